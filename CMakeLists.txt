@@ -1,0 +1,31 @@
+cmake_minimum_required(VERSION 3.25)
+project(Davit VERSION 0.1.0 LANGUAGES C CXX)
+
+option(DAVIT_BUILD_TESTS "Build Davit's tests" ${PROJECT_IS_TOP_LEVEL})
+option(DAVIT_WERROR "Treat warnings in Davit's own code as errors" OFF)
+
+find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
+
+# Gives `target` the language level, warnings and include paths of Davit's own code.
+function(davit_configure target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF POSITION_INDEPENDENT_CODE ON)
+  target_compile_options(${target} PRIVATE -Wall -Wextra $<$<BOOL:${DAVIT_WERROR}>:-Werror>
+                         -fno-exceptions -fno-rtti -ffunction-sections -fdata-sections)
+  target_include_directories(${target} PRIVATE ${Davit_SOURCE_DIR} ${Davit_BINARY_DIR})
+  target_include_directories(${target} SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
+endfunction()
+
+# davit_library(<target> FOLDERS <folder>... [USES <target>...] [LLVM <component>...])
+# A static library of every source file that sits directly in the given folders.
+function(davit_library target)
+  cmake_parse_arguments(ARG "" "" "FOLDERS;USES;LLVM" ${ARGN})
+  list(TRANSFORM ARG_FOLDERS APPEND "/*.cpp")
+  file(GLOB sources CONFIGURE_DEPENDS ${ARG_FOLDERS})
+  add_library(${target} STATIC ${sources})
+  davit_configure(${target})
+  llvm_map_components_to_libnames(llvm_libraries ${ARG_LLVM})
+  target_link_libraries(${target} PUBLIC ${ARG_USES} ${llvm_libraries})
+endfunction()
+
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${Davit_BINARY_DIR}/bin)
