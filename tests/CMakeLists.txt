@@ -1,0 +1,37 @@
+# Tests are found by their place in the tree; docs/testing.md describes each kind.
+
+find_package(doctest REQUIRED)
+find_program(DAVIT_PYTHON python3 HINTS /usr/bin REQUIRED)
+find_library(DAVIT_LIBOMP omp HINTS ${LLVM_LIBRARY_DIR} REQUIRED)
+
+# Idle threads sleep, so that tests with more threads than cores stay quick.
+set(environment
+    DAVIT=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/davit DAVIT_LLVM_TOOLS=${LLVM_TOOLS_BINARY_DIR}
+    PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR} PYTHONPYCACHEPREFIX=${CMAKE_CURRENT_BINARY_DIR}/pycache
+    KMP_BLOCKTIME=0 OMP_WAIT_POLICY=passive)
+
+function(davit_test name)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77
+                       TIMEOUT 600)
+endfunction()
+
+# Lists the files that match the patterns, except those in folders named Inputs.
+function(davit_find_tests result)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${ARGN})
+  list(FILTER files EXCLUDE REGEX "/Inputs/|\\.expected$|/defaults\\.txt$")
+  set(${result} ${files} PARENT_SCOPE)
+endfunction()
+
+davit_find_tests(files programs/* diagnostics/*)
+foreach(file IN LISTS files)
+  davit_test(${file} ${DAVIT_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/run.py
+             ${CMAKE_CURRENT_SOURCE_DIR}/${file})
+endforeach()
+
+davit_find_tests(files scripts/*.py)
+foreach(file IN LISTS files)
+  davit_test(${file} ${DAVIT_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/${file})
+endforeach()
+
+add_subdirectory(unit)

@@ -1,0 +1,128 @@
+"""Program tests: build one file in each configuration, run it in each setting, and compare."""
+
+import difflib
+import itertools
+import json
+import shutil
+import tempfile
+from pathlib import Path
+
+from . import mpi, tools
+from .directives import filecheck_prefix
+from .tools import Failure, Skip
+
+
+def run(path, directives):
+    for program in directives.words("REQUIRES"):
+        if not shutil.which(program):
+            raise Skip(f"{program} is not installed")
+    test = ProgramTest(path, directives)
+    if not (test.is_run or "FILECHECK" in directives or "KERNELS" in directives):
+        raise Failure("the test expects nothing: give it OUTPUT, EXIT, FILECHECK or KERNELS")
+    if "CHECK" in directives and "FILECHECK" not in directives:
+        raise Failure("the test has CHECK lines but no FILECHECK directive")
+    for line in directives.lines("FILECHECK"):
+        test.file_check(*filecheck_prefix(line))
+    if "KERNELS" in directives:
+        test.check_kernel_modes()
+    if test.is_run:
+        test.run_matrix()
+
+
+def is_gpu(offload):
+    return offload == "simt" or offload.startswith("sm_")
+
+
+class ProgramTest:
+    def __init__(self, path, directives):
+        self.path = path
+        self.directives = directives
+        self.program = path.parent / directives.words("PROGRAM", [path.name])[0]
+        self.flags = [word.replace("%S", str(path.parent)) for word in directives.words("FLAGS")]
+        self.output = directives.lines("OUTPUT") if "OUTPUT" in directives else None
+        if (expected := path.with_suffix(".expected")).exists():
+            self.output = expected.read_text().splitlines()
+        self.is_run = self.output is not None or "EXIT" in directives
+
+    def file_check(self, prefix, command):
+        result = tools.davit(*command, *self.flags, self.program).expect_success()
+        check = tools.run(tools.LLVM_TOOLS / "FileCheck", f"--check-prefix={prefix}", self.path,
+                          stdin=result.stdout)
+        if check.status != 0:
+            raise Failure(f"FileCheck disagrees\n$ {result.command}\n{check.stderr}")
+
+    def check_kernel_modes(self):
+        result = tools.davit("explain", "--json", *self.flags, self.program).expect_success()
+        kernels = json.loads(result.stdout)["kernels"]
+        expected = self.directives.words("KERNELS")
+        if [kernel["mode"] for kernel in kernels] != expected:
+            result.fail(f"expected the kernel modes {expected}, got {result.stdout}")
+
+    def configurations(self):
+        """Each (offload target, MPI implementation, compiler options) to build."""
+        words = self.directives.words
+        for level, offload, implementation in itertools.product(
+                words("OPT", ["2"]), words("OFFLOAD", ["none"]), words("MPI", [None])):
+            for mode in words("KERNEL-MODE", ["auto"]) if is_gpu(offload) else ["auto"]:
+                options = [f"-O{level}"]
+                options += [f"--offload={offload}"] if offload != "none" else []
+                options += [f"--kernel-mode={mode}"] if mode != "auto" else []
+                options += [f"--mpi={implementation}"] if implementation else []
+                yield offload, implementation, options
+
+    def environments(self, offload):
+        """Each environment in which to run one executable."""
+        words = self.directives.words
+        common = {"OMP_TARGET_OFFLOAD": "mandatory"} if offload != "none" else {}
+        common.update(setting.split("=", 1) for setting in words("ENV"))
+        threads = words("THREADS", ["4"])
+        if offload != "simt":
+            return [{"OMP_NUM_THREADS": count, **common} for count in threads]
+        # The host's thread count matters little to an emulated GPU, so it varies with the seed.
+        return [{"OMP_NUM_THREADS": count, "DAVIT_SIMT_SEED": seed, **common}
+                for seed, count in zip(words("SEEDS", ["1"]), itertools.cycle(threads))]
+
+    def run_matrix(self):
+        sources = [self.program, *(self.path.parent / s for s in self.directives.words("SOURCES"))]
+        missing = set()
+        with tempfile.TemporaryDirectory(prefix="davit-test-") as folder:
+            executable = Path(folder) / "program"
+            for offload, implementation, options in self.configurations():
+                if implementation and not mpi.is_installed(implementation):
+                    missing.add(implementation)
+                    continue
+                build = tools.davit("build", *options, *self.flags, *sources, "-o", executable)
+                build.expect_success()
+                try:
+                    self.run_executable(executable, offload, implementation)
+                except Failure as failure:
+                    raise Failure(f"{failure}built by\n$ {build.command}") from None
+        if missing:
+            raise Skip(f"passed, but not run with --mpi={', '.join(sorted(missing))}")
+
+    def run_executable(self, executable, offload, implementation):
+        launchers = [[]]
+        if implementation:
+            launchers = [mpi.launcher(implementation, ranks)
+                         for ranks in self.directives.words("RANKS", ["1"])]
+        for launcher, environment in itertools.product(launchers, self.environments(offload)):
+            self.compare(tools.run(*launcher, executable, *self.directives.words("ARGS"),
+                                   env=environment, cwd=executable.parent, timeout=60))
+
+    def compare(self, result):
+        status = self.directives.words("EXIT", ["0"])[0]
+        if not (result.status != 0 if status == "nonzero" else result.status == int(status)):
+            result.fail(f"exit status {result.status}, expected {status}\n{result.stdout[-2000:]}")
+        for text in self.directives.lines("STDERR"):
+            if text not in result.stderr:
+                result.fail(f"standard error lacks '{text}'")
+        if self.output is None:
+            return
+        expected, actual = self.normalize(self.output), self.normalize(result.stdout.splitlines())
+        if actual != expected:
+            difference = difflib.unified_diff(expected, actual, "expected", "actual", lineterm="")
+            result.fail("wrong output\n" + "\n".join(itertools.islice(difference, 60)))
+
+    def normalize(self, lines):
+        lines = [line.strip() for line in lines if line.strip()]
+        return sorted(lines) if self.directives.words("ORDER") == ["any"] else lines
