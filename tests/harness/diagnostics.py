@@ -59,7 +59,8 @@ def expected_messages(first_line, lines):
 def actual_messages(stderr):
     # An echoed source line holds its own expectation, and must not pass for a message.
     lines = [line for line in stderr.split("\n") if not re.search(MARK, line)]
-    return [(int(match[1] or 0), match[2], match[3]) for match in map(MESSAGE.match, lines) if match]
+    matches = filter(None, map(MESSAGE.match, lines))
+    return [(int(match[1] or 0), match[2], match[3]) for match in matches]
 
 
 def compare(expected, result):

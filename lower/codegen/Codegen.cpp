@@ -1,0 +1,152 @@
+// Runs LLVM's pipelines. An LLVM context prints its diagnostics and exits on an error unless it has
+// a handler, so each pipeline runs under one that turns errors into values.
+
+#include "lower/codegen/Codegen.h"
+
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/IR/DiagnosticPrinter.h>
+#include <llvm/IR/LegacyPassManager.h>
+#include <llvm/IR/Module.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Support/TargetSelect.h>
+#include <llvm/Target/TargetMachine.h>
+
+namespace davit {
+namespace {
+
+/// Collects the errors that a context reports while this object lives.
+class ErrorCollector {
+public:
+  explicit ErrorCollector(llvm::LLVMContext &context)
+      : context(context), previous(context.getDiagnosticHandler()) {
+    context.setDiagnosticHandler(std::make_unique<Handler>(messages));
+  }
+  ~ErrorCollector() { context.setDiagnosticHandler(std::move(previous)); }
+
+  llvm::Error takeError() const {
+    if (messages.empty())
+      return llvm::Error::success();
+    return llvm::createStringError(llvm::StringRef(messages).rtrim());
+  }
+
+private:
+  struct Handler : llvm::DiagnosticHandler {
+    explicit Handler(std::string &messages) : stream(messages) {}
+
+    bool handleDiagnostics(const llvm::DiagnosticInfo &info) override {
+      if (info.getSeverity() == llvm::DS_Error) {
+        llvm::DiagnosticPrinterRawOStream printer(stream);
+        info.print(printer);
+        stream << '\n';
+      }
+      return true;
+    }
+
+    llvm::raw_string_ostream stream;
+  };
+
+  llvm::LLVMContext &context;
+  std::unique_ptr<llvm::DiagnosticHandler> previous;
+  std::string messages;
+};
+
+bool registerTargets() {
+  llvm::InitializeNativeTarget();
+  llvm::InitializeNativeTargetAsmPrinter();
+  llvm::InitializeNativeTargetAsmParser();
+  LLVMInitializeNVPTXTargetInfo();
+  LLVMInitializeNVPTXTarget();
+  LLVMInitializeNVPTXTargetMC();
+  LLVMInitializeNVPTXAsmPrinter();
+  return true;
+}
+
+llvm::OptimizationLevel pipelineLevel(const llvm::TargetMachine &machine) {
+  switch (machine.getOptLevel()) {
+  case llvm::CodeGenOptLevel::None:
+    return llvm::OptimizationLevel::O0;
+  case llvm::CodeGenOptLevel::Less:
+    return llvm::OptimizationLevel::O1;
+  case llvm::CodeGenOptLevel::Default:
+    return llvm::OptimizationLevel::O2;
+  case llvm::CodeGenOptLevel::Aggressive:
+    return llvm::OptimizationLevel::O3;
+  }
+  llvm_unreachable("unknown optimization level");
+}
+
+llvm::Expected<std::string> emit(llvm::Module &module, llvm::TargetMachine &machine,
+                                 llvm::CodeGenFileType type) {
+  ErrorCollector errors(module.getContext());
+  llvm::SmallString<0> bytes;
+  llvm::raw_svector_ostream stream(bytes);
+  {
+    // Assembly text is complete only once the passes are destroyed.
+    llvm::legacy::PassManager passes;
+    passes.add(new llvm::TargetLibraryInfoWrapperPass(machine.getTargetTriple()));
+    if (machine.addPassesToEmitFile(passes, stream, nullptr, type))
+      return llvm::createStringError("LLVM cannot write this kind of file for " +
+                                     machine.getTargetTriple().str());
+    passes.run(module);
+  }
+  if (llvm::Error error = errors.takeError())
+    return error;
+  return std::string(bytes);
+}
+
+} // namespace
+
+llvm::Expected<std::unique_ptr<llvm::TargetMachine>> createTargetMachine(const llvm::Triple &triple,
+                                                                         unsigned level,
+                                                                         llvm::StringRef cpu,
+                                                                         llvm::StringRef features) {
+  // LLVM's registry of targets has no lock.
+  [[maybe_unused]] static const bool registered = registerTargets();
+
+  std::string message;
+  const llvm::Target *target = llvm::TargetRegistry::lookupTarget(triple, message);
+  if (!target)
+    return llvm::createStringError("cannot generate code for '" + triple.str() + "'");
+  std::optional<llvm::CodeGenOptLevel> codegenLevel = llvm::CodeGenOpt::getLevel(level);
+  if (!codegenLevel)
+    return llvm::createStringError("the optimization level must be 0 to 3");
+  if (cpu.empty() && triple.getArch() == llvm::Triple::x86_64)
+    cpu = "x86-64";
+
+  llvm::TargetOptions options;
+  options.UseInitArray = true;
+  return std::unique_ptr<llvm::TargetMachine>(target->createTargetMachine(
+      triple, cpu, features, options, llvm::Reloc::PIC_, std::nullopt, *codegenLevel));
+}
+
+llvm::Error optimize(llvm::Module &module, llvm::TargetMachine &machine) {
+  ErrorCollector errors(module.getContext());
+  llvm::OptimizationLevel level = pipelineLevel(machine);
+  llvm::PipelineTuningOptions tuning;
+  tuning.LoopVectorization = tuning.SLPVectorization = level.getSpeedupLevel() >= 2;
+
+  llvm::LoopAnalysisManager loops;
+  llvm::FunctionAnalysisManager functions;
+  llvm::CGSCCAnalysisManager callGraph;
+  llvm::ModuleAnalysisManager modules;
+  llvm::PassBuilder builder(&machine, tuning);
+  builder.registerModuleAnalyses(modules);
+  builder.registerCGSCCAnalyses(callGraph);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerLoopAnalyses(loops);
+  builder.crossRegisterProxies(loops, functions, callGraph, modules);
+  builder.buildPerModuleDefaultPipeline(level).run(module, modules);
+  return errors.takeError();
+}
+
+llvm::Expected<std::string> emitObject(llvm::Module &module, llvm::TargetMachine &machine) {
+  return emit(module, machine, llvm::CodeGenFileType::ObjectFile);
+}
+
+llvm::Expected<std::string> emitAssembly(llvm::Module &module, llvm::TargetMachine &machine) {
+  return emit(module, machine, llvm::CodeGenFileType::AssemblyFile);
+}
+
+} // namespace davit
