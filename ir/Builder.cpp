@@ -1,0 +1,317 @@
+// The only code that writes to a unit's tables.
+
+#include "ir/Storage.h"
+#include "ir/TypeRules.h"
+
+#include <davit/Builder.h>
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace davit {
+
+using namespace detail;
+
+namespace {
+
+// Handles are read-only so that analysis and lowering cannot change the IR; a builder has the
+// mutable module and so may.
+template <typename Self> Unit &unitOf(const Handle<Self> &handle) {
+  return const_cast<Unit &>(*handle.tables());
+}
+
+Word pool(Unit &unit, llvm::ArrayRef<Word> words) {
+  const size_t offset = unit.pool.size();
+  llvm::append_range(unit.pool, words);
+  return listWord(offset, words.size());
+}
+
+ValueId literal(Unit &unit, Constant constant) {
+  ValueId &id = unit.constants[constant.word()];
+  if (id == ValueId{})
+    id = unit.values.add({constant.word(), 0, ValueRecord::Literal});
+  return id;
+}
+
+/// Links row `id` into its parent's list of children, before `next` or else last.
+template <typename Id, typename Record, typename Parent>
+void link(Table<Id, Record> &table, Parent &parent, Id id, Id next) {
+  const Id previous = next == Id{} ? parent.last : table[next].previous;
+  table[id].previous = previous;
+  table[id].next = next;
+  (previous == Id{} ? parent.first : table[previous].next) = id;
+  (next == Id{} ? parent.last : table[next].previous) = id;
+}
+
+template <typename Id, typename Record, typename Parent>
+void unlink(Table<Id, Record> &table, Parent &parent, Id id) {
+  const Id previous = table[id].previous, next = table[id].next;
+  (previous == Id{} ? parent.first : table[previous].next) = next;
+  (next == Id{} ? parent.last : table[next].previous) = previous;
+}
+
+void place(Op op, Block block, Op before) {
+  Unit &unit = unitOf(op);
+  unit.ops[OpId(op.id())].block = BlockId(block.id());
+  link(unit.ops, unit.blocks[BlockId(block.id())], OpId(op.id()), OpId(before.id()));
+}
+
+void addResult(Op op, Type type) {
+  Unit &unit = unitOf(op);
+  if (type)
+    unit.ops[OpId(op.id())].result = unit.values.add({type.word(), op.id(), ValueRecord::Result});
+}
+
+llvm::SmallVector<Word> argumentWords(Block block) {
+  llvm::SmallVector<Word> words;
+  for (const Value argument : block.arguments())
+    words.push_back(argument.id());
+  return words;
+}
+
+} // namespace
+
+void Builder::misuse(const llvm::Twine &message) {
+  const std::scoped_lock lock(ir.storage().mutex);
+  ir.storage().misuse.error(here, message);
+}
+
+Value Builder::constant(Constant value) {
+  if (!value)
+    return {};
+  Unit &unit = current ? unitOf(current) : *ir.storage().looseConstants;
+  return {&unit, uint32_t(literal(unit, value))};
+}
+
+Value Builder::integer(Type type, int64_t value) {
+  if (type.is(Type::Integer) && type.bits() != 0)
+    return constant(ir.integer(llvm::APInt(64, value).sextOrTrunc(type.bits())));
+  misuse("an integer constant cannot have type " + type.str());
+  return {};
+}
+
+Value Builder::floating(Type type, double value) {
+  if (!type.is(Type::Float)) {
+    misuse("a floating-point constant cannot have type " + type.str());
+    return {};
+  }
+  llvm::APFloat number(value);
+  bool rounded = false;
+  number.convert(type.floatSemantics(), llvm::APFloat::rmNearestTiesToEven, &rounded);
+  return constant(ir.floating(number));
+}
+
+/// The entry's word as `unit` must store it. Constants move freely between units; nothing else
+/// does.
+Word Builder::localWord(Unit &unit, const OpState::Entry &entry, const FieldInfo &field) {
+  if (!entry.unit || entry.unit == &unit)
+    return entry.word;
+  const bool isValue = field.storage == Storage::Operand || entry.passedToSuccessor;
+  if (isValue && &entry.unit->module == &ir)
+    if (const Constant constant = Value(entry.unit, entry.word).constant())
+      return Word(literal(unit, constant));
+  misuse("'" + llvm::StringRef(field.name) + "' refers to a " + (isValue ? "value" : "block") +
+         " of another " + (&entry.unit->module == &ir ? "top-level op" : "module"));
+  return 0;
+}
+
+void Builder::storeFields(Op op, const OpState &state) {
+  Unit &unit = unitOf(op);
+  const std::span<const FieldInfo> fields = op.info().fields;
+  llvm::ArrayRef<OpState::Entry> rest = state.entries;
+  const auto byField = [](const auto &lhs, const auto &rhs) { return lhs.field < rhs.field; };
+  llvm::SmallVector<OpState::Entry, 0> sorted;
+  if (!llvm::is_sorted(rest, byField)) {
+    for (unsigned field = 0; sorted.size() < rest.size(); ++field)
+      llvm::copy_if(rest, std::back_inserter(sorted),
+                    [&](const OpState::Entry &entry) { return entry.field == field; });
+    rest = sorted;
+  }
+
+  uint32_t present = 0;
+  llvm::SmallVector<Word, 8> words, elements, successor;
+  while (!rest.empty() && rest.front().field < fields.size()) {
+    const unsigned number = rest.front().field;
+    const FieldInfo &field = fields[number];
+    for (elements.clear(); !rest.empty() && rest.front().field == number;) {
+      Word word = localWord(unit, rest.consume_front(), field);
+      for (successor = {word}; !rest.empty() && rest.front().passedToSuccessor;)
+        successor.push_back(localWord(unit, rest.consume_front(), field));
+      elements.push_back(field.storage == Storage::Successor && word ? pool(unit, successor)
+                                                                     : word);
+    }
+    // A list of nothing but absent elements says no more than an empty one, unless it makes rows.
+    const bool makesRows = field.storage == Storage::Operand || field.storage == Storage::Integer;
+    if (field.isList && !makesRows && llvm::all_of(elements, std::logical_not()))
+      continue;
+    if (const Word word = field.isList ? pool(unit, elements) : elements.back()) {
+      present |= 1U << number;
+      words.push_back(word);
+    }
+  }
+  if (!rest.empty())
+    misuse("'" + op.mnemonic() + "' has no field number " + llvm::Twine(rest.front().field));
+  OpRecord &record = unit.ops[OpId(op.id())];
+  record.present = present;
+  record.firstWord = uint32_t(pool(unit, words));
+}
+
+Op Builder::create(const OpState &state, llvm::ArrayRef<BodyBuilder> bodies, Type resultType) {
+  const OpInfo &info = opInfo(state.code());
+  const bool topLevel = info.has(Trait::TopLevel);
+  if (!topLevel && !current) {
+    misuse("'" + llvm::StringRef(info.name) + "' was built outside any region");
+    return {};
+  }
+  const size_t regions = info.has(Trait::ManyRegions) ? bodies.size() : info.regions.size();
+  if (bodies.size() > regions || regions > UINT16_MAX) {
+    misuse("'" + llvm::StringRef(info.name) + "' was given too many regions");
+    return {};
+  }
+
+  ModuleStorage &storage = ir.storage();
+  Unit &unit = topLevel ? storage.units.emplace_back(ir) : unitOf(current);
+  const OpId id = unit.ops.add({.code = info.code,
+                                .regionCount = uint16_t(regions),
+                                .firstRegion = RegionId(unit.regions.size())});
+  unit.locations.add(here);
+  for (size_t i = 0; i < regions; ++i)
+    unit.regions.add({.owner = id});
+  const Op op(&unit, uint32_t(id));
+  storeFields(op, state);
+
+  if (topLevel) {
+    storage.topLevel.push_back(op);
+    if (op.symbol())
+      storage.symbols.try_emplace(op.symbol().word(), op);
+  } else {
+    place(op, current, before);
+  }
+  if (info.result.kind != TypeRule::None)
+    addResult(op, resultType ? resultType : inferResultType(op));
+  for (auto [index, body] : llvm::enumerate(bodies))
+    if (body)
+      fill(op.region(index), index, body);
+  return op;
+}
+
+void Builder::fill(Region region, unsigned index, BodyBuilder body) {
+  const Block outerBlock = current;
+  const Op outerBefore = before, owner = region.owner();
+  const Location outerLocation = here;
+  setInsertionPointToEnd(appendBlock(region, regionArgumentTypes(owner, index)));
+  body(llvm::to_vector(current.arguments()));
+  if (current.region() == region && !(current.back() && current.back().has(Trait::Terminator))) {
+    before = {};
+    create(OpState(owner.is<FuncOp>() ? OpCode::Return : OpCode::Yield));
+  }
+  current = outerBlock;
+  before = outerBefore;
+  here = outerLocation;
+}
+
+Block Builder::createBlock(llvm::ArrayRef<Type> argumentTypes) {
+  return appendBlock(current.region(), argumentTypes);
+}
+
+Block Builder::appendBlock(Region region, llvm::ArrayRef<Type> argumentTypes) {
+  if (!region) {
+    misuse("a block was built outside any region");
+    return {};
+  }
+  Unit &unit = unitOf(region);
+  const BlockId id = unit.blocks.add({.region = RegionId(region.id())});
+  link(unit.blocks, unit.regions[RegionId(region.id())], id, BlockId{});
+  llvm::SmallVector<Word> arguments;
+  for (const Type type : argumentTypes)
+    arguments.push_back(Word(unit.values.add({type.word(), uint32_t(id), ValueRecord::Argument})));
+  unit.blocks[id].arguments = pool(unit, arguments);
+  return {&unit, uint32_t(id)};
+}
+
+void Builder::moveToEnd(Block block) {
+  Unit &unit = unitOf(block);
+  RegionRecord &region = unit.regions[RegionId(block.region().id())];
+  unlink(unit.blocks, region, BlockId(block.id()));
+  link(unit.blocks, region, BlockId(block.id()), BlockId{});
+}
+
+Value Builder::insertArgument(Block block, size_t index, Type type) {
+  Unit &unit = unitOf(block);
+  const ValueId id = unit.values.add({type.word(), block.id(), ValueRecord::Argument});
+  llvm::SmallVector<Word> words = argumentWords(block);
+  words.insert(words.begin() + std::min(index, words.size()), Word(id));
+  unit.blocks[BlockId(block.id())].arguments = pool(unit, words);
+  return {&unit, uint32_t(id)};
+}
+
+void Builder::eraseArgument(Block block, size_t index) {
+  Unit &unit = unitOf(block);
+  llvm::SmallVector<Word> words = argumentWords(block);
+  if (index < words.size())
+    words.erase(words.begin() + index);
+  unit.blocks[BlockId(block.id())].arguments = pool(unit, words);
+}
+
+void Builder::update(Op op, const OpState &state) {
+  if (!op || state.code() != op.code())
+    return misuse("an op cannot be updated with the fields of another kind of op");
+  storeFields(op, state);
+  if (!op.result() && op.info().result.kind != TypeRule::None)
+    addResult(op, inferResultType(op));
+}
+
+void Builder::replaceOperands(Op op, llvm::function_ref<Value(Value)> replacement) {
+  OpState state(op);
+  bool changed = false;
+  for (OpState::Entry &entry : state.entries) {
+    if (op.info().fields[entry.field].storage != Storage::Operand && !entry.passedToSuccessor)
+      continue;
+    const Value old(entry.unit, entry.word), fresh = replacement(old);
+    changed |= fresh != old;
+    entry.word = fresh.id();
+    entry.unit = fresh.tables();
+  }
+  if (changed)
+    storeFields(op, state);
+}
+
+void Builder::move(Op op) {
+  if (!op.block() || op.tables() != current.tables())
+    return misuse("an op can only be moved within its top-level op");
+  if (op == before)
+    return;
+  erase(op);
+  place(op, current, before);
+}
+
+void Builder::erase(Op op) {
+  if (!op.block())
+    return misuse("only an op that stands in a block can be erased");
+  if (op == before)
+    before = op.next();
+  Unit &unit = unitOf(op);
+  unlink(unit.ops, unit.blocks[BlockId(op.block().id())], OpId(op.id()));
+  unit.ops[OpId(op.id())].block = {};
+}
+
+void Builder::setLocation(Op op, Location location) {
+  if (op)
+    unitOf(op).locations[OpId(op.id())] = location;
+}
+
+void Builder::setType(Value value, Type type) {
+  if (value && !value.constant())
+    unitOf(value).values[ValueId(value.id())].typeOrConstant = type.word();
+}
+
+void Builder::setName(Value value, Name name) {
+  if (value)
+    unitOf(value).valueNames[value.id()] = name;
+}
+
+void Builder::setName(Block block, Name name) {
+  if (block)
+    unitOf(block).blockNames[block.id()] = name;
+}
+
+} // namespace davit

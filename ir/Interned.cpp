@@ -1,0 +1,290 @@
+// Names, types, constants and attribute sets: how each is laid out in a node, made and read.
+
+#include "ir/Storage.h"
+
+#include <llvm/ADT/Hashing.h>
+#include <llvm/ADT/STLExtras.h>
+
+namespace davit {
+
+using detail::Node;
+using detail::Word;
+
+namespace {
+
+// The low byte of a node's tag is its kind within the family.
+enum Family : uint16_t {
+  Text = 0x100,
+  Indices = 0x200,
+  Types = 0x300,
+  Values = 0x400,
+  Set = 0x500
+};
+constexpr uint32_t tagOf(Type::Kind kind) { return uint32_t(Types) | kind; }
+constexpr uint32_t tagOf(Constant::Kind kind) { return uint32_t(Values) | kind; }
+
+constexpr size_t wordsPerAttribute = 5;
+
+template <typename T>
+T intern(const Module &module, uint32_t tag, llvm::ArrayRef<Word> words,
+         llvm::StringRef text = {}) {
+  const Node key{tag, uint32_t(llvm::hash_combine(tag, words, text)), words, text};
+  detail::ModuleStorage &storage = module.storage();
+  const std::scoped_lock lock(storage.mutex);
+  auto found = storage.nodes.find(&key);
+  if (found == storage.nodes.end()) {
+    const Node kept{tag, key.hash, words.copy(storage.arena), text.copy(storage.arena)};
+    found = storage.nodes.insert(new (storage.arena) Node(kept)).first;
+  }
+  return T::fromWord(reinterpret_cast<uintptr_t>(*found));
+}
+
+template <typename T>
+llvm::SmallVector<Word> wordsOf(std::initializer_list<Word> head, llvm::ArrayRef<T> tail) {
+  llvm::SmallVector<Word> words(head);
+  for (const T item : tail)
+    words.push_back(item.word());
+  return words;
+}
+
+Constant internBits(const Module &module, Constant::Kind kind, Type type, const llvm::APInt &bits) {
+  llvm::SmallVector<Word> words{type.word()};
+  words.append(bits.getRawData(), bits.getRawData() + bits.getNumWords());
+  return intern<Constant>(module, tagOf(kind), words);
+}
+
+constexpr llvm::APFloat::Semantics floatFormats[] = {
+    llvm::APFloat::S_IEEEhalf,          llvm::APFloat::S_BFloat,
+    llvm::APFloat::S_IEEEsingle,        llvm::APFloat::S_IEEEdouble,
+    llvm::APFloat::S_x87DoubleExtended, llvm::APFloat::S_IEEEquad};
+
+// Types can nest and share members, so their text may be far longer than what made them.
+constexpr size_t longestTypeText = 200;
+
+void describe(Type type, std::string &out);
+
+void describeMembers(Type type, std::string &out) {
+  for (uint64_t i = 0; i < type.size() && out.size() <= longestTypeText; ++i) {
+    out += i ? ", " : "";
+    describe(type.member(i), out);
+  }
+}
+
+void describe(Type type, std::string &out) {
+  static constexpr const char *floatNames[] = {"f16", "bf16", "f32", "f64", "f80", "f128"};
+  if (out.size() > longestTypeText)
+    return;
+  switch (type.kind()) {
+  case Type::Void:
+    out += "void";
+    return;
+  case Type::Integer:
+    out += "i" + std::to_string(type.bits());
+    return;
+  case Type::Float:
+    out += floatNames[unsigned(type.floatKind())];
+    return;
+  case Type::Pointer:
+    out += type.addressSpace() ? "ptr<" + std::to_string(type.addressSpace()) + ">" : "ptr";
+    return;
+  case Type::Array:
+  case Type::Vector:
+    out += (type.is(Type::Array) ? "[" : "<") + std::to_string(type.size()) + " x ";
+    describe(type.element(), out);
+    out += type.is(Type::Array) ? "]" : ">";
+    return;
+  case Type::Struct:
+    out += type.isPacked() ? "<{" : "{";
+    describeMembers(type, out);
+    out += type.isPacked() ? "}>" : "}";
+    return;
+  case Type::Function:
+    out += "(";
+    describeMembers(type, out);
+    out += !type.isVariadic() ? ")" : type.size() ? ", ...)" : "...)";
+    if (type.result())
+      describe(type.result(), out += " -> ");
+    return;
+  case Type::Opaque:
+    out += "!" + type.opaqueName().str();
+    return;
+  }
+}
+
+} // namespace
+
+bool detail::NodeHash::isEqual(const Node *lhs, const Node *rhs) {
+  if (lhs == rhs)
+    return true;
+  for (const Node *special : {getEmptyKey(), getTombstoneKey()})
+    if (lhs == special || rhs == special)
+      return false;
+  return lhs->hash == rhs->hash && lhs->tag == rhs->tag && lhs->words == rhs->words &&
+         lhs->text == rhs->text;
+}
+
+Name Module::name(llvm::StringRef text) const { return intern<Name>(*this, Text, {}, text); }
+llvm::StringRef Name::str() const { return node ? node->text : ""; }
+
+Symbol Module::symbol(llvm::StringRef text) const { return intern<Symbol>(*this, Text, {}, text); }
+llvm::StringRef Symbol::str() const { return node ? node->text : ""; }
+
+Path Module::path(llvm::ArrayRef<int64_t> indices) const {
+  return intern<Path>(*this, Indices, llvm::SmallVector<Word>(indices));
+}
+llvm::ArrayRef<int64_t> Path::indices() const {
+  if (!node)
+    return {};
+  return {reinterpret_cast<const int64_t *>(node->words.data()), node->words.size()};
+}
+
+Attributes Module::attributes(llvm::ArrayRef<Attribute> list) const {
+  llvm::SmallVector<Word, 4 * wordsPerAttribute> words;
+  for (const Attribute &item : list)
+    words.append({item.name.word(), Word(item.number.has_value()), Word(item.number.value_or(0)),
+                  item.type.word(), item.text.word()});
+  return list.empty() ? Attributes() : intern<Attributes>(*this, Set, words);
+}
+llvm::SmallVector<Attribute, 4> Attributes::list() const {
+  llvm::SmallVector<Attribute, 4> items;
+  for (auto words = node ? node->words : llvm::ArrayRef<Word>(); !words.empty();
+       words = words.drop_front(wordsPerAttribute))
+    items.push_back({Name::fromWord(words[0]),
+                     words[1] ? std::optional(int64_t(words[2])) : std::nullopt,
+                     Type::fromWord(words[3]), Name::fromWord(words[4])});
+  return items;
+}
+std::optional<Attribute> Attributes::find(llvm::StringRef name) const {
+  for (const Attribute &item : list())
+    if (item.name.str() == name)
+      return item;
+  return std::nullopt;
+}
+
+// A type's first word is its number or flag; the types it is made of follow.
+
+Type Module::integerType(unsigned bits) const {
+  const Type common = bits == 1    ? data->i1
+                      : bits == 32 ? data->i32
+                      : bits == 64 ? data->i64
+                                   : Type();
+  return common ? common : intern<Type>(*this, tagOf(Type::Integer), {bits});
+}
+Type Module::floatType(FloatKind kind) const {
+  return intern<Type>(*this, tagOf(Type::Float), {Word(kind)});
+}
+Type Module::pointerType(unsigned addressSpace) const {
+  if (addressSpace == 0 && data->pointer)
+    return data->pointer;
+  return intern<Type>(*this, tagOf(Type::Pointer), {addressSpace});
+}
+Type Module::arrayType(Type element, uint64_t size) const {
+  return intern<Type>(*this, tagOf(Type::Array), {size, element.word()});
+}
+Type Module::vectorType(Type element, uint64_t size) const {
+  return intern<Type>(*this, tagOf(Type::Vector), {size, element.word()});
+}
+Type Module::structType(llvm::ArrayRef<Type> members, bool packed) const {
+  return intern<Type>(*this, tagOf(Type::Struct), wordsOf({Word(packed)}, members));
+}
+Type Module::functionType(Type result, llvm::ArrayRef<Type> parameters, bool variadic) const {
+  llvm::SmallVector<Word> words = wordsOf({Word(variadic)}, parameters);
+  words.push_back(result.word());
+  return intern<Type>(*this, tagOf(Type::Function), words);
+}
+Type Module::opaqueType(llvm::StringRef dialectName) const {
+  return intern<Type>(*this, tagOf(Type::Opaque), {0}, dialectName);
+}
+
+Type::Kind Type::kind() const { return node ? Kind(node->tag) : Void; }
+unsigned Type::bits() const {
+  if (is(Float))
+    return llvm::APFloat::getSizeInBits(floatSemantics());
+  return is(Integer) ? node->words[0] : 0;
+}
+FloatKind Type::floatKind() const {
+  return is(Float) ? FloatKind(node->words[0]) : FloatKind::Double;
+}
+const llvm::fltSemantics &Type::floatSemantics() const {
+  return llvm::APFloat::EnumToSemantics(floatFormats[unsigned(floatKind())]);
+}
+unsigned Type::addressSpace() const { return is(Pointer) ? node->words[0] : 0; }
+Type Type::element() const { return is(Array) || is(Vector) ? fromWord(node->words[1]) : Type(); }
+uint64_t Type::size() const {
+  if (is(Array) || is(Vector))
+    return node->words[0];
+  return is(Struct) ? node->words.size() - 1 : is(Function) ? node->words.size() - 2 : 0;
+}
+Type Type::member(uint64_t index) const {
+  if (index >= size())
+    return {};
+  return is(Array) || is(Vector) ? element() : fromWord(node->words[1 + index]);
+}
+Type Type::member(Path path) const {
+  Type type = *this;
+  for (const int64_t index : path.indices())
+    type = type.is(Struct) || type.is(Array) ? type.member(uint64_t(index)) : Type();
+  return type;
+}
+bool Type::isPacked() const { return is(Struct) && node->words[0] != 0; }
+Type Type::result() const { return is(Function) ? fromWord(node->words.back()) : Type(); }
+bool Type::isVariadic() const { return is(Function) && node->words[0] != 0; }
+llvm::StringRef Type::opaqueName() const { return node ? node->text : ""; }
+std::string Type::str() const {
+  std::string text;
+  describe(*this, text);
+  return text.size() > longestTypeText ? text.substr(0, longestTypeText) + "..." : text;
+}
+
+// A constant's first word is its type.
+
+Constant Module::integer(const llvm::APInt &value) const {
+  return internBits(*this, Constant::Integer, integerType(value.getBitWidth()), value);
+}
+Constant Module::floating(const llvm::APFloat &value) const {
+  const auto *format =
+      llvm::find(floatFormats, llvm::APFloat::SemanticsToEnum(value.getSemantics()));
+  if (format == std::end(floatFormats))
+    return {};
+  return internBits(*this, Constant::Float, floatType(FloatKind(format - floatFormats)),
+                    value.bitcastToAPInt());
+}
+Constant Module::zero(Type type) const {
+  if (type.is(Type::Integer))
+    return integer(llvm::APInt::getZero(type.bits()));
+  if (type.is(Type::Float))
+    return floating(llvm::APFloat::getZero(type.floatSemantics()));
+  return intern<Constant>(*this, tagOf(Constant::Zero), {type.word()});
+}
+Constant Module::undef(Type type) const {
+  return intern<Constant>(*this, tagOf(Constant::Undef), {type.word()});
+}
+Constant Module::poison(Type type) const {
+  return intern<Constant>(*this, tagOf(Constant::Poison), {type.word()});
+}
+Constant Module::address(Symbol target, unsigned addressSpace) const {
+  return intern<Constant>(*this, tagOf(Constant::Address),
+                          {pointerType(addressSpace).word(), target.word()});
+}
+Constant Module::bytes(llvm::StringRef text) const {
+  return intern<Constant>(*this, tagOf(Constant::Bytes),
+                          {arrayType(integerType(8), text.size()).word()}, text);
+}
+Constant Module::aggregate(Type type, llvm::ArrayRef<Constant> elements) const {
+  return intern<Constant>(*this, tagOf(Constant::Aggregate), wordsOf({type.word()}, elements));
+}
+
+Constant::Kind Constant::kind() const { return node ? Kind(node->tag) : Poison; }
+Type Constant::type() const { return node ? Type::fromWord(node->words[0]) : Type(); }
+llvm::APInt Constant::integer() const { return {type().bits(), node->words.drop_front()}; }
+llvm::APFloat Constant::floating() const { return {type().floatSemantics(), integer()}; }
+Symbol Constant::symbol() const {
+  return kind() == Address ? Symbol::fromWord(node->words[1]) : Symbol();
+}
+llvm::StringRef Constant::bytes() const { return node ? node->text : ""; }
+uint64_t Constant::size() const { return kind() == Aggregate ? node->words.size() - 1 : 0; }
+Constant Constant::element(uint64_t index) const {
+  return index < size() ? fromWord(node->words[1 + index]) : Constant();
+}
+
+} // namespace davit
