@@ -55,6 +55,7 @@ add_custom_target(davit-generated)
 
 # The libraries, each after those that it uses.
 
+add_subdirectory(runtime-shims)
 add_subdirectory(ir)
 add_subdirectory(lower/codegen)
 

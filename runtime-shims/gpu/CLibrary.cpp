@@ -1,0 +1,47 @@
+// The few functions of the C library that a kernel may call, math aside.
+//
+// The device link step redirects a call of NAME to `__davit_NAME`. Under their own names, these
+// would shadow the functions that they are built on.
+
+#include "runtime-shims/gpu/State.h"
+
+#include <stdarg.h>
+
+namespace davit::device {
+extern "C" {
+
+// A GPU's `vprintf` takes the arguments as one packed buffer, which is what its `va_list` is.
+int vprintf(const char *format, va_list arguments);
+
+int __davit_printf(const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  int result = vprintf(format, arguments);
+  va_end(arguments);
+  return result;
+}
+
+int __davit_puts(const char *text) { return __davit_printf("%s\n", text); }
+void *__davit_malloc(size_t bytes) { return hardware::allocate(bytes); }
+void __davit_free(void *block) { hardware::release(block); }
+void __davit_abort() { hardware::fail("the kernel called abort"); }
+
+void *__davit_memcpy(void *to, const void *from, size_t bytes) {
+  return __builtin_memcpy(to, from, bytes);
+}
+
+void *__davit_memmove(void *to, const void *from, size_t bytes) {
+  return __builtin_memmove(to, from, bytes);
+}
+
+void *__davit_memset(void *to, int byte, size_t bytes) { return __builtin_memset(to, byte, bytes); }
+
+int __davit_memcmp(const unsigned char *left, const unsigned char *right, size_t bytes) {
+  for (size_t i = 0; i < bytes; ++i)
+    if (left[i] != right[i])
+      return left[i] - right[i];
+  return 0;
+}
+
+} // extern "C"
+} // namespace davit::device

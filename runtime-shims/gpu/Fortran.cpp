@@ -1,0 +1,155 @@
+// The parts of flang's runtime that ordinary statements in a kernel still call after optimization:
+// array assignment, a few numeric intrinsics, and stopping. Input and output are not among them.
+
+#include "runtime-shims/gpu/State.h"
+
+namespace davit::device {
+namespace {
+
+/// ISO_Fortran_binding's `CFI_cdesc_t`, as flang lays it out.
+struct Descriptor {
+  struct Dimension {
+    int64_t lower;
+    int64_t extent;
+    int64_t byteStride;
+  };
+  static constexpr int maxRank = 15;
+
+  char *base;
+  size_t elementBytes;
+  int32_t version;
+  uint8_t rank;
+  int8_t type;
+  uint8_t attribute;
+  uint8_t extra;
+  Dimension dimensions[maxRank]; ///< Only `rank` of them exist.
+
+  bool isAllocatable() const { return attribute == 2; }
+  bool isDerived() const { return type == 42; }
+
+  size_t size() const {
+    size_t count = 1;
+    for (int i = 0; i < rank; ++i)
+      count *= dimensions[i].extent;
+    return count;
+  }
+
+  /// The element at `index` in array element order. A scalar stands for every element.
+  char *element(size_t index) const {
+    char *address = base;
+    for (int i = 0; i < rank; index /= dimensions[i++].extent)
+      address += static_cast<int64_t>(index % dimensions[i].extent) * dimensions[i].byteStride;
+    return address;
+  }
+
+  /// The lowest or the highest address of an element.
+  char *boundary(bool isHighest) const {
+    char *address = base;
+    for (int i = 0; i < rank; ++i)
+      if ((dimensions[i].byteStride > 0) == isHighest)
+        address += (dimensions[i].extent - 1) * dimensions[i].byteStride;
+    return address;
+  }
+};
+
+bool haveOneShape(const Descriptor &to, const Descriptor &from) {
+  for (int i = 0; i < from.rank; ++i)
+    if (to.dimensions[i].extent != from.dimensions[i].extent)
+      return false;
+  return true;
+}
+
+bool mayOverlap(const Descriptor &a, const Descriptor &b) {
+  return a.boundary(false) < b.boundary(true) + b.elementBytes &&
+         b.boundary(false) < a.boundary(true) + a.elementBytes;
+}
+
+/// The elements of `array`, side by side in new heap memory.
+char *pack(const Descriptor &array) {
+  size_t bytes = array.elementBytes;
+  auto *packed = static_cast<char *>(__davit_allocate(array.size() * bytes));
+  for (size_t i = 0, count = array.size(); i < count; ++i)
+    __builtin_memcpy(packed + i * bytes, array.element(i), bytes);
+  return packed;
+}
+
+void reallocate(Descriptor &to, const Descriptor &from) {
+  char *packed = pack(from);
+  hardware::release(to.base);
+  to.base = packed;
+  auto stride = static_cast<int64_t>(from.elementBytes);
+  for (int i = 0; i < from.rank; stride *= from.dimensions[i++].extent)
+    to.dimensions[i] = {from.dimensions[i].lower, from.dimensions[i].extent, stride};
+}
+
+void assign(Descriptor &to, const Descriptor &from) {
+  size_t bytes = to.elementBytes;
+  if (to.isDerived() || bytes != from.elementBytes)
+    hardware::fail("a GPU cannot assign derived types or strings of unequal length through "
+                   "descriptors; assign their parts");
+  if (!to.base || !haveOneShape(to, from)) {
+    if (!to.isAllocatable() || to.rank != from.rank)
+      hardware::fail("the two sides of an array assignment differ in shape");
+    reallocate(to, from);
+    return;
+  }
+  char *packed = to.size() > 0 && mayOverlap(to, from) ? pack(from) : nullptr;
+  for (size_t i = 0, count = to.size(); i < count; ++i)
+    __builtin_memcpy(to.element(i), packed ? packed + (from.rank ? i * bytes : 0) : from.element(i),
+                     bytes);
+  hardware::release(packed);
+}
+
+extern "C" {
+double fmod(double, double), frexp(double, int *), ldexp(double, int);
+}
+
+double modulo(double a, double p) {
+  double rest = fmod(a, p);
+  return rest != 0 && (rest < 0) != (p < 0) ? rest + p : rest;
+}
+
+double scale(double x, int64_t exponent) {
+  constexpr int limit = 1 << 16; // beyond the range of any double
+  return ldexp(x, exponent > limit ? limit : exponent < -limit ? -limit : int(exponent));
+}
+
+int32_t exponentOf(double x) {
+  int exponent = 0;
+  frexp(x, &exponent);
+  return __builtin_isfinite(x) ? exponent : INT32_MAX;
+}
+
+} // namespace
+
+extern "C" {
+
+void _FortranAAssign(Descriptor *to, const Descriptor *from, const char *, int32_t) {
+  assign(*to, *from);
+}
+
+void _FortranAAssignTemporary(Descriptor *to, const Descriptor *from, const char *, int32_t) {
+  assign(*to, *from);
+}
+
+#define DAVIT_REAL_INTRINSICS(kind, Real)                                                          \
+  Real _FortranAModReal##kind(Real a, Real p, const char *, int32_t) { return Real(fmod(a, p)); }  \
+  Real _FortranAModuloReal##kind(Real a, Real p, const char *, int32_t) {                          \
+    return Real(modulo(a, p));                                                                     \
+  }                                                                                                \
+  Real _FortranAScale##kind(Real x, int64_t exponent) { return Real(scale(x, exponent)); }         \
+  int32_t _FortranAExponent##kind##_4(Real x) { return exponentOf(x); }
+
+DAVIT_REAL_INTRINSICS(4, float)
+DAVIT_REAL_INTRINSICS(8, double)
+
+void _FortranAStopStatement(int32_t, bool, bool) { hardware::fail("the kernel executed STOP"); }
+void _FortranAStopStatementText(const char *, size_t, bool, bool) {
+  hardware::fail("the kernel executed STOP");
+}
+void _FortranAReportFatalUserError(const char *message, const char *, int32_t) {
+  hardware::fail(message);
+}
+
+} // extern "C"
+} // namespace davit::device

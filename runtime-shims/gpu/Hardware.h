@@ -1,0 +1,90 @@
+// The platform layer: all that differs between an NVIDIA GPU and the SIMT emulator.
+//
+// It needs sm_70 or later, where the threads of a warp make progress independently: they may spin
+// on a lock that a neighbour holds, and reach one barrier from different places in the code.
+#pragma once
+
+#include "runtime-shims/simt/Interface.h"
+
+namespace davit::device {
+
+/// The block's one `T`, in team-shared memory and not initialized. A kernel pays for it only if it
+/// can reach a use.
+template <class T> T &teamShared() {
+  [[clang::loader_uninitialized]] static T [[clang::address_space(3)]] storage;
+  return *(T *)&storage; // NOLINT: only this kind of cast changes the address space
+}
+
+} // namespace davit::device
+
+namespace davit::device::hardware {
+
+#ifdef __NVPTX__
+
+extern "C" {
+void *malloc(size_t);
+void free(void *);
+void __assertfail(const char *message, const char *file, unsigned line, const char *function,
+                  size_t characterSize);
+bool barrierOr(uint32_t barrier, bool vote) __asm__("llvm.nvvm.barrier.cta.red.or.all");
+}
+
+inline uint32_t thread() { return __nvvm_read_ptx_sreg_tid_x(); }
+inline uint32_t blockSize() { return __nvvm_read_ptx_sreg_ntid_x(); }
+inline uint32_t block() { return __nvvm_read_ptx_sreg_ctaid_x(); }
+inline uint32_t gridSize() { return __nvvm_read_ptx_sreg_nctaid_x(); }
+inline bool isStack(const void *address) { return __nvvm_isspacep_local(address); }
+
+inline void alignedBarrier() { __syncthreads(); }
+inline bool barrier(Barrier reason, const Location * = nullptr) {
+  return barrierOr(0, reason == Barrier::Region);
+}
+inline void retire() {}
+
+inline uint32_t shuffleDown(uint32_t value, uint32_t distance, uint32_t lanes) {
+  uint32_t mask = ~0U >> (warpSize - lanes);
+  return __nvvm_shfl_sync_down_i32(mask, static_cast<int>(value), static_cast<int>(distance),
+                                   warpSize - 1);
+}
+inline void awaitWrite(const void *, uint32_t nanoseconds) {
+  __asm__ volatile("nanosleep.u32 %0;" : : "r"(nanoseconds));
+}
+
+inline void *allocate(size_t bytes) { return malloc(bytes); }
+inline void release(void *block) { free(block); }
+inline uint64_t nanoseconds() { return __nvvm_read_ptx_sreg_globaltimer(); }
+[[noreturn]] inline void fail(const char *message) {
+  __assertfail(message, "davit", 0, "device runtime", 1);
+  __builtin_trap();
+}
+
+#else
+
+inline uint32_t thread() { return __davit_simt_thread(); }
+inline uint32_t blockSize() { return __davit_simt_block_size(); }
+inline uint32_t block() { return __davit_simt_block(); }
+inline uint32_t gridSize() { return __davit_simt_grid_size(); }
+inline bool isStack(const void *address) { return __davit_simt_is_stack(address); }
+
+/// A barrier that every thread of the block reaches at the same place in the code.
+inline void alignedBarrier() { __davit_simt_barrier(Barrier::Team, nullptr); }
+/// A barrier that threads may reach from anywhere. True if any came for `Barrier::Region`.
+inline bool barrier(Barrier reason, const Location *location = nullptr) {
+  return __davit_simt_barrier(reason, location);
+}
+inline void retire() { __davit_simt_retire(); }
+
+inline uint32_t shuffleDown(uint32_t value, uint32_t distance, uint32_t lanes) {
+  return __davit_simt_shuffle_down(value, distance, lanes);
+}
+/// Steps aside in a loop that polls `address`. It may return before anything has changed.
+inline void awaitWrite(const void *address, uint32_t) { __davit_simt_await_write(address); }
+
+inline void *allocate(size_t bytes) { return __davit_simt_allocate(bytes); }
+inline void release(void *block) { __davit_simt_free(block); }
+inline uint64_t nanoseconds() { return __davit_simt_nanoseconds(); }
+[[noreturn]] inline void fail(const char *message) { __davit_simt_fail(message); }
+
+#endif
+
+} // namespace davit::device::hardware

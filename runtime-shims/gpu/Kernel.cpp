@@ -1,0 +1,165 @@
+// Starting a kernel and its parallel regions, in each kernel mode.
+//
+// The hardware's barrier waits for a whole block, but a region may have any number of threads. So
+// the threads outside it attend its barriers too: they go round the barrier until a round in which
+// no thread came from inside the region, which is its end.
+
+#include "runtime-shims/gpu/State.h"
+
+namespace davit::device {
+namespace {
+
+/// The region that a Generic kernel's main thread hands to its workers. No wrapper means "quit".
+struct Work {
+  void *wrapper;
+  void **arguments;
+  uint32_t threads;
+};
+
+Work &work() { return teamShared<Work>(); }
+
+// libomptarget adds a warp to a Generic kernel's block. The main thread has that warp to itself.
+uint32_t mainThread() { return (hardware::blockSize() - 1) / warpSize * warpSize; }
+uint32_t workerCount() { return mainThread() ? hardware::blockSize() - warpSize : 0; }
+
+void startTeam(uint32_t threadLimit, bool hasWorkers) {
+  team() = {threadLimit, threadLimit, hasWorkers};
+  teamShared<RuntimeSchedule>() = {1, 1};
+  resetTeamStack();
+  resetDispatch();
+}
+
+/// The size of a region that asks for `requested` threads, or for the default with 0 or less.
+uint32_t grantThreads(int32_t requested) {
+  uint32_t wanted = requested > 0 ? requested : team().requestedThreads;
+  return wanted < team().threadLimit ? wanted : team().threadLimit;
+}
+
+bool enterRegion(uint32_t threads) {
+  if (hardware::thread() >= threads)
+    return false;
+  self() = {1, static_cast<uint16_t>(threads)};
+  return true;
+}
+
+/// Waits for the end of the running region, whether or not the caller took part in it.
+void join() {
+  Barrier reason = self().level ? Barrier::Join : Barrier::Idle;
+  self() = {0, 1};
+  while (hardware::barrier(reason))
+    ;
+}
+
+} // namespace
+
+extern "C" {
+
+/// Returns -1 to the threads that run the kernel's code, and its id to any other thread.
+int32_t __kmpc_target_init(const KernelEnvironment *environment, void *) {
+  self() = {0, 1};
+  uint32_t thread = hardware::thread();
+  if (!environment->isGeneric()) {
+    if (thread == 0)
+      startTeam(hardware::blockSize(), false);
+    return -1;
+  }
+  if (thread != mainThread())
+    return static_cast<int32_t>(thread);
+  // A kernel without parallel regions has no state machine, and so no workers.
+  bool hasWorkers = environment->usesGenericStateMachine && workerCount() > 0;
+  startTeam(workerCount() ? workerCount() : 1, hasWorkers);
+  return -1;
+}
+
+/// Ends a Generic kernel: sends its workers home.
+void __kmpc_target_deinit() {
+  if (!team().hasWorkers)
+    return;
+  work().wrapper = nullptr;
+  hardware::barrier(Barrier::Team);
+}
+
+// SPMD and Generic-SPMD mode: every thread of the block calls these.
+
+/// True for the one thread that performs the side effects up to `__davit_leave_guard`.
+bool __davit_enter_guard() {
+  hardware::alignedBarrier();
+  return hardware::thread() == 0;
+}
+
+void __davit_leave_guard() { hardware::alignedBarrier(); }
+
+/// True for the threads that run the region. All threads then call `__davit_leave_parallel`.
+bool __davit_enter_parallel(int32_t requested) {
+  hardware::alignedBarrier();
+  return enterRegion(grantThreads(requested));
+}
+
+void __davit_leave_parallel() { join(); }
+
+// Generic mode: the main thread.
+
+/// Whether a region that the caller opens would get workers. If not, the caller runs it alone.
+bool __davit_can_fork(int32_t requested) { return isMainThread() && grantThreads(requested) > 1; }
+
+void __kmpc_parallel_60(const Location *, int32_t, int32_t, int32_t requested, int32_t, void *,
+                        void *wrapper, void **arguments, int64_t count, int32_t) {
+  size_t bytes = count * sizeof(void *);
+  auto *shared = static_cast<void **>(__kmpc_alloc_shared(bytes));
+  for (int64_t i = 0; i < count; ++i)
+    shared[i] = arguments[i];
+  work() = {wrapper, shared, grantThreads(requested)};
+  hardware::barrier(Barrier::Team);
+  join();
+  __kmpc_free_shared(shared, bytes);
+}
+
+// Generic mode: the other threads. The compiler emits the loop round these calls.
+
+/// Waits for the next region, and gives its wrapper, or null at the kernel's end. True if the
+/// caller takes part. Either way it then calls `__kmpc_kernel_end_parallel`.
+bool __kmpc_kernel_parallel(void **wrapper) {
+  *wrapper = nullptr;
+  if (hardware::thread() >= workerCount()) {
+    hardware::retire();
+    return false;
+  }
+  hardware::barrier(Barrier::Team);
+  *wrapper = work().wrapper;
+  return *wrapper && enterRegion(work().threads);
+}
+
+void __kmpc_get_shared_variables(void ***arguments) { *arguments = work().arguments; }
+void __kmpc_kernel_end_parallel() { join(); }
+
+// Every mode.
+
+void __kmpc_serialized_parallel(const Location *, int32_t) { ++self().level; }
+void __kmpc_end_serialized_parallel(const Location *, int32_t) { --self().level; }
+int32_t __kmpc_global_thread_num(const Location *) { return 0; }
+
+void __kmpc_barrier(const Location *location, int32_t) {
+  if (threadCount() > 1)
+    hardware::barrier(Barrier::Region, location);
+}
+
+// Cancellation is off on a GPU, as it is on the host without OMP_CANCELLATION.
+int32_t __kmpc_cancel(const Location *, int32_t, int32_t) { return 0; }
+int32_t __kmpc_cancellationpoint(const Location *, int32_t, int32_t) { return 0; }
+int32_t __kmpc_cancel_barrier(const Location *location, int32_t thread) {
+  __kmpc_barrier(location, thread);
+  return 0;
+}
+
+/// How many threads of the innermost region are in the caller's warp.
+uint32_t __davit_warp_lanes() {
+  uint32_t rest = threadCount() - threadNumber() / warpSize * warpSize;
+  return rest < warpSize ? rest : warpSize;
+}
+
+uint32_t __davit_shuffle_down(uint32_t value, uint32_t distance, uint32_t lanes) {
+  return hardware::shuffleDown(value, distance, lanes);
+}
+
+} // extern "C"
+} // namespace davit::device

@@ -1,0 +1,149 @@
+// Memory that other threads can reach: the team's stack, and the device's heap.
+//
+// The team's stack starts in team-shared memory and goes on in the heap, a block per allocation.
+// One thread uses it at a time, since only team-level code does.
+
+#include "runtime-shims/gpu/State.h"
+
+namespace davit::device {
+namespace {
+
+constexpr size_t alignment = 16;
+// Small enough that sixteen teams fit the shared memory of any supported multiprocessor.
+constexpr size_t fastBytes = 2048;
+
+struct alignas(alignment) HeapBlock {
+  HeapBlock *below;
+};
+
+struct StackTop {
+  size_t fastUsed;
+  HeapBlock *heap;
+};
+
+struct alignas(alignment) FastMemory {
+  char bytes[fastBytes];
+};
+
+/// Teams that hold a part of the heap, and will give it back.
+uint32_t teamsInHeap;
+
+StackTop &top() { return teamShared<StackTop>(); }
+
+/// A team that holds nothing yet can wait for those that do, without risk of deadlock.
+void *allocateFirstBlock(size_t bytes) {
+  while (true) {
+    bool othersHold = __atomic_load_n(&teamsInHeap, __ATOMIC_ACQUIRE) > 0;
+    if (void *block = hardware::allocate(bytes)) {
+      __atomic_fetch_add(&teamsInHeap, 1, __ATOMIC_RELEASE);
+      return block;
+    }
+    if (__atomic_load_n(&teamsInHeap, __ATOMIC_ACQUIRE) > 0)
+      hardware::awaitWrite(&teamsInHeap, 50000);
+    else if (!othersHold)
+      return nullptr;
+  }
+}
+
+[[gnu::noinline]] void *pushHeapBlock(size_t bytes) {
+  bytes += sizeof(HeapBlock);
+  auto *block =
+      static_cast<HeapBlock *>(top().heap ? hardware::allocate(bytes) : allocateFirstBlock(bytes));
+  if (!block)
+    hardware::fail("team-shared memory is exhausted; raise LIBOMPTARGET_HEAP_SIZE");
+  block->below = top().heap;
+  top().heap = block;
+  return block + 1;
+}
+
+/// Frees heap blocks down to the one that holds `last`, or all of them if none does.
+[[gnu::noinline]] void popHeapBlocks(const void *last) {
+  for (bool done = false; !done && top().heap;) {
+    HeapBlock *block = top().heap;
+    done = block + 1 == last;
+    top().heap = block->below;
+    hardware::release(block);
+  }
+  if (!top().heap)
+    __atomic_fetch_sub(&teamsInHeap, 1, __ATOMIC_RELEASE);
+}
+
+} // namespace
+
+void resetTeamStack() { top() = {0, nullptr}; }
+
+extern "C" {
+
+void *__kmpc_alloc_shared(size_t bytes) {
+  if (top().heap || bytes > fastBytes - top().fastUsed)
+    return pushHeapBlock(bytes);
+  char *block = teamShared<FastMemory>().bytes + top().fastUsed;
+  top().fastUsed += (bytes + alignment - 1) / alignment * alignment;
+  return block;
+}
+
+/// Frees `block` and all that was allocated after it.
+void __kmpc_free_shared(void *block, size_t) {
+  if (top().heap)
+    popHeapBlocks(block);
+  size_t offset = reinterpret_cast<uintptr_t>(block) -
+                  reinterpret_cast<uintptr_t>(teamShared<FastMemory>().bytes);
+  if (offset <= fastBytes)
+    top().fastUsed = offset;
+}
+
+/// For a function that any thread may call: its stack slot will do, unless workers could see it.
+void *__davit_share_slot(void *slot, size_t bytes) {
+  return isMainThread() ? __kmpc_alloc_shared(bytes) : slot;
+}
+
+void __davit_unshare_slot(void *storage) {
+  if (isMainThread())
+    __kmpc_free_shared(storage, 0);
+}
+
+/// Heap memory for a caller that cannot go on without it.
+void *__davit_allocate(size_t bytes) {
+  void *block = hardware::allocate(bytes ? bytes : 1);
+  if (!block)
+    hardware::fail("the device's heap is exhausted; raise LIBOMPTARGET_HEAP_SIZE");
+  return block;
+}
+
+bool __davit_is_stack(const void *address) { return hardware::isStack(address); }
+
+// Every allocator is the heap. The address of the whole block is kept just below an aligned one.
+void *omp_aligned_alloc(size_t boundary, size_t bytes, uintptr_t) {
+  boundary = boundary < alignment ? alignment : boundary;
+  auto *block = static_cast<char *>(bytes ? hardware::allocate(bytes + boundary) : nullptr);
+  if (!block)
+    return nullptr;
+  char *aligned = __builtin_align_up(block + 1, boundary);
+  reinterpret_cast<char **>(aligned)[-1] = block;
+  return aligned;
+}
+
+void omp_free(void *block, uintptr_t) {
+  if (block)
+    hardware::release(static_cast<char **>(block)[-1]);
+}
+
+void *omp_alloc(size_t bytes, uintptr_t allocator) {
+  return omp_aligned_alloc(alignment, bytes, allocator);
+}
+
+void *__kmpc_aligned_alloc(int32_t, size_t boundary, size_t bytes, uintptr_t allocator) {
+  void *block = omp_aligned_alloc(boundary, bytes, allocator);
+  if (!block && bytes)
+    hardware::fail("the device's heap is exhausted; raise LIBOMPTARGET_HEAP_SIZE");
+  return block;
+}
+
+void *__kmpc_alloc(int32_t thread, size_t bytes, uintptr_t allocator) {
+  return __kmpc_aligned_alloc(thread, alignment, bytes, allocator);
+}
+
+void __kmpc_free(int32_t, void *block, uintptr_t allocator) { omp_free(block, allocator); }
+
+} // extern "C"
+} // namespace davit::device

@@ -1,0 +1,187 @@
+// Loops whose chunks are handed out at run time, `ordered`, `single` and `masked`.
+//
+// A loop is always 0..count-1. A chunk is known by its first iteration, and the turn to run
+// ordered regions passes from chunk to chunk.
+
+#include "runtime-shims/gpu/State.h"
+
+namespace davit::device {
+namespace {
+
+enum class Schedule : uint8_t { Static, Dynamic, Guided };
+
+/// The team's current loop.
+struct Loop {
+  uint64_t count;
+  uint64_t chunk;
+  uint64_t next; ///< The first iteration not handed out yet.
+  uint64_t turn; ///< The chunk whose ordered regions may run.
+  Schedule schedule;
+  bool isOrdered;
+};
+
+struct CurrentChunks {
+  uint64_t first[maxBlockSize];
+};
+constexpr uint64_t noChunk = ~uint64_t{0};
+
+/// A thread that is alone in its region takes its loop as one chunk. This carries the count from
+/// its `init` to its first `next`, between which no other code runs.
+struct Mailbox {
+  uint32_t owner;
+  uint64_t count;
+};
+
+Loop &loop() { return teamShared<Loop>(); }
+Mailbox &mailbox() { return teamShared<Mailbox>(); }
+uint64_t &currentChunk() { return teamShared<CurrentChunks>().first[hardware::thread()]; }
+
+/// Decodes libomp's `sched_type`.
+Loop describeLoop(int32_t type, uint64_t count, int64_t chunk) {
+  enum { StaticChunked = 33, Static, Dynamic, Guided, Runtime, Auto, OrderedOffset = 32 };
+  enum { BalancedSimd = 45, GuidedSimd, RuntimeSimd };
+  type &= 0xff; // Chunks go out in rising order, which suits either modifier.
+  bool isOrdered = type > 2 * OrderedOffset;
+  type -= isOrdered ? OrderedOffset : 0;
+  if (type == Runtime || type == RuntimeSimd) {
+    constexpr int32_t types[] = {Auto, StaticChunked, Dynamic, Guided, Auto};
+    type = types[teamShared<RuntimeSchedule>().kind & 7];
+    chunk = teamShared<RuntimeSchedule>().chunk;
+  }
+  Schedule schedule = type == Dynamic                        ? Schedule::Dynamic
+                      : type == Guided || type == GuidedSimd ? Schedule::Guided
+                                                             : Schedule::Static;
+  uint64_t size = chunk > 0 ? chunk : 1;
+  if (type == Static || (type == StaticChunked && chunk <= 0))
+    size = count / threadCount() + (count % threadCount() != 0);
+  return {count, size, 0, 0, schedule, isOrdered};
+}
+
+uint64_t chunkEnd(uint64_t first) {
+  uint64_t rest = loop().count - first;
+  uint64_t size = loop().schedule == Schedule::Guided ? rest / (2ULL * threadCount()) : 0;
+  size = size > loop().chunk ? size : loop().chunk;
+  return first + (size < rest ? size : rest);
+}
+
+/// The calling thread's next chunk; at least `count` if there is none.
+uint64_t claimChunk() {
+  if (loop().schedule == Schedule::Static) {
+    bool isFirst = currentChunk() == noChunk;
+    uint64_t first = 0;
+    bool overflows =
+        __builtin_mul_overflow(loop().chunk, isFirst ? threadNumber() : threadCount(), &first) ||
+        __builtin_add_overflow(first, isFirst ? 0 : currentChunk(), &first);
+    return overflows ? noChunk : first;
+  }
+  uint64_t first = __atomic_load_n(&loop().next, __ATOMIC_RELAXED);
+  while (first < loop().count &&
+         !__atomic_compare_exchange_n(&loop().next, &first, chunkEnd(first), false,
+                                      __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+    ;
+  return first;
+}
+
+void awaitTurn() {
+  awaitValue(loop().turn, currentChunk());
+  __atomic_thread_fence(__ATOMIC_ACQUIRE);
+}
+
+bool nextChunkAlone(uint64_t &first, uint64_t &end) {
+  if (__atomic_load_n(&mailbox().owner, __ATOMIC_RELAXED) != hardware::thread() + 1)
+    return false;
+  first = 0;
+  end = mailbox().count;
+  releaseLock(mailbox().owner);
+  return end > 0;
+}
+
+bool nextChunkInTeam(uint64_t &first, uint64_t &end) {
+  if (loop().isOrdered && currentChunk() != noChunk) {
+    awaitTurn();
+    __atomic_store_n(&loop().turn, chunkEnd(currentChunk()), __ATOMIC_RELEASE);
+  }
+  first = claimChunk();
+  if (first >= loop().count)
+    return false;
+  currentChunk() = first;
+  end = chunkEnd(first);
+  return true;
+}
+
+struct CopySource {
+  void *variables;
+};
+
+} // namespace
+
+void resetDispatch() { mailbox().owner = 0; }
+
+extern "C" {
+
+void __kmpc_dispatch_init_8u(const Location *location, int32_t thread, int32_t type, uint64_t lower,
+                             uint64_t upper, int64_t, int64_t chunk) {
+  uint64_t count = upper - lower + 1;
+  if (threadCount() == 1) {
+    acquireLock(mailbox().owner, hardware::thread() + 1);
+    mailbox().count = count;
+    return;
+  }
+  __kmpc_barrier(location, thread); // Others may still be in an earlier `nowait` loop.
+  if (threadNumber() == 0)
+    loop() = describeLoop(type, count, chunk);
+  currentChunk() = noChunk;
+  __kmpc_barrier(location, thread);
+}
+
+int32_t __kmpc_dispatch_next_8u(const Location *, int32_t, int32_t *isLast, uint64_t *lower,
+                                uint64_t *upper, int64_t *stride) {
+  uint64_t first = 0;
+  uint64_t end = 0;
+  bool isAlone = threadCount() == 1;
+  if (!(isAlone ? nextChunkAlone(first, end) : nextChunkInTeam(first, end)))
+    return 0;
+  *lower = first;
+  *upper = end - 1;
+  if (stride)
+    *stride = 1;
+  if (isLast)
+    *isLast = isAlone || end == loop().count;
+  return 1;
+}
+
+void __kmpc_dispatch_fini_8u(const Location *, int32_t) {}
+void __kmpc_dispatch_deinit(const Location *, int32_t) {}
+
+void __kmpc_ordered(const Location *, int32_t) {
+  if (threadCount() > 1)
+    awaitTurn();
+}
+
+void __kmpc_end_ordered(const Location *, int32_t) {}
+
+int32_t __kmpc_single(const Location *, int32_t) { return threadNumber() == 0; }
+void __kmpc_end_single(const Location *, int32_t) {}
+
+int32_t __kmpc_masked(const Location *, int32_t, int32_t filter) {
+  return static_cast<int32_t>(threadNumber()) == filter;
+}
+
+void __kmpc_end_masked(const Location *, int32_t) {}
+
+/// The compiler keeps `variables`, and what it points to, off the stack.
+[[gnu::always_inline]] void __kmpc_copyprivate(const Location *location, int32_t thread, size_t,
+                                               void *variables, void (*copy)(void *, void *),
+                                               int32_t ranSingle) {
+  if (threadCount() == 1)
+    return;
+  if (ranSingle)
+    teamShared<CopySource>().variables = variables;
+  __kmpc_barrier(location, thread);
+  if (!ranSingle)
+    copy(variables, teamShared<CopySource>().variables);
+  __kmpc_barrier(location, thread);
+}
+
+} // extern "C"
+} // namespace davit::device

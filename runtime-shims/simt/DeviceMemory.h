@@ -1,0 +1,38 @@
+// The emulated GPU's global memory: what libomptarget has allocated on it, and its heap.
+//
+// libomptarget's host plugin takes device memory from malloc, so only its OMPT callbacks tell that
+// memory from the host's own. Safe to use from any thread.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+namespace davit::simt {
+
+struct AddressRange {
+  uintptr_t begin = 0;
+  uintptr_t end = 0;
+
+  AddressRange() = default;
+  AddressRange(const void *start, size_t bytes)
+      : begin(reinterpret_cast<uintptr_t>(start)), end(begin + bytes) {}
+
+  bool contains(const AddressRange &other) const {
+    return begin <= other.begin && other.begin <= other.end && other.end <= end;
+  }
+};
+
+/// The device allocation in which `address` lies.
+std::optional<AddressRange> findAllocation(uintptr_t address);
+/// The code and variables of the loaded image in which `address` lies.
+AddressRange findImage(const void *address);
+/// False if libomptarget reports nothing, as under OMP_TOOL=disabled or beside another tool.
+bool knowsAllocations();
+
+/// Null if the heap would grow past `heapBytes`.
+void *allocateOnHeap(size_t bytes, size_t heapBytes);
+/// False if `block` did not come from `allocateOnHeap`.
+bool freeOnHeap(void *block);
+
+} // namespace davit::simt

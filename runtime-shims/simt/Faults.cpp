@@ -1,0 +1,115 @@
+// Finding what a GPU would refuse, and saying what went wrong. Every fault ends the program.
+
+#include "runtime-shims/simt/Grid.h"
+
+#include <algorithm>
+#include <cinttypes>
+#include <cstdio>
+#include <cstdlib>
+#include <sstream>
+
+namespace davit::simt {
+namespace {
+
+using device::Barrier;
+
+/// " at file:line", or nothing if the location is not known.
+std::string describe(const device::Location *location) {
+  std::istringstream fields(location ? location->source : "");
+  std::array<std::string, 4> field; // nothing, file, function, line
+  for (std::string &next : field)
+    std::getline(fields, next, ';');
+  return field[3].empty() || field[3] == "0" ? "" : " at " + field[1] + ":" + field[3];
+}
+
+std::string describe(const Thread &thread) {
+  if (thread.state == Thread::State::Finished)
+    return "has left the kernel";
+  if (thread.state == Thread::State::InShuffle)
+    return "waits for its warp in a reduction";
+  if (thread.state == Thread::State::AwaitingWrite)
+    return "waits for a lock or for its turn";
+  if (thread.reason == Barrier::Region)
+    return "waits at the barrier" + describe(thread.location);
+  if (thread.reason == Barrier::Join)
+    return "has left the parallel region";
+  return "waits in team-level code";
+}
+
+bool takesPart(const Thread &thread) {
+  bool isIdle = thread.state == Thread::State::AtBarrier && thread.reason == Barrier::Idle;
+  return !isIdle && thread.state != Thread::State::Retired;
+}
+
+/// The thread that waits at the innermost kind of barrier, if any waits.
+const Thread *findWaiter(const Block &block) {
+  for (Barrier reason : {Barrier::Region, Barrier::Join, Barrier::Team})
+    for (const Thread &thread : block.threads)
+      if (thread.state == Thread::State::AtBarrier && thread.reason == reason)
+        return &thread;
+  return nullptr;
+}
+
+} // namespace
+
+void Grid::checkGlobalAccess(AddressRange range, device::Access access) {
+  if (image.contains(range))
+    return;
+  for (const AddressRange &allocation : recent)
+    if (allocation.contains(range))
+      return;
+  std::optional<AddressRange> allocation = findAllocation(range.begin);
+  if (allocation && allocation->contains(range)) {
+    recent[nextRecent++ % recent.size()] = *allocation;
+    return;
+  }
+  std::string fault =
+      allocation ? "past the end of a device allocation" : describeStrayAddress(range);
+  if (fault.empty())
+    return;
+  bool isRead = access == device::Access::Read || access == device::Access::AtomicRead;
+  std::ostringstream message;
+  message << (isRead ? "read" : "write") << " of " << range.end - range.begin << " bytes at 0x"
+          << std::hex << range.begin << ", " << fault;
+  fail(message.str());
+}
+
+/// What is wrong with an address outside all device allocations; empty if nothing is.
+std::string Grid::describeStrayAddress(AddressRange range) const {
+  for (const Block &block : resident) {
+    if (block.memoryRange().contains(range))
+      return "in the shared memory of team " + std::to_string(block.id);
+    for (const Thread &thread : block.threads)
+      if (thread.stackRange().contains(range))
+        return "on the stack of another thread (team " + std::to_string(block.id) + ", thread " +
+               std::to_string(thread.id) + ")";
+  }
+  constexpr uintptr_t firstPageEnd = 4096;
+  if (range.begin < firstPageEnd)
+    return "through a null pointer";
+  return checksHostMemory ? "in memory that is not mapped to the device" : "";
+}
+
+void Grid::reportDeadlock() const {
+  const Block &block = resident.front();
+  const Thread *waiter = findWaiter(block);
+  for (const Thread &thread : block.threads)
+    if (thread.state == Thread::State::AwaitingWrite)
+      fail(thread, "deadlock: this thread " + describe(thread) + ", and no thread can run");
+  for (const Thread &thread : block.threads) {
+    bool waitsToo = waiter && thread.state == waiter->state && thread.reason == waiter->reason;
+    if (waiter && takesPart(thread) && !waitsToo)
+      fail(thread, "not all threads reach a barrier: this thread " + describe(thread) +
+                       ", while thread " + std::to_string(waiter->id) + " " + describe(*waiter));
+  }
+  fail(block.threads.front(), "deadlock: no thread can run");
+}
+
+void Grid::fail(const Thread &thread, const std::string &message) const {
+  std::fflush(stdout);
+  std::fprintf(stderr, "simt: error: kernel %s, team %" PRIu32 ", thread %" PRIu32 ": %s\n",
+               launch.name, thread.block->id, thread.id, message.c_str());
+  std::abort();
+}
+
+} // namespace davit::simt

@@ -1,0 +1,195 @@
+// Scheduling the threads of a launch, and making them meet at barriers and shuffles.
+
+#include "runtime-shims/simt/Grid.h"
+
+#include <boost/context/protected_fixedsize_stack.hpp>
+
+#include <algorithm>
+#include <cstring>
+
+namespace davit::simt {
+namespace {
+
+using boost::context::fiber;
+using boost::context::stack_context;
+using device::Barrier;
+using device::warpSize;
+
+// Enough to show races between teams, and few enough that the stacks stay in the cache.
+constexpr size_t residentBlocks = 4;
+// What CUDA allows a thread, and room for the emulator's own frames.
+constexpr size_t stackBytes = size_t{512 + 36} * 1024;
+
+/// Lends out stacks, which are kept from launch to launch. Launches never overlap.
+struct StackPool {
+  static std::vector<stack_context> &spare() {
+    static auto *stacks = new std::vector<stack_context>;
+    return *stacks;
+  }
+
+  static stack_context allocate() {
+    if (spare().empty())
+      return boost::context::protected_fixedsize_stack(stackBytes).allocate();
+    stack_context stack = spare().back();
+    spare().pop_back();
+    return stack;
+  }
+
+  static void deallocate(stack_context &stack) { spare().push_back(stack); }
+};
+
+} // namespace
+
+Grid::Grid(const device::Launch &launch, GridShape shape, size_t teamMemoryBytes, uint64_t seed)
+    : launch(launch), shape(shape), teamMemoryBytes(teamMemoryBytes),
+      image(findImage(launch.environment)),
+      checksHostMemory(!launch.seesHostMemory && knowsAllocations()), random(seed) {}
+
+void Grid::run() {
+  while (nextBlock < shape.blocks || !resident.empty()) {
+    while (nextBlock < shape.blocks && resident.size() < residentBlocks)
+      startBlock();
+    if (runnable.empty())
+      reportDeadlock();
+
+    // Short turns split a read from its write. Long ones let a thread get far ahead.
+    uint64_t dice = random();
+    accessesLeft = 1 + (dice >> 1) % (dice & 1 ? 4 : 256);
+    std::swap(runnable[(dice >> 32) % runnable.size()], runnable.back());
+    running = runnable.back();
+    runnable.pop_back();
+    running->fiber = std::move(running->fiber).resume();
+    if (!running->fiber)
+      finishThread();
+  }
+}
+
+void Grid::startBlock() {
+  Block &block = resident.emplace_back();
+  block.id = nextBlock++;
+  block.unfinished = block.expectedAtBarrier = shape.threads;
+  block.memory.resize(teamMemoryBytes / sizeof(Block::Line) + 1);
+  // Hardware does not clear this memory. All ones is a NaN, and no valid pointer.
+  std::memset(block.memory.data(), 0xff, block.memory.size() * sizeof(Block::Line));
+  block.threads.resize(shape.threads);
+  for (uint32_t id = 0; id < shape.threads; ++id) {
+    Thread &thread = block.threads[id];
+    thread.block = &block;
+    thread.id = id;
+    thread.stack = StackPool::allocate();
+    boost::context::preallocated stack(thread.stack.sp, thread.stack.size, thread.stack);
+    thread.fiber = fiber(std::allocator_arg, stack, StackPool(), [this](fiber &&caller) {
+      scheduler = std::move(caller);
+      launch.kernel(launch.arguments);
+      return std::move(scheduler);
+    });
+    runnable.push_back(&thread);
+  }
+}
+
+void Grid::finishThread() {
+  Block *block = running->block;
+  if (running->state != Thread::State::Retired)
+    running->state = Thread::State::Finished;
+  running->stack = {};
+  if (--block->unfinished == 0)
+    resident.remove_if([block](const Block &other) { return &other == block; });
+}
+
+void Grid::suspend(Thread::State state) {
+  running->state = state;
+  fiber caller = std::move(scheduler).resume();
+  scheduler = std::move(caller);
+}
+
+void Grid::wake(Thread &thread) {
+  thread.state = Thread::State::Runnable;
+  runnable.push_back(&thread);
+}
+
+bool Grid::barrier(Barrier reason, const device::Location *location) {
+  Block &block = *running->block;
+  running->reason = reason;
+  running->location = location;
+  running->state = Thread::State::AtBarrier;
+  if (++block.atBarrier == block.expectedAtBarrier)
+    releaseBarrier(block);
+  suspend(running->state);
+  return block.metInRegion;
+}
+
+void Grid::retire() {
+  Block &block = *running->block;
+  running->state = Thread::State::Retired;
+  if (--block.expectedAtBarrier == block.atBarrier)
+    releaseBarrier(block);
+}
+
+/// Threads that have come for different reasons stay where they are, which ends in a report.
+void Grid::releaseBarrier(Block &block) {
+  Barrier reason = Barrier::Idle;
+  for (const Thread &thread : block.threads) {
+    if (thread.state != Thread::State::AtBarrier || thread.reason == Barrier::Idle)
+      continue;
+    if (reason != Barrier::Idle && reason != thread.reason)
+      return;
+    reason = thread.reason;
+  }
+  block.atBarrier = 0;
+  block.metInRegion = reason == Barrier::Region;
+  for (Thread &thread : block.threads)
+    if (thread.state == Thread::State::AtBarrier)
+      wake(thread);
+}
+
+uint32_t Grid::shuffleDown(uint32_t value, uint32_t distance, uint32_t lanes) {
+  uint32_t warp = running->id / warpSize;
+  uint32_t &arrived = running->block->inShuffle[warp];
+  running->shuffled = value;
+  running->state = Thread::State::InShuffle;
+  if (++arrived == lanes) {
+    arrived = 0;
+    Thread *lane = &running->block->threads[size_t{warp} * warpSize];
+    for (uint32_t i = 0; i < lanes; ++i) {
+      lane[i].shuffled = i + distance < lanes ? lane[i + distance].shuffled : ~0U;
+      wake(lane[i]);
+    }
+  }
+  suspend(running->state);
+  return running->shuffled;
+}
+
+void Grid::awaitWrite(const void *address) {
+  awaitingWrite.emplace(address, running);
+  suspend(Thread::State::AwaitingWrite);
+}
+
+void Grid::access(const void *address, uint64_t bytes, uint64_t alignment, device::Access access) {
+  using device::Access;
+  AddressRange range(address, bytes);
+  if (bytes == 0)
+    return;
+  if (range.begin & (alignment - 1))
+    fail("misaligned access: it needs a multiple of " + std::to_string(alignment) + " bytes");
+  if (running->stackRange().contains(range)) {
+    if (access == Access::AtomicRead || access == Access::AtomicWrite)
+      fail("atomic operation on the thread's own stack, which a GPU refuses");
+    return;
+  }
+  if (--accessesLeft == 0) {
+    wake(*running);
+    suspend(Thread::State::Runnable);
+  }
+  if (!running->block->memoryRange().contains(range))
+    checkGlobalAccess(range, access);
+
+  // The woken threads run only after the write, since it follows with no switch in between.
+  if (awaitingWrite.empty() || access == Access::Read || access == Access::AtomicRead)
+    return;
+  auto [first, last] = awaitingWrite.equal_range(address);
+  for (auto waiter = first; waiter != last; ++waiter)
+    wake(*waiter->second);
+  awaitingWrite.erase(first, last);
+}
+
+} // namespace davit::simt

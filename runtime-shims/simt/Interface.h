@@ -1,0 +1,89 @@
+// What GPU code asks of the SIMT emulator: the few things that real hardware does for it.
+//
+// The device runtime (gpu/Hardware.h) and the code that the compiler adds to a `simt` image call
+// these functions. Only `__davit_simt_launch` is called from outside a kernel.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+namespace davit::device {
+
+constexpr uint32_t warpSize = 32;
+constexpr uint32_t maxBlockSize = 1024;
+
+/// What libomptarget reads from `NAME_kernel_environment` to size a launch. LLVM fixes the layout.
+struct KernelEnvironment {
+  uint8_t usesGenericStateMachine;
+  uint8_t mayNestParallel;
+  uint8_t mode;
+  int32_t minThreads;
+  int32_t maxThreads;
+  int32_t minTeams;
+  int32_t maxTeams;
+  int32_t reductionDataSize;
+  int32_t reductionBufferLength;
+  const void *location;
+  const void *dynamicEnvironment;
+
+  bool isGeneric() const { return mode == 1; }
+  bool isSpmd() const { return mode == 2; }
+};
+static_assert(sizeof(KernelEnvironment) == 48);
+
+/// libomp's `ident_t`. `source` reads ";file;function;line;column;;".
+struct Location {
+  int32_t reserved[4];
+  const char *source;
+};
+
+/// Why a thread waits at its block's barrier. All that are not idle must wait for one reason.
+enum class Barrier : uint32_t {
+  Team,   ///< Team-level code: a guard, or the start of a parallel region.
+  Region, ///< A barrier inside a parallel region.
+  Join,   ///< The end of a parallel region.
+  Idle,   ///< The thread has no part in the running parallel region.
+};
+
+enum class Access : uint32_t { Read, Write, AtomicRead, AtomicWrite };
+
+/// One launch. The three sizes are the host's wishes, and 0 where it has none.
+struct Launch {
+  const char *name;
+  const KernelEnvironment *environment;
+  void (*kernel)(void *arguments);
+  void *arguments;
+  uint64_t teams;
+  uint64_t threadLimit;
+  uint64_t tripCount;
+  uint64_t seesHostMemory; ///< Nonzero under `requires unified_shared_memory`.
+};
+
+extern "C" {
+void __davit_simt_launch(const Launch *launch, uint64_t teamMemoryBytes);
+
+[[gnu::const]] uint32_t __davit_simt_thread();
+[[gnu::const]] uint32_t __davit_simt_block_size();
+[[gnu::const]] uint32_t __davit_simt_block();
+[[gnu::const]] uint32_t __davit_simt_grid_size();
+[[gnu::const]] char *__davit_simt_team_memory();
+[[gnu::const]] bool __davit_simt_is_stack(const void *address);
+
+/// Waits for the block. True if the threads met at a `Barrier::Region`.
+bool __davit_simt_barrier(Barrier reason, const Location *location);
+/// Ends the calling thread's part in barriers, so that it may leave the kernel early.
+void __davit_simt_retire();
+/// The `value` of the thread `distance` lanes up. The first `lanes` of the warp all call this.
+uint32_t __davit_simt_shuffle_down(uint32_t value, uint32_t distance, uint32_t lanes);
+/// Suspends the calling thread until another writes to `address`.
+void __davit_simt_await_write(const void *address);
+/// Comes before each load and store: checks it, and may let other threads run first.
+void __davit_simt_access(const void *address, uint64_t bytes, uint64_t alignment, Access access);
+
+void *__davit_simt_allocate(size_t bytes);
+void __davit_simt_free(void *block);
+uint64_t __davit_simt_nanoseconds();
+[[noreturn]] void __davit_simt_fail(const char *message);
+}
+
+} // namespace davit::device
