@@ -1,0 +1,44 @@
+// The device link step. Code lowered for a device carries its kernels as bitcode; this step merges
+// that bitcode into one image and gives back the code that registers the image with libomptarget.
+
+#pragma once
+
+#include <davit/Diagnostics.h>
+
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/Support/MemoryBufferRef.h>
+
+#include <string>
+#include <vector>
+
+namespace llvm {
+class Module;
+} // namespace llvm
+
+namespace davit {
+
+struct DeviceLinkOptions {
+  /// How hard the device code is optimized: 0 to 3.
+  unsigned optimization = 2;
+  /// Bitcode files, or archives of them. The image takes the definitions that it needs.
+  std::vector<std::string> libraries;
+  /// The paths of `ld.lld` (for `cpu` and `simt`) and `ptxas` (for `sm_NN`). Empty: search PATH.
+  std::string lld, ptxas;
+  /// The path of CUDA's `libdevice.10.bc`. Empty: look beside `ptxas`.
+  std::string libdevice;
+  /// Where the files that those programs read and write go for a moment. Empty: the system's place.
+  std::string temporaryFolder;
+};
+
+/// Links the device code of object files and archives. `object` receives one more object file,
+/// which holds the image and registers it; any linker can add it to the program. If the inputs
+/// have no device code, it is an object file that defines nothing.
+Diagnostics linkDeviceCode(llvm::ArrayRef<llvm::MemoryBufferRef> inputs, std::string &object,
+                           const DeviceLinkOptions &options = {});
+
+/// Links the device code of one module and adds the image to that module, which suits a JIT. The
+/// module's constructors register the image, and an `atexit` handler unregisters it. After an
+/// error the module is unchanged.
+Diagnostics linkDeviceCode(llvm::Module &host, const DeviceLinkOptions &options = {});
+
+} // namespace davit

@@ -1,0 +1,3 @@
+davit_library(DavitLink FOLDERS . USES DavitIR DavitCodegen
+              LLVM BitReader FrontendOffloading ipo Linker Object TransformUtils)
+target_include_directories(DavitLink PUBLIC $<BUILD_INTERFACE:${Davit_SOURCE_DIR}/lower/include>)

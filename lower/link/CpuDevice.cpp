@@ -1,0 +1,44 @@
+// Kernels on the `cpu` device call the host's libomp, which does not know that they run on a
+// device. The image answers the two routines that would say so itself.
+
+#include "lower/link/Image.h"
+
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/Module.h>
+
+namespace davit {
+namespace {
+
+/// libomptarget fills this record in each device's copy of the image: twelve 32-bit words, of
+/// which the third is the device's number.
+llvm::Value *loadDeviceNumber(llvm::IRBuilder<> &ir) {
+  llvm::Module &module = *ir.GetInsertBlock()->getModule();
+  auto *type = llvm::ArrayType::get(ir.getInt32Ty(), 12);
+  llvm::GlobalVariable *record = module.getOrInsertGlobal("__omp_rtl_device_environment", type);
+  record->setInitializer(llvm::Constant::getNullValue(type));
+  record->setVisibility(llvm::GlobalValue::ProtectedVisibility);
+  return ir.CreateLoad(ir.getInt32Ty(), ir.CreateConstGEP2_32(type, record, 0, 2));
+}
+
+llvm::Value *no(llvm::IRBuilder<> &ir) { return ir.getInt32(0); }
+
+void define(llvm::Module &module, llvm::StringRef name,
+            llvm::Value *(*answer)(llvm::IRBuilder<> &)) {
+  llvm::Function *function = module.getFunction(name);
+  if (!function || !function->isDeclaration() || !function->getReturnType()->isIntegerTy())
+    return;
+  llvm::IRBuilder<> ir(llvm::BasicBlock::Create(module.getContext(), "", function));
+  ir.CreateRet(ir.CreateZExtOrTrunc(answer(ir), function->getReturnType()));
+}
+
+} // namespace
+
+void defineCpuDeviceRoutines(llvm::Module &module) {
+  // Fortran callers without an interface use the names that end in an underscore.
+  define(module, "omp_is_initial_device", no);
+  define(module, "omp_is_initial_device_", no);
+  define(module, "omp_get_device_num", loadDeviceNumber);
+  define(module, "omp_get_device_num_", loadDeviceNumber);
+}
+
+} // namespace davit

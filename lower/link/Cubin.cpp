@@ -1,0 +1,30 @@
+// The image of `sm_NN`: LLVM writes PTX, and NVIDIA's assembler turns it into a cubin.
+
+#include "lower/codegen/Codegen.h"
+#include "lower/link/Image.h"
+#include "lower/link/Tool.h"
+
+#include <llvm/Target/TargetMachine.h>
+
+namespace davit {
+
+llvm::Expected<Image> buildCubin(llvm::Module &module, llvm::TargetMachine &machine,
+                                 const DeviceLinkOptions &options) {
+  llvm::Expected<std::string> assembler = findTool(options.ptxas, {"ptxas"});
+  if (!assembler)
+    return assembler.takeError();
+  llvm::Expected<std::string> ptx = emitAssembly(module, machine);
+  if (!ptx)
+    return ptx.takeError();
+
+  Image image;
+  llvm::StringRef level = options.optimization == 0 ? "-O0" : "-O3";
+  if (llvm::Error error =
+          runTool(*assembler, {"ptxas", "-m64", level, "--gpu-name", machine.getTargetCPU()},
+                  {{"kernels.ptx", *ptx}}, options.temporaryFolder)
+              .moveInto(image.bytes))
+    return error;
+  return image;
+}
+
+} // namespace davit

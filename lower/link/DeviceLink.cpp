@@ -1,0 +1,148 @@
+// The steps from the inputs' bitcode to registration code.
+
+#include <davit/DeviceLink.h>
+
+#include "lower/codegen/Codegen.h"
+#include "lower/link/DeviceProgram.h"
+#include "lower/link/Image.h"
+#include "lower/target/DeviceFormat.h"
+
+#include <llvm/Frontend/Offloading/Utility.h>
+#include <llvm/IR/Constants.h>
+#include <llvm/Target/TargetMachine.h>
+#include <llvm/TargetParser/Host.h>
+#include <llvm/Transforms/Utils/ModuleUtils.h>
+
+namespace davit {
+namespace {
+
+using llvm::Error;
+using llvm::Expected;
+using llvm::GlobalVariable;
+
+Expected<Image> buildImage(DeviceProgram &program, const DeviceLinkOptions &options) {
+  llvm::Module &module = program.module();
+  bool isNvidia = module.getTargetTriple().isNVPTX();
+  auto machine = createTargetMachine(module.getTargetTriple(), options.optimization,
+                                     isNvidia ? program.device() : "");
+  if (!machine)
+    return machine.takeError();
+  module.setDataLayout((*machine)->createDataLayout());
+
+  if (Error error = program.addLibraries(options.libraries))
+    return error;
+  if (program.device() == "cpu")
+    defineCpuDeviceRoutines(module);
+  if (Error error = program.seal())
+    return error;
+  if (Error error = optimize(module, **machine))
+    return error;
+  return isNvidia ? buildCubin(module, **machine, options)
+                  : buildSharedObject(module, **machine, options);
+}
+
+Expected<std::string> linkFiles(llvm::ArrayRef<llvm::MemoryBufferRef> inputs,
+                                const DeviceLinkOptions &options) {
+  DeviceProgram program;
+  for (llvm::MemoryBufferRef input : inputs)
+    if (Error error = program.addFile(input))
+      return error;
+
+  llvm::LLVMContext context;
+  llvm::Module host("registration", context);
+  host.setTargetTriple(program.empty() ? llvm::Triple(llvm::sys::getProcessTriple())
+                                       : program.hostTriple());
+  auto machine = createTargetMachine(host.getTargetTriple(), 0);
+  if (!machine)
+    return machine.takeError();
+  host.setDataLayout((*machine)->createDataLayout());
+
+  if (!program.empty()) {
+    Expected<Image> image = buildImage(program, options);
+    if (!image)
+      return image.takeError();
+    // The program's linker gathers the entries of the objects that it takes.
+    auto [begin, end] = llvm::offloading::getOffloadEntryArray(host, format::entrySection);
+    registerImage(host, *image, begin, end);
+  }
+  return emitObject(host, **machine);
+}
+
+llvm::SmallVector<GlobalVariable *> globalsIn(llvm::Module &host, llvm::StringRef section) {
+  llvm::SmallVector<GlobalVariable *> globals;
+  for (GlobalVariable &global : host.globals())
+    if (global.hasInitializer() && global.getSection() == section)
+      globals.push_back(&global);
+  return globals;
+}
+
+void eraseGlobals(llvm::Module &host, llvm::ArrayRef<GlobalVariable *> globals) {
+  llvm::SmallPtrSet<llvm::Constant *, 8> doomed(llvm::from_range, globals);
+  llvm::removeFromUsedLists(host, [&](llvm::Constant *used) { return doomed.contains(used); });
+  for (GlobalVariable *global : globals) {
+    global->removeDeadConstantUsers();
+    global->eraseFromParent();
+  }
+}
+
+/// Moves the entries into one array, since a JIT gives no bounds for a section.
+std::pair<llvm::Constant *, llvm::Constant *> gatherEntries(llvm::Module &host) {
+  llvm::SmallVector<GlobalVariable *> entries = globalsIn(host, format::entrySection);
+  llvm::SmallVector<llvm::Constant *> values;
+  for (GlobalVariable *entry : entries)
+    values.push_back(entry->getInitializer());
+  llvm::Constant *all = llvm::ConstantStruct::getAnon(host.getContext(), values);
+  auto *array = new GlobalVariable(host, all->getType(), /*isConstant=*/true,
+                                   llvm::GlobalValue::InternalLinkage, all, "davit.entries");
+  eraseGlobals(host, entries);
+  llvm::Constant *one = llvm::ConstantInt::get(llvm::Type::getInt64Ty(host.getContext()), 1);
+  return {array, llvm::ConstantExpr::getGetElementPtr(all->getType(), array, one)};
+}
+
+Error linkModule(llvm::Module &host, const DeviceLinkOptions &options) {
+  DeviceProgram program;
+  llvm::SmallVector<GlobalVariable *> containers = globalsIn(host, format::codeSection);
+  for (GlobalVariable *container : containers) {
+    auto *bytes = llvm::dyn_cast<llvm::ConstantDataArray>(container->getInitializer());
+    if (Error error =
+            program.addContainer({bytes ? bytes->getRawDataValues() : "", host.getName()}))
+      return llvm::createFileError(host.getName(), std::move(error));
+  }
+  if (program.empty())
+    return Error::success();
+  Expected<Image> image = buildImage(program, options);
+  if (!image)
+    return image.takeError();
+
+  if (llvm::NamedMDNode *list = host.getNamedMetadata("llvm.embedded.objects"))
+    host.eraseNamedMetadata(list);
+  eraseGlobals(host, containers);
+  auto [begin, end] = gatherEntries(host);
+  registerImage(host, *image, begin, end);
+  return Error::success();
+}
+
+Diagnostics toDiagnostics(Error errors) {
+  Diagnostics diagnostics;
+  llvm::handleAllErrors(
+      std::move(errors),
+      [&](const llvm::FileError &error) {
+        diagnostics.add(
+            {Severity::Error, error.getFileName().str(), 0, 0, error.messageWithoutFileInfo()});
+      },
+      [&](const llvm::ErrorInfoBase &error) { diagnostics.error({}, error.message()); });
+  return diagnostics;
+}
+
+} // namespace
+
+Diagnostics linkDeviceCode(llvm::ArrayRef<llvm::MemoryBufferRef> inputs, std::string &object,
+                           const DeviceLinkOptions &options) {
+  return toDiagnostics(linkFiles(inputs, options).moveInto(object));
+}
+
+Diagnostics linkDeviceCode(llvm::Module &host, const DeviceLinkOptions &options) {
+  return toDiagnostics(linkModule(host, options));
+}
+
+} // namespace davit

@@ -1,0 +1,42 @@
+// An image is the file that libomptarget loads onto a device.
+
+#pragma once
+
+#include <davit/DeviceLink.h>
+
+#include <llvm/Support/Error.h>
+
+#include <string>
+#include <vector>
+
+namespace llvm {
+class Constant;
+class TargetMachine;
+} // namespace llvm
+
+namespace davit {
+
+struct Image {
+  std::string bytes;
+  /// The host's functions that the image calls. Their addresses belong in `bytes`, in this order,
+  /// from `importOffset` on.
+  std::vector<std::string> imports;
+  size_t importOffset = 0;
+};
+
+/// Compiles `module` to a shared object for libomptarget's host plugin.
+llvm::Expected<Image> buildSharedObject(llvm::Module &module, llvm::TargetMachine &machine,
+                                        const DeviceLinkOptions &options);
+
+/// Compiles `module` to a cubin for libomptarget's CUDA plugin.
+llvm::Expected<Image> buildCubin(llvm::Module &module, llvm::TargetMachine &machine,
+                                 const DeviceLinkOptions &options);
+
+/// Defines the OpenMP routines whose answers on the `cpu` device differ from libomp's.
+void defineCpuDeviceRoutines(llvm::Module &module);
+
+/// Adds `image` to `host`, with a constructor that registers it for the entries in [begin, end).
+void registerImage(llvm::Module &host, const Image &image, llvm::Constant *begin,
+                   llvm::Constant *end);
+
+} // namespace davit

@@ -1,0 +1,27 @@
+// Runs a program of the device's tool chain on files that exist only during the call.
+
+#pragma once
+
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/StringRef.h>
+#include <llvm/Support/Error.h>
+
+#include <string>
+
+namespace davit {
+
+/// The program at `given`, or else the first of `names` that is on PATH.
+llvm::Expected<std::string> findTool(llvm::StringRef given, llvm::ArrayRef<llvm::StringRef> names);
+
+struct ToolInput {
+  llvm::StringRef name, bytes;
+};
+
+/// Runs `program arguments... inputs... -o OUTPUT` and returns the bytes of OUTPUT. `arguments`
+/// starts with the name that the program is to see as its own.
+llvm::Expected<std::string> runTool(llvm::StringRef program,
+                                    llvm::ArrayRef<llvm::StringRef> arguments,
+                                    llvm::ArrayRef<ToolInput> inputs,
+                                    llvm::StringRef temporaryFolder);
+
+} // namespace davit

@@ -1,0 +1,21 @@
+// How a host module carries device code to the device link step: as bitcode in LLVM's offload
+// container, in a section that ordinary linkers drop. In that bitcode, protected visibility marks
+// what libomptarget looks up by name; the link step hides everything else.
+
+#pragma once
+
+#include <llvm/ADT/StringRef.h>
+
+namespace davit::format {
+
+/// The host's section of containers.
+inline constexpr llvm::StringLiteral codeSection = ".llvm.offloading";
+/// The host's section of entries, each of which pairs a host address with a name in the image.
+inline constexpr llvm::StringLiteral entrySection = "llvm_offload_entries";
+
+/// The container's key for the device, spelled as in `--offload=`.
+inline constexpr llvm::StringLiteral deviceKey = "davit-device";
+/// The container's key for the triple of the module that carried it.
+inline constexpr llvm::StringLiteral hostTripleKey = "davit-host-triple";
+
+} // namespace davit::format
