@@ -1,0 +1,25 @@
+// Bounds on input, far above what real programs need. Code that recurses over regions, types or
+// constants relies on them. docs/limits.md states them for users.
+
+#pragma once
+
+#include <cstdint>
+
+namespace davit::limits {
+
+/// Ids and offsets have 32 bits, and no byte of input takes more than two of them.
+constexpr uint64_t inputBytes = uint64_t(1) << 30;
+constexpr unsigned regionDepth = 256;
+/// For types, and so for the constants that have them.
+constexpr unsigned typeDepth = 256;
+/// Arithmetic on literals, and LLVM's expansion of wide division, take quadratic time.
+constexpr unsigned integerBits = 4096;
+constexpr unsigned numberLength = 2048;
+/// The widest that LLVM's code generator takes.
+constexpr uint64_t vectorElements = 65535;
+/// Setting one copies the others.
+constexpr unsigned moduleAttributes = 256;
+/// LLVM keeps an address space in 24 bits.
+constexpr unsigned addressSpace = (1U << 24) - 1;
+
+} // namespace davit::limits
