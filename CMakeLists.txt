@@ -57,6 +57,7 @@ add_custom_target(davit-generated)
 
 add_subdirectory(runtime-shims)
 add_subdirectory(ir)
+add_subdirectory(ir/import)
 add_subdirectory(lower/codegen)
 add_subdirectory(lower/link)
 

@@ -1,0 +1,1 @@
+davit_library(DavitImport FOLDERS . USES DavitIR)

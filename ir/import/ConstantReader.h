@@ -1,0 +1,50 @@
+// Turns MLIR's value attributes into constants. The IR's type leads, since an attribute's own type
+// only hints at it: `dense<0> : vector<4xi8>` may well stand for an array.
+#pragma once
+
+#include "ir/import/Attr.h"
+
+#include <davit/IR.h>
+
+namespace davit::importer {
+
+class ConstantReader {
+public:
+  ConstantReader(Source &source, Module &module);
+
+  /// After an error the result is poison of that type, never null.
+  Constant read(Attr value, Type type);
+
+  /// The shortest constant with these elements: zero, bytes or an aggregate.
+  Constant aggregate(Type type, llvm::ArrayRef<Constant> elements);
+  /// Whether `count` more elements may be written out; if not, that is an error at `at`.
+  bool afford(uint64_t count, StringRef at);
+
+private:
+  /// The numbers of a `dense<...>`, which repeat if it is a splat.
+  struct Numbers {
+    StringRef spelling;
+    Type type;
+    llvm::SmallVector<Constant, 2> list{};
+    bool isSplat = false;
+    size_t next = 0;
+  };
+
+  Constant parse(Attr value, Type type);
+  Constant number(StringRef literal, Type type);
+  Constant integer(StringRef literal, Type type);
+  Constant floating(StringRef literal, Type type);
+  Constant fromBits(const llvm::APInt &bits, Type type);
+  Constant dense(StringRef spelling, Type type);
+  void readHexadecimal(StringRef digits, Numbers &numbers);
+  void readLiterals(Cursor &cursor, Numbers &numbers);
+  Constant fill(Type type, Numbers &numbers);
+  Constant mismatch(StringRef at, Type type);
+
+  Source &source;
+  Module &module;
+  llvm::DenseMap<std::pair<StringRef, detail::Word>, Constant> scalars;
+  uint64_t elementsLeft;
+};
+
+} // namespace davit::importer

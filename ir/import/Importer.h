@@ -1,0 +1,121 @@
+// The MLIR reader: one pass that turns each op into IR as soon as it is read.
+//
+// A first scan finds only the aliases, which may follow their uses, and where regions end. Each
+// kind of op then has a rule. Most rules are data: which of Davit's ops it is, and which fields
+// its operands fill. Properties go to fields by one table (OpReader.cpp). What differs in shape has
+// a function as well.
+#pragma once
+
+#include "ir/import/ConstantReader.h"
+#include "ir/import/Facts.h"
+#include "ir/import/Scope.h"
+
+#include <span>
+
+namespace davit::importer {
+
+class OpReader;
+
+struct OpRule {
+  /// MLIR's name for the op. One that ends in a dot stands for all that start with it.
+  llvm::StringLiteral name;
+  /// What it becomes. If that is nothing, an op that may stand in the same places.
+  OpCode code;
+  /// The fields that MLIR's groups of operands go to, in order; `-` drops a group. Null means all
+  /// the op's operand fields, with its field `type` taken from the result.
+  const char *operands = nullptr;
+  /// Reads the op, where `OpReader::translate` alone will not do.
+  void (*read)(OpReader &) = nullptr;
+};
+
+std::span<const OpRule> llvmRules();
+std::span<const OpRule> symbolRules();
+std::span<const OpRule> openMpRules();
+std::span<const OpRule> recipeRules();
+
+/// A rule with its field names looked up.
+struct Mapping {
+  struct Property;
+  static constexpr unsigned dropped = ~0U;
+
+  explicit Mapping(const OpRule &rule);
+
+  const OpRule *rule;
+  llvm::SmallVector<unsigned, 4> operandFields;
+  std::optional<unsigned> resultTypeField;
+  llvm::SmallVector<std::pair<const Property *, unsigned>, 4> properties;
+};
+
+/// What some ops say about others, which may come before or after them.
+struct CrossReferences {
+  llvm::DenseMap<detail::Word, ComdatKind> comdatKinds;
+  llvm::DenseMap<detail::Word, int64_t> criticalHints;
+  std::vector<CriticalOp> criticals;
+  struct StartUp {
+    Attr function;
+    int64_t priority;
+    bool isDestructor;
+  };
+  std::vector<StartUp> startUps;
+  /// The loop that each `!omp.cli` handle names, and whether a transformation generated it.
+  llvm::DenseMap<Value, std::pair<LoopNestOp, bool>> loops;
+};
+
+class Importer {
+public:
+  Importer(Module &module, StringRef text, StringRef fileName);
+
+  Diagnostics run();
+
+  /// Reads a region into `entry` and new blocks after it. The arguments in its first label name
+  /// `arguments`. Afterwards the builder is where it was.
+  void readRegion(StringRef text, Block entry, llvm::ArrayRef<Value> arguments);
+  /// Reads ops that belong directly in the module.
+  void readTopLevelOps(StringRef text);
+  /// The block with that label in the region being read, as the target of a branch.
+  Successor successor(StringRef label, llvm::ArrayRef<Value> arguments);
+  /// The rule for the op; null, after an error, if there is none.
+  const Mapping *mappingOf(const GenericOp &op);
+
+  Module &module;
+  Source source;
+  Builder builder;
+  TypeReader types;
+  ConstantReader constants;
+  FactReader facts;
+  Scope scope;
+  CrossReferences references;
+  Diagnostics diagnostics;
+
+private:
+  struct Label {
+    Block block;
+    bool defined = false;
+  };
+  struct OpenRegion {
+    Region region;
+    llvm::SmallDenseMap<StringRef, Label, 8> labels{};
+  };
+
+  llvm::SmallVector<StringRef> readAliases();
+  void readOp(GenericOp &op);
+  void readBlock(Cursor &cursor);
+  void defineArguments(StringRef at, llvm::ArrayRef<BlockArgument> names,
+                       llvm::ArrayRef<Value> values);
+  void checkLabels();
+  Location positionOf(const char *at);
+
+  Name fileName;
+  llvm::DenseMap<StringRef, const OpRule *> rules;
+  llvm::DenseMap<StringRef, std::unique_ptr<Mapping>> mappings;
+  OpenRegion *open = nullptr;
+  unsigned depth = 0, moduleDepth = 0;
+  /// Where the op that failed came from, if it says.
+  std::optional<Location> origin;
+};
+
+/// Applies the cross-references once the whole file has been read.
+void resolveSymbolReferences(Importer &importer);
+void resolveCriticalHints(Importer &importer);
+
+} // namespace davit::importer

@@ -1,0 +1,102 @@
+// OpenMP's top-level ops: how to privatize, reduce and map, and the names of critical regions.
+#include "ir/import/OpReader.h"
+
+namespace davit::importer {
+namespace {
+
+void takeNameAndType(OpReader &op, Type type) {
+  op.set("name", op.module.symbol(op.require("sym_name").string()));
+  op.set("type", type);
+  // Davit works out for itself which recipes a device needs.
+  op.syntax.properties.ignore({"omp.declare_target"});
+  op.takeProperties();
+}
+
+void readPrivatizer(OpReader &op) {
+  if (!op.hasRegions(3))
+    return;
+  takeNameAndType(op, op.importer.types.read(op.require("type")));
+  for (const StringRef region : op.syntax.regions)
+    if (const auto arguments = entryArguments(op.importer.source, region); !arguments.empty())
+      op.set("byValue", !op.importer.types.read(arguments[0].type).is(Type::Pointer));
+  const Op recipe = op.create();
+  for (unsigned index = 0; index < 3; ++index)
+    op.readRegion(op.syntax.regions[index], recipe, index);
+}
+
+/// The type that a reduction's `alloc` region reserves. Davit does the allocating itself.
+Type allocatedType(OpReader &op, StringRef region) {
+  Cursor cursor(op.importer.source, region);
+  llvm::SmallVector<BlockArgument> arguments;
+  if (cursor.peek() == '^')
+    readBlockLabel(cursor, arguments);
+  Type type;
+  llvm::DenseMap<StringRef, Attr> constants;
+  for (GenericOp inner(op.importer.source); !cursor.atEnd();) {
+    inner.read(cursor);
+    if (inner.name == "llvm.mlir.constant" && inner.results.size() == 1) {
+      constants[inner.results[0].name] = inner.properties.take("value");
+    } else if (inner.name == "llvm.alloca" && !type && inner.operands.size() == 1 &&
+               constants.lookup(inner.operands[0].name) && inner.properties.peek("elem_type")) {
+      const uint32_t count = constants.lookup(inner.operands[0].name).natural();
+      type = op.importer.types.read(inner.properties.take("elem_type"));
+      type = count == 1 ? type : op.module.arrayType(type, count);
+    } else if (inner.name != "omp.yield" || !type) {
+      inner.fail("the 'alloc' region of a reduction may only reserve one variable of fixed size");
+    }
+  }
+  return type;
+}
+
+void readReduction(OpReader &op) {
+  enum : uint8_t { Alloc, Init, Combiner, Atomic, Cleanup, DataPointer, Count };
+  if (!op.hasRegions(Count))
+    return;
+  const llvm::ArrayRef<StringRef> regions = op.syntax.regions;
+  const Type type = op.importer.types.read(op.require("type"));
+  const Type allocated = allocatedType(op, regions[Alloc]);
+  op.set("byRef", type.is(Type::Pointer));
+  // This and the last region serve MLIR's way of moving the data between a GPU's threads.
+  op.take("byref_element_type");
+  takeNameAndType(op, allocated ? allocated : type);
+  const Op recipe = op.create();
+  op.readRegion(regions[Init], recipe, 0, allocated ? 2 : 1);
+  op.readRegion(regions[Combiner], recipe, 1);
+  op.readRegion(regions[Atomic], recipe, 2);
+  op.readRegion(regions[Cleanup], recipe, 3);
+}
+
+void readMapper(OpReader &op) {
+  if (!op.hasRegions(1))
+    return;
+  takeNameAndType(op, op.importer.types.read(op.require("type")));
+  const Op mapper = op.create();
+  op.readRegion(op.syntax.regions[0], mapper, 0);
+  op.closeRegion(mapper.region(0));
+}
+
+void readCriticalName(OpReader &op) {
+  const Name name = op.module.name(op.require("sym_name").string());
+  op.importer.references.criticalHints[name.word()] = op.take("hint").integer();
+}
+
+constexpr OpRule rules[] = {
+    {"omp.private", OpCode::Private, "", readPrivatizer},
+    {"omp.declare_reduction", OpCode::DeclareReduction, "", readReduction},
+    {"omp.declare_mapper", OpCode::DeclareMapper, "", readMapper},
+    {"omp.critical.declare", OpCode::Requires, "", readCriticalName},
+};
+
+} // namespace
+
+std::span<const OpRule> recipeRules() { return rules; }
+
+void resolveCriticalHints(Importer &importer) {
+  for (const CriticalOp critical : importer.references.criticals) {
+    CriticalOperands fields = critical.operands();
+    fields.hint = importer.references.criticalHints.lookup(fields.lockName.word());
+    importer.builder.update(critical, fields.state());
+  }
+}
+
+} // namespace davit::importer

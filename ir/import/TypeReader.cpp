@@ -1,0 +1,173 @@
+// Signedness is dropped, `index` is `i64`, and a named struct is its members plus a type alias.
+#include "ir/import/TypeReader.h"
+
+#include "ir/import/GenericOp.h"
+
+#include <llvm/ADT/StringSwitch.h>
+
+namespace davit::importer {
+namespace {
+
+// A few aliases can spell a type with more parts than any later stage could visit.
+constexpr uint64_t mostParts = 1U << 20;
+
+} // namespace
+
+TypeReader::TypeReader(Source &source, Module &module) : source(source), module(module) {
+  for (const auto &[name, type] : module.typeAliases())
+    structNames.insert(name.str());
+}
+
+Type TypeReader::read(StringRef spelling) {
+  const Type type = readAny(spelling);
+  if (type && !type.is(Type::Function))
+    return type;
+  source.fail(spelling, "expected the type of a value");
+  return module.integerType(8);
+}
+
+Type TypeReader::readFunction(StringRef spelling) {
+  const Type type = readAny(spelling);
+  if (type.is(Type::Function))
+    return type;
+  source.fail(spelling, "expected a function type");
+  return module.functionType({}, {});
+}
+
+Type TypeReader::readAny(StringRef spelling) {
+  if (const auto found = known.find(spelling); found != known.end())
+    return found->second;
+  const NestingGuard guard(source, depth, spelling, "types");
+  if (source.failed())
+    return {};
+  const Type type = parse(source.resolve(spelling));
+  measure(type, spelling);
+  return known[spelling] = type;
+}
+
+Type TypeReader::parse(StringRef spelling) {
+  Cursor cursor(source, spelling);
+  if (cursor.peek() == '(')
+    return parseBuiltinFunction(cursor);
+  cursor.consume('!');
+  StringRef name = cursor.word();
+  name.consume_front("llvm.");
+  Type type;
+  if (name == "ptr") {
+    const Attr space = cursor.peek() == '<' ? Attr(source, cursor.enclosed('<')) : Attr();
+    type = module.pointerType(space.natural(limits::addressSpace));
+  } else if (name == "array" || name == "vector") {
+    type = parseSequence(cursor, name == "vector");
+  } else if (name == "struct") {
+    type = parseStruct(cursor);
+  } else if (name == "func") {
+    type = parseFunction(cursor);
+  } else if (name != "void" && !(type = parseScalar(name))) {
+    source.fail(spelling, "unsupported type '" + excerpt(spelling) + "'");
+  }
+  cursor.expectEnd();
+  return type;
+}
+
+Type TypeReader::parseScalar(StringRef name) {
+  const auto kind = llvm::StringSwitch<std::optional<FloatKind>>(name)
+                        .Case("f16", FloatKind::Half)
+                        .Case("bf16", FloatKind::BFloat)
+                        .Case("f32", FloatKind::Single)
+                        .Case("f64", FloatKind::Double)
+                        .Case("f80", FloatKind::X87)
+                        .Case("f128", FloatKind::Quad)
+                        .Default(std::nullopt);
+  if (kind)
+    return module.floatType(*kind);
+  if (name == "index")
+    return module.integerType(64);
+  if (name == "omp.map_bounds_ty")
+    return module.opaqueType("omp.bounds");
+  if (name == "omp.cli")
+    return module.opaqueType(name);
+  unsigned bits = 0;
+  if ((name.consume_front("i") || name.consume_front("si") || name.consume_front("ui")) &&
+      !name.getAsInteger(10, bits) && bits != 0 && bits <= limits::integerBits)
+    return module.integerType(bits);
+  return {};
+}
+
+Type TypeReader::parseSequence(Cursor &cursor, bool isVector) {
+  cursor.expect('<');
+  const uint64_t size = cursor.natural();
+  cursor.expect('x');
+  const Type element = read(cursor.item());
+  cursor.expect('>');
+  return isVector ? module.vectorType(element, size) : module.arrayType(element, size);
+}
+
+Type TypeReader::parseStruct(Cursor &cursor) {
+  cursor.expect('<');
+  std::string name;
+  if (cursor.peek() == '"') {
+    name = cursor.string();
+    cursor.expect(',');
+  }
+  llvm::SmallVector<Type, 16> members;
+  const bool packed = cursor.consume("packed");
+  if (!cursor.consume("opaque")) {
+    cursor.expect('(');
+    for (bool first = true; cursor.nextItem(first, ')');)
+      members.push_back(read(cursor.item()));
+  }
+  cursor.expect('>');
+  const Type type = module.structType(members, packed);
+  // A name for a struct of one or two members would also label every unrelated one like it.
+  if (members.size() > 2 && !name.empty() && !extents.contains(type.word()) &&
+      structNames.insert(name).second)
+    module.addTypeAlias(module.name(name), type);
+  return type;
+}
+
+Type TypeReader::parseFunction(Cursor &cursor) {
+  cursor.expect('<');
+  const StringRef spelling = cursor.type();
+  const Type result = readAny(spelling) ? read(spelling) : Type();
+  llvm::SmallVector<Type, 16> parameters;
+  bool variadic = false;
+  cursor.expect('(');
+  for (bool first = true; !variadic && cursor.nextItem(first, ')');) {
+    variadic = cursor.consume("...");
+    if (variadic)
+      cursor.expect(')');
+    else
+      parameters.push_back(read(cursor.item()));
+  }
+  cursor.expect('>');
+  return module.functionType(result, parameters, variadic);
+}
+
+Type TypeReader::parseBuiltinFunction(Cursor &cursor) {
+  llvm::SmallVector<StringRef> inputs, results;
+  readSignature(cursor, inputs, results);
+  if (results.size() > 1)
+    source.fail(results[1], "a function can have only one result");
+  cursor.expectEnd();
+  llvm::SmallVector<Type> parameters;
+  for (const StringRef input : inputs)
+    parameters.push_back(read(input));
+  return module.functionType(results.empty() ? Type() : read(results[0]), parameters);
+}
+
+void TypeReader::measure(Type type, StringRef spelling) {
+  Extent extent;
+  const uint64_t members = type.element() ? 1 : type.size();
+  for (uint64_t i = 0; i < members; ++i) {
+    const Extent member = extents.lookup((type.element() ? type.element() : type.member(i)).word());
+    extent.depth = std::max(extent.depth, member.depth + 1);
+    extent.parts += member.parts;
+  }
+  extents[type.word()] = extent;
+  if (extent.depth > deepestNesting)
+    source.fail(spelling, "types nest more than " + Twine(deepestNesting) + " deep");
+  if (extent.parts > mostParts)
+    source.fail(spelling, "the type has more than " + Twine(mostParts) + " parts");
+}
+
+} // namespace davit::importer

@@ -1,0 +1,46 @@
+// Turns the spelling of an MLIR type into Davit's type. Each spelling is parsed once.
+#pragma once
+
+#include "ir/import/Attr.h"
+
+#include <davit/IR.h>
+
+#include <llvm/ADT/StringSet.h>
+
+namespace davit::importer {
+
+class TypeReader {
+public:
+  TypeReader(Source &source, Module &module);
+
+  /// The type of a value. After an error it is some type, never null.
+  Type read(StringRef spelling);
+  Type read(Attr attribute) { return read(attribute.spelling()); }
+  /// A function type, in the spelling of the `llvm` dialect or the built-in one.
+  Type readFunction(StringRef spelling);
+
+private:
+  /// What a type amounts to once its aliases are written out.
+  struct Extent {
+    unsigned depth = 1;
+    uint64_t parts = 1;
+  };
+
+  Type readAny(StringRef spelling);
+  Type parse(StringRef spelling);
+  Type parseScalar(StringRef name);
+  Type parseSequence(Cursor &cursor, bool isVector);
+  Type parseStruct(Cursor &cursor);
+  Type parseFunction(Cursor &cursor);
+  Type parseBuiltinFunction(Cursor &cursor);
+  void measure(Type type, StringRef spelling);
+
+  Source &source;
+  Module &module;
+  llvm::DenseMap<StringRef, Type> known;
+  llvm::DenseMap<detail::Word, Extent> extents;
+  llvm::StringSet<> structNames;
+  unsigned depth = 0;
+};
+
+} // namespace davit::importer
