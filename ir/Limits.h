@@ -17,6 +17,11 @@ constexpr unsigned integerBits = 4096;
 constexpr unsigned numberLength = 2048;
 /// The widest that LLVM's code generator takes.
 constexpr uint64_t vectorElements = 65535;
+/// Far more than any address space, and small enough that its bits can be counted in 64.
+constexpr uint64_t typeBytes = uint64_t(1) << 52;
+constexpr uint64_t alignment = uint64_t(1) << 32;
+constexpr unsigned loopsInNest = 64;
+constexpr unsigned aliasTypeDepth = 256;
 /// Setting one copies the others.
 constexpr unsigned moduleAttributes = 256;
 /// LLVM keeps an address space in 24 bits.

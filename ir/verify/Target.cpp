@@ -1,0 +1,85 @@
+// What OpenMP demands of maps, mappers and the constructs that take them.
+
+#include "ir/verify/OpCheck.h"
+
+namespace davit::verifier {
+namespace {
+
+void forbidMapType(OpCheck &check, List<Value> maps, MapType forbidden, llvm::StringRef spelling) {
+  for (const Value map : maps) {
+    if (!has(map.definingOp().as<MapInfoOp>().mapType(), forbidden))
+      continue;
+    check.error(check.name() + " cannot take a map of type '" + spelling + "'");
+    check.note(map.definingOp(), "the map is here");
+  }
+}
+
+void checkMotion(OpCheck &check) {
+  const Op op = check.op;
+  const List<Value> maps = MapClause(op).maps();
+  if (maps.empty() && !UseDeviceAddrClause(op) && !UseDevicePtrClause(op))
+    check.error(check.name() + " needs something to map");
+  if (op.is<TargetExitDataOp>())
+    return forbidMapType(check, maps, MapType::To, "to");
+  forbidMapType(check, maps, MapType::Delete, "delete");
+  if (op.is<TargetEnterDataOp>())
+    forbidMapType(check, maps, MapType::From, "from");
+  if (!op.is<TargetUpdateOp>())
+    return;
+  for (const Value map : maps) {
+    const auto info = map.definingOp().as<MapInfoOp>();
+    if (!info || !info.members().empty() ||
+        has(info.mapType(), MapType::To) != has(info.mapType(), MapType::From))
+      continue;
+    check.error("'omp.target_update' copies either 'to' or 'from'");
+    check.note(info, "the map is here");
+  }
+}
+
+void checkTarget(OpCheck &check, TargetOp target) {
+  forbidMapType(check, target.maps(), MapType::Delete, "delete");
+  const List<int64_t> indices = target.privateMaps();
+  const auto isMap = [&](int64_t index) {
+    return index >= -1 && index < int64_t(target.maps().size());
+  };
+  check.require(indices.empty() ||
+                    (indices.size() == target.privateVars().size() && llvm::all_of(indices, isMap)),
+                "'private_maps' needs the number of a map, or -1, for each private variable");
+}
+
+void checkMap(OpCheck &check, MapInfoOp map) {
+  if (map.dataPath() && !map.type().member(map.dataPath()).is(Type::Pointer))
+    check.error("the path of 'descriptor' must lead to a pointer in " + map.type().str());
+}
+
+void checkMapper(OpCheck &check) {
+  unsigned count = 0;
+  check.op.walk([&](Op op) { count += op.is<DeclareMapperInfoOp>() ? 1 : 0; });
+  check.require(count == 1, "a mapper has exactly one 'omp.declare_mapper.info'");
+}
+
+} // namespace
+
+void checkTargetOp(OpCheck &check) {
+  const Op op = check.op;
+  switch (op.code()) {
+  case OpCode::Target:
+    return checkTarget(check, op.as<TargetOp>());
+  case OpCode::TargetData:
+  case OpCode::TargetEnterData:
+  case OpCode::TargetExitData:
+  case OpCode::TargetUpdate:
+    return checkMotion(check);
+  case OpCode::MapInfo:
+    return checkMap(check, op.as<MapInfoOp>());
+  case OpCode::DeclareMapper:
+    return checkMapper(check);
+  case OpCode::DeclareMapperInfo:
+    return check.require(op.parent().is<DeclareMapperOp>(),
+                         "'omp.declare_mapper.info' must stand directly in a mapper");
+  default:
+    return;
+  }
+}
+
+} // namespace davit::verifier
