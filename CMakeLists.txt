@@ -58,6 +58,7 @@ add_custom_target(davit-generated)
 add_subdirectory(runtime-shims)
 add_subdirectory(ir)
 add_subdirectory(ir/import)
+add_subdirectory(analysis)
 add_subdirectory(lower/codegen)
 add_subdirectory(lower/link)
 

@@ -5,6 +5,9 @@
 #include "lower/codegen/Codegen.h"
 #include "lower/link/DeviceProgram.h"
 #include "lower/link/Image.h"
+#include "lower/link/LocatedError.h"
+#include "lower/link/gpu/GpuRuntime.h"
+#include "lower/link/gpu/Legalize.h"
 #include "lower/target/DeviceFormat.h"
 
 #include <llvm/Frontend/Offloading/Utility.h>
@@ -31,12 +34,15 @@ Expected<Image> buildImage(DeviceProgram &program, const DeviceLinkOptions &opti
 
   if (Error error = program.addLibraries(options.libraries))
     return error;
-  if (program.device() == "cpu")
+  bool isCpu = program.device() == "cpu";
+  if (isCpu)
     defineCpuDeviceRoutines(module);
-  if (Error error = program.seal())
+  if (Error error = isCpu ? program.seal() : gpu::completeProgram(program, options))
     return error;
   if (Error error = optimize(module, **machine))
     return error;
+  if (program.device() == "simt")
+    gpu::instrumentForSimt(module);
   return isNvidia ? buildCubin(module, **machine, options)
                   : buildSharedObject(module, **machine, options);
 }
@@ -125,7 +131,7 @@ Error linkModule(llvm::Module &host, const DeviceLinkOptions &options) {
 Diagnostics toDiagnostics(Error errors) {
   Diagnostics diagnostics;
   llvm::handleAllErrors(
-      std::move(errors),
+      std::move(errors), [&](const LocatedError &error) { diagnostics.add(error.diagnostic); },
       [&](const llvm::FileError &error) {
         diagnostics.add(
             {Severity::Error, error.getFileName().str(), 0, 0, error.messageWithoutFileInfo()});

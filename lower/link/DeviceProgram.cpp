@@ -3,6 +3,7 @@
 
 #include "lower/link/DeviceProgram.h"
 
+#include "lower/link/LocatedError.h"
 #include "lower/target/DeviceFormat.h"
 
 #include <llvm/BinaryFormat/Magic.h>
@@ -216,7 +217,7 @@ Error DeviceProgram::seal() {
     if (!problem.empty())
       errors = llvm::joinErrors(
           std::move(errors),
-          createStringError("device code uses '" + object.getName() + "', but " + problem));
+          errorAtUse(object, "device code uses '" + object.getName() + "', but " + problem));
   }
   return errors;
 }

@@ -18,4 +18,7 @@ inline constexpr llvm::StringLiteral deviceKey = "davit-device";
 /// The container's key for the triple of the module that carried it.
 inline constexpr llvm::StringLiteral hostTripleKey = "davit-host-triple";
 
+/// Metadata on a declaration: the file, line and column of a use, for the link step's errors.
+inline constexpr llvm::StringLiteral useKey = "davit.use";
+
 } // namespace davit::format

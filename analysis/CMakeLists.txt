@@ -1,0 +1,1 @@
+davit_library(DavitAnalysis FOLDERS . USES DavitIR)

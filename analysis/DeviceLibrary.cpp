@@ -1,0 +1,89 @@
+#include "analysis/DeviceLibrary.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace davit {
+namespace {
+
+using llvm::is_contained;
+using llvm::StringLiteral;
+using llvm::StringRef;
+
+// Each of the next three lists stands for its `float` forms too.
+constexpr StringLiteral pureRealMath[] = {
+    "acos",   "acosh",     "asin",      "asinh", "atan",      "atan2",  "atanh", "cbrt",
+    "ceil",   "copysign",  "cos",       "cosh",  "erf",       "erfc",   "exp",   "exp10",
+    "exp2",   "expm1",     "fabs",      "fdim",  "floor",     "fma",    "fmax",  "fmin",
+    "fmod",   "hypot",     "ilogb",     "j0",    "j1",        "jn",     "ldexp", "lgamma",
+    "llrint", "llround",   "log",       "log10", "log1p",     "log2",   "logb",  "lrint",
+    "lround", "nearbyint", "nextafter", "pow",   "remainder", "rint",   "round", "scalbn",
+    "sin",    "sinh",      "sqrt",      "tan",   "tanh",      "tgamma", "trunc", "y0",
+    "y1",     "yn"};
+constexpr StringLiteral realMathWithOutput[] = {"frexp", "modf", "remquo", "sincos"};
+constexpr StringLiteral complexMath[] = {"cabs",  "cacos",  "cacosh", "carg",  "casin", "casinh",
+                                         "catan", "catanh", "ccos",   "ccosh", "cexp",  "clog",
+                                         "cpow",  "csin",   "csinh",  "csqrt", "ctan",  "ctanh"};
+
+constexpr StringLiteral redirected[] = {"abort",
+                                        "free",
+                                        "malloc",
+                                        "memcmp",
+                                        "memcpy",
+                                        "memmove",
+                                        "memset",
+                                        "printf",
+                                        "puts",
+                                        "__atomic_load",
+                                        "__atomic_store",
+                                        "__atomic_exchange",
+                                        "__atomic_compare_exchange"};
+
+// Queries of the team's settings are not here: only thread 0 knows those before the first barrier.
+constexpr StringLiteral pureRoutines[] = {"omp_get_thread_num",
+                                          "omp_get_num_threads",
+                                          "omp_get_team_num",
+                                          "omp_get_num_teams",
+                                          "omp_get_level",
+                                          "omp_get_active_level",
+                                          "omp_in_parallel",
+                                          "omp_get_team_size",
+                                          "omp_get_ancestor_thread_num",
+                                          "omp_is_initial_device",
+                                          "omp_get_device_num",
+                                          "omp_get_num_devices",
+                                          "omp_get_initial_device",
+                                          "__kmpc_global_thread_num",
+                                          "memcmp"};
+constexpr StringLiteral purePrefixes[] = {"__mulsc3",     "__muldc3",       "__divsc3",
+                                          "__divdc3",     "_FortranAcpow",  "_FortranAzpow",
+                                          "_FortranAMod", "_FortranAScale", "_FortranAExponent"};
+constexpr StringLiteral runtimePrefixes[] = {"omp_", "__kmpc_", "__davit_", "_FortranA"};
+
+template <class List> bool hasEitherPrecision(const List &list, StringRef name) {
+  return is_contained(list, name) || (name.consume_back("f") && is_contained(list, name));
+}
+
+template <class List> bool startsWithAny(StringRef name, const List &prefixes) {
+  return llvm::any_of(prefixes, [name](StringRef prefix) { return name.starts_with(prefix); });
+}
+
+} // namespace
+
+LibraryFunction classifyLibraryFunction(StringRef name) {
+  StringRef routine = name.starts_with("omp_") ? name.rtrim('_') : name;
+  if (hasEitherPrecision(pureRealMath, name) || hasEitherPrecision(complexMath, name) ||
+      is_contained(pureRoutines, routine) || startsWithAny(name, purePrefixes))
+    return LibraryFunction::Pure;
+  if (isRealMathFunction(name) || isRedirectedFunction(name) ||
+      startsWithAny(name, runtimePrefixes))
+    return LibraryFunction::HasEffects;
+  return LibraryFunction::Unknown;
+}
+
+bool isRealMathFunction(StringRef name) {
+  return hasEitherPrecision(pureRealMath, name) || hasEitherPrecision(realMathWithOutput, name);
+}
+
+bool isRedirectedFunction(StringRef name) { return is_contained(redirected, name); }
+
+} // namespace davit

@@ -1,0 +1,28 @@
+// What Davit knows about functions that a kernel may call without anyone defining them: those of
+// the GPU device runtime, and math. None of them opens a parallel region.
+
+#pragma once
+
+#include <llvm/ADT/StringRef.h>
+
+#include <cstdint>
+
+namespace davit {
+
+enum class LibraryFunction : uint8_t {
+  /// Not the library's. Another file may define it to do anything.
+  Unknown,
+  /// Changes nothing, and gives every thread that runs team-level code the same answer.
+  Pure,
+  HasEffects,
+};
+
+LibraryFunction classifyLibraryFunction(llvm::StringRef name);
+
+/// Whether `name` is a function of C's <math.h> that CUDA's libdevice has too.
+bool isRealMathFunction(llvm::StringRef name);
+
+/// Whether `name` is a function of the C library that the device runtime has as `__davit_NAME`.
+bool isRedirectedFunction(llvm::StringRef name);
+
+} // namespace davit

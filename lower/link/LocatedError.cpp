@@ -1,0 +1,26 @@
+#include "lower/link/LocatedError.h"
+
+#include "lower/target/DeviceFormat.h"
+
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/GlobalObject.h>
+#include <llvm/IR/Metadata.h>
+
+namespace davit {
+
+char LocatedError::ID;
+
+llvm::Error errorAtUse(const llvm::GlobalObject &declaration, const llvm::Twine &message) {
+  Diagnostic diagnostic{Severity::Error, "", 0, 0, message.str()};
+  if (const llvm::MDNode *use = declaration.getMetadata(format::useKey)) {
+    auto number = [use](unsigned index) {
+      return llvm::mdconst::extract<llvm::ConstantInt>(use->getOperand(index))->getZExtValue();
+    };
+    diagnostic.file = llvm::cast<llvm::MDString>(use->getOperand(0))->getString();
+    diagnostic.line = number(1);
+    diagnostic.column = number(2);
+  }
+  return llvm::make_error<LocatedError>(std::move(diagnostic));
+}
+
+} // namespace davit

@@ -1,0 +1,124 @@
+#include "lower/link/gpu/Legalize.h"
+
+#include "lower/gpu/DeviceCalls.h"
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/LowerAtomic.h>
+
+namespace davit::gpu {
+namespace {
+
+using llvm::AtomicOrdering;
+using llvm::dyn_cast;
+using llvm::Instruction;
+using llvm::Value;
+
+struct Operand {
+  Value *address;
+  llvm::Type *type;
+  llvm::Align alignment;
+};
+
+Operand operandOf(Instruction *atomic) {
+  if (auto *update = dyn_cast<llvm::AtomicRMWInst>(atomic))
+    return {update->getPointerOperand(), update->getType(), update->getAlign()};
+  if (auto *exchange = dyn_cast<llvm::AtomicCmpXchgInst>(atomic))
+    return {exchange->getPointerOperand(), exchange->getNewValOperand()->getType(),
+            exchange->getAlign()};
+  return {llvm::getLoadStorePointerOperand(atomic), llvm::getLoadStoreType(atomic),
+          llvm::getLoadStoreAlignment(atomic)};
+}
+
+void makePlain(Instruction *atomic) {
+  if (auto *update = dyn_cast<llvm::AtomicRMWInst>(atomic))
+    llvm::lowerAtomicRMWInst(update);
+  else if (auto *exchange = dyn_cast<llvm::AtomicCmpXchgInst>(atomic))
+    llvm::lowerAtomicCmpXchgInst(exchange);
+  else if (auto *load = dyn_cast<llvm::LoadInst>(atomic))
+    load->setAtomic(AtomicOrdering::NotAtomic);
+  else
+    llvm::cast<llvm::StoreInst>(atomic)->setAtomic(AtomicOrdering::NotAtomic);
+}
+
+void takeLock(Instruction *atomic, Value *address) {
+  llvm::IRBuilder<> ir(atomic);
+  address = ir.CreateAddrSpaceCast(address, ir.getPtrTy());
+  callDevice(ir, "__davit_lock_address", ir.getVoidTy(), {address});
+  ir.SetInsertPoint(atomic->getNextNode());
+  callDevice(ir, "__davit_unlock_address", ir.getVoidTy(), {address});
+  makePlain(atomic);
+}
+
+/// The test folds away wherever the optimizer learns which memory the address is in.
+void bypassOnStack(Instruction *atomic, Value *address) {
+  llvm::IRBuilder<> ir(atomic);
+  Value *isOnStack = callDevice(ir, "__davit_is_stack", ir.getInt1Ty(), {address});
+  Instruction *onStack = nullptr;
+  Instruction *elsewhere = nullptr;
+  llvm::SplitBlockAndInsertIfThenElse(isOnStack, atomic->getIterator(), &onStack, &elsewhere);
+  Instruction *plain = atomic->clone();
+  plain->insertBefore(onStack->getIterator());
+  if (!atomic->use_empty()) {
+    ir.SetInsertPoint(atomic);
+    llvm::PHINode *result = ir.CreatePHI(atomic->getType(), 2);
+    atomic->replaceAllUsesWith(result);
+    result->addIncoming(plain, onStack->getParent());
+    result->addIncoming(atomic, elsewhere->getParent());
+  }
+  atomic->moveBefore(elsewhere->getIterator());
+  makePlain(plain);
+}
+
+/// LLVM 22 emits every `atomicrmw` as relaxed, whatever ordering it asks for.
+void addFences(llvm::AtomicRMWInst *update) {
+  AtomicOrdering ordering = update->getOrdering();
+  llvm::IRBuilder<> ir(update);
+  if (llvm::isReleaseOrStronger(ordering))
+    ir.CreateFence(ordering, update->getSyncScopeID());
+  ir.SetInsertPoint(update->getNextNode());
+  if (llvm::isAcquireOrStronger(ordering))
+    ir.CreateFence(AtomicOrdering::Acquire, update->getSyncScopeID());
+}
+
+void legalize(Instruction *atomic) {
+  bool isNvidia = atomic->getModule()->getTargetTriple().isNVPTX();
+  if (isNvidia && llvm::getAtomicSyncScopeID(atomic) == llvm::SyncScope::System)
+    llvm::setAtomicSyncScopeID(atomic, atomic->getContext().getOrInsertSyncScopeID("device"));
+  if (llvm::isa<llvm::FenceInst>(atomic))
+    return;
+
+  auto [address, type, alignment] = operandOf(atomic);
+  uint64_t bytes = atomic->getDataLayout().getTypeStoreSize(type);
+  if (bytes > 8 || bytes > alignment.value()) {
+    takeLock(atomic, address);
+    return;
+  }
+  if (address->getType()->getPointerAddressSpace() == 0 &&
+      !llvm::isa<llvm::GlobalVariable>(llvm::getUnderlyingObject(address)))
+    bypassOnStack(atomic, address);
+  if (auto *update = dyn_cast<llvm::AtomicRMWInst>(atomic); update && isNvidia)
+    addFences(update);
+}
+
+} // namespace
+
+void declareAtomicHelpers(llvm::Module &module) {
+  llvm::IRBuilder<> ir(module.getContext());
+  module.getOrInsertFunction("__davit_lock_address", ir.getVoidTy(), ir.getPtrTy());
+  module.getOrInsertFunction("__davit_unlock_address", ir.getVoidTy(), ir.getPtrTy());
+  module.getOrInsertFunction("__davit_is_stack", ir.getInt1Ty(), ir.getPtrTy());
+}
+
+void legalizeAtomics(llvm::Module &module) {
+  llvm::SmallVector<Instruction *> atomics;
+  for (llvm::Function &function : module)
+    for (Instruction &instruction : llvm::instructions(function))
+      if (instruction.isAtomic())
+        atomics.push_back(&instruction);
+  for (Instruction *atomic : llvm::reverse(atomics))
+    legalize(atomic);
+}
+
+} // namespace davit::gpu

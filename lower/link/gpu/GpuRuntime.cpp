@@ -1,0 +1,127 @@
+#include "lower/link/gpu/GpuRuntime.h"
+
+#include "analysis/DeviceLibrary.h"
+#include "lower/link/LocatedError.h"
+#include "lower/link/Tool.h"
+#include "lower/link/gpu/Legalize.h"
+
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Path.h>
+
+namespace davit::gpu {
+namespace {
+
+using llvm::Error;
+using llvm::Expected;
+using llvm::Function;
+using llvm::StringRef;
+
+alignas(4) constexpr char nvptxRuntime[] =
+#include "runtime-shims/nvptx.inc"
+    ;
+alignas(4) constexpr char simtRuntime[] =
+#include "runtime-shims/simt.inc"
+    ;
+
+void redirectCLibrary(llvm::Module &module) {
+  for (Function &function : llvm::make_early_inc_range(module)) {
+    if (!function.isDeclaration() || !isRedirectedFunction(function.getName()))
+      continue;
+    std::string name = ("__davit_" + function.getName()).str();
+    function.replaceAllUsesWith(
+        module.getOrInsertFunction(name, function.getFunctionType()).getCallee());
+    function.eraseFromParent();
+  }
+}
+
+/// Code that was compiled for a processor, or with other settings, would not be inlined.
+void dropCompilerSettings(llvm::Module &module) {
+  for (Function &function : module)
+    for (StringRef setting : {"target-cpu", "target-features", "tune-cpu", "no-builtins",
+                              "frame-pointer", "min-legal-vector-width"})
+      function.removeFnAttr(setting);
+}
+
+Error addBitcode(DeviceProgram &program, llvm::MemoryBufferRef bitcode) {
+  auto library = llvm::parseBitcodeFile(bitcode, program.module().getContext());
+  if (!library)
+    return llvm::createFileError(bitcode.getBufferIdentifier(), library.takeError());
+  dropCompilerSettings(**library);
+  return program.addLibrary(std::move(*library));
+}
+
+/// CUDA keeps libdevice at a fixed place beside the folder of `ptxas`.
+Expected<std::string> findLibdevice(const DeviceLinkOptions &options) {
+  if (!options.libdevice.empty())
+    return options.libdevice;
+  Expected<std::string> assembler = findTool(options.ptxas, {"ptxas"});
+  if (!assembler)
+    return assembler.takeError();
+  llvm::SmallString<128> path;
+  if (std::error_code error = llvm::sys::fs::real_path(*assembler, path))
+    return llvm::createFileError(*assembler, error);
+  llvm::sys::path::remove_filename(path);
+  llvm::sys::path::append(path, "..", "nvvm", "libdevice", "libdevice.10.bc");
+  return path.str().str();
+}
+
+Error addLibdevice(DeviceProgram &program, const DeviceLinkOptions &options) {
+  Expected<std::string> path = findLibdevice(options);
+  if (!path)
+    return path.takeError();
+  auto file = llvm::MemoryBuffer::getFile(*path);
+  if (!file)
+    return llvm::createStringError("the kernels' math needs CUDA's libdevice, but '" + *path +
+                                   "' cannot be read: " + file.getError().message());
+  if (Error error = addBitcode(program, **file))
+    return error;
+  return program.seal();
+}
+
+/// The functions that the program itself calls and does not define, math aside.
+std::vector<std::string> findImports(const llvm::Module &module) {
+  std::vector<std::string> names;
+  for (const Function &function : module)
+    if (function.isDeclaration() && !function.isIntrinsic() &&
+        !isRealMathFunction(function.getName()) && function.getName() != "__davit_simt_launch")
+      names.push_back(function.getName().str());
+  return names;
+}
+
+Error refuseMissing(DeviceProgram &program, llvm::ArrayRef<std::string> imports) {
+  Error errors = Error::success();
+  for (const std::string &name : imports)
+    if (Function *function = program.module().getFunction(name);
+        function && function->isDeclaration())
+      errors = llvm::joinErrors(
+          std::move(errors),
+          errorAtUse(*function, "'" + name +
+                                    "' cannot run on a GPU: no input defines it for the "
+                                    "device, and the device runtime does not have it"));
+  return errors;
+}
+
+} // namespace
+
+Error completeProgram(DeviceProgram &program, const DeviceLinkOptions &options) {
+  llvm::Module &module = program.module();
+  bool isNvidia = module.getTargetTriple().isNVPTX();
+  redirectCLibrary(module);
+  declareAtomicHelpers(module);
+  std::vector<std::string> imports = findImports(module);
+  StringRef runtime = isNvidia ? StringRef(nvptxRuntime, sizeof(nvptxRuntime) - 1)
+                               : StringRef(simtRuntime, sizeof(simtRuntime) - 1);
+  if (Error error = addBitcode(program, {runtime, "the device runtime"}))
+    return error;
+  legalizeAtomics(module);
+  if (Error error = program.seal())
+    return error;
+  if (Error error = refuseMissing(program, imports))
+    return error;
+  return isNvidia && redirectMathToLibdevice(module) ? addLibdevice(program, options)
+                                                     : Error::success();
+}
+
+} // namespace davit::gpu

@@ -1,0 +1,25 @@
+// Rewrites of a whole GPU program that make ordinary LLVM code fit the device.
+
+#pragma once
+
+namespace llvm {
+class Module;
+} // namespace llvm
+
+namespace davit::gpu {
+
+/// Declares what `legalizeAtomics` calls, so that it is linked in with the device runtime.
+void declareAtomicHelpers(llvm::Module &module);
+
+/// A GPU has no atomics on a thread's stack, and none wider than 64 bits. The first need none, and
+/// the second take a lock. On NVPTX this also adds the fences that LLVM leaves out.
+void legalizeAtomics(llvm::Module &module);
+
+/// Sends math that NVPTX has no instruction for to libdevice. True if there was any.
+bool redirectMathToLibdevice(llvm::Module &module);
+
+/// For `simt`, after optimization: has the emulator check each access, and gives every team its
+/// own copy of the variables in team-shared memory.
+void instrumentForSimt(llvm::Module &module);
+
+} // namespace davit::gpu

@@ -1,0 +1,106 @@
+#include "lower/link/gpu/Legalize.h"
+
+#include "analysis/DeviceLibrary.h"
+#include "lower/gpu/DeviceCalls.h"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+namespace davit::gpu {
+namespace {
+
+using llvm::Instruction;
+using llvm::StringRef;
+using llvm::Value;
+namespace intrinsic = llvm::Intrinsic;
+
+/// libdevice's name for the `double` form of what `instruction` computes, or nothing if NVPTX can
+/// compute it as it is.
+StringRef libdeviceName(const Instruction &instruction) {
+  if (instruction.getOpcode() == Instruction::FRem) // NVPTX's own loses digits.
+    return "fmod";
+  const auto *call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
+  if (!call)
+    return "";
+  StringRef name = intrinsic::getBaseName(call->getIntrinsicID()).drop_front(strlen("llvm."));
+  constexpr StringRef missing[] = {"acos",  "asin", "atan", "atan2", "cos",    "cosh",   "exp",
+                                   "exp10", "exp2", "log",  "log10", "log2",   "pow",    "powi",
+                                   "sin",   "sinh", "tan",  "tanh",  "llrint", "llround"};
+  if (name == "lrint" || name == "lround")
+    return name == "lrint" ? "llrint" : "llround";
+  return llvm::is_contained(missing, name) ? name : "";
+}
+
+/// Types narrower than `float` are computed as `float`.
+Value *callScalar(llvm::IRBuilder<> &ir, StringRef name, llvm::Type *result,
+                  llvm::SmallVector<Value *> operands) {
+  bool isDouble = operands.front()->getType()->isDoubleTy();
+  llvm::Type *real = isDouble ? ir.getDoubleTy() : ir.getFloatTy();
+  for (Value *&operand : operands)
+    operand = operand->getType()->isIntegerTy() ? ir.CreateSExtOrTrunc(operand, ir.getInt32Ty())
+                                                : ir.CreateFPCast(operand, real);
+  std::string callee = ("__nv_" + name + (isDouble ? "" : "f")).str();
+  if (result->isIntegerTy())
+    return ir.CreateSExtOrTrunc(callDevice(ir, callee, ir.getInt64Ty(), operands), result);
+  return ir.CreateFPCast(callDevice(ir, callee, real, operands), result);
+}
+
+Value *callForEachElement(llvm::IRBuilder<> &ir, StringRef name, llvm::Type *type,
+                          const llvm::SmallVector<Value *> &operands) {
+  auto *vector = llvm::dyn_cast<llvm::FixedVectorType>(type);
+  if (!vector)
+    return callScalar(ir, name, type, operands);
+  Value *result = llvm::PoisonValue::get(vector);
+  for (unsigned i = 0; i < vector->getNumElements(); ++i) {
+    llvm::SmallVector<Value *> elements;
+    for (Value *operand : operands)
+      elements.push_back(operand->getType()->isVectorTy() ? ir.CreateExtractElement(operand, i)
+                                                          : operand);
+    result =
+        ir.CreateInsertElement(result, callScalar(ir, name, vector->getElementType(), elements), i);
+  }
+  return result;
+}
+
+/// The value that replaces `instruction`, or null.
+Value *emitReplacement(Instruction &instruction) {
+  llvm::IRBuilder<> ir(&instruction);
+  auto *call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+  if (call && call->getIntrinsicID() == intrinsic::sincos) {
+    Value *angle = call->getArgOperand(0);
+    Value *pair = llvm::PoisonValue::get(call->getType());
+    pair = ir.CreateInsertValue(pair, callForEachElement(ir, "sin", angle->getType(), {angle}), 0);
+    return ir.CreateInsertValue(pair, callForEachElement(ir, "cos", angle->getType(), {angle}), 1);
+  }
+  StringRef name = libdeviceName(instruction);
+  if (name.empty())
+    return nullptr;
+  llvm::SmallVector<Value *> operands(call ? call->args() : instruction.operands());
+  return callForEachElement(ir, name, instruction.getType(), operands);
+}
+
+} // namespace
+
+bool redirectMathToLibdevice(llvm::Module &module) {
+  for (llvm::Function &function : module)
+    for (Instruction &instruction : llvm::make_early_inc_range(llvm::instructions(function)))
+      if (Value *replacement = emitReplacement(instruction)) {
+        instruction.replaceAllUsesWith(replacement);
+        instruction.eraseFromParent();
+      }
+
+  bool isNeeded = false;
+  for (llvm::Function &function : module) {
+    StringRef name = function.getName();
+    if (function.isDeclaration() && isRealMathFunction(name)) {
+      bool returnsLong = name.starts_with("lrint") || name.starts_with("lround");
+      std::string twin = ((returnsLong ? "__nv_l" : "__nv_") + name).str();
+      function.replaceAllUsesWith(
+          module.getOrInsertFunction(twin, function.getFunctionType()).getCallee());
+    }
+    isNeeded |= function.isDeclaration() && name.starts_with("__nv_") && !function.use_empty();
+  }
+  return isNeeded;
+}
+
+} // namespace davit::gpu
