@@ -6,6 +6,7 @@ target_link_libraries(unit-main PUBLIC doctest::doctest)
 target_compile_options(unit-main PRIVATE -O0)
 
 # Folders that need less than the whole library, and so build sooner.
+set(uses_analysis DavitAnalysis)
 set(uses_ir DavitIR)
 set(uses_text DavitIR)
 set(uses_verify DavitIR)
