@@ -1,5 +1,6 @@
 // The only code that writes to a unit's tables.
 
+#include "ir/Limits.h"
 #include "ir/Storage.h"
 #include "ir/TypeRules.h"
 
@@ -52,7 +53,9 @@ void unlink(Table<Id, Record> &table, Parent &parent, Id id) {
 void place(Op op, Block block, Op before) {
   Unit &unit = unitOf(op);
   unit.ops[OpId(op.id())].block = BlockId(block.id());
-  link(unit.ops, unit.blocks[BlockId(block.id())], OpId(op.id()), OpId(before.id()));
+  // Another builder may have taken `before` out of the block.
+  link(unit.ops, unit.blocks[BlockId(block.id())], OpId(op.id()),
+       OpId(before.block() == block ? before.id() : 0));
 }
 
 void addResult(Op op, Type type) {
@@ -68,22 +71,40 @@ llvm::SmallVector<Word> argumentWords(Block block) {
   return words;
 }
 
-} // namespace
-
-void Builder::misuse(const llvm::Twine &message) {
-  const std::scoped_lock lock(ir.storage().mutex);
-  ir.storage().misuse.error(here, message);
+void report(const Module &module, Location at, const llvm::Twine &message) {
+  const bool known = canHold(module, Storage::String, at.file.word());
+  const std::scoped_lock lock(module.storage().mutex);
+  module.storage().misuse.error(known ? at : Location(), message);
 }
 
+/// The thing if the module has interned it, and otherwise null.
+template <typename T> T own(const Module &module, Location at, T thing) {
+  constexpr Storage storage = std::is_same_v<T, Type>   ? Storage::Type
+                              : std::is_same_v<T, Name> ? Storage::String
+                                                        : Storage::Constant;
+  if (canHold(module, storage, thing.word()))
+    return thing;
+  report(module, at, "the builder was given a name, type or constant of another module");
+  return {};
+}
+
+template <typename Self> bool belongs(const Module &module, const Handle<Self> &handle) {
+  return handle && &handle.tables()->module == &module;
+}
+
+} // namespace
+
+void Builder::misuse(const llvm::Twine &message) { report(ir, here, message); }
+
 Value Builder::constant(Constant value) {
-  if (!value)
+  if (!own(ir, here, value))
     return {};
-  Unit &unit = current ? unitOf(current) : *ir.storage().looseConstants;
+  Unit &unit = belongs(ir, current) ? unitOf(current) : *ir.storage().looseConstants;
   return {&unit, uint32_t(literal(unit, value))};
 }
 
 Value Builder::integer(Type type, int64_t value) {
-  if (type.is(Type::Integer) && type.bits() != 0)
+  if (type.is(Type::Integer) && type.bits() != 0 && type.bits() <= limits::integerBits)
     return constant(ir.integer(llvm::APInt(64, value).sextOrTrunc(type.bits())));
   misuse("an integer constant cannot have type " + type.str());
   return {};
@@ -103,9 +124,17 @@ Value Builder::floating(Type type, double value) {
 /// The entry's word as `unit` must store it. Constants move freely between units; nothing else
 /// does.
 Word Builder::localWord(Unit &unit, const OpState::Entry &entry, const FieldInfo &field) {
-  if (!entry.unit || entry.unit == &unit)
-    return entry.word;
   const bool isValue = field.storage == Storage::Operand || entry.passedToSuccessor;
+  if (entry.unit ? !isValue && field.storage != Storage::Successor
+                 : !canHold(ir, field.storage, entry.word)) {
+    misuse("'" + llvm::StringRef(field.name) +
+           "' was given the wrong kind of thing, or one of another module");
+    return 0;
+  }
+  if (!entry.unit)
+    return entry.word;
+  if (entry.unit == &unit)
+    return entry.word < (isValue ? unit.values.size() : unit.blocks.size()) ? entry.word : 0;
   if (isValue && &entry.unit->module == &ir)
     if (const Constant constant = Value(entry.unit, entry.word).constant())
       return Word(literal(unit, constant));
@@ -149,7 +178,8 @@ void Builder::storeFields(Op op, const OpState &state) {
     }
   }
   if (!rest.empty())
-    misuse("'" + op.mnemonic() + "' has no field number " + llvm::Twine(rest.front().field));
+    misuse("'" + op.mnemonic() + "' has no field number " +
+           llvm::Twine(unsigned(rest.front().field)));
   OpRecord &record = unit.ops[OpId(op.id())];
   record.present = present;
   record.firstWord = uint32_t(pool(unit, words));
@@ -160,6 +190,10 @@ Op Builder::create(const OpState &state, llvm::ArrayRef<BodyBuilder> bodies, Typ
   const bool topLevel = info.has(Trait::TopLevel);
   if (!topLevel && !current) {
     misuse("'" + llvm::StringRef(info.name) + "' was built outside any region");
+    return {};
+  }
+  if (!topLevel && !belongs(ir, current)) {
+    misuse("'" + llvm::StringRef(info.name) + "' was built in a block of another module");
     return {};
   }
   const size_t regions = info.has(Trait::ManyRegions) ? bodies.size() : info.regions.size();
@@ -173,6 +207,8 @@ Op Builder::create(const OpState &state, llvm::ArrayRef<BodyBuilder> bodies, Typ
   const OpId id = unit.ops.add({.code = info.code,
                                 .regionCount = uint16_t(regions),
                                 .firstRegion = RegionId(unit.regions.size())});
+  if (here.file != unit.locations[OpId(uint32_t(id) - 1)].file)
+    here.file = own(ir, {}, here.file);
   unit.locations.add(here);
   for (size_t i = 0; i < regions; ++i)
     unit.regions.add({.owner = id});
@@ -187,7 +223,7 @@ Op Builder::create(const OpState &state, llvm::ArrayRef<BodyBuilder> bodies, Typ
     place(op, current, before);
   }
   if (info.result.kind != TypeRule::None)
-    addResult(op, resultType ? resultType : inferResultType(op));
+    addResult(op, own(ir, here, resultType) ? resultType : inferResultType(op));
   for (auto [index, body] : llvm::enumerate(bodies))
     if (body)
       fill(op.region(index), index, body);
@@ -214,8 +250,8 @@ Block Builder::createBlock(llvm::ArrayRef<Type> argumentTypes) {
 }
 
 Block Builder::appendBlock(Region region, llvm::ArrayRef<Type> argumentTypes) {
-  if (!region) {
-    misuse("a block was built outside any region");
+  if (!belongs(ir, region)) {
+    misuse("a block was built outside any region of the module");
     return {};
   }
   Unit &unit = unitOf(region);
@@ -223,12 +259,15 @@ Block Builder::appendBlock(Region region, llvm::ArrayRef<Type> argumentTypes) {
   link(unit.blocks, unit.regions[RegionId(region.id())], id, BlockId{});
   llvm::SmallVector<Word> arguments;
   for (const Type type : argumentTypes)
-    arguments.push_back(Word(unit.values.add({type.word(), uint32_t(id), ValueRecord::Argument})));
+    arguments.push_back(
+        Word(unit.values.add({own(ir, here, type).word(), uint32_t(id), ValueRecord::Argument})));
   unit.blocks[id].arguments = pool(unit, arguments);
   return {&unit, uint32_t(id)};
 }
 
 void Builder::moveToEnd(Block block) {
+  if (!belongs(ir, block) || (block == block.region().entry() && block.next()))
+    return misuse("only a block of the module that is not an entry can be moved");
   Unit &unit = unitOf(block);
   RegionRecord &region = unit.regions[RegionId(block.region().id())];
   unlink(unit.blocks, region, BlockId(block.id()));
@@ -236,8 +275,13 @@ void Builder::moveToEnd(Block block) {
 }
 
 Value Builder::insertArgument(Block block, size_t index, Type type) {
+  if (!belongs(ir, block)) {
+    misuse("only a block of the module can be given an argument");
+    return {};
+  }
   Unit &unit = unitOf(block);
-  const ValueId id = unit.values.add({type.word(), block.id(), ValueRecord::Argument});
+  const ValueId id =
+      unit.values.add({own(ir, here, type).word(), block.id(), ValueRecord::Argument});
   llvm::SmallVector<Word> words = argumentWords(block);
   words.insert(words.begin() + std::min(index, words.size()), Word(id));
   unit.blocks[BlockId(block.id())].arguments = pool(unit, words);
@@ -245,22 +289,33 @@ Value Builder::insertArgument(Block block, size_t index, Type type) {
 }
 
 void Builder::eraseArgument(Block block, size_t index) {
+  if (!belongs(ir, block) || index >= block.arguments().size())
+    return misuse("there is no such argument to erase");
   Unit &unit = unitOf(block);
   llvm::SmallVector<Word> words = argumentWords(block);
-  if (index < words.size())
-    words.erase(words.begin() + index);
+  unit.values[ValueId(words[index])].owner = 0;
+  words.erase(words.begin() + index);
   unit.blocks[BlockId(block.id())].arguments = pool(unit, words);
 }
 
 void Builder::update(Op op, const OpState &state) {
-  if (!op || state.code() != op.code())
-    return misuse("an op cannot be updated with the fields of another kind of op");
+  if (!belongs(ir, op) || state.code() != op.code())
+    return misuse("only an op of the module can be updated, and with fields of its own kind");
+  const Symbol symbol = op.symbol();
   storeFields(op, state);
+  if (op.symbol() != symbol) {
+    if (ir.lookup(symbol) == op)
+      ir.storage().symbols.erase(symbol.word());
+    if (op.symbol())
+      ir.storage().symbols.try_emplace(op.symbol().word(), op);
+  }
   if (!op.result() && op.info().result.kind != TypeRule::None)
     addResult(op, inferResultType(op));
 }
 
 void Builder::replaceOperands(Op op, llvm::function_ref<Value(Value)> replacement) {
+  if (!belongs(ir, op))
+    return misuse("only an op of the module can have its operands replaced");
   OpState state(op);
   bool changed = false;
   for (OpState::Entry &entry : state.entries) {
@@ -276,8 +331,11 @@ void Builder::replaceOperands(Op op, llvm::function_ref<Value(Value)> replacemen
 }
 
 void Builder::move(Op op) {
-  if (!op.block() || op.tables() != current.tables())
+  if (!belongs(ir, op) || !op.block() || op.tables() != current.tables())
     return misuse("an op can only be moved within its top-level op");
+  for (Op outer = current.region().owner(); outer; outer = outer.parent())
+    if (outer == op)
+      return misuse("an op cannot be moved into itself");
   if (op == before)
     return;
   erase(op);
@@ -285,8 +343,8 @@ void Builder::move(Op op) {
 }
 
 void Builder::erase(Op op) {
-  if (!op.block())
-    return misuse("only an op that stands in a block can be erased");
+  if (!belongs(ir, op) || !op.block())
+    return misuse("only an op that stands in a block of the module can be erased");
   if (op == before)
     before = op.next();
   Unit &unit = unitOf(op);
@@ -295,23 +353,24 @@ void Builder::erase(Op op) {
 }
 
 void Builder::setLocation(Op op, Location location) {
-  if (op)
+  location.file = own(ir, here, location.file);
+  if (belongs(ir, op))
     unitOf(op).locations[OpId(op.id())] = location;
 }
 
 void Builder::setType(Value value, Type type) {
-  if (value && !value.constant())
-    unitOf(value).values[ValueId(value.id())].typeOrConstant = type.word();
+  if (belongs(ir, value) && !value.constant())
+    unitOf(value).values[ValueId(value.id())].typeOrConstant = own(ir, here, type).word();
 }
 
 void Builder::setName(Value value, Name name) {
-  if (value)
-    unitOf(value).valueNames[value.id()] = name;
+  if (belongs(ir, value))
+    unitOf(value).valueNames[value.id()] = own(ir, here, name);
 }
 
 void Builder::setName(Block block, Name name) {
-  if (block)
-    unitOf(block).blockNames[block.id()] = name;
+  if (belongs(ir, block))
+    unitOf(block).blockNames[block.id()] = own(ir, here, name);
 }
 
 } // namespace davit

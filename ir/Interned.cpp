@@ -20,10 +20,33 @@ enum Family : uint16_t {
   Values = 0x400,
   Set = 0x500
 };
+constexpr uint32_t familyMask = 0xFF00;
 constexpr uint32_t tagOf(Type::Kind kind) { return uint32_t(Types) | kind; }
 constexpr uint32_t tagOf(Constant::Kind kind) { return uint32_t(Values) | kind; }
 
 constexpr size_t wordsPerAttribute = 5;
+
+/// The caller holds the storage's mutex.
+const Node *ownNode(detail::ModuleStorage &storage, Word word) {
+  const auto *node = reinterpret_cast<const Node *>(word);
+  return storage.arena.identifyObject(node) ? node : nullptr;
+}
+
+/// Whether that word of a node refers to another node.
+bool isReference(uint32_t tag, size_t index) {
+  if (tag == Set)
+    return index % wordsPerAttribute != 1 && index % wordsPerAttribute != 2;
+  if (tag == tagOf(Constant::Integer) || tag == tagOf(Constant::Float))
+    return index == 0;
+  return (tag & familyMask) == Values || ((tag & familyMask) == Types && index != 0);
+}
+
+bool refersToOwnNodes(detail::ModuleStorage &storage, const Node &node) {
+  for (auto [index, word] : llvm::enumerate(node.words))
+    if (word != 0 && isReference(node.tag, index) && !ownNode(storage, word))
+      return false;
+  return true;
+}
 
 template <typename T>
 T intern(const Module &module, uint32_t tag, llvm::ArrayRef<Word> words,
@@ -33,6 +56,10 @@ T intern(const Module &module, uint32_t tag, llvm::ArrayRef<Word> words,
   const std::scoped_lock lock(storage.mutex);
   auto found = storage.nodes.find(&key);
   if (found == storage.nodes.end()) {
+    if (!refersToOwnNodes(storage, key)) {
+      storage.misuse.error({}, "a type, constant or attribute was made of another module's");
+      return {};
+    }
     const Node kept{tag, key.hash, words.copy(storage.arena), text.copy(storage.arena)};
     found = storage.nodes.insert(new (storage.arena) Node(kept)).first;
   }
@@ -123,6 +150,25 @@ bool detail::NodeHash::isEqual(const Node *lhs, const Node *rhs) {
          lhs->text == rhs->text;
 }
 
+bool detail::canHold(const Module &module, Storage storage, Word word) {
+  Family family = Types;
+  if (storage == Storage::String || storage == Storage::Symbol)
+    family = Text;
+  else if (storage == Storage::Path)
+    family = Indices;
+  else if (storage == Storage::Constant)
+    family = Values;
+  else if (storage == Storage::Attributes)
+    family = Set;
+  else if (storage != Storage::Type && storage != Storage::Signature)
+    return word == 0 || (storage != Storage::Operand && storage != Storage::Successor);
+  if (word == 0)
+    return true;
+  const std::scoped_lock lock(module.storage().mutex);
+  const Node *node = ownNode(module.storage(), word);
+  return node && (node->tag & familyMask) == family;
+}
+
 Name Module::name(llvm::StringRef text) const { return intern<Name>(*this, Text, {}, text); }
 llvm::StringRef Name::str() const { return node ? node->text : ""; }
 
@@ -171,7 +217,7 @@ Type Module::integerType(unsigned bits) const {
   return common ? common : intern<Type>(*this, tagOf(Type::Integer), {bits});
 }
 Type Module::floatType(FloatKind kind) const {
-  return intern<Type>(*this, tagOf(Type::Float), {Word(kind)});
+  return kind <= FloatKind::Quad ? intern<Type>(*this, tagOf(Type::Float), {Word(kind)}) : Type();
 }
 Type Module::pointerType(unsigned addressSpace) const {
   if (addressSpace == 0 && data->pointer)

@@ -31,7 +31,15 @@ void Module::setAttribute(llvm::StringRef key, llvm::StringRef text) {
 
 llvm::ArrayRef<std::pair<Name, Type>> Module::typeAliases() const { return data->typeAliases; }
 
-void Module::addTypeAlias(Name alias, Type type) { data->typeAliases.emplace_back(alias, type); }
+void Module::addTypeAlias(Name alias, Type type) {
+  if (detail::canHold(*this, Storage::String, alias.word()) &&
+      detail::canHold(*this, Storage::Type, type.word())) {
+    data->typeAliases.emplace_back(alias, type);
+    return;
+  }
+  const std::scoped_lock lock(data->mutex);
+  data->misuse.error({}, "a type alias was made of another module's name or type");
+}
 
 int64_t Module::addCallback(HostCallback callback) {
   data->callbacks.push_back(std::move(callback));

@@ -115,11 +115,16 @@ struct ModuleStorage {
   Type i1, i32, i64, pointer;
 
   std::mutex mutex; // guards what follows
-  llvm::BumpPtrAllocator arena;
+  /// Its slabs grow quickly, so that there are few to search for a node's owner.
+  llvm::BumpPtrAllocatorImpl<llvm::MallocAllocator, 4096, 4096, /*GrowthDelay=*/2> arena;
   llvm::DenseSet<const Node *, NodeHash> nodes;
   /// What builders were asked to do and could not. The verifier reports it.
   Diagnostics misuse;
 };
+
+/// Whether a field of that storage can hold the word. An interned thing must be of the right family
+/// and belong to the module. The word may be anything, even a pointer into a module that is gone.
+bool canHold(const Module &module, Storage storage, Word word);
 
 /// One more than the largest id of that kind in the top-level op that holds `op`.
 inline size_t opIdLimit(Op op) { return op.tables()->ops.size(); }

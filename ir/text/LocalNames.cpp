@@ -1,5 +1,6 @@
 #include "ir/text/LocalNames.h"
 
+#include "ir/Limits.h"
 #include "ir/Storage.h"
 #include "ir/text/TermPrinter.h"
 
@@ -63,8 +64,10 @@ void LocalNames::visitOp(Op op) {
   });
   if (op.result() && isWritten(op.result()))
     introduce(op.result());
-  for (unsigned i = 0; i < op.regionCount(); ++i)
+  ++depth;
+  for (unsigned i = 0; i < op.regionCount() && depth <= limits::regionDepth; ++i)
     visitRegion(op.region(i));
+  --depth;
   if (op.result())
     bind(op.result(), op.block().region());
 }

@@ -46,7 +46,7 @@ private:
   llvm::StringMap<unsigned> holders;
   llvm::DenseMap<detail::Word, Scoped> visible;
   std::vector<std::pair<Name, Scoped>> hidden;
-  uint32_t nextValue = 0, nextBlock = 1, nextSuffix = 1;
+  uint32_t nextValue = 0, nextBlock = 1, nextSuffix = 1, depth = 0;
 };
 
 } // namespace davit::text

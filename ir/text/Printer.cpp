@@ -1,6 +1,7 @@
 // Prints ops by following their formats; it knows no op in particular. It leaves out exactly what
 // the parser infers, and takes unverified IR, since that is when one most wants to see it.
 
+#include "ir/Limits.h"
 #include "ir/TypeRules.h"
 #include "ir/text/LocalNames.h"
 #include "ir/text/TermPrinter.h"
@@ -91,7 +92,9 @@ void OpPrinter::printOp(Op next, unsigned depth) {
   out.append(size_t(2) * depth, ' ');
   printHeader();
   const size_t named = namedArguments;
-  for (unsigned i = 0; i < next.regionCount(); ++i)
+  if (depth == limits::regionDepth && next.regionCount() != 0)
+    (out += ' ') += tooDeep;
+  for (unsigned i = 0; i < next.regionCount() && depth < limits::regionDepth; ++i)
     if (!next.region(i).empty())
       printRegion(next, i, i == 0 ? named : 0, depth);
   out += '\n';

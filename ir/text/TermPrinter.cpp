@@ -1,7 +1,10 @@
 #include "ir/text/TermPrinter.h"
 
+#include "ir/Limits.h"
+
 #include <llvm/ADT/SmallString.h>
 #include <llvm/Support/JSON.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 #include <algorithm>
 #include <charconv>
@@ -133,6 +136,9 @@ std::string TermPrinter::define(llvm::StringRef wish, llvm::StringRef text) {
 llvm::StringRef TermPrinter::spell(Type type) {
   if (const llvm::StringRef known = spellings.lookup(type.word()); !known.empty())
     return known;
+  if (depth > limits::typeDepth + 1) // a function type may hold the deepest type
+    return tooDeep;
+  const llvm::SaveAndRestore inside(depth, depth + 1);
   std::string text = spellOut(type);
   const Name wish = wishes.lookup(type.word());
   if (wish ||
@@ -160,6 +166,11 @@ std::string TermPrinter::spellOut(Type type) {
 }
 
 void TermPrinter::printLiteral(std::string &out, Constant constant) {
+  if (depth > limits::typeDepth) {
+    out += tooDeep;
+    return;
+  }
+  const llvm::SaveAndRestore inside(depth, depth + 1);
   switch (constant.kind()) {
   case Constant::Integer:
     if (constant.type().bits() == 1)

@@ -14,6 +14,9 @@
 
 namespace davit::text {
 
+/// Stands for what lies past a limit on nesting, in IR that does not verify.
+constexpr const char *tooDeep = "<too deep>";
+
 void printString(std::string &out, llvm::StringRef text);
 /// A name after its sigil, in quotes if it needs them.
 void printName(std::string &out, char sigil, llvm::StringRef name);
@@ -41,7 +44,7 @@ private:
   llvm::DenseMap<detail::Word, llvm::StringRef> spellings;
   std::deque<std::string> texts;
   llvm::StringSet<> taken, reserved;
-  unsigned nextNumber = 0;
+  unsigned nextNumber = 0, depth = 0;
   std::string definitions;
 };
 

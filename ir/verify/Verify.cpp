@@ -49,7 +49,7 @@ void BodyVerifier::checkUse(OpCheck &check, Value value) {
     return;
   const Block home = value.block();
   if (!home)
-    return check.error(describe(value) + " is the result of an op that was erased");
+    return check.error(describe(value) + " has lost its definition, which was erased");
   const OpenRegion &region = regions[home.region().id()];
   if (!region.current)
     check.error(describe(value) + " is used outside the region that defines it");
