@@ -230,6 +230,12 @@ Op Builder::create(const OpState &state, llvm::ArrayRef<BodyBuilder> bodies, Typ
   return op;
 }
 
+Value Builder::createHost(HostOperands operands, HostCallback callback,
+                          llvm::ArrayRef<BodyBuilder> bodies) {
+  operands.callback = ir.addCallback(std::move(callback));
+  return create(operands.state(), bodies).result();
+}
+
 void Builder::fill(Region region, unsigned index, BodyBuilder body) {
   const Block outerBlock = current;
   const Op outerBefore = before, owner = region.owner();

@@ -101,6 +101,8 @@ Type yieldedType(Region region) {
   if (auto privatizer = owner.as<PrivateOp>())
     return region == privatizer.dealloc() ? Type() : recipeOperandType(owner);
   const auto reduction = owner.as<DeclareReductionOp>();
+  if (reduction && region == reduction.key())
+    return owner.module().pointerType();
   return region == reduction.init() || region == reduction.combiner() ? recipeOperandType(reduction)
                                                                       : Type();
 }

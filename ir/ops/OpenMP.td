@@ -29,15 +29,17 @@ def PrivateOp : Op<"omp.private", "How to make a private copy. Davit provides me
 
 def DeclareReductionOp : Op<"omp.declare_reduction", "How to reduce. `init(original, own)` yields "
     "the identity, `combiner(into, from)` yields the combination, `atomic(into, from)` combines "
-    "in memory atomically, and `cleanup(own)` releases. Without `by_ref`, all but `atomic` take "
-    "values, and `own` in `init` is poison."> {
+    "in memory atomically, and `cleanup(own)` releases. Without `by_ref`, `init`, `combiner` and "
+    "`cleanup` take values, and `own` in `init` is poison. `key(variable)` yields the address by "
+    "which task reductions know the variable, where that is not its own: a descriptor's data."> {
   let members = (fields SymbolName:$name, TypeAttr:$type);
   let format = "$name : $type";
   let clauses = [ByRefClause];
   let regions = [Region<"init", [SameOrPointer, SameOrPointer]>,
                  Region<"combiner", [SameOrPointer, SameOrPointer]>,
                  Region<"atomic", [Pointer, Pointer], true>,
-                 Region<"cleanup", [SameOrPointer], true>];
+                 Region<"cleanup", [SameOrPointer], true>,
+                 Region<"key", [Pointer], true>];
   let traits = [TopLevel, Isolated];
 }
 

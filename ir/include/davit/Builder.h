@@ -49,6 +49,10 @@ public:
 
 #include <davit/generated/Builder.inc>
 
+  /// Makes a `host` op whose code `callback` emits, with one region for each body.
+  Value createHost(HostOperands operands, HostCallback callback,
+                   llvm::ArrayRef<BodyBuilder> bodies = {});
+
   /// Makes any op, with a body for each of its first regions. The result's type follows from the
   /// fields; `resultType` is for a call of a function that the module does not have yet.
   Op create(const OpState &state, llvm::ArrayRef<BodyBuilder> bodies = {}, Type resultType = {});
