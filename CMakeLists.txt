@@ -59,6 +59,7 @@ add_subdirectory(runtime-shims)
 add_subdirectory(ir)
 add_subdirectory(ir/import)
 add_subdirectory(analysis)
+add_subdirectory(lower)
 add_subdirectory(lower/codegen)
 add_subdirectory(lower/link)
 

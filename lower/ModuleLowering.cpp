@@ -1,0 +1,138 @@
+#include "lower/ModuleLowering.h"
+
+#include <llvm/Frontend/OpenMP/OMPIRBuilder.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/Transforms/Utils/ModuleUtils.h>
+
+namespace davit {
+
+ModuleLowering::ModuleLowering(const Module &source, llvm::Module &destination,
+                               const LowerOptions &given, Platform &runsOn, Diagnostics &found)
+    : ir(source), output(destination), context(destination.getContext()), options(given),
+      platform(runsOn), diagnostics(found) {
+  for (const Op op : ir.ops())
+    if (op.is<RequiresOp>() && MemoryOrderClause(op))
+      defaultMemoryOrder = MemoryOrderClause(op).memoryOrder();
+}
+
+ModuleLowering::~ModuleLowering() = default;
+
+void ModuleLowering::requestHostDefinitions() {
+  for (const Op op : ir.ops()) {
+    const bool defines = !op.region(0).empty() || op.as<GlobalOp>().value();
+    if ((op.is<FuncOp>() || op.is<GlobalOp>()) && defines &&
+        DeclareTargetClause(op).deviceType() != DeviceType::Nohost)
+      symbol(op.symbol());
+  }
+}
+
+void ModuleLowering::emitRequested() {
+  for (; !requested.empty(); requested.pop_front()) {
+    const Op op = requested.front();
+    if (auto function = op.as<FuncOp>())
+      define(function, llvm::cast<llvm::Function>(symbol(op.symbol())));
+    else
+      define(op.as<GlobalOp>(), llvm::cast<llvm::GlobalVariable>(symbol(op.symbol())));
+    regionFacts.erase(op);
+  }
+}
+
+bool ModuleLowering::finish() {
+  emitRequested();
+  if (!diagnostics.failed())
+    verifyCreated();
+  if (diagnostics.failed())
+    rollBack();
+  else
+    commit();
+  return !diagnostics.failed();
+}
+
+// Attributes, intrinsics and the host's callbacks can all make IR that only LLVM knows to be wrong.
+void ModuleLowering::verifyCreated() {
+  for (const auto &[handle, origin] : created) {
+    const auto *function = llvm::dyn_cast_or_null<llvm::Function>(handle);
+    if (!function || !llvm::verifyFunction(*function))
+      continue;
+    std::string complaint;
+    llvm::raw_string_ostream os(complaint);
+    llvm::verifyFunction(*function, &os);
+    diagnostics.error(origin, "LLVM rejects the code of '" + function->getName() +
+                                  "': " + llvm::StringRef(complaint).split('\n').first);
+  }
+}
+
+void ModuleLowering::commit() {
+  for (auto [declaration, definition] : superseded) {
+    definition->takeName(declaration);
+    declaration->replaceAllUsesWith(definition);
+    declaration->eraseFromParent();
+  }
+  for (const FuncOp op : constructors) {
+    auto *function = llvm::cast<llvm::Function>(symbol(op.name()));
+    if (op.constructor())
+      llvm::appendToGlobalCtors(output, function, int(op.constructorPriority()));
+    if (op.destructor())
+      llvm::appendToGlobalDtors(output, function, int(op.destructorPriority()));
+  }
+}
+
+void ModuleLowering::rollBack() {
+  // A host callback may have come to use a declaration, so only definitions go regardless.
+  llvm::SmallVector<llvm::GlobalValue *> declarations, definitions;
+  for (const auto &[handle, origin] : created)
+    if (auto *global = llvm::cast_or_null<llvm::GlobalValue>(handle))
+      (global->isDeclaration() ? declarations : definitions).push_back(global);
+  for (llvm::GlobalValue *global : definitions) {
+    global->replaceAllUsesWith(llvm::PoisonValue::get(global->getType()));
+    global->eraseFromParent();
+  }
+  for (llvm::GlobalValue *global : declarations)
+    if (global->use_empty())
+      global->eraseFromParent();
+}
+
+void ModuleLowering::adopt(llvm::GlobalValue *global, Location origin) {
+  created.emplace_back(global, origin);
+}
+
+llvm::GlobalVariable *ModuleLowering::createConstant(llvm::Constant *value,
+                                                     const llvm::Twine &name) {
+  auto *global = new llvm::GlobalVariable(output, value->getType(), /*isConstant=*/true,
+                                          llvm::GlobalValue::PrivateLinkage, value, name);
+  global->setUnnamedAddr(llvm::GlobalValue::UnnamedAddr::Global);
+  adopt(global, {});
+  return global;
+}
+
+llvm::GlobalVariable *ModuleLowering::commonGlobal(llvm::Type *valueType, const llvm::Twine &name) {
+  const std::string text = name.str();
+  if (llvm::GlobalVariable *existing = output.getNamedGlobal(text))
+    return existing;
+  auto *global = new llvm::GlobalVariable(output, valueType, /*isConstant=*/false,
+                                          llvm::GlobalValue::CommonLinkage,
+                                          llvm::Constant::getNullValue(valueType), text);
+  global->setAlignment(llvm::Align(8)); // the runtime keeps pointers in its locks
+  adopt(global, {});
+  return global;
+}
+
+const RegionFacts &ModuleLowering::facts(Op op) {
+  std::unique_ptr<RegionFacts> &known = regionFacts[op.topLevel()];
+  if (!known)
+    known = std::make_unique<RegionFacts>(op.topLevel());
+  return *known;
+}
+
+llvm::OpenMPIRBuilder &ModuleLowering::openMPBuilder() {
+  if (!builder) {
+    builder = std::make_unique<llvm::OpenMPIRBuilder>(output);
+    // Even for a device: as a target device the builder would emit calls for LLVM's GPU runtime.
+    builder->Config.setIsTargetDevice(false);
+    builder->Config.setIsGPU(output.getTargetTriple().isGPU());
+    builder->initialize();
+  }
+  return *builder;
+}
+
+} // namespace davit

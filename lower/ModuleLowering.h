@@ -1,0 +1,114 @@
+// The state of lowering one IR module into one LLVM module: the host's, or a device's.
+//
+// Symbols are lowered on demand, so a module gets what its roots reach. Errors are recorded and
+// lowering carries on; `finish` then takes back everything that was emitted.
+
+#pragma once
+
+#include "analysis/RegionFacts.h"
+
+#include <davit/Lower.h>
+
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/StringMap.h>
+#include <llvm/IR/Attributes.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/ValueHandle.h>
+
+#include <deque>
+
+namespace llvm {
+class DICompileUnit;
+class OpenMPIRBuilder;
+} // namespace llvm
+
+namespace davit {
+
+class Platform;
+
+class ModuleLowering {
+public:
+  ModuleLowering(const Module &source, llvm::Module &destination, const LowerOptions &given,
+                 Platform &runsOn, Diagnostics &found);
+  ModuleLowering(const ModuleLowering &) = delete;
+  ModuleLowering &operator=(const ModuleLowering &) = delete;
+  ~ModuleLowering();
+
+  const Module &ir;
+  llvm::Module &output;
+  llvm::LLVMContext &context;
+  const LowerOptions &options;
+  Platform &platform;
+  Diagnostics &diagnostics;
+
+  /// Asks for every definition that belongs on the host.
+  void requestHostDefinitions();
+  /// Emits the bodies of all that has been asked for, and of what they ask for in turn.
+  void emitRequested();
+  /// Completes the module and returns true, or after an error restores it.
+  bool finish();
+
+  // Types.cpp
+  llvm::Type *type(Type type);
+  llvm::FunctionType *functionType(Type type);
+  /// Lowers `source` to one of the host's own types, such as a named struct, from now on.
+  void useHostType(Type source, llvm::Type *host) { types.try_emplace(source.word(), host); }
+  llvm::Constant *constant(Constant value);
+  uint64_t sizeOf(llvm::Type *type) const;
+
+  // Attributes.cpp
+  /// `valueType` is that of the parameter or result; null for a function's own attributes.
+  llvm::AttributeSet attributes(Op op, Attributes set, llvm::Type *valueType);
+  llvm::MDNode *aliasTag(List<Symbol> aliasTypes);
+
+  // Symbols.cpp
+  /// The function or global of that name, whose definition is thereby asked for.
+  llvm::GlobalValue *symbol(Symbol name);
+
+  /// Makes `finish` check the function or global, and remove it after an error at `origin`.
+  void adopt(llvm::GlobalValue *created, Location origin);
+  llvm::GlobalVariable *createConstant(llvm::Constant *value, const llvm::Twine &name);
+  /// A zeroed global that all object files share by its name.
+  llvm::GlobalVariable *commonGlobal(llvm::Type *type, const llvm::Twine &name);
+
+  // DebugInfo.cpp
+  /// Gives the function a line table if the options ask for them, or if `outer` has one.
+  void describe(llvm::Function *function, Location location, llvm::DISubprogram *outer = nullptr);
+
+  /// The facts of the top-level op that holds `op`.
+  const RegionFacts &facts(Op op);
+  llvm::OpenMPIRBuilder &openMPBuilder();
+  /// The order of the atomic constructs that name none.
+  MemoryOrder defaultMemoryOrder = MemoryOrder::Relaxed;
+
+  /// The ops that are being lowered, innermost last, each with a bit for the clauses taken so far.
+  llvm::SmallVector<std::pair<Op, uint32_t>> openOps;
+  /// The recipes that are being inlined, innermost last.
+  llvm::SmallVector<Op> openRecipes;
+  /// The runtime's records of source locations, by their text and flags.
+  llvm::StringMap<llvm::Constant *> sourceLocations;
+
+private:
+  llvm::GlobalValue *declare(Op op);
+  void define(FuncOp op, llvm::Function *function);
+  void define(GlobalOp op, llvm::GlobalVariable *global);
+  llvm::MDNode *aliasNode(Symbol aliasType);
+  void verifyCreated();
+  void commit();
+  void rollBack();
+
+  llvm::DenseMap<detail::Word, llvm::Type *> types;
+  llvm::DenseMap<detail::Word, llvm::Constant *> constants;
+  llvm::DenseMap<detail::Word, llvm::GlobalValue *> symbols;
+  llvm::DenseMap<detail::Word, llvm::MDNode *> aliasNodes;
+  llvm::DenseMap<Op, std::unique_ptr<RegionFacts>> regionFacts;
+  std::deque<Op> requested;
+  std::vector<std::pair<llvm::WeakVH, Location>> created;
+  /// The host's declarations, each with the definition that takes its place on success.
+  std::vector<std::pair<llvm::GlobalValue *, llvm::GlobalValue *>> superseded;
+  std::vector<FuncOp> constructors;
+  std::unique_ptr<llvm::OpenMPIRBuilder> builder;
+  llvm::DICompileUnit *compileUnit = nullptr;
+};
+
+} // namespace davit

@@ -1,0 +1,53 @@
+// Lowers whole modules.
+
+#include "lower/ModuleLowering.h"
+#include "lower/api/Pipeline.h"
+#include "lower/openmp/Platform.h"
+
+#include <davit/Verify.h>
+
+#include <llvm/TargetParser/Triple.h>
+
+namespace davit {
+namespace {
+
+/// A host that has not chosen a target gets the one that the IR was written for.
+void inheritTarget(const Module &module, llvm::Module &host, Diagnostics &diagnostics) {
+  const std::optional<Attribute> triple = module.attributes().find("triple");
+  const std::optional<Attribute> layout = module.attributes().find("data_layout");
+  if (triple && host.getTargetTriple().empty())
+    host.setTargetTriple(llvm::Triple(triple->text.str()));
+  if (!layout || !host.getDataLayout().isDefault())
+    return;
+  if (llvm::Expected<llvm::DataLayout> parsed = llvm::DataLayout::parse(layout->text.str()))
+    host.setDataLayout(*parsed);
+  else
+    diagnostics.error({}, "the module's data layout is malformed: " + toString(parsed.takeError()));
+}
+
+} // namespace
+
+Diagnostics prepareForLowering(Module &module, const llvm::Module &host,
+                               const LowerOptions &options) {
+  Diagnostics diagnostics = verify(module, options.threads);
+  const llvm::DataLayout &layout = host.getDataLayout();
+  if (layout.getPointerSizeInBits() != 64 || layout.getAllocaAddrSpace() != 0)
+    diagnostics.error({}, "the target must have 64-bit pointers, and its stack in address space 0");
+  return diagnostics;
+}
+
+Diagnostics lower(Module &module, llvm::Module &host, const LowerOptions &options) {
+  Diagnostics diagnostics;
+  inheritTarget(module, host, diagnostics);
+  diagnostics.append(prepareForLowering(module, host, options));
+  if (diagnostics.failed())
+    return diagnostics;
+
+  Platform libomp;
+  ModuleLowering lowering(module, host, options, libomp, diagnostics);
+  lowering.requestHostDefinitions();
+  lowering.finish();
+  return diagnostics;
+}
+
+} // namespace davit

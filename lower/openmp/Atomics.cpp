@@ -1,0 +1,256 @@
+#include "lower/openmp/Atomics.h"
+
+#include "lower/openmp/Runtime.h"
+#include "lower/scalar/Flags.h"
+
+#include <llvm/ADT/StringSwitch.h>
+
+namespace davit {
+namespace {
+
+using llvm::AtomicOrdering;
+using Rmw = llvm::AtomicRMWInst;
+
+// Enough that threads at work on different variables seldom share one.
+constexpr uint64_t lockCount = 64;
+
+void underLock(FunctionLowering &fn, const AtomicAccess &access, Emit body) {
+  llvm::IRBuilder<> &b = fn.b;
+  llvm::Value *locks =
+      fn.module.commonGlobal(llvm::ArrayType::get(lockType(fn), lockCount), "__davit_atomic_locks");
+  llvm::Value *index =
+      b.CreateAnd(b.CreateLShr(b.CreatePtrToInt(access.address, b.getInt64Ty()), 4), lockCount - 1);
+  const bool totalOrder = access.ordering == AtomicOrdering::SequentiallyConsistent;
+  if (totalOrder)
+    b.CreateFence(access.ordering);
+  emitLocked(fn, access.op, b.CreateInBoundsGEP(lockType(fn), locks, index), body);
+  if (totalOrder)
+    b.CreateFence(access.ordering);
+}
+
+llvm::Type *wordType(FunctionLowering &fn, llvm::Type *type) {
+  return fn.b.getIntNTy(8 * fn.module.sizeOf(type));
+}
+
+/// Converts between a lock-free type and its word.
+llvm::Value *reinterpret(FunctionLowering &fn, llvm::Value *value, llvm::Type *to) {
+  llvm::Type *from = value->getType();
+  if (from->isIntegerTy() && to->isIntegerTy())
+    return fn.b.CreateZExtOrTrunc(value, to);
+  if (llvm::CastInst::isBitOrNoopPointerCastable(from, to, fn.module.output.getDataLayout()))
+    return fn.b.CreateBitOrPointerCast(value, to);
+  llvm::Value *memory = fn.slot(wordType(fn, to));
+  fn.b.CreateStore(llvm::Constant::getNullValue(wordType(fn, to)), memory);
+  fn.b.CreateStore(value, memory);
+  return fn.b.CreateFreeze(fn.b.CreateLoad(to, memory));
+}
+
+llvm::Value *loadWord(FunctionLowering &fn, const AtomicAccess &access, AtomicOrdering ordering) {
+  llvm::LoadInst *word = fn.b.CreateLoad(wordType(fn, access.type), access.address);
+  word->setAlignment(llvm::Align(fn.module.sizeOf(access.type)));
+  word->setAtomic(ordering);
+  return word;
+}
+
+/// What is left of an ordering for an access that only reads.
+AtomicOrdering forReading(AtomicOrdering ordering) {
+  return llvm::AtomicCmpXchgInst::getStrongestFailureOrdering(ordering);
+}
+
+AtomicOrdering forWriting(AtomicOrdering ordering) {
+  if (ordering == AtomicOrdering::Acquire)
+    return AtomicOrdering::Monotonic;
+  return ordering == AtomicOrdering::AcquireRelease ? AtomicOrdering::Release : ordering;
+}
+
+Rmw::BinOp instructionFor(Op op) {
+  const llvm::StringRef name =
+      op.is<IntrinsicOp>() ? op.as<IntrinsicOp>().intrinsic().str() : op.mnemonic();
+  return llvm::StringSwitch<Rmw::BinOp>(name)
+      .Case("add", Rmw::Add)
+      .Case("sub", Rmw::Sub)
+      .Case("and", Rmw::And)
+      .Case("or", Rmw::Or)
+      .Case("xor", Rmw::Xor)
+      .Case("fadd", Rmw::FAdd)
+      .Case("fsub", Rmw::FSub)
+      .Case("llvm.smax", Rmw::Max)
+      .Case("llvm.smin", Rmw::Min)
+      .Case("llvm.umax", Rmw::UMax)
+      .Case("llvm.umin", Rmw::UMin)
+      .Default(Rmw::BAD_BINOP);
+}
+
+/// The instruction and operand that do what the region does, if there are any.
+std::optional<std::pair<Rmw::BinOp, Value>> matchInstruction(Region region) {
+  const Block block = region.entry();
+  const Value current = block.arguments()[0], yielded = block.back().as<YieldOp>().value();
+  const Op only = block.front();
+  if (yielded && only == block.back() && yielded != current)
+    return std::pair(Rmw::Xchg, yielded);
+  if (!yielded || only.next() != block.back() || only.result() != yielded)
+    return std::nullopt;
+  const Rmw::BinOp kind = instructionFor(only);
+  llvm::SmallVector<Value, 2> operands;
+  only.forEachOperand([&](Value operand) { operands.push_back(operand); });
+  if (kind == Rmw::BAD_BINOP || operands.size() != 2 || operands[0] == operands[1])
+    return std::nullopt;
+  if (operands[0] == current)
+    return std::pair(kind, operands[1]);
+  if (operands[1] == current && kind != Rmw::Sub && kind != Rmw::FSub)
+    return std::pair(kind, operands[0]);
+  return std::nullopt;
+}
+
+/// What to store, and whether to store it at all (null: always).
+struct Attempt {
+  llvm::Value *desired, *wanted = nullptr;
+};
+
+/// Makes attempts on the current value until one is stored or is not wanted. Returns the value
+/// that the last one saw.
+llvm::Value *retry(FunctionLowering &fn, const AtomicAccess &access, AtomicOrdering onFailure,
+                   llvm::function_ref<Attempt(llvm::Value *)> attempt) {
+  llvm::IRBuilder<> &b = fn.b;
+  llvm::Value *first = loadWord(fn, access, onFailure);
+  llvm::BasicBlock *before = b.GetInsertBlock(), *again = fn.block("atomic.retry");
+  llvm::BasicBlock *done = fn.block("atomic.done");
+  fn.continueIn(again);
+  llvm::PHINode *seen = b.CreatePHI(first->getType(), 2);
+  seen->addIncoming(first, before);
+  llvm::Value *current = reinterpret(fn, seen, access.type);
+  const Attempt made = attempt(current);
+  if (made.wanted) {
+    llvm::BasicBlock *store = fn.block("atomic.store");
+    b.CreateCondBr(made.wanted, store, done);
+    fn.continueIn(store);
+  }
+  llvm::Value *outcome =
+      b.CreateAtomicCmpXchg(access.address, seen, reinterpret(fn, made.desired, seen->getType()),
+                            {}, access.ordering, onFailure);
+  seen->addIncoming(b.CreateExtractValue(outcome, 0), b.GetInsertBlock());
+  b.CreateCondBr(b.CreateExtractValue(outcome, 1), done, again);
+  fn.continueIn(done);
+  return current;
+}
+
+AtomicAccess takeAccess(FunctionLowering &fn, Op op, Type type, Value address) {
+  fn.take<HintClause>(op); // the type alone picks the instructions, so no hint can change them
+  MemoryOrder order = fn.take<MemoryOrderClause>(op).memoryOrder();
+  if (order == MemoryOrder::None)
+    order = fn.module.defaultMemoryOrder;
+  return {op, fn.type(type), fn.value(address), orderingOf(order)};
+}
+
+/// Equal as numbers, member by member: a complex zero equals a negative zero, and padding is
+/// nothing.
+llvm::Value *equal(FunctionLowering &fn, llvm::Value *lhs, llvm::Value *rhs) {
+  llvm::IRBuilder<> &b = fn.b;
+  llvm::Type *type = lhs->getType();
+  if (!type->isAggregateType()) {
+    llvm::Value *same =
+        type->isFPOrFPVectorTy() ? b.CreateFCmpOEQ(lhs, rhs) : b.CreateICmpEQ(lhs, rhs);
+    return type->isVectorTy() ? b.CreateAndReduce(same) : same;
+  }
+  llvm::Value *all = b.getTrue();
+  const uint64_t count =
+      type->isArrayTy() ? type->getArrayNumElements() : type->getStructNumElements();
+  for (unsigned i = 0; i < count; ++i) {
+    llvm::Value *member = b.CreateExtractValue(lhs, i);
+    all = b.CreateAnd(equal(fn, member, b.CreateExtractValue(rhs, i)), all);
+  }
+  return all;
+}
+
+} // namespace
+
+bool isLockFree(FunctionLowering &fn, llvm::Type *type) {
+  const uint64_t size = fn.module.sizeOf(type);
+  return llvm::isPowerOf2_64(size) && size <= 8 &&
+         fn.module.output.getDataLayout().getABITypeAlign(type).value() >= size;
+}
+
+AtomicResult emitAtomicUpdate(FunctionLowering &fn, const AtomicAccess &access, Region region,
+                              llvm::function_ref<llvm::Value *(llvm::Value *)> compute) {
+  AtomicResult result{};
+  if (!isLockFree(fn, access.type)) {
+    underLock(fn, access, [&] {
+      result.before = fn.b.CreateLoad(access.type, access.address);
+      result.after = compute(result.before);
+      fn.b.CreateStore(result.after, access.address);
+    });
+    return result;
+  }
+  const bool fillsWord =
+      access.type->isFloatingPointTy() || access.type == wordType(fn, access.type);
+  if (const auto match = fillsWord ? matchInstruction(region) : std::nullopt) {
+    result.before = fn.b.CreateAtomicRMW(match->first, access.address, fn.value(match->second), {},
+                                         access.ordering);
+    result.after = compute(result.before);
+    return result;
+  }
+  result.before = retry(fn, access, AtomicOrdering::Monotonic, [&](llvm::Value *current) {
+    result.after = compute(current);
+    return Attempt{result.after};
+  });
+  return result;
+}
+
+void lowerOp(FunctionLowering &fn, AtomicReadOp op) {
+  const AtomicAccess access = takeAccess(fn, op, op.type(), op.address());
+  if (isLockFree(fn, access.type))
+    fn.bind(op.result(),
+            reinterpret(fn, loadWord(fn, access, forReading(access.ordering)), access.type));
+  else
+    underLock(fn, access,
+              [&] { fn.bind(op.result(), fn.b.CreateLoad(access.type, access.address)); });
+}
+
+void lowerOp(FunctionLowering &fn, AtomicWriteOp op) {
+  const AtomicAccess access = takeAccess(fn, op, op.value().type(), op.address());
+  llvm::Value *value = fn.value(op.value());
+  if (!isLockFree(fn, access.type))
+    return underLock(fn, access, [&] { fn.b.CreateStore(value, access.address); });
+  fn.b.CreateAlignedStore(reinterpret(fn, value, wordType(fn, access.type)), access.address,
+                          llvm::Align(fn.module.sizeOf(access.type)))
+      ->setAtomic(forWriting(access.ordering));
+}
+
+void lowerOp(FunctionLowering &fn, AtomicUpdateOp op) {
+  const AtomicResult result = emitAtomicUpdate(
+      fn, takeAccess(fn, op, op.type(), op.address()), op.body(),
+      [&](llvm::Value *current) { return fn.lowerRegion(op.body(), {current}, current); });
+  fn.bind(op.result(), fn.take<CaptureNewClause>(op) ? result.after : result.before);
+}
+
+void lowerOp(FunctionLowering &fn, AtomicCompareOp op) {
+  const AtomicAccess access = takeAccess(fn, op, op.expected().type(), op.address());
+  const auto fail = fn.take<FailClause>(op);
+  const AtomicOrdering onFailure =
+      forReading(fail ? orderingOf(fail.failOrder()) : access.ordering);
+  const bool weak = bool(fn.take<WeakClause>(op));
+  llvm::Value *expected = fn.value(op.expected()), *desired = fn.value(op.desired());
+
+  llvm::Value *before = nullptr, *matched = nullptr;
+  if (!isLockFree(fn, access.type)) {
+    underLock(fn, access, [&] {
+      before = fn.b.CreateLoad(access.type, access.address);
+      matched = equal(fn, before, expected);
+      fn.b.CreateStore(fn.b.CreateSelect(matched, desired, before), access.address);
+    });
+  } else if (access.type->isPointerTy() || access.type == wordType(fn, access.type)) {
+    llvm::AtomicCmpXchgInst *exchange =
+        fn.b.CreateAtomicCmpXchg(access.address, expected, desired, {}, access.ordering, onFailure);
+    exchange->setWeak(weak);
+    return fn.bind(op.result(), exchange);
+  } else {
+    before = retry(fn, access, onFailure, [&](llvm::Value *current) {
+      matched = equal(fn, current, expected);
+      return Attempt{desired, matched};
+    });
+  }
+  llvm::Value *pair = llvm::PoisonValue::get(fn.type(op.result().type()));
+  fn.bind(op.result(), fn.b.CreateInsertValue(fn.b.CreateInsertValue(pair, before, 0), matched, 1));
+}
+
+} // namespace davit

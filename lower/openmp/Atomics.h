@@ -1,0 +1,29 @@
+// Atomic access to a value of any type. What the processor cannot do in one instruction is done
+// under one of a table of locks, chosen by the address, so no library is needed but the runtime.
+
+#pragma once
+
+#include "lower/FunctionLowering.h"
+
+namespace davit {
+
+struct AtomicAccess {
+  Op op;
+  llvm::Type *type;
+  llvm::Value *address;
+  llvm::AtomicOrdering ordering;
+};
+
+struct AtomicResult {
+  llvm::Value *before, *after;
+};
+
+/// Whether values of the type fill a naturally aligned word of at most 8 bytes.
+bool isLockFree(FunctionLowering &fn, llvm::Type *type);
+
+/// Replaces the value by `compute(value)`, which emits `region` over its first argument. The region
+/// is looked at to see whether one instruction does the same.
+AtomicResult emitAtomicUpdate(FunctionLowering &fn, const AtomicAccess &access, Region region,
+                              llvm::function_ref<llvm::Value *(llvm::Value *)> compute);
+
+} // namespace davit

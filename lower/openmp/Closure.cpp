@@ -1,0 +1,115 @@
+#include "lower/openmp/Closure.h"
+
+#include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/MDBuilder.h>
+
+namespace davit {
+namespace {
+
+// Each object's accesses list all the others, so the metadata grows with the square of this.
+constexpr size_t mostObjectsApart = 24;
+
+bool isDistinctObject(const FunctionLowering &fn, llvm::Value *pointer) {
+  const auto *parameter = llvm::dyn_cast<llvm::Argument>(pointer);
+  return llvm::isa<llvm::AllocaInst>(pointer) || (parameter && parameter->hasNoAliasAttr()) ||
+         fn.distinctObjects.contains(pointer);
+}
+
+} // namespace
+
+void Closure::captureBody(Op op) {
+  for (const Value value : outer.module.facts(op).of(op).captures)
+    capture(value);
+}
+
+void Closure::captureDataSharing(Op op) {
+  for (const List<Value> list :
+       {PrivateClause(op).privateVars(), ReductionClause(op).reductionVars(),
+        AllocateClause(op).allocators()})
+    for (const Value value : list)
+      capture(value);
+}
+
+void Closure::capture(Value value) {
+  if (value.constant() || captures(value))
+    return;
+  llvm::Value *lowered = outer.value(value);
+  captured[value] = llvm::isa<llvm::Constant>(lowered) ? std::nullopt : std::optional(add(lowered));
+}
+
+unsigned Closure::add(llvm::Value *value) {
+  passed.push_back(value);
+  return passed.size() - 1;
+}
+
+llvm::SmallVector<llvm::Type *> Closure::types() const {
+  return llvm::map_to_vector<6>(passed, [](llvm::Value *value) { return value->getType(); });
+}
+
+void Closure::bind(FunctionLowering &inner, llvm::ArrayRef<llvm::Value *> arrived) const {
+  // Two values of the IR may have become one, which must not count as two objects.
+  llvm::SmallPtrSet<llvm::Value *, 8> objects;
+  for (const auto &[value, place] : captured) {
+    inner.bind(value, place ? arrived[*place] : outer.value(value));
+    if (place && isDistinctObject(outer, passed[*place]) && objects.insert(passed[*place]).second)
+      inner.distinctObjects.insert(arrived[*place]);
+  }
+}
+
+llvm::StructType *Closure::recordType() const {
+  return llvm::StructType::get(outer.module.context, types());
+}
+
+void Closure::store(llvm::Value *record) const {
+  llvm::StructType *type = recordType();
+  for (auto [place, value] : llvm::enumerate(passed))
+    outer.b.CreateStore(value, outer.b.CreateStructGEP(type, record, place));
+}
+
+llvm::SmallVector<llvm::Value *> Closure::load(FunctionLowering &inner, llvm::Value *record) const {
+  llvm::StructType *type = recordType();
+  llvm::SmallVector<llvm::Value *> arrived;
+  for (auto [place, member] : llvm::enumerate(type->elements()))
+    arrived.push_back(inner.b.CreateLoad(member, inner.b.CreateStructGEP(type, record, place)));
+  bind(inner, arrived);
+  return arrived;
+}
+
+void keepObjectsApart(FunctionLowering &inner) {
+  if (inner.distinctObjects.size() < 2)
+    return;
+  llvm::SmallMapVector<llvm::Value *, llvm::SmallVector<llvm::Instruction *, 4>, 8> accesses;
+  bool anyStore = false;
+  for (llvm::Instruction &instruction : llvm::instructions(*inner.function)) {
+    llvm::Value *address = llvm::getLoadStorePointerOperand(&instruction);
+    llvm::Value *object = address ? llvm::getUnderlyingObject(address) : nullptr;
+    if (inner.distinctObjects.contains(object) &&
+        (accesses.size() < mostObjectsApart || accesses.contains(object))) {
+      accesses[object].push_back(&instruction);
+      anyStore |= llvm::isa<llvm::StoreInst>(instruction);
+    }
+  }
+  if (accesses.size() < 2 || !anyStore)
+    return;
+
+  llvm::LLVMContext &context = inner.module.context;
+  llvm::MDBuilder metadata(context);
+  llvm::MDNode *domain = metadata.createAnonymousAliasScopeDomain();
+  llvm::SmallVector<llvm::Metadata *> scopes;
+  for (size_t i = 0; i < accesses.size(); ++i)
+    scopes.push_back(metadata.createAnonymousAliasScope(domain));
+  for (auto [index, object] : llvm::enumerate(accesses)) {
+    llvm::SmallVector<llvm::Metadata *> others = scopes;
+    others.erase(others.begin() + index);
+    llvm::MDNode *own = llvm::MDNode::get(context, scopes[index]);
+    llvm::MDNode *apart = llvm::MDNode::get(context, others);
+    for (llvm::Instruction *access : object.second) {
+      access->setMetadata(llvm::LLVMContext::MD_alias_scope, own);
+      access->setMetadata(llvm::LLVMContext::MD_noalias, apart);
+    }
+  }
+}
+
+} // namespace davit

@@ -1,0 +1,46 @@
+// The values that an outlined body takes from the function round it, and their way there: as
+// parameters, or through a record in memory.
+
+#pragma once
+
+#include "lower/FunctionLowering.h"
+
+#include <llvm/ADT/MapVector.h>
+
+namespace davit {
+
+class Closure {
+public:
+  explicit Closure(FunctionLowering &from) : outer(from) {}
+
+  /// Passes what the body of an outlined op uses.
+  void captureBody(Op op);
+  /// Passes what the op's data-sharing clauses name, for a DataSharing on the inside.
+  void captureDataSharing(Op op);
+  void capture(Value value);
+  bool captures(Value value) const { return captured.contains(value); }
+  /// Passes a value in a place of its own, and returns the number of that place.
+  unsigned add(llvm::Value *value);
+
+  llvm::ArrayRef<llvm::Value *> values() const { return passed; }
+  llvm::SmallVector<llvm::Type *> types() const;
+  /// Binds the captured values in `inner` to what `arrived` there, place by place.
+  void bind(FunctionLowering &inner, llvm::ArrayRef<llvm::Value *> arrived) const;
+
+  llvm::StructType *recordType() const;
+  void store(llvm::Value *record) const;
+  /// Loads all the places from the record, binds them and returns them.
+  llvm::SmallVector<llvm::Value *> load(FunctionLowering &inner, llvm::Value *record) const;
+
+private:
+  FunctionLowering &outer;
+  llvm::SmallVector<llvm::Value *> passed;
+  /// The place of each value; none for one that has folded to a constant.
+  llvm::SmallMapVector<Value, std::optional<unsigned>, 8> captured;
+};
+
+/// Outlining makes the objects in `inner.distinctObjects` plain pointers. This tells the optimizer
+/// again that accesses to different ones do not overlap.
+void keepObjectsApart(FunctionLowering &inner);
+
+} // namespace davit

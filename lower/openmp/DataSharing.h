@@ -1,0 +1,89 @@
+// The private, lastprivate, linear, reduction and allocate clauses of any construct on any device.
+//
+// Each variable gets a copy, and the region argument that stands for it is bound to that copy.
+// Values that no clause names are shared, and are left alone.
+
+#pragma once
+
+#include "lower/openmp/Platform.h"
+#include "lower/openmp/Recipes.h"
+
+namespace davit {
+
+class DataSharing {
+public:
+  /// A variable's copy: what stands for it, and the memory that Davit provided.
+  struct Copy {
+    llvm::Value *own = nullptr, *storage = nullptr;
+  };
+
+  struct Variable {
+    Value operand, argument;
+    Op recipe{};
+    Value allocator{};
+    int64_t align = 0;
+    bool isLast = false;
+    llvm::Value *original = nullptr;
+    Copy copy{};
+    /// For conditional lastprivate: holds one more than the last iteration that stored, or 0.
+    llvm::Value *stamp = nullptr;
+  };
+
+  /// Takes the op's clauses. Its reductions are among the workers of `sharedBy`.
+  DataSharing(FunctionLowering &lowering, Op construct, Level sharedBy);
+
+  Op construct() const { return op; }
+
+  /// Makes all the copies.
+  void enter();
+  /// Combines the reductions and destroys the copies.
+  void leave();
+
+  // Loops and sections.
+
+  /// Whether an original is both read on entry and written later, or the clause asks for a barrier.
+  bool needsEntryBarrier() const;
+  bool tracksStores() const { return iteration != nullptr; }
+  bool hasLastValues() const;
+  void beginIteration(llvm::Value *number);
+  /// Gives the originals the values of the copies, right after the last iteration.
+  void copyOut();
+  /// Whether all that the copies own is the storage that Davit gave them.
+  bool copiesAreFlat() const;
+
+  // The steps of `enter` and `leave`, for constructs that make copies in another place.
+
+  llvm::MutableArrayRef<Variable> privates() { return privateVariables; }
+  llvm::ArrayRef<Variable> reductions() const { return reductionVariables; }
+  /// The type of the storage that `makeCopy` may be given; null if it would not use it.
+  llvm::Type *storageType(const Variable &variable);
+  /// Allocates (unless `storage` is given), initializes and, for firstprivate, assigns.
+  Copy makeCopy(const Variable &variable, llvm::Value *original, llvm::Value *storage = nullptr);
+  void adopt(Variable &variable, Copy copy);
+  /// The rest of `enter`, once all of `privates` have been adopted.
+  void enterRest();
+  bool needsRelease() const;
+  void release();
+
+private:
+  struct Linear {
+    llvm::Type *type;
+    llvm::Value *original, *own, *start, *step;
+  };
+  void takePrivates();
+  void takeReductions();
+  void takeAllocators();
+  llvm::Value *allocate(const Variable &variable);
+  void enterLinears();
+  void stampStores(const Variable &variable);
+  void copyOutConditionally(const Variable &variable);
+
+  FunctionLowering &fn;
+  Op op;
+  Level level;
+  llvm::SmallVector<Variable, 2> privateVariables, reductionVariables;
+  llvm::SmallVector<Linear, 1> linears;
+  llvm::Value *iteration = nullptr; // holds one more than the current one
+};
+
+} // namespace davit

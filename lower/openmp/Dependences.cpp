@@ -1,0 +1,83 @@
+#include "lower/openmp/Dependences.h"
+
+#include "lower/openmp/Runtime.h"
+
+namespace davit {
+namespace {
+
+/// libomp's `kmp_depend_info_t`: an address, a length that it never reads, and flags.
+llvm::StructType *recordType(FunctionLowering &fn) {
+  return llvm::StructType::get(fn.b.getPtrTy(), fn.b.getInt64Ty(), fn.b.getInt8Ty());
+}
+
+void storeKind(FunctionLowering &fn, llvm::Value *record, DependKind kind) {
+  constexpr uint8_t flags[] = {0, 0x1, 0x3, 0x3, 0x4, 0x8, 0, 0x80}; // in the order of DependKind
+  fn.b.CreateStore(fn.b.getInt8(flags[unsigned(kind)]),
+                   fn.b.CreateStructGEP(recordType(fn), record, 2));
+}
+
+void storeRecord(FunctionLowering &fn, llvm::Value *record, DependKind kind, llvm::Value *address) {
+  const bool everything = kind == DependKind::AllMemory;
+  fn.b.CreateStore(everything ? llvm::ConstantPointerNull::get(fn.b.getPtrTy()) : address, record);
+  fn.b.CreateStore(fn.b.getInt64(1), fn.b.CreateStructGEP(recordType(fn), record, 1));
+  storeKind(fn, record, kind);
+}
+
+} // namespace
+
+Dependences::Dependences(FunctionLowering &lowering, Op construct)
+    : fn(lowering), op(construct), clause(lowering.take<DependClause>(construct)) {}
+
+// The runtime changes the list as it merges entries, so each call gets a fresh one.
+llvm::SmallVector<llvm::Value *> Dependences::emitList() const {
+  llvm::IRBuilder<> &b = fn.b;
+  llvm::Type *type = recordType(fn);
+  const size_t count = clause.dependVars().size();
+  llvm::Value *list = fn.slot(llvm::ArrayType::get(type, count), "dependences");
+  for (size_t i = 0; i < count; ++i) {
+    llvm::Value *record = b.CreateConstGEP1_64(type, list, i),
+                *address = fn.value(clause.dependVars()[i]);
+    if (clause.dependKinds()[i] == DependKind::Depobj)
+      b.CreateStore(b.CreateLoad(type, b.CreateLoad(b.getPtrTy(), address)), record);
+    else
+      storeRecord(fn, record, clause.dependKinds()[i], address);
+  }
+  return {b.getInt32(count), list, b.getInt32(0), llvm::ConstantPointerNull::get(b.getPtrTy())};
+}
+
+void Dependences::wait() const {
+  if (!clause)
+    return;
+  llvm::SmallVector<llvm::Value *> arguments = emitList();
+  arguments.push_back(fn.b.getInt32(0)); // not nowait
+  callRuntimeAt(fn, op, "__kmpc_omp_taskwait_deps_51", nullptr, arguments);
+}
+
+void Dependences::submit(llvm::Value *task) const {
+  llvm::SmallVector<llvm::Value *> arguments{task};
+  if (clause)
+    llvm::append_range(arguments, emitList());
+  callRuntimeAt(fn, op, clause ? "__kmpc_omp_task_with_deps" : "__kmpc_omp_task", fn.b.getInt32Ty(),
+                arguments);
+}
+
+// A depend object points to one record on the heap.
+void lowerOp(FunctionLowering &fn, DepobjOp op) {
+  llvm::IRBuilder<> &b = fn.b;
+  llvm::Value *object = fn.value(op.object()), *null = llvm::ConstantPointerNull::get(b.getPtrTy());
+  if (op.address()) {
+    llvm::Value *size = b.getInt64(fn.module.sizeOf(recordType(fn)));
+    llvm::Value *record =
+        callRuntime(fn, "__kmpc_alloc", b.getPtrTy(), {globalThreadId(fn, op), size, null});
+    storeRecord(fn, record, op.kind(), fn.value(op.address()));
+    b.CreateStore(record, object);
+  } else if (op.kind() != DependKind::None) {
+    storeKind(fn, b.CreateLoad(b.getPtrTy(), object), op.kind());
+  } else {
+    callRuntime(fn, "__kmpc_free", nullptr,
+                {globalThreadId(fn, op), b.CreateLoad(b.getPtrTy(), object), null});
+    b.CreateStore(null, object);
+  }
+}
+
+} // namespace davit

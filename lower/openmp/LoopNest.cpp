@@ -1,0 +1,228 @@
+#include "lower/openmp/LoopNest.h"
+
+#include "lower/scalar/Flags.h"
+
+#include <llvm/ADT/SmallVectorExtras.h>
+
+namespace davit {
+namespace {
+
+bool isConstant(llvm::Value *value, uint64_t number) {
+  const auto *constant = llvm::dyn_cast<llvm::ConstantInt>(value);
+  return constant && constant->equalsInt(number);
+}
+
+llvm::Value *choose(llvm::IRBuilderBase &b, llvm::Value *condition, llvm::Value *yes,
+                    llvm::Value *no) {
+  if (llvm::isa<llvm::ConstantInt>(condition))
+    return isConstant(condition, 1) ? yes : no;
+  return b.CreateSelect(condition, yes, no);
+}
+
+/// The distance between the bounds is taken as unsigned, which is exact even at the type's limits.
+llvm::Value *countTrips(llvm::IRBuilderBase &b, LoopNestOp op, llvm::Value *first,
+                        llvm::Value *bound, llvm::Value *step) {
+  llvm::Type *type = first->getType();
+  llvm::Value *upward = b.CreateICmpSGT(step, llvm::ConstantInt::get(type, 0));
+  llvm::Value *low = choose(b, upward, first, bound), *high = choose(b, upward, bound, first);
+  llvm::Value *stride = choose(b, upward, step, b.CreateNeg(step));
+  llvm::CmpInst::Predicate empty =
+      op.inclusive() ? llvm::CmpInst::ICMP_SLT : llvm::CmpInst::ICMP_SLE;
+  if (op.isUnsigned())
+    empty = llvm::ICmpInst::getUnsignedPredicate(empty);
+
+  llvm::Value *span = b.CreateSub(high, low);
+  if (!op.inclusive())
+    span = b.CreateSub(span, llvm::ConstantInt::get(type, 1));
+  llvm::Value *steps = isConstant(stride, 1) ? span : b.CreateUDiv(span, stride);
+  llvm::Value *trips = b.CreateAdd(b.CreateZExtOrTrunc(steps, b.getInt64Ty()), b.getInt64(1));
+  return choose(b, b.CreateICmp(empty, high, low), b.getInt64(0), trips);
+}
+
+void addUnrollHints(FunctionLowering &fn, LoopNestOp op,
+                    llvm::SmallVectorImpl<llvm::Metadata *> &hints) {
+  llvm::LLVMContext &context = fn.module.context;
+  if (op.unroll() == UnrollKind::Full)
+    hints.push_back(loopHint(context, "unroll.full"));
+  else if (op.unrollFactor())
+    hints.push_back(loopHint(context, "unroll.count", fn.b.getInt32(uint32_t(op.unrollFactor()))));
+  else if (op.unroll() != UnrollKind::None)
+    hints.push_back(loopHint(context, "unroll.enable"));
+}
+
+} // namespace
+
+llvm::Value *divideRoundingUp(llvm::IRBuilderBase &b, llvm::Value *count, llvm::Value *size) {
+  if (isConstant(size, 1))
+    return count;
+  llvm::Value *whole = b.CreateUDiv(count, size);
+  return b.CreateAdd(whole,
+                     b.CreateZExt(b.CreateIsNotNull(b.CreateURem(count, size)), b.getInt64Ty()));
+}
+
+llvm::Value *smaller(llvm::IRBuilderBase &b, llvm::Value *lhs, llvm::Value *rhs) {
+  return b.CreateBinaryIntrinsic(llvm::Intrinsic::umin, lhs, rhs);
+}
+
+llvm::Value *positiveSize(FunctionLowering &fn, Value size) {
+  if (const std::optional<int64_t> known = size.integer())
+    return fn.b.getInt64(std::max<int64_t>(*known, 1));
+  return fn.b.CreateBinaryIntrinsic(llvm::Intrinsic::smax, fn.integer(size, fn.b.getInt64Ty()),
+                                    fn.b.getInt64(1));
+}
+
+LoopNestOp nestOf(Op wrapper) {
+  while (wrapper.has(Trait::LoopWrapper))
+    wrapper = wrapper.region(0).entry().front();
+  return wrapper.as<LoopNestOp>();
+}
+
+LoopNest::LoopNest(FunctionLowering &lowering, LoopNestOp nest) : fn(lowering), op(nest) {
+  fn.take<InclusiveBoundsClause>(op);
+  fn.take<UnsignedClause>(op);
+  fn.take<UnrollClause>(op);
+  for (auto [lower, upper, by] : llvm::zip(op.lowerBounds(), op.upperBounds(), op.steps())) {
+    llvm::Value *first = fn.value(lower), *step = fn.value(by);
+    loops.push_back({first, step, countTrips(fn.b, op, first, fn.value(upper), step)});
+  }
+  // A loop over tiles takes as its values the number of each tile's first iteration.
+  for (auto [loop, given] : llvm::zip(loops, fn.take<TileClause>(op).tileSizes())) {
+    llvm::Value *size = tileSizes.emplace_back(positiveSize(fn, given));
+    tileLoops.push_back({fn.b.getInt64(0), size, divideRoundingUp(fn.b, loop.trips, size)});
+  }
+  current.resize(tileLoops.size() + loops.size());
+
+  const size_t rectangular = tileLoops.empty() ? loops.size() : tileLoops.size();
+  const auto collapse = fn.take<CollapseClause>(op);
+  collapsed = collapse ? size_t(collapse.collapse()) : rectangular;
+  if (collapsed > rectangular) {
+    fn.error(op, "'collapse' may reach only the " + llvm::Twine(rectangular) + " outer loops");
+    collapsed = rectangular;
+  }
+  total = loopAt(0).trips;
+  for (size_t depth = 1; depth < collapsed; ++depth)
+    total = fn.b.CreateMul(total, loopAt(depth).trips);
+}
+
+LoopNest::Loop LoopNest::loopAt(size_t depth) const {
+  if (depth < tileLoops.size())
+    return tileLoops[depth];
+  const size_t own = depth - tileLoops.size();
+  const Loop &whole = loops[own];
+  if (own >= tileLoops.size())
+    return whole;
+  llvm::Value *first = valueAt(whole, current[own]);
+  return {first, whole.step,
+          smaller(fn.b, tileSizes[own], fn.b.CreateSub(whole.trips, current[own]))};
+}
+
+llvm::Value *LoopNest::valueAt(const Loop &loop, llvm::Value *index) const {
+  if (isConstant(index, 0))
+    return loop.first;
+  llvm::Value *steps = fn.b.CreateZExtOrTrunc(index, loop.first->getType());
+  return fn.b.CreateAdd(loop.first,
+                        isConstant(loop.step, 1) ? steps : fn.b.CreateMul(steps, loop.step));
+}
+
+void LoopNest::run(Range range, const Hooks &hooks) {
+  if (collapsed == 1)
+    runLoop(0, range.begin, range, hooks);
+  else
+    fn.emitIf(fn.b.CreateICmpULT(range.begin, range.end), [&] { runRows(range, hooks); });
+}
+
+// A row is a run of the innermost collapsed loop. Only the first and last can be partial.
+void LoopNest::runRows(Range range, const Hooks &hooks) {
+  llvm::IRBuilder<> &b = fn.b;
+  const size_t inner = collapsed - 1;
+  llvm::SmallVector<llvm::Value *, 4> start(collapsed);
+  start[0] = range.begin;
+  for (size_t depth = inner; depth > 0; --depth) {
+    start[depth] = b.CreateURem(start[0], loopAt(depth).trips);
+    start[0] = b.CreateUDiv(start[0], loopAt(depth).trips);
+  }
+
+  llvm::BasicBlock *before = b.GetInsertBlock(), *row = fn.block("row"),
+                   *after = fn.block("row.end");
+  fn.continueIn(row);
+  const auto carried = [&](llvm::Value *initial) {
+    llvm::PHINode *phi = b.CreatePHI(b.getInt64Ty(), 2);
+    phi->addIncoming(initial, before);
+    return phi;
+  };
+  llvm::PHINode *number = carried(range.begin);
+  const llvm::SmallVector<llvm::PHINode *, 4> indices = llvm::map_to_vector<4>(start, carried);
+  for (size_t depth = 0; depth < inner; ++depth)
+    current[depth] = valueAt(loopAt(depth), indices[depth]);
+  llvm::Value *toRowEnd = b.CreateNUWSub(loopAt(inner).trips, indices[inner]);
+  llvm::Value *next =
+      b.CreateNUWAdd(number, smaller(b, toRowEnd, b.CreateNUWSub(range.end, number)));
+  runLoop(inner, indices[inner], {number, next}, hooks);
+
+  // The outer indices advance like an odometer.
+  llvm::Value *carry = b.getTrue();
+  for (size_t depth = inner; depth-- > 0;) {
+    llvm::Value *index = b.CreateAdd(indices[depth], b.CreateZExt(carry, b.getInt64Ty()));
+    if (depth > 0) {
+      carry = b.CreateICmpEQ(index, loopAt(depth).trips);
+      index = b.CreateSelect(carry, b.getInt64(0), index);
+    }
+    indices[depth]->addIncoming(index, b.GetInsertBlock());
+  }
+  indices[inner]->addIncoming(b.getInt64(0), b.GetInsertBlock());
+  number->addIncoming(next, b.GetInsertBlock());
+  b.CreateCondBr(b.CreateICmpULT(next, range.end), row, after);
+  fn.continueIn(after);
+}
+
+// The loop's variable is an induction of its own, in its own type, and does not decide when the
+// loop ends. So it cannot wrap before its last use, and says so, which lets LLVM widen and
+// vectorize it.
+void LoopNest::runLoop(size_t depth, llvm::Value *firstIndex, Range counted, const Hooks &hooks) {
+  llvm::IRBuilder<> &b = fn.b;
+  const Loop loop = loopAt(depth);
+  const bool isShared = depth + 1 == collapsed;
+  const bool isSigned = !op.isUnsigned() && depth >= tileLoops.size();
+  llvm::Value *first = valueAt(loop, firstIndex);
+  llvm::BasicBlock *before = b.GetInsertBlock();
+  const auto inside = [&] { runInside(depth + 1, hooks); };
+  llvm::BranchInst *latch =
+      fn.emitFor(counted.begin, counted.end, b.getInt64(1), [&](llvm::Value *number) {
+        llvm::PHINode *variable = b.CreatePHI(first->getType(), 2);
+        variable->addIncoming(first, before);
+        current[depth] = variable;
+        if (isShared && hooks.iteration)
+          hooks.iteration(number, inside);
+        else
+          inside();
+        variable->addIncoming(b.CreateAdd(variable, loop.step, "", false, isSigned),
+                              b.GetInsertBlock());
+      });
+
+  llvm::SmallVector<llvm::Metadata *> hints;
+  if (depth + 1 == current.size())
+    addUnrollHints(fn, op, hints);
+  if (isShared && hooks.annotate)
+    hooks.annotate(latch, hints);
+  setLoopHints(latch, hints);
+}
+
+void LoopNest::runInside(size_t depth, const Hooks &hooks) {
+  if (depth < current.size())
+    return runLoop(depth, fn.b.getInt64(0), {fn.b.getInt64(0), loopAt(depth).trips}, hooks);
+  for (auto [argument, value] :
+       llvm::zip(op.body().entry().arguments(), llvm::drop_begin(current, tileLoops.size())))
+    fn.bind(argument, value);
+  if (hooks.body)
+    hooks.body();
+  else
+    fn.lowerRegion(op.body());
+}
+
+// With no wrapper, the thread runs all the iterations.
+void lowerOp(FunctionLowering &fn, LoopNestOp op) {
+  LoopNest nest(fn, op);
+  nest.run(nest.iterations(), {});
+}
+
+} // namespace davit

@@ -1,0 +1,165 @@
+// Lowers loop wrappers, alone or stacked into a composite such as `distribute wsloop simd`.
+//
+// However many wrappers there are, there is one loop. The wrappers make their copies from the
+// outside in, each schedule cuts the chunks of the one before, and the copies go from the inside
+// out.
+
+#include "lower/openmp/Loops.h"
+
+#include "lower/openmp/Doacross.h"
+#include "lower/openmp/Scan.h"
+#include "lower/openmp/Schedules.h"
+#include "lower/openmp/Simd.h"
+#include "lower/openmp/Team.h"
+
+namespace davit {
+namespace {
+
+/// Who shares the iterations of `omp.loop`.
+Level bindingOf(FunctionLowering &fn, LoopOp op) {
+  switch (fn.take<BindClause>(op).bind()) {
+  case Binding::Teams:
+    return Level::League;
+  case Binding::Parallel:
+    return Level::Team;
+  case Binding::Thread:
+    return Level::Thread;
+  case Binding::None:
+    break;
+  }
+  Op outer = op.parent();
+  while (outer && !outer.has(Trait::Construct))
+    outer = outer.parent();
+  return outer.is<TeamsOp>() ? Level::League : outer.is<ParallelOp>() ? Level::Team : Level::Thread;
+}
+
+class Composite {
+public:
+  explicit Composite(FunctionLowering &lowering) : fn(lowering) {}
+
+  void emitWrapper(Op op) {
+    const Level level = takeRole(op);
+    fn.take<OrderClause>(op); // every schedule here is reproducible, and may keep the order it has
+    DataSharing sharing(fn, op, level);
+    sharing.enter();
+    emitInside(op, sharing);
+    sharing.leave();
+    if (op == amongThreads)
+      emitClosingBarrier(fn, op, Purpose::ImplicitBarrier, cancelled);
+  }
+
+  void emitInside(Op wrapper, DataSharing &sharing) {
+    sharings.push_back(&sharing);
+    const Op inner = wrapper.region(0).entry().front();
+    fn.handle(inner, [&] {
+      if (auto nest = inner.as<LoopNestOp>())
+        emitNest(nest);
+      else
+        emitWrapper(inner);
+    });
+  }
+
+  std::optional<Range> taskRange;
+
+private:
+  /// Notes what the wrapper does to the loop, and returns who shares its variables' originals.
+  Level takeRole(Op op) {
+    if (op.is<SimdOp>()) {
+      simd = op.as<SimdOp>();
+      const auto isOuterCopy = [&](Value variable) { return variable.block() == op.block(); };
+      if (!LastprivateClause(op) && llvm::all_of(simd.reductionVars(), isOuterCopy))
+        return Level::Thread;
+      return amongTeams || taskRange ? Level::League : amongThreads ? Level::Team : Level::Thread;
+    }
+    const Level level = op.is<LoopOp>()     ? bindingOf(fn, op.as<LoopOp>())
+                        : op.is<WsloopOp>() ? Level::Team
+                                            : Level::League;
+    if (level != Level::Thread)
+      (level == Level::Team ? amongThreads : amongTeams) = op;
+    return level;
+  }
+
+  bool anySharing(bool (DataSharing::*test)() const) const {
+    return llvm::any_of(sharings, [&](const DataSharing *sharing) { return (sharing->*test)(); });
+  }
+
+  void emitNest(LoopNestOp op) {
+    if (amongThreads && anySharing(&DataSharing::needsEntryBarrier))
+      emitBarrier(fn, amongThreads);
+    LoopNest nest(fn, op);
+    Lanes lanes(fn, simd, llvm::all_of(sharings, std::mem_fn(&DataSharing::copiesAreFlat)));
+    const auto ordered = fn.take<OrderedClause>(amongThreads);
+    const auto iteration = [&](llvm::Value *number, Emit inside) {
+      for (DataSharing *sharing : sharings)
+        sharing->beginIteration(number);
+      inside();
+      if (ordered && !ordered.orderedLoops())
+        callRuntimeAt(fn, amongThreads, "__kmpc_dispatch_fini_8u", nullptr);
+    };
+    const auto annotate = [&](llvm::BranchInst *latch,
+                              llvm::SmallVectorImpl<llvm::Metadata *> &hints) {
+      lanes.annotate(latch, hints);
+    };
+    const LoopNest::Hooks hooks{iteration, {}, annotate};
+    const auto runChunk = [&](Range chunk) {
+      lanes.emitVersions([&] { nest.run(chunk, hooks); });
+      copyOutAfter(chunk, nest);
+    };
+
+    if (Scan::isIn(sharings)) {
+      copyOutAfter(Scan(fn, op, sharings).emit(nest, hooks, amongThreads), nest);
+    } else if (!amongThreads) {
+      share(nest, runChunk);
+    } else {
+      beginDoacross(fn, amongThreads, nest);
+      cancelled = emitCancellable(fn, amongThreads, [&] { share(nest, runChunk); });
+      endDoacross(fn, amongThreads);
+    }
+  }
+
+  void share(const LoopNest &nest, ChunkBody body) {
+    const Range range = taskRange.value_or(nest.iterations());
+    const bool inOrder = anySharing(&DataSharing::tracksStores) || OrderedClause(amongThreads);
+    if (amongTeams && amongThreads)
+      shareAmongAll(fn, amongTeams.as<DistributeOp>(), amongThreads.as<WsloopOp>(), range, inOrder,
+                    body);
+    else if (amongTeams)
+      shareAmongTeams(fn, amongTeams, range, body);
+    else if (amongThreads)
+      shareAmongThreads(fn, amongThreads, range, inOrder, body);
+    else
+      body(range);
+  }
+
+  // At once, because a thread that has run the last chunk may go on to an earlier one.
+  void copyOutAfter(Range chunk, const LoopNest &nest) {
+    if (!anySharing(&DataSharing::hasLastValues))
+      return;
+    llvm::Value *ranAny = fn.b.CreateICmpULT(chunk.begin, chunk.end);
+    fn.emitIf(fn.b.CreateAnd(ranAny, fn.b.CreateICmpEQ(chunk.end, nest.iterations().end)), [&] {
+      for (DataSharing *sharing : llvm::reverse(sharings))
+        sharing->copyOut();
+    });
+  }
+
+  FunctionLowering &fn;
+  Op amongTeams, amongThreads;
+  SimdOp simd;
+  llvm::SmallVector<DataSharing *, 3> sharings; // outermost first
+  bool cancelled = false;
+};
+
+} // namespace
+
+void emitTaskIterations(FunctionLowering &fn, TaskloopOp op, DataSharing &sharing, Range range) {
+  Composite composite(fn);
+  composite.taskRange = range;
+  composite.emitInside(op, sharing);
+}
+
+void lowerOp(FunctionLowering &fn, WsloopOp op) { Composite(fn).emitWrapper(op); }
+void lowerOp(FunctionLowering &fn, SimdOp op) { Composite(fn).emitWrapper(op); }
+void lowerOp(FunctionLowering &fn, DistributeOp op) { Composite(fn).emitWrapper(op); }
+void lowerOp(FunctionLowering &fn, LoopOp op) { Composite(fn).emitWrapper(op); }
+
+} // namespace davit

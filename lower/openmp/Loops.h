@@ -1,0 +1,11 @@
+#pragma once
+
+#include "lower/openmp/DataSharing.h"
+#include "lower/openmp/LoopNest.h"
+
+namespace davit {
+
+/// Emits what a taskloop wraps, for the iterations of one task, whose copies have been made.
+void emitTaskIterations(FunctionLowering &fn, TaskloopOp op, DataSharing &sharing, Range range);
+
+} // namespace davit

@@ -1,0 +1,226 @@
+// Lowers `omp.parallel` for libomp, through OpenMPIRBuilder::createParallel.
+//
+// Outlining costs as much as the function that it happens in, so the region is emitted into a small
+// carrier function whose parameters are its captures, and what remains of that is spliced in.
+//
+// The builder offers each value that the region takes from outside to a callback, and replaces its
+// uses inside by what the callback returns. So each private operand gets a parameter of its own,
+// the region's argument is bound to that parameter, and the callback makes the thread's copy.
+
+#include "lower/openmp/Closure.h"
+#include "lower/openmp/DataSharing.h"
+#include "lower/openmp/Team.h"
+#include "lower/openmp/Threadprivate.h"
+
+#include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/Frontend/OpenMP/OMPIRBuilder.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Local.h>
+
+namespace davit {
+namespace {
+
+using InsertPoint = llvm::OpenMPIRBuilder::InsertPointTy;
+
+/// Where each value that the region needs stands among the carrier's parameters.
+struct Places {
+  llvm::SmallVector<unsigned> privates, copyins;
+  std::optional<unsigned> threads;
+};
+
+llvm::omp::ProcBindKind takeProcBind(FunctionLowering &fn, Op op) {
+  // libomp knows `primary` by its older name.
+  static constexpr llvm::omp::ProcBindKind kinds[] = {
+      llvm::omp::OMP_PROC_BIND_default, llvm::omp::OMP_PROC_BIND_master,
+      llvm::omp::OMP_PROC_BIND_close, llvm::omp::OMP_PROC_BIND_spread};
+  return kinds[unsigned(fn.take<ProcBindClause>(op).procBind())];
+}
+
+/// A false `if` asks for one thread. The builder's own `if` would leave the count that
+/// `num_threads` has pushed for the next region to find.
+llvm::Value *takeThreadCount(FunctionLowering &fn, Op op) {
+  llvm::Value *count = fn.integer(fn.take<NumThreadsClause>(op).numThreads(), fn.b.getInt32Ty());
+  const auto condition = fn.take<IfClause>(op);
+  if (!condition)
+    return count;
+  return fn.b.CreateSelect(fn.value(condition.ifExpr()), count ? count : fn.b.getInt32(0),
+                           fn.b.getInt32(1));
+}
+
+class Carrier {
+public:
+  Carrier(FunctionLowering &outer, ParallelOp parallel, const Closure &closure, const Places &at)
+      : fn(outer, "parallel", llvm::FunctionType::get(outer.b.getVoidTy(), closure.types(), false),
+           parallel),
+        op(parallel), places(at), team(fn, parallel, fn.entry()), forkEntry(fn.entry()),
+        sharing(fn, parallel, Level::Team) {
+    // What is left of the carrier becomes part of the outer function, in that function's scopes.
+    fn.function->setSubprogram(outer.function->getSubprogram());
+    fn.b.SetCurrentDebugLocation(outer.b.getCurrentDebugLocation());
+    forkEntry->getTerminator()->setDebugLoc(outer.b.getCurrentDebugLocation());
+    for (llvm::Argument &parameter : fn.function->args())
+      parameters.push_back(&parameter);
+    closure.bind(fn, parameters);
+  }
+
+  /// Emits the region, outlines it and returns the carrier, which now only starts the team.
+  llvm::Function *emit() {
+    const llvm::omp::ProcBindKind procBind = takeProcBind(fn, op);
+    llvm::OpenMPIRBuilder &builder = openMPBuilderFor(fn, op);
+    const InsertPoint after = llvm::cantFail(builder.createParallel(
+        fn.b, InsertPoint(forkEntry, forkEntry->getTerminator()->getIterator()),
+        [&](InsertPoint slots, InsertPoint code) {
+          emitRegion(slots, code);
+          return llvm::Error::success();
+        },
+        [&](InsertPoint, InsertPoint code, llvm::Value &original, llvm::Value &inner,
+            llvm::Value *&replacement) {
+          replacement = privatize(&original, &inner);
+          return code;
+        },
+        [](InsertPoint) { return llvm::Error::success(); }, nullptr,
+        places.threads ? parameters[*places.threads] : nullptr, procBind, false));
+    fn.b.SetInsertPoint(after.getBlock());
+    fn.b.CreateRetVoid();
+    outline(builder);
+    return fn.function;
+  }
+
+private:
+  void emitRegion(InsertPoint slots, InsertPoint code) {
+    llvm::BasicBlock *end = code.getBlock()->getSingleSuccessor();
+    const auto ofBuilder = llvm::to_vector(llvm::make_pointer_range(*forkEntry));
+    fn.setEntry(slots.getBlock());
+    emitBuilderBody(fn, code, [&] {
+      // Placeholders, so that the callback sees even a private variable that nothing uses.
+      for (const unsigned place : places.privates)
+        placeholders.push_back(llvm::cast<llvm::Instruction>(fn.b.CreateFreeze(parameters[place])));
+      // The builder needs the region's end to be reachable, even if the body never gets there.
+      privatizing = fn.block("privatize");
+      neverTaken = fn.b.CreateCondBr(fn.b.getTrue(), privatizing, end);
+      fn.continueIn(privatizing);
+      fn.continueIn(fn.block("body"));
+      emitBody();
+    });
+    moveStraySlots(ofBuilder);
+    llvm::EliminateUnreachableBlocks(*fn.function);
+  }
+
+  void emitBody() {
+    for (auto [variable, place] : llvm::zip(sharing.privates(), places.privates)) {
+      // What an allocator gave is freed at the end, before the callback has asked for it.
+      llvm::Value *kept = variable.allocator ? fn.slot(fn.b.getPtrTy()) : nullptr;
+      storageSlots.push_back(kept);
+      sharing.adopt(variable,
+                    {parameters[place], kept ? fn.b.CreateLoad(fn.b.getPtrTy(), kept) : nullptr});
+    }
+    sharing.enterRest();
+    copyFixedSlots();
+    const auto primaries =
+        llvm::map_to_vector(places.copyins, [&](unsigned i) { return parameters[i]; });
+    emitCopyin(fn, op, primaries);
+    if (sharing.needsEntryBarrier() || !primaries.empty())
+      emitBarrier(fn, op);
+    team.emitBody();
+    sharing.leave();
+    keepObjectsApart(fn);
+  }
+
+  /// A scalar that cannot change while the team runs is read once, and may then live in a register.
+  void copyFixedSlots() {
+    const RegionFacts &facts = fn.module.facts(op);
+    for (const Value captured : facts.of(op).captures) {
+      if (!facts.isFixedDuringParallel(captured))
+        continue;
+      llvm::Type *type = fn.type(captured.definingOp().as<AllocaOp>().type());
+      if (type->isAggregateType())
+        continue;
+      const llvm::MaybeAlign align(AlignClause(captured.definingOp()).align());
+      llvm::AllocaInst *copy = fn.slot(type, captured.name().str());
+      copy->setAlignment(std::max(copy->getAlign(), align.valueOrOne()));
+      fn.b.CreateStore(fn.b.CreateAlignedLoad(type, fn.value(captured), align), copy);
+      fn.bind(captured, copy);
+    }
+  }
+
+  /// A host callback that puts a slot in its function's entry block means it for the thread.
+  void moveStraySlots(llvm::ArrayRef<llvm::Instruction *> ofBuilder) {
+    for (llvm::Instruction &instruction : llvm::make_early_inc_range(*forkEntry)) {
+      auto *slot = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
+      if (slot && !llvm::is_contained(ofBuilder, slot) && !team.shares(slot))
+        slot->moveBefore(fn.entry()->getTerminator()->getIterator());
+    }
+  }
+
+  llvm::Value *privatize(llvm::Value *original, llvm::Value *inner) {
+    const auto *place =
+        llvm::find_if(places.privates, [&](unsigned i) { return parameters[i] == original; });
+    if (place == places.privates.end())
+      return inner; // shared
+    const size_t index = place - places.privates.begin();
+    DataSharing::Copy copy;
+    emitBuilderBody(fn, InsertPoint(privatizing, privatizing->end()), [&] {
+      copy = sharing.makeCopy(sharing.privates()[index], inner);
+      if (storageSlots[index])
+        fn.b.CreateStore(copy.storage, storageSlots[index]);
+    });
+    privatizing = fn.b.GetInsertBlock();
+    return copy.own;
+  }
+
+  void outline(llvm::OpenMPIRBuilder &builder) {
+    for (llvm::Instruction *placeholder : placeholders)
+      placeholder->eraseFromParent();
+    llvm::EliminateUnreachableBlocks(*fn.function);
+    builder.finalize(fn.function);
+
+    llvm::Function *outlined = neverTaken->getFunction();
+    outlined->takeName(fn.function);
+    fn.module.adopt(outlined, op.location());
+    llvm::ConstantFoldTerminator(neverTaken->getParent());
+    if (auto *query = llvm::cast_or_null<llvm::Instruction>(fn.threadId)) {
+      fn.b.SetInsertPoint(query); // the runtime passes the thread's id
+      query->replaceAllUsesWith(fn.b.CreateLoad(query->getType(), outlined->getArg(0)));
+      query->eraseFromParent();
+    }
+  }
+
+  FunctionLowering fn;
+  ParallelOp op;
+  const Places &places;
+  Team team;
+  llvm::BasicBlock *forkEntry, *privatizing = nullptr;
+  DataSharing sharing;
+  llvm::SmallVector<llvm::Value *> parameters, storageSlots;
+  llvm::SmallVector<llvm::Instruction *> placeholders;
+  llvm::BranchInst *neverTaken = nullptr;
+};
+
+} // namespace
+
+void Platform::parallel(FunctionLowering &fn, ParallelOp op) {
+  Closure closure(fn);
+  closure.captureBody(op);
+  closure.captureDataSharing(op);
+  Places places;
+  for (const Value variable : op.privateVars())
+    places.privates.push_back(closure.add(fn.value(variable)));
+  for (const Value variable : op.copyinVars())
+    places.copyins.push_back(closure.add(threadprivateAddress(fn, op, variable)));
+  if (llvm::Value *count = takeThreadCount(fn, op))
+    places.threads = closure.add(count);
+  fn.splice(Carrier(fn, op, closure, places).emit(), closure.values());
+}
+
+Worker Platform::worker(FunctionLowering &fn, Level level) {
+  const auto ask = [&](llvm::StringRef name) {
+    return fn.b.CreateZExt(callRuntime(fn, name, fn.b.getInt32Ty()), fn.b.getInt64Ty());
+  };
+  if (level == Level::League)
+    return {ask("omp_get_team_num"), ask("omp_get_num_teams")};
+  return {ask("omp_get_thread_num"), ask("omp_get_num_threads")};
+}
+
+void lowerOp(FunctionLowering &fn, ParallelOp op) { fn.module.platform.parallel(fn, op); }
+
+} // namespace davit

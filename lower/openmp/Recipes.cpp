@@ -1,0 +1,111 @@
+#include "lower/openmp/Recipes.h"
+
+#include "lower/openmp/Atomics.h"
+#include "lower/openmp/Platform.h"
+#include "lower/openmp/Runtime.h"
+
+namespace davit {
+namespace {
+
+bool usesFirstArgument(Region region) {
+  const Value argument = region.entry().arguments()[0];
+  bool used = false;
+  region.owner().walk(
+      [&](Op op) { op.forEachOperand([&](Value operand) { used |= operand == argument; }); });
+  return used;
+}
+
+void combineAtomically(FunctionLowering &fn, Op construct, const Reduction &reduction) {
+  const DeclareReductionOp recipe = reduction.recipe;
+  llvm::Value *share = fn.b.CreateLoad(fn.type(recipe.type()), reduction.own);
+  const List<Value> arguments = recipe.combiner().entry().arguments();
+  fn.bind(arguments[1], share);
+  // The barrier or join that follows every reduction orders it.
+  const AtomicAccess access{construct, share->getType(), reduction.original,
+                            llvm::AtomicOrdering::Monotonic};
+  emitAtomicUpdate(fn, access, recipe.combiner(), [&](llvm::Value *current) {
+    return fn.inlineRecipe(recipe.combiner(), {current, share}, current);
+  });
+}
+
+} // namespace
+
+llvm::Value *initializePrivate(FunctionLowering &fn, PrivateOp recipe, llvm::Value *original,
+                               llvm::Value *storage) {
+  llvm::Value *own = recipe.byValue() ? llvm::PoisonValue::get(original->getType()) : storage;
+  if (!recipe.init().empty())
+    own = fn.inlineRecipe(recipe.init(), {original, own}, own);
+  return recipe.firstprivate() ? assign(fn, recipe, original, own) : own;
+}
+
+llvm::Value *assign(FunctionLowering &fn, Op copier, llvm::Value *from, llvm::Value *to) {
+  if (auto function = copier.as<FuncOp>()) {
+    fn.b.CreateCall(fn.module.functionType(function.type()), fn.module.symbol(function.name()),
+                    {to, from})
+        ->setCallingConv(function.callingConvention());
+    return to;
+  }
+  const auto recipe = copier.as<PrivateOp>();
+  if (!recipe.copy().empty())
+    return fn.inlineRecipe(recipe.copy(), {from, to}, to);
+  if (recipe.byValue())
+    return from;
+  llvm::Type *type = fn.type(recipe.type());
+  if (type->isAggregateType())
+    fn.b.CreateMemCpy(to, {}, from, {}, fn.module.sizeOf(type));
+  else
+    fn.b.CreateStore(fn.b.CreateLoad(type, from), to);
+  return to;
+}
+
+void destroyPrivate(FunctionLowering &fn, PrivateOp recipe, llvm::Value *own) {
+  if (!recipe.dealloc().empty())
+    fn.inlineRecipe(recipe.dealloc(), {own});
+}
+
+llvm::Value *initializeReduction(FunctionLowering &fn, DeclareReductionOp recipe,
+                                 llvm::Value *original, llvm::Value *storage) {
+  if (recipe.byRef())
+    return fn.inlineRecipe(recipe.init(), {original, storage}, storage);
+  // Others may be combining into the original already, so it is read only if the recipe asks.
+  llvm::Type *type = fn.type(recipe.type());
+  llvm::Value *nothing = llvm::PoisonValue::get(type);
+  llvm::Value *mold = usesFirstArgument(recipe.init()) ? fn.b.CreateLoad(type, original) : nothing;
+  fn.b.CreateStore(fn.inlineRecipe(recipe.init(), {mold, nothing}, nothing), storage);
+  return storage;
+}
+
+void combineInto(FunctionLowering &fn, DeclareReductionOp recipe, llvm::Value *into,
+                 llvm::Value *from) {
+  if (recipe.byRef()) {
+    fn.inlineRecipe(recipe.combiner(), {into, from}, into);
+    return;
+  }
+  llvm::Type *type = fn.type(recipe.type());
+  llvm::Value *lhs = fn.b.CreateLoad(type, into), *rhs = fn.b.CreateLoad(type, from);
+  fn.b.CreateStore(fn.inlineRecipe(recipe.combiner(), {lhs, rhs}, lhs), into);
+}
+
+void destroyReduction(FunctionLowering &fn, DeclareReductionOp recipe, llvm::Value *own) {
+  if (!recipe.cleanup().empty())
+    fn.inlineRecipe(recipe.cleanup(),
+                    {recipe.byRef() ? own : fn.b.CreateLoad(fn.type(recipe.type()), own)});
+}
+
+// One atomic operation for each thread costs less than the runtime's reduction, which is a barrier.
+void Platform::combine(FunctionLowering &fn, Op construct, llvm::ArrayRef<Reduction> reductions,
+                       Level) {
+  for (const Reduction &reduction : reductions) {
+    const DeclareReductionOp recipe = reduction.recipe;
+    if (!recipe.atomic().empty()) {
+      fn.inlineRecipe(recipe.atomic(), {reduction.original, reduction.own});
+    } else if (!recipe.byRef() && isLockFree(fn, fn.type(recipe.type()))) {
+      combineAtomically(fn, construct, reduction);
+    } else {
+      emitLocked(fn, construct, fn.module.commonGlobal(lockType(fn), "__davit_reduction_lock"),
+                 [&] { combineInto(fn, recipe, reduction.original, reduction.own); });
+    }
+  }
+}
+
+} // namespace davit

@@ -1,0 +1,30 @@
+// Applies the recipes, `omp.private` and `omp.declare_reduction`, to one variable.
+
+#pragma once
+
+#include "lower/FunctionLowering.h"
+
+namespace davit {
+
+/// One thread's share in a reduction. Both are addresses, also for a recipe that takes values.
+struct Reduction {
+  DeclareReductionOp recipe;
+  llvm::Value *original = nullptr, *own = nullptr;
+};
+
+/// Makes a private copy in `storage` (null for a recipe `by_value`) and returns what stands for it.
+llvm::Value *initializePrivate(FunctionLowering &fn, PrivateOp recipe, llvm::Value *original,
+                               llvm::Value *storage);
+/// Assigns by a privatizer, or by a function of (destination, source).
+llvm::Value *assign(FunctionLowering &fn, Op copier, llvm::Value *from, llvm::Value *to);
+void destroyPrivate(FunctionLowering &fn, PrivateOp recipe, llvm::Value *own);
+
+/// Puts the identity in `storage` and returns the address that stands for it.
+llvm::Value *initializeReduction(FunctionLowering &fn, DeclareReductionOp recipe,
+                                 llvm::Value *original, llvm::Value *storage);
+/// Combines the value at `from` into the one at `into`, with no thought for other threads.
+void combineInto(FunctionLowering &fn, DeclareReductionOp recipe, llvm::Value *into,
+                 llvm::Value *from);
+void destroyReduction(FunctionLowering &fn, DeclareReductionOp recipe, llvm::Value *own);
+
+} // namespace davit

@@ -1,0 +1,104 @@
+#include "lower/openmp/Runtime.h"
+
+#include <llvm/Frontend/OpenMP/OMPIRBuilder.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+
+namespace davit {
+namespace {
+
+constexpr uint32_t compiledForKmpc = 0x2;
+
+std::string locationText(llvm::StringRef file, llvm::StringRef function, unsigned line,
+                         unsigned column) {
+  return (";" + file + ";" + function + ";" + llvm::Twine(line) + ";" + llvm::Twine(column) + ";;")
+      .str();
+}
+
+std::string locationText(FunctionLowering &fn, Op op) {
+  const Location location = op.location();
+  const llvm::StringRef function = op.topLevel().symbol().str();
+  if (const llvm::DILocation *host = fn.b.getCurrentDebugLocation(); host && !location.file)
+    return locationText(host->getFilename(), function, host->getLine(), host->getColumn());
+  return locationText(location.file ? location.file.str() : "unknown", function, location.line,
+                      location.column);
+}
+
+} // namespace
+
+llvm::Constant *sourceLocation(FunctionLowering &fn, Op op, Purpose purpose) {
+  ModuleLowering &module = fn.module;
+  const std::string text = locationText(fn, op);
+  llvm::Constant *&record = module.sourceLocations[text + std::to_string(unsigned(purpose))];
+  if (record)
+    return record;
+  llvm::Constant *&string = module.sourceLocations[text];
+  if (!string)
+    string = module.createConstant(llvm::ConstantDataArray::getString(module.context, text), "");
+  llvm::Constant *zero = fn.b.getInt32(0);
+  record = module.createConstant(
+      llvm::ConstantStruct::getAnon({zero, fn.b.getInt32(unsigned(purpose) | compiledForKmpc), zero,
+                                     fn.b.getInt32(text.size()), string}),
+      "");
+  return record;
+}
+
+llvm::Value *globalThreadId(FunctionLowering &fn, Op op) {
+  if (!fn.threadId) {
+    llvm::Constant *location = sourceLocation(fn, op);
+    const llvm::IRBuilderBase::InsertPointGuard comeBack(fn.b);
+    fn.b.SetInsertPoint(fn.entry()->getTerminator());
+    fn.threadId = callRuntime(fn, "__kmpc_global_thread_num", fn.b.getInt32Ty(), {location});
+  }
+  return fn.threadId;
+}
+
+llvm::CallInst *callRuntime(FunctionLowering &fn, llvm::StringRef name, llvm::Type *result,
+                            llvm::ArrayRef<llvm::Value *> arguments) {
+  llvm::SmallVector<llvm::Type *, 8> types;
+  for (const llvm::Value *argument : arguments)
+    types.push_back(argument->getType());
+  auto *type = llvm::FunctionType::get(result ? result : fn.b.getVoidTy(), types, false);
+  llvm::CallInst *call =
+      fn.b.CreateCall(fn.module.output.getOrInsertFunction(name, type), arguments);
+  call->setDoesNotThrow();
+  return call;
+}
+
+llvm::CallInst *callRuntimeAt(FunctionLowering &fn, Op op, llvm::StringRef name, llvm::Type *result,
+                              llvm::ArrayRef<llvm::Value *> arguments, Purpose purpose) {
+  llvm::SmallVector<llvm::Value *, 8> all{sourceLocation(fn, op, purpose), globalThreadId(fn, op)};
+  llvm::append_range(all, arguments);
+  return callRuntime(fn, name, result, all);
+}
+
+llvm::Type *lockType(FunctionLowering &fn) { return llvm::ArrayType::get(fn.b.getInt32Ty(), 8); }
+
+void emitLocked(FunctionLowering &fn, Op op, llvm::Value *lock, Emit body) {
+  callRuntimeAt(fn, op, "__kmpc_critical", nullptr, {lock});
+  body();
+  callRuntimeAt(fn, op, "__kmpc_end_critical", nullptr, {lock});
+}
+
+llvm::OpenMPIRBuilder &openMPBuilderFor(FunctionLowering &fn, Op op) {
+  llvm::OpenMPIRBuilder &builder = fn.module.openMPBuilder();
+  auto *record = llvm::cast<llvm::GlobalVariable>(sourceLocation(fn, op));
+  llvm::Constant *string = record->getInitializer()->getAggregateElement(4);
+  const llvm::DILocation *at = fn.b.getCurrentDebugLocation();
+  // These are the keys that the builder is about to look up.
+  builder
+      .SrcLocStrMap[at ? locationText(at->getFilename(), at->getScope()->getSubprogram()->getName(),
+                                      at->getLine(), at->getColumn())
+                       : locationText("unknown", "unknown", 0, 0)] = string;
+  builder.IdentMap[{string, uint64_t(compiledForKmpc) << 31}] = record;
+  return builder;
+}
+
+void emitBuilderBody(FunctionLowering &fn, llvm::IRBuilderBase::InsertPoint point, Emit body) {
+  llvm::Instruction *terminator = point.getBlock()->getTerminator();
+  terminator->removeFromParent();
+  fn.b.SetInsertPoint(point.getBlock());
+  body();
+  terminator->insertInto(fn.b.GetInsertBlock(), fn.b.GetInsertBlock()->end());
+}
+
+} // namespace davit

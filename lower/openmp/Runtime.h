@@ -1,0 +1,43 @@
+// Calls into the OpenMP runtime, directly or through OpenMPIRBuilder.
+
+#pragma once
+
+#include "lower/FunctionLowering.h"
+
+namespace davit {
+
+/// What a source location record says about the call that it is passed to.
+enum class Purpose : uint16_t {
+  Plain = 0,
+  ExplicitBarrier = 0x20,
+  ImplicitBarrier = 0x40,
+  SectionsBarrier = 0xC0,
+  SingleBarrier = 0x140,
+  Loop = 0x200,
+};
+
+/// The runtime's record (`ident_t`) of where the op stands in the source.
+llvm::Constant *sourceLocation(FunctionLowering &fn, Op op, Purpose purpose = Purpose::Plain);
+/// The runtime's number for the thread, asked for once in each function.
+llvm::Value *globalThreadId(FunctionLowering &fn, Op op);
+
+/// Calls a function of the runtime, declared with the types of these arguments. A null `result`
+/// means none.
+llvm::CallInst *callRuntime(FunctionLowering &fn, llvm::StringRef name, llvm::Type *result,
+                            llvm::ArrayRef<llvm::Value *> arguments = {});
+/// The same for the many functions whose first two parameters are the location and the thread.
+llvm::CallInst *callRuntimeAt(FunctionLowering &fn, Op op, llvm::StringRef name, llvm::Type *result,
+                              llvm::ArrayRef<llvm::Value *> arguments = {},
+                              Purpose purpose = Purpose::Plain);
+
+/// Storage for one of the runtime's locks, which starts as zero.
+llvm::Type *lockType(FunctionLowering &fn);
+void emitLocked(FunctionLowering &fn, Op op, llvm::Value *lock, Emit body);
+
+/// Returns OpenMPIRBuilder, ready to emit for `op`. Left to itself it would search all the globals
+/// of the module for each new source location.
+llvm::OpenMPIRBuilder &openMPBuilderFor(FunctionLowering &fn, Op op);
+/// Emits `body` at a point that OpenMPIRBuilder offers for one: before a block's terminator.
+void emitBuilderBody(FunctionLowering &fn, llvm::IRBuilderBase::InsertPoint point, Emit body);
+
+} // namespace davit

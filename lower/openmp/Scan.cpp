@@ -1,0 +1,236 @@
+#include "lower/openmp/Scan.h"
+
+#include "lower/openmp/Schedules.h"
+#include "lower/openmp/Team.h"
+
+namespace davit {
+namespace {
+
+bool isInscan(const DataSharing *sharing) {
+  return ReductionClause(sharing->construct()).reductionModifier() == ReductionModifier::Inscan;
+}
+
+/// Front ends begin a body by storing the loop variables, which both phases need.
+bool storesLoopVariable(Op op) {
+  const Value stored = op.as<StoreOp>().value();
+  return stored.block() == op.block() && !stored.definingOp();
+}
+
+} // namespace
+
+bool Scan::isIn(llvm::ArrayRef<DataSharing *> sharings) { return llvm::any_of(sharings, isInscan); }
+
+Scan::Scan(FunctionLowering &lowering, LoopNestOp loops, llvm::ArrayRef<DataSharing *> sharings)
+    : fn(lowering), loop(loops) {
+  for (const DataSharing *sharing : llvm::make_filter_range(sharings, isInscan)) {
+    for (const DataSharing::Variable &each : sharing->reductions()) {
+      // In a composite, the inner wrapper's copy takes the place of the outer one's.
+      auto *outer =
+          llvm::find_if(variables, [&](const Variable &v) { return v.own == each.original; });
+      if (outer == variables.end())
+        outer =
+            &variables.emplace_back(Variable{each.recipe.as<DeclareReductionOp>(), each.original});
+      outer->own = each.copy.own;
+      outer->storage = each.copy.storage;
+    }
+  }
+  for (const Block block : loop.body().blocks())
+    for (const Op op : block.ops())
+      directive = op.is<ScanOp>() ? op.as<ScanOp>() : directive;
+  inclusive = !ExclusiveClause(directive);
+}
+
+Range Scan::emit(LoopNest &nest, const LoopNest::Hooks &hooks, Op worksharing) {
+  if (!directive)
+    fn.error(loop, "a loop with an 'inscan' reduction needs an 'omp.scan' in its body");
+  Scan *outer = std::exchange(fn.scan, this);
+  Range range = nest.iterations();
+  if (!worksharing) {
+    emitSerial(nest, hooks, range);
+  } else if (const Worker thread = fn.module.platform.worker(fn, Level::Team);
+             canRunPhasesApart()) {
+    range = blockOf(fn, range, thread);
+    emitTwoPasses(nest, hooks, worksharing, range);
+  } else {
+    range.end = fn.b.CreateSelect(fn.b.CreateIsNull(thread.number), range.end, range.begin);
+    emitSerial(nest, hooks, range);
+  }
+  fn.scan = outer;
+  return range;
+}
+
+/// The totals must be plain values, and the second phase may use no value of the first.
+bool Scan::canRunPhasesApart() const {
+  const auto isPlain = [](const Variable &v) {
+    return !v.recipe.byRef() && v.recipe.cleanup().empty();
+  };
+  if (!directive || fn.module.platform.isGpu() || !llvm::all_of(variables, isPlain) ||
+      TileClause(loop) || (loop.collapse() && size_t(loop.collapse()) < loop.steps().size()))
+    return false;
+  llvm::DenseSet<Value> ofFirstPhase;
+  bool second = false, crosses = false;
+  const auto check = [&](Op user) {
+    user.forEachOperand([&](Value operand) { crosses |= ofFirstPhase.contains(operand); });
+  };
+  for (const Block block : loop.body().reachableBlocks()) {
+    if (!second && block != loop.body().entry())
+      ofFirstPhase.insert_range(block.arguments());
+    for (const Op op : block.ops()) {
+      second |= op == directive;
+      if (second)
+        op.walk(check);
+      else if (op.result())
+        ofFirstPhase.insert(op.result());
+    }
+  }
+  return !crosses;
+}
+
+void Scan::reset() {
+  for (const Variable &variable : variables) {
+    destroyReduction(fn, variable.recipe, variable.own);
+    initializeReduction(fn, variable.recipe, variable.original, variable.storage);
+  }
+}
+
+void Scan::feedOriginals() {
+  for (const Variable &variable : variables)
+    combineInto(fn, variable.recipe, variable.original, variable.own);
+}
+
+void Scan::readOriginals() {
+  reset();
+  for (const Variable &variable : variables)
+    combineInto(fn, variable.recipe, variable.own, variable.original);
+}
+
+void Scan::emitSerial(LoopNest &nest, LoopNest::Hooks hooks, Range range) {
+  const auto body = [&] {
+    inclusive ? reset() : readOriginals();
+    fn.lowerRegion(loop.body());
+    if (!inclusive)
+      feedOriginals();
+  };
+  hooks.body = body;
+  nest.run(range, hooks);
+}
+
+void Scan::reachDirective(ScanOp op) {
+  if (op != directive)
+    return fn.error(op, "a loop has one 'omp.scan', directly in its body");
+  if (apart) {
+    firstEnd = fn.b.GetInsertBlock();
+    fn.continueIn(secondStart = fn.block("scan"));
+  } else if (inclusive) {
+    feedOriginals();
+    readOriginals();
+  } else {
+    reset();
+  }
+}
+
+void Scan::emitTwoPasses(LoopNest &nest, const LoopNest::Hooks &hooks, Op worksharing,
+                         Range block) {
+  llvm::IRBuilder<> &b = fn.b;
+  llvm::Value *count = b.CreateAdd(b.CreateSub(block.end, block.begin), b.getInt64(1));
+  llvm::Value *defaultAllocator = llvm::ConstantPointerNull::get(b.getPtrTy());
+  for (Variable &variable : variables) {
+    llvm::Type *type = fn.type(variable.recipe.type());
+    variable.total = initializeReduction(fn, variable.recipe, variable.original, fn.slot(type));
+    const uint64_t align = fn.module.output.getDataLayout().getABITypeAlign(type).value();
+    variable.prefixes =
+        callRuntime(fn, "__kmpc_aligned_alloc", b.getPtrTy(),
+                    {globalThreadId(fn, loop), b.getInt64(align),
+                     b.CreateMul(count, b.getInt64(fn.module.sizeOf(type))), defaultAllocator});
+  }
+  const auto release = [&] {
+    for (const Variable &variable : variables)
+      callRuntime(fn, "__kmpc_free", nullptr,
+                  {globalThreadId(fn, loop), variable.prefixes, defaultAllocator});
+  };
+  fn.cleanups.emplace_back(release);
+  apart = true;
+  emitPass(nest, hooks, block, /*feeding=*/true);
+  addTotalsInTurn(worksharing);
+  emitPass(nest, hooks, block, /*feeding=*/false);
+  fn.cleanups.pop_back();
+  release();
+}
+
+// After a thread's turn, its `total` is that of all the iterations before its block.
+void Scan::addTotalsInTurn(Op worksharing) {
+  llvm::IRBuilder<> &b = fn.b;
+  const auto takeTurn = [&] {
+    for (const Variable &variable : variables) {
+      llvm::Value *earlier = b.CreateLoad(fn.type(variable.recipe.type()), variable.original);
+      combineInto(fn, variable.recipe, variable.original, variable.total);
+      b.CreateStore(earlier, variable.total);
+    }
+  };
+  const Worker thread = fn.module.platform.worker(fn, Level::Team);
+  fn.emitFor(b.getInt64(0), thread.count, b.getInt64(1), [&](llvm::Value *turn) {
+    emitBarrier(fn, worksharing);
+    fn.emitIf(b.CreateICmpEQ(turn, thread.number), takeTurn);
+  });
+}
+
+void Scan::emitPass(LoopNest &nest, LoopNest::Hooks hooks, Range block, bool feeding) {
+  llvm::IRBuilder<> &b = fn.b;
+  llvm::Value *index = nullptr;
+  const auto iteration = [&, outer = hooks.iteration](llvm::Value *number, Emit inside) {
+    index = b.CreateSub(number, block.begin);
+    outer(number, inside);
+  };
+  const auto feed = [&] {
+    reset();
+    emitPhase(inclusive ? Phase::First : Phase::Second);
+    for (const Variable &variable : variables) {
+      llvm::Type *type = fn.type(variable.recipe.type());
+      llvm::Value *before = b.CreateLoad(type, variable.total);
+      combineInto(fn, variable.recipe, variable.total, variable.own);
+      llvm::Value *prefix = inclusive ? b.CreateLoad(type, variable.total) : before;
+      b.CreateStore(prefix, b.CreateInBoundsGEP(type, variable.prefixes, index));
+    }
+  };
+  const auto read = [&] {
+    for (const Variable &variable : variables) {
+      llvm::Type *type = fn.type(variable.recipe.type());
+      b.CreateStore(b.CreateLoad(type, variable.total), variable.own);
+      combineInto(fn, variable.recipe, variable.own,
+                  b.CreateInBoundsGEP(type, variable.prefixes, index));
+    }
+    emitPhase(inclusive ? Phase::Second : Phase::First);
+  };
+  hooks.iteration = iteration;
+  hooks.body = feeding ? Emit(feed) : Emit(read);
+  nest.run(block, hooks);
+}
+
+// Emits the whole body, and then leads control past the other phase.
+void Scan::emitPhase(Phase phase) {
+  for (Op op = loop.body().entry().front(); phase == Phase::Second && storesLoopVariable(op);
+       op = op.next())
+    fn.lower(op);
+  llvm::BasicBlock *before = fn.b.GetInsertBlock(), *after = fn.block("phase.end");
+  fn.continueIn(fn.block("phase"));
+  firstEnd = nullptr;
+  fn.lowerRegion(loop.body());
+  fn.continueIn(after);
+  if (!firstEnd) // the directive cannot be reached
+    return;
+  if (phase == Phase::First)
+    firstEnd->getTerminator()->setSuccessor(0, after);
+  else
+    before->getTerminator()->setSuccessor(0, secondStart);
+}
+
+void lowerOp(FunctionLowering &fn, ScanOp op) {
+  fn.take<InclusiveClause>(op);
+  fn.take<ExclusiveClause>(op);
+  if (fn.scan)
+    fn.scan->reachDirective(op);
+  else
+    fn.error(op, "'omp.scan' must stand in a loop with an 'inscan' reduction");
+}
+
+} // namespace davit

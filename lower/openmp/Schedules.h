@@ -1,0 +1,25 @@
+// Schedules: each cuts a range of iterations into chunks, and runs those of one worker.
+
+#pragma once
+
+#include "lower/openmp/LoopNest.h"
+#include "lower/openmp/Platform.h"
+
+namespace davit {
+
+/// Emits the code for a chunk, which may be empty.
+using ChunkBody = llvm::function_ref<void(Range)>;
+
+/// Each worker gets one block of nearly the same size.
+Range blockOf(FunctionLowering &fn, Range range, Worker worker);
+
+/// Shares the range as the `schedule` and `ordered` clauses of `op`, if any, say. With `inOrder`,
+/// each thread gets its chunks in increasing order whatever they say.
+void shareAmongThreads(FunctionLowering &fn, Op op, Range range, bool inOrder, ChunkBody body);
+/// Shares the range as the `dist_schedule` clause of `op`, if any, says.
+void shareAmongTeams(FunctionLowering &fn, Op op, Range range, ChunkBody body);
+/// Shares the range among teams, and each team's share among its threads.
+void shareAmongAll(FunctionLowering &fn, DistributeOp teams, WsloopOp threads, Range range,
+                   bool inOrder, ChunkBody body);
+
+} // namespace davit

@@ -1,0 +1,134 @@
+// Lanes share one slot for each private variable. That is harmless once the slot has become a
+// register, so accesses to such slots are never declared independent: while one remains in memory,
+// LLVM falls back on its own analysis of the loop.
+
+#include "lower/openmp/Simd.h"
+
+#include "lower/scalar/Flags.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/CFG.h>
+
+namespace davit {
+namespace {
+
+// Beyond this LLVM ignores a width.
+constexpr int64_t widestVector = 64;
+
+llvm::SmallVector<llvm::Instruction *> loadsAndStoresOf(llvm::BranchInst *latch) {
+  llvm::SmallSetVector<llvm::BasicBlock *, 8> blocks;
+  blocks.insert(latch->getSuccessor(0));
+  blocks.insert(latch->getParent());
+  for (size_t i = 1; i < blocks.size(); ++i)
+    blocks.insert_range(llvm::predecessors(blocks[i]));
+  llvm::SmallVector<llvm::Instruction *> accesses;
+  for (llvm::BasicBlock *block : blocks)
+    for (llvm::Instruction &instruction : *block)
+      if (llvm::isa<llvm::LoadInst, llvm::StoreInst>(instruction))
+        accesses.push_back(&instruction);
+  return accesses;
+}
+
+llvm::Value *objectOf(llvm::Instruction *access) {
+  return llvm::getUnderlyingObject(llvm::getLoadStorePointerOperand(access), /*MaxLookup=*/0);
+}
+
+/// Whether every access through the pointer can be traced back to it.
+bool isOnlyAccessed(const llvm::Value *pointer) {
+  return llvm::all_of(pointer->uses(), [](const llvm::Use &use) {
+    const llvm::User *user = use.getUser();
+    if (llvm::isa<llvm::GetElementPtrInst>(user))
+      return isOnlyAccessed(user);
+    return llvm::isa<llvm::LoadInst, llvm::FreezeInst>(user) ||
+           (llvm::isa<llvm::StoreInst>(user) && use.getOperandNo() == 1);
+  });
+}
+
+bool ordersLanes(SimdOp op) {
+  bool found = false;
+  op.walk([&](Op nested) { found |= nested.is<OrderedOp>() || nested.is<ScanOp>(); });
+  return found;
+}
+
+} // namespace
+
+Lanes::Lanes(FunctionLowering &lowering, SimdOp simd, bool flatCopies)
+    : fn(lowering), op(simd), flat(flatCopies) {
+  if (!op)
+    return;
+  fn.take<SafelenClause>(op);
+  fn.take<SimdlenClause>(op);
+  condition = fn.value(fn.take<IfClause>(op).ifExpr());
+  streamed = fn.values(fn.take<NontemporalClause>(op).nontemporalVars());
+  const auto aligned = fn.take<AlignedClause>(op);
+  for (auto [pointer, bytes] : llvm::zip(aligned.alignedVars(), aligned.alignments()))
+    fn.b.CreateAlignmentAssumption(fn.module.output.getDataLayout(), fn.value(pointer),
+                                   fn.b.getInt64(bytes));
+  lastOuterSlot = fn.entry()->getTerminator()->getPrevNode();
+}
+
+void Lanes::emitVersions(Emit loop) {
+  const auto scalar = [&] {
+    vectorize = false;
+    loop();
+    vectorize = true;
+  };
+  if (!condition || condition == fn.b.getTrue())
+    loop();
+  else if (condition == fn.b.getFalse())
+    scalar();
+  else
+    fn.emitIf(condition, loop, scalar);
+}
+
+bool Lanes::isPerLane(llvm::Value *object) const {
+  return fn.privateCopies.contains(object) || bodySlots.contains(object);
+}
+
+bool Lanes::iterationsAreIndependent(llvm::ArrayRef<llvm::Instruction *> accesses) const {
+  // With `safelen`, iterations that are further apart may depend on each other.
+  if (!flat || op.safelen() || ordersLanes(op))
+    return false;
+  llvm::SmallPtrSet<llvm::Value *, 8> slots(bodySlots.begin(), bodySlots.end());
+  for (llvm::Instruction *access : accesses)
+    if (isPerLane(objectOf(access)))
+      slots.insert(objectOf(access));
+  return llvm::all_of(slots, isOnlyAccessed);
+}
+
+void Lanes::annotate(llvm::BranchInst *latch, llvm::SmallVectorImpl<llvm::Metadata *> &hints) {
+  if (!op)
+    return;
+  llvm::LLVMContext &context = fn.module.context;
+  const llvm::SmallVector<llvm::Instruction *> accesses = loadsAndStoresOf(latch);
+  for (llvm::Instruction *access : accesses)
+    if (llvm::is_contained(streamed, objectOf(access)) ||
+        llvm::is_contained(streamed, llvm::getLoadStorePointerOperand(access)))
+      markNontemporal(access);
+
+  // The threads of a GPU are its lanes.
+  const bool wanted = vectorize && !fn.module.output.getTargetTriple().isGPU();
+  hints.push_back(loopHint(context, "vectorize.enable", fn.b.getInt1(wanted)));
+  if (!wanted)
+    return;
+  if (const int64_t width = op.simdlen() ? op.simdlen() : op.safelen())
+    hints.push_back(
+        loopHint(context, "vectorize.width",
+                 fn.b.getInt32(llvm::bit_floor(uint32_t(std::min(width, widestVector))))));
+
+  for (llvm::Instruction *slot = fn.entry()->getTerminator()->getPrevNode(); slot != lastOuterSlot;
+       slot = slot->getPrevNode())
+    if (llvm::isa<llvm::AllocaInst>(slot))
+      bodySlots.insert(slot);
+  if (!iterationsAreIndependent(accesses))
+    return;
+  llvm::MDNode *group = llvm::MDNode::getDistinct(context, {});
+  for (llvm::Instruction *access : accesses)
+    if (!isPerLane(objectOf(access)) && !access->hasMetadata(llvm::LLVMContext::MD_access_group))
+      access->setMetadata(llvm::LLVMContext::MD_access_group, group);
+  hints.push_back(llvm::MDNode::get(
+      context, {llvm::MDString::get(context, "llvm.loop.parallel_accesses"), group}));
+}
+
+} // namespace davit

@@ -1,0 +1,33 @@
+// What `omp.simd` tells LLVM's vectorizer about a loop.
+
+#pragma once
+
+#include "lower/FunctionLowering.h"
+
+namespace davit {
+
+class Lanes {
+public:
+  /// Takes the op's clauses; without an op, changes nothing. `flatCopies` says that private copies
+  /// own no memory but their slots.
+  Lanes(FunctionLowering &lowering, SimdOp simd, bool flatCopies);
+
+  /// Emits the loop; for an `if` clause twice, with and without vectors.
+  void emitVersions(Emit loop);
+  void annotate(llvm::BranchInst *latch, llvm::SmallVectorImpl<llvm::Metadata *> &hints);
+
+private:
+  bool isPerLane(llvm::Value *object) const;
+  bool iterationsAreIndependent(llvm::ArrayRef<llvm::Instruction *> accesses) const;
+
+  FunctionLowering &fn;
+  SimdOp op;
+  bool flat, vectorize = true;
+  llvm::Value *condition = nullptr;
+  llvm::SmallVector<llvm::Value *> streamed;
+  /// The last slot from before the loop's body; any later one is the body's own.
+  llvm::Instruction *lastOuterSlot = nullptr;
+  llvm::SmallPtrSet<llvm::Value *, 8> bodySlots;
+};
+
+} // namespace davit

@@ -1,0 +1,204 @@
+#include "lower/openmp/TaskLaunch.h"
+
+#include "lower/openmp/Dependences.h"
+#include "lower/openmp/Team.h"
+
+namespace davit {
+namespace {
+
+/// libomp's `kmp_tasking_flags_t`.
+enum Flag : uint8_t {
+  Tied = 0x1,
+  Final = 0x2,
+  Mergeable = 0x4,
+  HasDestructor = 0x8,
+  HasPriority = 0x20,
+  Detachable = 0x40,
+};
+
+/// The members of a task's block. The first five are libomp's `kmp_task_t`; after the last come two
+/// for each private variable: what stands for its copy, and its storage or a pointer to that.
+enum Member : uint8_t {
+  Shareds,
+  Routine,
+  Part,
+  Destructor,
+  Priority,
+  Captures,
+  Event,
+  FirstPrivate
+};
+
+class Launch {
+public:
+  Launch(FunctionLowering &creator, Op construct, const TaskOptions &given, const Closure &captures)
+      : fn(creator), op(construct), options(given), closure(captures),
+        dependences(creator, construct) {
+    llvm::Type *pointer = fn.b.getPtrTy(), *i64 = fn.b.getInt64Ty();
+    llvm::Type *nothing = llvm::StructType::get(fn.module.context);
+    llvm::SmallVector<llvm::Type *> members{pointer,
+                                            pointer,
+                                            fn.b.getInt32Ty(),
+                                            pointer,
+                                            i64,
+                                            closure.recordType(),
+                                            options.event ? i64 : nothing};
+    if (options.hasPrivates) {
+      for (const DataSharing::Variable &variable :
+           sharing.emplace(fn, op, Level::League).privates()) {
+        llvm::Type *storage = sharing->storageType(variable);
+        members.append({fn.type(variable.argument.type()), storage ? storage : pointer});
+      }
+    }
+    layout = llvm::StructType::get(fn.module.context, members);
+  }
+
+  void emit(TaskBody body) {
+    llvm::Function *entry = emitEntry(body);
+    llvm::Function *destructor = sharing && sharing->needsRelease() ? emitDestructor() : nullptr;
+    llvm::Value *task = allocate(flags(destructor), layout, entry);
+    if (destructor)
+      fn.b.CreateStore(destructor, member(fn, task, Destructor));
+    if (options.priority)
+      fn.b.CreateStore(options.priority, member(fn, task, Priority));
+    llvm::Value *gate = options.event ? storeEvent(task) : nullptr;
+    closure.store(member(fn, task, Captures));
+    if (sharing)
+      makeCopies(task);
+
+    if (!options.deferred)
+      return dependences.submit(task);
+    fn.emitIf(
+        options.deferred, [&] { dependences.submit(task); }, [&] { runAtOnce(task, entry, gate); });
+  }
+
+private:
+  llvm::Value *member(FunctionLowering &in, llvm::Value *task, unsigned which) const {
+    return in.b.CreateStructGEP(layout, task, which);
+  }
+
+  llvm::FunctionType *routineType() const {
+    return llvm::FunctionType::get(fn.b.getInt32Ty(), {fn.b.getInt32Ty(), fn.b.getPtrTy()}, false);
+  }
+
+  llvm::Value *flags(bool hasDestructor) const {
+    llvm::Value *known =
+        fn.b.getInt32((options.untied ? 0 : Tied) | (options.mergeable ? Mergeable : 0) |
+                      (hasDestructor ? HasDestructor : 0) | (options.priority ? HasPriority : 0) |
+                      (options.event ? Detachable : 0));
+    return options.isFinal ? fn.b.CreateSelect(options.isFinal, fn.b.CreateOr(known, Final), known)
+                           : known;
+  }
+
+  llvm::Value *allocate(llvm::Value *taskFlags, llvm::Type *type, llvm::Function *entry) const {
+    return callRuntimeAt(
+        fn, op, "__kmpc_omp_task_alloc", fn.b.getPtrTy(),
+        {taskFlags, fn.b.getInt64(fn.module.sizeOf(type)), fn.b.getInt64(0), entry});
+  }
+
+  /// Starts one of the task's own functions, and finds there what the creator has stored.
+  llvm::SmallVector<llvm::Value *> unpack(FunctionLowering &inner,
+                                          std::optional<DataSharing> &copies) const {
+    llvm::Value *task = inner.function->getArg(1);
+    inner.threadId = inner.function->getArg(0);
+    llvm::SmallVector<llvm::Value *> arrived = closure.load(inner, member(inner, task, Captures));
+    if (options.event && closure.captures(options.event)) // the handle is firstprivate
+      inner.bind(options.event, member(inner, task, Event));
+    if (!sharing)
+      return arrived;
+    unsigned place = FirstPrivate;
+    for (DataSharing::Variable &variable : copies.emplace(inner, op, Level::League).privates()) {
+      llvm::Value *own =
+          inner.b.CreateLoad(layout->getElementType(place), member(inner, task, place));
+      llvm::Value *storage = member(inner, task, place + 1);
+      if (variable.allocator)
+        storage = inner.b.CreateLoad(inner.b.getPtrTy(), storage);
+      // Only a recipe's code can make the copy something other than its storage.
+      const auto recipe = variable.recipe.as<PrivateOp>();
+      const bool isStorage = !recipe.byValue() && recipe.init().empty() && recipe.copy().empty();
+      copies->adopt(variable, {isStorage ? storage : own, storage});
+      place += 2;
+    }
+    return arrived;
+  }
+
+  llvm::Function *emitEntry(TaskBody body) const {
+    FunctionLowering inner(fn, "task", routineType(), op);
+    std::optional<DataSharing> copies;
+    const llvm::SmallVector<llvm::Value *> arrived = unpack(inner, copies);
+    emitCancellable(inner, op, [&] { body(inner, arrived, copies ? &*copies : nullptr); });
+    inner.finish(inner.b.getInt32(0));
+    keepObjectsApart(inner);
+    return inner.function;
+  }
+
+  llvm::Function *emitDestructor() const {
+    FunctionLowering inner(fn, "task_destroy", routineType(), op);
+    std::optional<DataSharing> copies;
+    unpack(inner, copies);
+    copies->release();
+    inner.finish(inner.b.getInt32(0));
+    return inner.function;
+  }
+
+  void makeCopies(llvm::Value *task) {
+    unsigned place = FirstPrivate;
+    for (const DataSharing::Variable &variable : sharing->privates()) {
+      llvm::Value *inBlock = member(fn, task, place + 1);
+      const DataSharing::Copy copy = sharing->makeCopy(
+          variable, fn.value(variable.operand), sharing->storageType(variable) ? inBlock : nullptr);
+      fn.b.CreateStore(copy.own, member(fn, task, place));
+      if (variable.allocator)
+        fn.b.CreateStore(copy.storage, inBlock);
+      place += 2;
+    }
+  }
+
+  /// The runtime forgets the dependences of a task that is not deferred. So the event then belongs
+  /// to an empty task, the gate, which holds back the dependants in its place. Returns the gate.
+  llvm::Value *storeEvent(llvm::Value *task) const {
+    llvm::IRBuilder<> &b = fn.b;
+    llvm::Value *holder = task;
+    if (options.deferred && dependences) {
+      FunctionLowering empty(fn, "task_gate", routineType(), op);
+      empty.finish(b.getInt32(0));
+      llvm::Value *chosen = fn.slot(b.getPtrTy());
+      b.CreateStore(task, chosen);
+      fn.emitIf(b.CreateNot(options.deferred), [&] {
+        b.CreateStore(allocate(b.getInt32(Tied | Detachable), layout, empty.function), chosen);
+      });
+      holder = b.CreateLoad(b.getPtrTy(), chosen);
+    }
+    llvm::Value *handle =
+        callRuntimeAt(fn, op, "__kmpc_task_allow_completion_event", b.getPtrTy(), {holder});
+    b.CreateStore(handle, fn.value(options.event));
+    b.CreateStore(handle, member(fn, task, Event));
+    return holder == task ? nullptr : holder;
+  }
+
+  void runAtOnce(llvm::Value *task, llvm::Function *entry, llvm::Value *gate) const {
+    dependences.wait();
+    callRuntimeAt(fn, op, "__kmpc_omp_task_begin_if0", nullptr, {task});
+    fn.b.CreateCall(entry, {globalThreadId(fn, op), task});
+    callRuntimeAt(fn, op, "__kmpc_omp_task_complete_if0", nullptr, {task});
+    if (gate)
+      dependences.submit(gate);
+  }
+
+  FunctionLowering &fn;
+  Op op;
+  const TaskOptions &options;
+  const Closure &closure;
+  Dependences dependences;
+  std::optional<DataSharing> sharing;
+  llvm::StructType *layout;
+};
+
+} // namespace
+
+void emitTask(FunctionLowering &fn, Op op, const TaskOptions &options, const Closure &closure,
+              TaskBody body) {
+  Launch(fn, op, options, closure).emit(body);
+}
+
+} // namespace davit

@@ -1,0 +1,130 @@
+#include "lower/openmp/TaskReductions.h"
+
+#include "lower/openmp/Platform.h"
+#include "lower/openmp/Runtime.h"
+
+namespace davit {
+namespace {
+
+/// A thread's copy as the runtime holds it. The storage comes first, so that a task can pass its
+/// copy on to its children: the runtime knows the variable by any address in its copies.
+enum Member : uint8_t { Storage, Own, Original };
+
+llvm::StructType *copyType(FunctionLowering &fn, DeclareReductionOp recipe) {
+  return llvm::StructType::get(fn.type(recipe.type()), fn.b.getPtrTy(), fn.b.getPtrTy());
+}
+
+llvm::Value *member(FunctionLowering &fn, DeclareReductionOp recipe, llvm::Value *copy,
+                    Member which) {
+  return fn.b.CreateStructGEP(copyType(fn, recipe), copy, which);
+}
+
+llvm::Value *loadMember(FunctionLowering &fn, DeclareReductionOp recipe, llvm::Value *copy,
+                        Member which) {
+  return fn.b.CreateLoad(fn.b.getPtrTy(), member(fn, recipe, copy, which));
+}
+
+llvm::Value *keyOf(FunctionLowering &fn, DeclareReductionOp recipe, llvm::Value *variable) {
+  return recipe.key().empty() ? variable : fn.inlineRecipe(recipe.key(), {variable}, variable);
+}
+
+/// A function of `count` pointers for the runtime to call.
+llvm::Function *callback(FunctionLowering &fn, Op op, llvm::StringRef name, unsigned count,
+                         llvm::function_ref<void(FunctionLowering &, llvm::Argument *)> body) {
+  const llvm::SmallVector<llvm::Type *, 2> pointers(count, fn.b.getPtrTy());
+  FunctionLowering helper(fn, name, llvm::FunctionType::get(fn.b.getVoidTy(), pointers, false), op);
+  body(helper, helper.function->arg_begin());
+  helper.finish();
+  return helper.function;
+}
+
+/// The members of libomp's `kmp_taskred_input_t`.
+llvm::SmallVector<llvm::Value *> describe(FunctionLowering &fn, Op op, const Reduction &target) {
+  const DeclareReductionOp recipe = target.recipe;
+  const auto initialize = [&](FunctionLowering &in, llvm::Argument *given) {
+    llvm::Value *copy = &given[0], *original = &given[1];
+    llvm::Value *own = initializeReduction(in, recipe, original, copy);
+    in.b.CreateStore(own, member(in, recipe, copy, Own));
+    in.b.CreateStore(original, member(in, recipe, copy, Original));
+  };
+  const auto destroy = [&](FunctionLowering &in, llvm::Argument *given) {
+    destroyReduction(in, recipe, loadMember(in, recipe, &given[0], Own));
+  };
+  const auto combine = [&](FunctionLowering &in, llvm::Argument *given) {
+    llvm::Value *original = loadMember(in, recipe, &given[1], Original);
+    combineInto(in, recipe, original, loadMember(in, recipe, &given[1], Own));
+  };
+  return {keyOf(fn, recipe, target.original),
+          target.original,
+          fn.b.getInt64(fn.module.sizeOf(copyType(fn, recipe))),
+          callback(fn, op, "reduction_init", 2, initialize),
+          callback(fn, op, "reduction_cleanup", 1, destroy),
+          callback(fn, op, "reduction_combine", 2, combine),
+          fn.b.getInt64(0)}; // no flags
+}
+
+} // namespace
+
+void beginTaskgroup(FunctionLowering &fn, Op op, llvm::ArrayRef<Reduction> targets) {
+  if (fn.module.platform.isGpu()) // its tasks run at once, and reduce into the original
+    return;
+  callRuntimeAt(fn, op, "__kmpc_taskgroup", nullptr);
+  if (targets.empty())
+    return;
+  llvm::SmallVector<llvm::Value *> words;
+  for (const Reduction &target : targets)
+    llvm::append_range(words, describe(fn, op, target));
+  llvm::Value *inputs = fn.slot(llvm::ArrayType::get(fn.b.getInt64Ty(), words.size()));
+  for (auto [index, word] : llvm::enumerate(words))
+    fn.b.CreateStore(word, fn.b.CreateConstGEP1_64(fn.b.getInt64Ty(), inputs, index));
+  callRuntime(fn, "__kmpc_taskred_init", fn.b.getPtrTy(),
+              {globalThreadId(fn, op), fn.b.getInt32(targets.size()), inputs});
+}
+
+void endTaskgroup(FunctionLowering &fn, Op op) {
+  if (!fn.module.platform.isGpu())
+    callRuntimeAt(fn, op, "__kmpc_end_taskgroup", nullptr);
+}
+
+llvm::SmallVector<Reduction> reductionTargets(FunctionLowering &fn, List<Symbol> recipes,
+                                              List<Value> variables) {
+  llvm::SmallVector<Reduction> targets;
+  for (auto [name, variable] : llvm::zip(recipes, variables))
+    targets.push_back({fn.module.ir.lookup(name).as<DeclareReductionOp>(), fn.value(variable)});
+  return targets;
+}
+
+void joinTaskReductions(FunctionLowering &fn, Op op, List<Symbol> recipes, List<Value> variables,
+                        List<Value> arguments) {
+  llvm::IRBuilder<> &b = fn.b;
+  for (auto [target, argument] : llvm::zip(reductionTargets(fn, recipes, variables), arguments)) {
+    if (fn.module.platform.isGpu()) {
+      fn.bind(argument, target.original);
+      continue;
+    }
+    llvm::Value *key = keyOf(fn, target.recipe, target.original);
+    llvm::Value *copy =
+        callRuntime(fn, "__kmpc_task_reduction_get_th_data", b.getPtrTy(),
+                    {globalThreadId(fn, op), llvm::ConstantPointerNull::get(b.getPtrTy()), key});
+    // In a team of one, the runtime makes no copy and gives the key back.
+    llvm::Value *itself = fn.slot(b.getPtrTy());
+    b.CreateStore(target.original, itself);
+    llvm::Value *place =
+        b.CreateSelect(b.CreateICmpEQ(copy, key), itself, member(fn, target.recipe, copy, Own));
+    fn.bind(argument, b.CreateLoad(b.getPtrTy(), place));
+  }
+}
+
+void lowerOp(FunctionLowering &fn, TaskgroupOp op) {
+  const auto clause = fn.take<TaskReductionClause>(op);
+  const auto targets = reductionTargets(fn, clause.taskReductionSyms(), clause.taskReductionVars());
+  for (auto [target, argument] : llvm::zip(targets, clause.taskReductionVarsArguments()))
+    fn.bind(argument, target.original);
+  beginTaskgroup(fn, op, targets);
+  fn.cleanups.emplace_back([&] { endTaskgroup(fn, op); });
+  fn.lowerRegion(op.body());
+  fn.cleanups.pop_back();
+  endTaskgroup(fn, op);
+}
+
+} // namespace davit

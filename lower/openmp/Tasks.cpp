@@ -1,0 +1,141 @@
+// Lowers task, taskloop, taskwait and taskyield. A taskloop is a loop that makes ordinary tasks.
+// On a GPU each task runs at once, in place, which meets all its dependences.
+
+#include "lower/openmp/Dependences.h"
+#include "lower/openmp/Loops.h"
+#include "lower/openmp/Runtime.h"
+#include "lower/openmp/Schedules.h"
+#include "lower/openmp/TaskLaunch.h"
+#include "lower/openmp/TaskReductions.h"
+
+namespace davit {
+namespace {
+
+// With no word from the program, as many tasks as libomp would make for each thread.
+constexpr uint64_t tasksPerThread = 10;
+
+TaskOptions takeOptions(FunctionLowering &fn, Op op) {
+  return {.deferred = fn.value(fn.take<IfClause>(op).ifExpr()),
+          .isFinal = fn.value(fn.take<FinalClause>(op).finalExpr()),
+          .priority = fn.integer(fn.take<PriorityClause>(op).priority(), fn.b.getInt32Ty()),
+          .untied = bool(fn.take<UntiedClause>(op)),
+          .mergeable = bool(fn.take<MergeableClause>(op)),
+          .hasPrivates = true};
+}
+
+Closure closureFor(FunctionLowering &fn, Op op) {
+  Closure closure(fn);
+  closure.captureBody(op);
+  for (const List<Value> list :
+       {InReductionClause(op).inReductionVars(), ReductionClause(op).reductionVars(),
+        LastprivateClause(op).lastprivateVars()})
+    for (const Value variable : list)
+      closure.capture(variable);
+  return closure;
+}
+
+void joinReductions(FunctionLowering &fn, Op op) {
+  const auto outer = fn.take<InReductionClause>(op);
+  joinTaskReductions(fn, op, outer.inReductionSyms(), outer.inReductionVars(),
+                     outer.inReductionVarsArguments());
+  const auto own = fn.take<ReductionClause>(op);
+  joinTaskReductions(fn, op, own.reductionSyms(), own.reductionVars(),
+                     own.reductionVarsArguments());
+}
+
+void runInPlace(FunctionLowering &fn, Op op, llvm::function_ref<void(DataSharing &)> body) {
+  fn.take<DependClause>(op);
+  DataSharing sharing(fn, op, Level::Thread);
+  sharing.enter();
+  joinReductions(fn, op);
+  body(sharing);
+  sharing.leave();
+}
+
+/// Emits a loop over the ranges of a taskloop's tasks.
+void forEachTask(FunctionLowering &fn, TaskloopOp op, Range all, ChunkBody body) {
+  llvm::IRBuilder<> &b = fn.b;
+  const auto grain = fn.take<GrainsizeClause>(op);
+  const auto tasks = fn.take<NumTasksClause>(op); // even shares are `strict` as they are
+  llvm::Value *size = grain ? positiveSize(fn, grain.grainsize()) : nullptr;
+  if (grain.grainsizeStrict()) {
+    fn.emitFor(b.getInt64(0), divideRoundingUp(b, all.end, size), b.getInt64(1),
+               [&](llvm::Value *number) {
+                 llvm::Value *begin = b.CreateMul(number, size);
+                 body({begin, b.CreateAdd(begin, smaller(b, size, b.CreateSub(all.end, begin)))});
+               });
+    return;
+  }
+  llvm::Value *wanted = nullptr;
+  if (grain)
+    wanted =
+        b.CreateBinaryIntrinsic(llvm::Intrinsic::umax, b.CreateUDiv(all.end, size), b.getInt64(1));
+  else if (tasks)
+    wanted = positiveSize(fn, tasks.numTasks());
+  else
+    wanted =
+        b.CreateMul(fn.module.platform.worker(fn, Level::Team).count, b.getInt64(tasksPerThread));
+  llvm::Value *count = smaller(b, wanted, all.end);
+  fn.emitFor(b.getInt64(0), count, b.getInt64(1),
+             [&](llvm::Value *number) { body(blockOf(fn, all, {number, count})); });
+}
+
+void emitLoopTask(FunctionLowering &fn, TaskloopOp op, const TaskOptions &options, Range range) {
+  Closure closure = closureFor(fn, op);
+  const unsigned begin = closure.add(range.begin), end = closure.add(range.end);
+  emitTask(fn, op, options, closure,
+           [&](FunctionLowering &task, llvm::ArrayRef<llvm::Value *> arrived, DataSharing *copies) {
+             joinReductions(task, op);
+             emitTaskIterations(task, op, *copies, {arrived[begin], arrived[end]});
+           });
+}
+
+} // namespace
+
+void lowerOp(FunctionLowering &fn, TaskOp op) {
+  TaskOptions options = takeOptions(fn, op);
+  if (fn.module.platform.isGpu())
+    return runInPlace(fn, op, [&](DataSharing &) { fn.lowerRegion(op.body()); });
+  options.event = fn.take<DetachClause>(op).event();
+  emitTask(fn, op, options, closureFor(fn, op),
+           [&](FunctionLowering &task, llvm::ArrayRef<llvm::Value *>, DataSharing *) {
+             joinReductions(task, op);
+             task.lowerRegion(op.body());
+           });
+}
+
+void lowerOp(FunctionLowering &fn, TaskloopOp op) {
+  const TaskOptions options = takeOptions(fn, op);
+  const Range all = LoopNest(fn, nestOf(op)).iterations();
+  const bool grouped = !fn.take<NogroupClause>(op);
+  if (grouped)
+    beginTaskgroup(fn, op, reductionTargets(fn, op.reductionSyms(), op.reductionVars()));
+  forEachTask(fn, op, all, [&](Range range) {
+    if (!fn.module.platform.isGpu())
+      return emitLoopTask(fn, op, options, range);
+    runInPlace(fn, op, [&](DataSharing &copies) { emitTaskIterations(fn, op, copies, range); });
+  });
+  if (grouped)
+    endTaskgroup(fn, op);
+}
+
+void lowerOp(FunctionLowering &fn, TaskwaitOp op) {
+  const Dependences dependences(fn, op);
+  const bool nowait = bool(fn.take<NowaitClause>(op));
+  if (fn.module.platform.isGpu())
+    return;
+  if (nowait) // later tasks wait instead, behind an empty one
+    emitTask(fn, op, {}, Closure(fn),
+             [](FunctionLowering &, llvm::ArrayRef<llvm::Value *>, DataSharing *) {});
+  else if (dependences)
+    dependences.wait();
+  else
+    callRuntimeAt(fn, op, "__kmpc_omp_taskwait", fn.b.getInt32Ty());
+}
+
+void lowerOp(FunctionLowering &fn, TaskyieldOp op) {
+  if (!fn.module.platform.isGpu())
+    callRuntimeAt(fn, op, "__kmpc_omp_taskyield", fn.b.getInt32Ty(), {fn.b.getInt32(0)});
+}
+
+} // namespace davit

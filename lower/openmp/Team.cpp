@@ -1,0 +1,198 @@
+// libomp's own protocol for cancelling a team can hang: a thread that is slow to read the flag
+// after one barrier takes a later request for its own, and threads that finish never meet the
+// cancelled ones. So a team keeps its own flag, and reads it between two barriers, where nobody can
+// set it.
+
+#include "lower/openmp/Team.h"
+
+#include "lower/openmp/Platform.h"
+
+namespace davit {
+namespace {
+
+constexpr uint64_t cacheLine = 64;
+
+void callBarrier(FunctionLowering &fn, Op op, Purpose purpose) {
+  callRuntimeAt(fn, op, "__kmpc_barrier", nullptr, {}, purpose)->setConvergent();
+}
+
+void leaveIf(FunctionLowering &fn, llvm::Value *condition, Enclosing construct) {
+  fn.emitIf(condition, [&] {
+    for (size_t i = fn.cleanups.size(); i > construct.cleanups; --i)
+      std::function(fn.cleanups[i - 1])(); // a copy: recipes may push cleanups of their own
+    fn.b.CreateBr(construct.cancelled);
+  });
+}
+
+llvm::Value *isTeamCancelled(FunctionLowering &fn) {
+  llvm::LoadInst *flag = fn.b.CreateLoad(fn.b.getInt64Ty(), fn.team->cancelFlag);
+  flag->setAtomic(llvm::AtomicOrdering::Monotonic);
+  return fn.b.CreateIsNotNull(flag);
+}
+
+/// Whether nothing happens between the op and the barrier that ends the parallel region. The
+/// threads' stacks are gone by that barrier, so no task or other thread may still need them.
+bool endsParallelRegion(FunctionLowering &fn, Op op) {
+  while (op.parent().has(Trait::LoopWrapper))
+    op = op.parent();
+  const Op parallel = op.parent();
+  if (!parallel.is<ParallelOp>() || !op.next().is<YieldOp>() ||
+      op.block() != parallel.region(0).entry())
+    return false;
+  const auto canPublishStack = [](Op earlier) {
+    return earlier.has(Trait::Construct) || earlier.is<AtomicRmwOp>() || earlier.is<CmpXchgOp>() ||
+           AtomicClause(earlier);
+  };
+  for (Op earlier = op.previous(); earlier; earlier = earlier.previous())
+    if (canPublishStack(earlier))
+      return false;
+  return !fn.module.facts(op).of(parallel).mayMakeTasks;
+}
+
+bool matches(CancelKind kind, Op construct) {
+  switch (kind) {
+  case CancelKind::Parallel:
+    return construct.is<ParallelOp>();
+  case CancelKind::Loop:
+    return construct.is<WsloopOp>();
+  case CancelKind::Sections:
+    return construct.is<SectionsOp>();
+  default:
+    return construct.is<TaskOp>() || construct.is<TaskloopOp>();
+  }
+}
+
+/// `requested` is null for a cancellation point, which a `cancel` whose `if` is false is too.
+void emitCancellation(FunctionLowering &fn, Op op, CancelKind kind, llvm::Value *requested) {
+  if (fn.module.platform.isGpu()) // cancellation is never enabled there
+    return;
+  if (fn.enclosing.empty() || !matches(kind, fn.enclosing.back().op))
+    return fn.error(op, "'" + op.mnemonic() + "' must stand directly in the construct it cancels");
+  const Enclosing construct = fn.enclosing.back();
+  llvm::Type *i32 = fn.b.getInt32Ty();
+  if (kind == CancelKind::Parallel) {
+    if (!fn.team->cancelFlag)
+      return;
+    if (requested) {
+      llvm::Value *enabled = fn.b.CreateIsNotNull(callRuntime(fn, "omp_get_cancellation", i32));
+      fn.emitIf(fn.b.CreateAnd(requested, enabled), [&] {
+        fn.b.CreateStore(fn.b.getInt64(1), fn.team->cancelFlag)
+            ->setAtomic(llvm::AtomicOrdering::Monotonic);
+      });
+    }
+    return leaveIf(fn, isTeamCancelled(fn), construct);
+  }
+  // The IR's kinds have the runtime's numbers.
+  const auto ask = [&](llvm::StringRef name) {
+    leaveIf(fn,
+            fn.b.CreateIsNotNull(callRuntimeAt(fn, op, name, i32, {fn.b.getInt32(unsigned(kind))})),
+            construct);
+  };
+  if (requested)
+    fn.emitIf(requested, [&] { ask("__kmpc_cancel"); }, [&] { ask("__kmpc_cancellationpoint"); });
+  else
+    ask("__kmpc_cancellationpoint");
+}
+
+} // namespace
+
+Team::Team(FunctionLowering &body, ParallelOp parallel, llvm::BasicBlock *forking)
+    : op(parallel), fn(body), forkEntry(forking) {}
+
+llvm::Value *Team::sharedCounter() {
+  llvm::IRBuilder<> fork(forkEntry->getTerminator());
+  llvm::AllocaInst *slot = fork.CreateAlloca(llvm::ArrayType::get(fork.getInt8Ty(), cacheLine));
+  slot->setAlignment(llvm::Align(cacheLine));
+  fork.CreateStore(fork.getInt64(0), slot);
+  slots.insert(slot);
+  return slot;
+}
+
+void Team::emitBody() {
+  if (fn.module.facts(op).of(op).cancelsTeam) {
+    cancelFlag = sharedCounter();
+    abandoned = {op, fn.block("abandoned"), fn.cleanups.size()};
+  }
+  fn.team = this;
+  emitCancellable(fn, op, [&] { fn.lowerRegion(op.body()); });
+  fn.team = nullptr;
+  if (cancelFlag) { // pairs with the two barriers at which the others may be waiting
+    callBarrier(fn, op, Purpose::ImplicitBarrier);
+    callBarrier(fn, op, Purpose::ImplicitBarrier);
+    fn.continueIn(abandoned.cancelled);
+  }
+}
+
+void emitBarrier(FunctionLowering &fn, Op op, Purpose purpose) {
+  callBarrier(fn, op, purpose);
+  if (!fn.team || !fn.team->cancelFlag)
+    return;
+  llvm::Value *cancelled = isTeamCancelled(fn);
+  callBarrier(fn, op, purpose);
+  leaveIf(fn, cancelled, fn.team->abandoned);
+}
+
+void emitClosingBarrier(FunctionLowering &fn, Op op, Purpose purpose, bool cancelled) {
+  if (fn.take<NowaitClause>(op) || (!cancelled && endsParallelRegion(fn, op)))
+    return;
+  if (cancelled) { // a barrier clears the request, except in a team of one
+    const Worker thread = fn.module.platform.worker(fn, Level::Team);
+    fn.emitIf(fn.b.CreateICmpEQ(thread.count, fn.b.getInt64(1)),
+              [&] { callRuntimeAt(fn, op, "__kmpc_cancel_barrier", fn.b.getInt32Ty()); });
+  }
+  emitBarrier(fn, op, purpose);
+}
+
+void emitBroadcast(
+    FunctionLowering &fn, Op op, llvm::Value *source, llvm::Value *record,
+    llvm::function_ref<void(FunctionLowering &, llvm::Value *, llvm::Value *)> copy) {
+  llvm::Type *pointer = fn.b.getPtrTy();
+  FunctionLowering helper(fn, "copy",
+                          llvm::FunctionType::get(fn.b.getVoidTy(), {pointer, pointer}, false), op);
+  copy(helper, helper.function->getArg(0), helper.function->getArg(1));
+  helper.finish();
+  if (fn.team && fn.team->cancelFlag) // the runtime's own barriers need every thread
+    emitBarrier(fn, op);
+  const uint64_t size = fn.module.sizeOf(llvm::cast<llvm::AllocaInst>(record)->getAllocatedType());
+  callRuntimeAt(
+      fn, op, "__kmpc_copyprivate", nullptr,
+      {fn.b.getInt64(size), record, helper.function, fn.b.CreateZExt(source, fn.b.getInt32Ty())})
+      ->setConvergent();
+}
+
+llvm::Value *broadcastFromPrimary(FunctionLowering &fn, Op op, llvm::Value *pointer) {
+  llvm::Value *record = fn.slot(pointer->getType());
+  fn.b.CreateStore(pointer, record);
+  llvm::Value *isPrimary = fn.b.CreateIsNull(fn.module.platform.worker(fn, Level::Team).number);
+  emitBroadcast(fn, op, isPrimary, record,
+                [](FunctionLowering &helper, llvm::Value *to, llvm::Value *from) {
+                  helper.b.CreateStore(helper.b.CreateLoad(helper.b.getPtrTy(), from), to);
+                });
+  return fn.b.CreateLoad(pointer->getType(), record);
+}
+
+bool emitCancellable(FunctionLowering &fn, Op op, Emit body) {
+  llvm::BasicBlock *cancelled = fn.block("cancelled");
+  fn.enclosing.push_back({op, cancelled, fn.cleanups.size()});
+  body();
+  fn.enclosing.pop_back();
+  if (cancelled->use_empty()) {
+    delete cancelled;
+    return false;
+  }
+  fn.continueIn(cancelled);
+  return true;
+}
+
+void lowerOp(FunctionLowering &fn, BarrierOp op) { emitBarrier(fn, op, Purpose::ExplicitBarrier); }
+
+void lowerOp(FunctionLowering &fn, CancelOp op) {
+  const auto condition = fn.take<IfClause>(op);
+  emitCancellation(fn, op, op.kind(), condition ? fn.value(condition.ifExpr()) : fn.b.getTrue());
+}
+
+void lowerOp(FunctionLowering &fn, CancellationPointOp op) {
+  emitCancellation(fn, op, op.kind(), nullptr);
+}
+
+} // namespace davit

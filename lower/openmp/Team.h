@@ -1,0 +1,49 @@
+// What the threads of a team do together: barriers, and leaving early when they are cancelled.
+
+#pragma once
+
+#include "lower/openmp/Runtime.h"
+
+namespace davit {
+
+/// A host `parallel`, seen from the function that its body becomes.
+class Team {
+public:
+  /// `forking` is the entry block of the code that starts the team.
+  Team(FunctionLowering &body, ParallelOp parallel, llvm::BasicBlock *forking);
+
+  /// Memory that the whole team shares, zero at its start, on a cache line of its own.
+  llvm::Value *sharedCounter();
+  bool shares(const llvm::Value *slot) const { return slots.contains(slot); }
+
+  /// Emits the body, and after it the place where cancelled threads meet the others.
+  void emitBody();
+
+  const ParallelOp op;
+  /// Null unless the body can cancel the team: whether a thread has done so.
+  llvm::Value *cancelFlag = nullptr;
+  /// Where a team goes that has agreed at a barrier that it is cancelled.
+  Enclosing abandoned;
+
+private:
+  FunctionLowering &fn;
+  llvm::BasicBlock *forkEntry;
+  llvm::SmallPtrSet<const llvm::Value *, 4> slots;
+};
+
+/// Waits for the team. In a team that can be cancelled, this is a cancellation point.
+void emitBarrier(FunctionLowering &fn, Op op, Purpose purpose = Purpose::ImplicitBarrier);
+/// The barrier at the end of a worksharing construct, unless it has `nowait` or the end of the
+/// parallel region does the same. `cancelled` says that the construct can be cancelled.
+void emitClosingBarrier(FunctionLowering &fn, Op op, Purpose purpose, bool cancelled = false);
+
+/// Runs `__kmpc_copyprivate`: each thread but the `source` calls `copy(own record, its record)`.
+void emitBroadcast(FunctionLowering &fn, Op op, llvm::Value *source, llvm::Value *record,
+                   llvm::function_ref<void(FunctionLowering &, llvm::Value *, llvm::Value *)> copy);
+/// Gives every thread the primary thread's pointer.
+llvm::Value *broadcastFromPrimary(FunctionLowering &fn, Op op, llvm::Value *pointer);
+
+/// Emits `body` as the inside of a construct that `cancel` can leave. Returns whether any does.
+bool emitCancellable(FunctionLowering &fn, Op op, Emit body);
+
+} // namespace davit

@@ -1,0 +1,58 @@
+// Lowers `omp.teams` for libomp.
+
+#include "lower/openmp/Closure.h"
+#include "lower/openmp/DataSharing.h"
+#include "lower/openmp/Runtime.h"
+
+namespace davit {
+namespace {
+
+/// Tells the runtime the size of the league to come. Zero leaves a number to the runtime.
+void pushLeagueSize(FunctionLowering &fn, TeamsOp op) {
+  const auto teams = fn.take<NumTeamsClause>(op);
+  const auto limit = fn.take<ThreadLimitClause>(op);
+  const auto condition = fn.take<IfClause>(op);
+  if (!teams && !limit && !condition)
+    return;
+  const auto given = [&](Value operand, llvm::Value *otherwise) {
+    return operand ? fn.integer(operand, fn.b.getInt32Ty()) : otherwise;
+  };
+  llvm::Value *most = given(teams.numTeams(), fn.b.getInt32(0));
+  llvm::Value *fewest = given(teams.numTeamsLower(), most);
+  if (condition) {
+    most = fn.b.CreateSelect(fn.value(condition.ifExpr()), most, fn.b.getInt32(1));
+    fewest = fn.b.CreateSelect(fn.value(condition.ifExpr()), fewest, fn.b.getInt32(1));
+  }
+  callRuntimeAt(fn, op, "__kmpc_push_num_teams_51", nullptr,
+                {fewest, most, given(limit.threadLimit(), fn.b.getInt32(0))});
+}
+
+} // namespace
+
+void Platform::teams(FunctionLowering &fn, TeamsOp op) {
+  Closure closure(fn);
+  closure.captureBody(op);
+  closure.captureDataSharing(op);
+  llvm::Value *record = fn.slot(closure.recordType(), "captures");
+  closure.store(record);
+
+  llvm::Type *pointer = fn.b.getPtrTy(), *nothing = fn.b.getVoidTy();
+  FunctionLowering inner(fn, "teams",
+                         llvm::FunctionType::get(nothing, {pointer, pointer, pointer}, false), op);
+  closure.load(inner, inner.function->getArg(2));
+  DataSharing sharing(inner, op, Level::League);
+  sharing.enter();
+  inner.lowerRegion(op.body());
+  sharing.leave();
+  inner.finish();
+  keepObjectsApart(inner);
+
+  pushLeagueSize(fn, op);
+  auto *fork = llvm::FunctionType::get(nothing, {pointer, fn.b.getInt32Ty(), pointer}, true);
+  fn.b.CreateCall(fn.module.output.getOrInsertFunction("__kmpc_fork_teams", fork),
+                  {sourceLocation(fn, op), fn.b.getInt32(1), inner.function, record});
+}
+
+void lowerOp(FunctionLowering &fn, TeamsOp op) { fn.module.platform.teams(fn, op); }
+
+} // namespace davit

@@ -1,0 +1,157 @@
+// Lowers functions and globals, and resolves their names against what the LLVM module has.
+
+#include "lower/FunctionLowering.h"
+
+#include <llvm/Analysis/ConstantFolding.h>
+
+namespace davit {
+namespace {
+
+using Global = llvm::GlobalValue;
+
+// In the order of the IR's enums.
+constexpr Global::LinkageTypes linkages[] = {
+    Global::ExternalLinkage,    Global::InternalLinkage,
+    Global::PrivateLinkage,     Global::AvailableExternallyLinkage,
+    Global::LinkOnceAnyLinkage, Global::LinkOnceODRLinkage,
+    Global::WeakAnyLinkage,     Global::WeakODRLinkage,
+    Global::CommonLinkage,      Global::AppendingLinkage,
+    Global::ExternalWeakLinkage};
+constexpr Global::VisibilityTypes visibilities[] = {
+    Global::DefaultVisibility, Global::HiddenVisibility, Global::ProtectedVisibility};
+constexpr Global::UnnamedAddr unnamedAddresses[] = {
+    Global::UnnamedAddr::None, Global::UnnamedAddr::Local, Global::UnnamedAddr::Global};
+constexpr llvm::Comdat::SelectionKind comdatKinds[] = {
+    llvm::Comdat::Any,     llvm::Comdat::Any,           llvm::Comdat::ExactMatch,
+    llvm::Comdat::Largest, llvm::Comdat::NoDeduplicate, llvm::Comdat::SameSize};
+
+bool isDefinition(Op op) { return !op.region(0).empty() || op.as<GlobalOp>().value(); }
+
+Global::LinkageTypes linkageOf(Op op) {
+  const Global::LinkageTypes linkage = linkages[unsigned(LinkageClause(op).linkage())];
+  return isDefinition(op) || linkage == Global::ExternalWeakLinkage ? linkage
+                                                                    : Global::ExternalLinkage;
+}
+
+llvm::GlobalObject *createFunction(ModuleLowering &module, FuncOp op) {
+  auto *function = llvm::Function::Create(module.functionType(op.type()), linkageOf(op),
+                                          op.name().str(), module.output);
+  if (function->getIntrinsicID() != llvm::Intrinsic::not_intrinsic)
+    return function; // it comes with its attributes
+  llvm::SmallVector<llvm::AttributeSet> parameters;
+  for (const llvm::Argument &parameter : function->args())
+    parameters.push_back(
+        module.attributes(op, op.parameterAttributes()[parameter.getArgNo()], parameter.getType()));
+  function->setAttributes(llvm::AttributeList::get(
+      module.context, module.attributes(op, op.attributes(), nullptr),
+      module.attributes(op, op.resultAttributes(), function->getReturnType()), parameters));
+  function->setCallingConv(op.callingConvention());
+  return function;
+}
+
+llvm::GlobalObject *createVariable(ModuleLowering &module, GlobalOp op) {
+  return new llvm::GlobalVariable(
+      module.output, module.type(op.type()), op.constant(), linkageOf(op), nullptr, op.name().str(),
+      nullptr, op.threadLocal() ? Global::GeneralDynamicTLSModel : Global::NotThreadLocal,
+      unsigned(op.addressSpace()));
+}
+
+void applyLinkerClauses(llvm::GlobalObject &object, Op op) {
+  if (!object.hasLocalLinkage())
+    object.setVisibility(visibilities[unsigned(VisibilityClause(op).visibility())]);
+  if (DsoLocalClause(op))
+    object.setDSOLocal(true);
+  object.setUnnamedAddr(unnamedAddresses[unsigned(UnnamedAddrClause(op).unnamedAddr())]);
+  if (const SectionClause clause{op})
+    object.setSection(clause.section().str());
+  if (const AlignClause clause{op}) {
+    if (auto *function = llvm::dyn_cast<llvm::Function>(&object))
+      function->setAlignment(llvm::Align(clause.align()));
+    else
+      llvm::cast<llvm::GlobalVariable>(object).setAlignment(llvm::Align(clause.align()));
+  }
+  if (const ComdatClause clause{op}; clause && !object.hasCommonLinkage() &&
+                                     !object.hasAvailableExternallyLinkage() && isDefinition(op)) {
+    llvm::Comdat *comdat = object.getParent()->getOrInsertComdat(
+        clause.comdatKey() ? clause.comdatKey().str() : op.symbol().str());
+    comdat->setSelectionKind(comdatKinds[unsigned(clause.comdat())]);
+    object.setComdat(comdat);
+  }
+}
+
+/// Emits the body of a global into a function of no further use, and folds what it yields.
+llvm::Constant *foldInitializer(ModuleLowering &module, GlobalOp op) {
+  llvm::Type *type = module.type(op.type());
+  auto *scratch = llvm::Function::Create(llvm::FunctionType::get(type, false),
+                                         Global::PrivateLinkage, "", module.output);
+  FunctionLowering fn(module, scratch, op);
+  llvm::ReturnInst *result =
+      fn.b.CreateRet(fn.lowerRegion(op.body(), {}, llvm::PoisonValue::get(type)));
+  for (llvm::BasicBlock &block : *scratch)
+    for (llvm::Instruction &instruction : block)
+      if (llvm::Constant *folded =
+              llvm::ConstantFoldInstruction(&instruction, module.output.getDataLayout()))
+        instruction.replaceAllUsesWith(folded);
+  auto *value = llvm::dyn_cast<llvm::Constant>(result->getReturnValue());
+  scratch->eraseFromParent();
+  if (!value)
+    fn.error(op, "the initializer of '@" + op.name().str() + "' does not fold to a constant");
+  return value ? value : llvm::PoisonValue::get(type);
+}
+
+} // namespace
+
+llvm::GlobalValue *ModuleLowering::symbol(Symbol name) {
+  if (llvm::GlobalValue *known = symbols.lookup(name.word()))
+    return known;
+  llvm::GlobalValue *declared = declare(ir.lookup(name));
+  return symbols[name.word()] = declared;
+}
+
+llvm::GlobalValue *ModuleLowering::declare(Op op) {
+  const Global::LinkageTypes linkage = linkageOf(op);
+  Global *existing =
+      Global::isLocalLinkage(linkage) ? nullptr : output.getNamedValue(op.symbol().str());
+  if (existing && !isDefinition(op))
+    return existing;
+  if (existing && !existing->isDeclaration()) {
+    if (linkage == Global::ExternalLinkage)
+      diagnostics.error(op.location(),
+                        "'@" + op.symbol().str() + "' is already defined in the LLVM module");
+    return existing;
+  }
+
+  llvm::GlobalObject *object = op.is<FuncOp>() ? createFunction(*this, op.as<FuncOp>())
+                                               : createVariable(*this, op.as<GlobalOp>());
+  applyLinkerClauses(*object, op);
+  adopt(object, op.location());
+  if (existing && existing->getType() != object->getType())
+    diagnostics.error(op.location(),
+                      "'@" + op.symbol().str() +
+                          "' is declared in another address space in the LLVM module");
+  else if (existing)
+    superseded.emplace_back(existing, object);
+  if (isDefinition(op))
+    requested.push_back(op);
+  return object;
+}
+
+void ModuleLowering::define(FuncOp op, llvm::Function *function) {
+  describe(function, op.location());
+  FunctionLowering fn(*this, function, op);
+  fn.lowerRegion(op.body(),
+                 llvm::to_vector_of<llvm::Value *>(llvm::make_pointer_range(function->args())));
+  fn.finish();
+  if (op.constructor() || op.destructor())
+    constructors.push_back(op);
+}
+
+void ModuleLowering::define(GlobalOp op, llvm::GlobalVariable *global) {
+  llvm::Constant *value = op.value() ? constant(op.value()) : foldInitializer(*this, op);
+  // As in C, a tentative definition that has a value is a weak one.
+  if (global->hasCommonLinkage() && (!value->isNullValue() || global->isConstant()))
+    global->setLinkage(Global::WeakAnyLinkage);
+  global->setInitializer(value);
+}
+
+} // namespace davit

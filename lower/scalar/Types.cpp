@@ -1,0 +1,104 @@
+// Lowers types and constants, each once.
+
+#include "lower/ModuleLowering.h"
+
+#include <llvm/IR/Constants.h>
+
+namespace davit {
+namespace {
+
+llvm::SmallVector<llvm::Type *> members(ModuleLowering &module, Type type) {
+  llvm::SmallVector<llvm::Type *> lowered;
+  for (uint64_t i = 0; i < type.size(); ++i)
+    lowered.push_back(module.type(type.member(i)));
+  return lowered;
+}
+
+llvm::Type *convert(ModuleLowering &module, Type type) {
+  llvm::LLVMContext &context = module.context;
+  switch (type.kind()) {
+  case Type::Void:
+    return llvm::Type::getVoidTy(context);
+  case Type::Integer:
+    return llvm::IntegerType::get(context, type.bits());
+  case Type::Float:
+    return llvm::Type::getFloatingPointTy(context, type.floatSemantics());
+  case Type::Pointer:
+    return llvm::PointerType::get(context, type.addressSpace());
+  case Type::Array:
+    return llvm::ArrayType::get(module.type(type.element()), type.size());
+  case Type::Vector:
+    return llvm::FixedVectorType::get(module.type(type.element()), type.size());
+  case Type::Struct:
+    return llvm::StructType::get(context, members(module, type), type.isPacked());
+  case Type::Function:
+    return llvm::FunctionType::get(module.type(type.result()), members(module, type),
+                                   type.isVariadic());
+  case Type::Opaque:
+    module.diagnostics.error({}, "values of type " + type.str() + " have no representation");
+    return llvm::PointerType::get(context, 0);
+  }
+  llvm_unreachable("every kind of type is handled");
+}
+
+llvm::Constant *convertAggregate(ModuleLowering &module, Constant value) {
+  llvm::SmallVector<llvm::Constant *> elements;
+  for (uint64_t i = 0; i < value.size(); ++i)
+    elements.push_back(module.constant(value.element(i)));
+  llvm::Type *type = module.type(value.type());
+  if (auto *array = llvm::dyn_cast<llvm::ArrayType>(type))
+    return llvm::ConstantArray::get(array, elements);
+  if (auto *record = llvm::dyn_cast<llvm::StructType>(type))
+    return llvm::ConstantStruct::get(record, elements);
+  return llvm::ConstantVector::get(elements);
+}
+
+llvm::Constant *convert(ModuleLowering &module, Constant value) {
+  llvm::Type *type = module.type(value.type());
+  switch (value.kind()) {
+  case Constant::Integer:
+    return llvm::ConstantInt::get(module.context, value.integer());
+  case Constant::Float:
+    return llvm::ConstantFP::get(module.context, value.floating());
+  case Constant::Zero:
+    return llvm::Constant::getNullValue(type);
+  case Constant::Undef:
+    return llvm::UndefValue::get(type);
+  case Constant::Poison:
+    return llvm::PoisonValue::get(type);
+  case Constant::Address:
+    return llvm::ConstantExpr::getPointerBitCastOrAddrSpaceCast(module.symbol(value.symbol()),
+                                                                type);
+  case Constant::Bytes:
+    return llvm::ConstantDataArray::getString(module.context, value.bytes(), /*AddNull=*/false);
+  case Constant::Aggregate:
+    return convertAggregate(module, value);
+  }
+  llvm_unreachable("every kind of constant is handled");
+}
+
+} // namespace
+
+llvm::Type *ModuleLowering::type(Type source) {
+  if (llvm::Type *known = types.lookup(source.word()))
+    return known;
+  llvm::Type *lowered = convert(*this, source);
+  return types[source.word()] = lowered;
+}
+
+llvm::FunctionType *ModuleLowering::functionType(Type source) {
+  return llvm::cast<llvm::FunctionType>(type(source));
+}
+
+llvm::Constant *ModuleLowering::constant(Constant value) {
+  if (llvm::Constant *known = constants.lookup(value.word()))
+    return known;
+  llvm::Constant *lowered = convert(*this, value);
+  return constants[value.word()] = lowered;
+}
+
+uint64_t ModuleLowering::sizeOf(llvm::Type *of) const {
+  return output.getDataLayout().getTypeAllocSize(of);
+}
+
+} // namespace davit
