@@ -1,0 +1,138 @@
+#include "lower/gpu/Forks.h"
+
+#include "lower/gpu/DeviceCalls.h"
+#include "lower/gpu/GpuModule.h"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
+namespace davit {
+namespace gpu {
+namespace {
+
+using llvm::CallInst;
+using llvm::Function;
+using llvm::Instruction;
+using llvm::Value;
+
+constexpr llvm::StringLiteral bundleName = "davit.fork";
+constexpr uint64_t wordBytes = 8;
+
+Value *threadsOf(const CallInst &fork) { return fork.getOperandBundle(bundleName)->Inputs[0]; }
+
+/// The word at which each of the body's parameters starts when they are packed, and then the end.
+llvm::SmallVector<uint64_t> packedOffsets(const Function &body) {
+  llvm::SmallVector<uint64_t> offsets = {0};
+  for (const llvm::Argument &parameter : body.args()) {
+    uint64_t bytes = body.getDataLayout().getTypeStoreSize(parameter.getType());
+    offsets.push_back(offsets.back() + llvm::divideCeil(bytes, wordBytes));
+  }
+  return offsets;
+}
+
+void callBody(llvm::IRBuilder<> &ir, CallInst &fork) {
+  ir.CreateCall(fork.getCalledFunction(), llvm::SmallVector<Value *>(fork.args()));
+}
+
+void emitSerialized(llvm::IRBuilder<> &ir, CallInst &fork) {
+  callDevice(ir, "__kmpc_serialized_parallel", ir.getVoidTy(), {nullPointer(ir), ir.getInt32(0)});
+  callBody(ir, fork);
+  callDevice(ir, "__kmpc_end_serialized_parallel", ir.getVoidTy(),
+             {nullPointer(ir), ir.getInt32(0)});
+}
+
+void emitForAllThreads(llvm::IRBuilder<> &ir, CallInst &fork) {
+  Value *takesPart = callDevice(ir, "__davit_enter_parallel", ir.getInt1Ty(), {threadsOf(fork)});
+  ir.SetInsertPoint(llvm::SplitBlockAndInsertIfThen(takesPart, fork.getIterator(), false));
+  callBody(ir, fork);
+  ir.SetInsertPoint(&fork);
+  callDevice(ir, "__davit_leave_parallel", ir.getVoidTy());
+}
+
+} // namespace
+
+bool isFork(const llvm::CallBase &call) { return call.getOperandBundle(bundleName).has_value(); }
+
+llvm::SmallVector<CallInst *> forksIn(Function &function) {
+  llvm::SmallVector<CallInst *> forks;
+  for (Instruction &instruction : llvm::instructions(function))
+    if (auto *call = llvm::dyn_cast<CallInst>(&instruction); call && isFork(*call))
+      forks.push_back(call);
+  return forks;
+}
+
+uint32_t constantThreadCount(const CallInst &fork) {
+  Value *threads = threadsOf(fork);
+  if (auto *underCondition = llvm::dyn_cast<llvm::SelectInst>(threads))
+    threads = underCondition->getTrueValue();
+  auto *constant = llvm::dyn_cast<llvm::ConstantInt>(threads);
+  return constant && !constant->isNegative() ? constant->getZExtValue() : 0;
+}
+
+void ForkExpander::expand(Function &function, TeamCode code) {
+  llvm::SmallVector<CallInst *> forks = forksIn(function);
+  for (CallInst *fork : llvm::reverse(forks)) {
+    llvm::IRBuilder<> ir(fork);
+    if (code == TeamCode::AllThreads)
+      emitForAllThreads(ir, *fork);
+    else if (code == TeamCode::MainThread)
+      emitForWorkers(ir, *fork);
+    else
+      emitSerialized(ir, *fork);
+    fork->eraseFromParent();
+  }
+}
+
+void ForkExpander::emitForWorkers(llvm::IRBuilder<> &ir, CallInst &fork) {
+  Function *body = fork.getCalledFunction();
+  Instruction *withWorkers = nullptr;
+  Instruction *alone = nullptr;
+  Value *canFork = callDevice(ir, "__davit_can_fork", ir.getInt1Ty(), {threadsOf(fork)});
+  llvm::SplitBlockAndInsertIfThenElse(canFork, fork.getIterator(), &withWorkers, &alone);
+  ir.SetInsertPoint(alone);
+  emitSerialized(ir, fork);
+
+  llvm::SmallVector<uint64_t> offsets = packedOffsets(*body);
+  ir.SetInsertPoint(fork.getFunction()->getEntryBlock().begin());
+  Value *words = ir.CreateAlloca(llvm::ArrayType::get(ir.getPtrTy(), offsets.back()));
+  ir.SetInsertPoint(withWorkers);
+  for (auto [capture, offset] : llvm::zip_first(fork.args(), offsets))
+    ir.CreateAlignedStore(capture, ir.CreateConstGEP1_64(ir.getPtrTy(), words, offset),
+                          llvm::Align(wordBytes));
+  Value *zero = ir.getInt32(0);
+  callDevice(ir, "__kmpc_parallel_60", ir.getVoidTy(),
+             {nullPointer(ir), zero, /*if*/ ir.getInt32(1), threadsOf(fork), /*proc_bind*/ zero,
+              body, wrapperOf(body), words, ir.getInt64(offsets.back()), /*strict*/ zero});
+}
+
+Function *ForkExpander::wrapperOf(Function *body) {
+  Function *&wrapper = wrappers[body];
+  if (wrapper)
+    return wrapper;
+  llvm::IRBuilder<> ir(body->getContext());
+  wrapper =
+      Function::Create(llvm::FunctionType::get(ir.getVoidTy(), false), Function::InternalLinkage,
+                       body->getName() + ".wrapper", body->getParent());
+  ir.SetInsertPoint(llvm::BasicBlock::Create(ir.getContext(), "", wrapper));
+  Value *wordsSlot = ir.CreateAlloca(ir.getPtrTy());
+  callDevice(ir, "__kmpc_get_shared_variables", ir.getVoidTy(), {wordsSlot});
+  Value *words = ir.CreateLoad(ir.getPtrTy(), wordsSlot);
+  llvm::SmallVector<uint64_t> offsets = packedOffsets(*body);
+  llvm::SmallVector<Value *> captures;
+  for (auto [parameter, offset] : llvm::zip_first(body->args(), offsets))
+    captures.push_back(ir.CreateAlignedLoad(parameter.getType(),
+                                            ir.CreateConstGEP1_64(ir.getPtrTy(), words, offset),
+                                            llvm::Align(wordBytes)));
+  ir.CreateCall(body, captures);
+  ir.CreateRetVoid();
+  return wrapper;
+}
+
+} // namespace gpu
+
+void emitFork(llvm::IRBuilderBase &ir, llvm::Function *body, llvm::ArrayRef<llvm::Value *> captures,
+              llvm::Value *threads) {
+  ir.CreateCall(body, captures, llvm::OperandBundleDef(gpu::bundleName.str(), threads));
+}
+
+} // namespace davit

@@ -1,0 +1,108 @@
+#include "lower/gpu/Guards.h"
+
+#include "lower/gpu/DeviceCalls.h"
+#include "lower/gpu/Forks.h"
+
+#include <llvm/IR/InstIterator.h>
+
+namespace davit::gpu {
+namespace {
+
+using llvm::BasicBlock;
+using llvm::Instruction;
+
+/// A run of instructions that share one guard. The first and the last have side effects.
+struct Run {
+  Instruction *first;
+  Instruction *last;
+};
+
+/// All threads go into a parallel region, and into the functions on the way to one.
+bool isForAllThreads(const Instruction &instruction, const CallFacts &facts) {
+  const auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+  return call && (isFork(*call) || facts.of(call->getCalledFunction()).forks);
+}
+
+/// Whether the instructions between two side effects serve only the second, so that the other
+/// threads can skip them.
+bool canBridge(Instruction *from, Instruction *to) {
+  for (Instruction *between = from->getNextNode(); between != to;
+       between = between->getNextNode()) {
+    if (between->mayHaveSideEffects() || llvm::isa<llvm::AllocaInst, llvm::CallBase>(between))
+      return false;
+    for (llvm::User *user : between->users()) {
+      auto *use = llvm::cast<Instruction>(user);
+      if (use->getParent() != to->getParent() || llvm::isa<llvm::PHINode>(use) ||
+          to->comesBefore(use))
+        return false;
+    }
+  }
+  return true;
+}
+
+llvm::SmallVector<Run> findRuns(llvm::Function &function, const CallFacts &facts) {
+  llvm::SmallVector<Run> runs;
+  for (Instruction &instruction : llvm::instructions(function)) {
+    if (!facts.hasEffects(instruction) || isForAllThreads(instruction, facts))
+      continue;
+    if (!runs.empty() && runs.back().last->getParent() == instruction.getParent() &&
+        canBridge(runs.back().last, &instruction))
+      runs.back().last = &instruction;
+    else
+      runs.push_back({&instruction, &instruction});
+  }
+  return runs;
+}
+
+/// Passes `result` from `guarded` to the code from `after` on. The next write of its variable
+/// comes after the next guard's first barrier, by when every thread has read this one.
+void broadcast(Instruction &result, BasicBlock *guarded, Instruction *after) {
+  if (!result.isUsedOutsideOfBlock(guarded))
+    return;
+  llvm::Type *type = result.getType();
+  llvm::Value *variable = createTeamVariable(
+      *guarded->getModule(), type, result.getDataLayout().getPrefTypeAlign(type), "broadcast");
+  llvm::IRBuilder<> ir(after);
+  result.replaceUsesOutsideBlock(ir.CreateLoad(type, variable), guarded);
+  ir.SetInsertPoint(guarded->getTerminator());
+  ir.CreateStore(&result, variable);
+}
+
+void guard(Run run) {
+  BasicBlock *before = run.first->getParent();
+  Instruction *next = run.last->getNextNode();
+  BasicBlock *after = before->splitBasicBlock(next, "guard.end");
+  BasicBlock *guarded = before->splitBasicBlock(run.first, "guard");
+
+  llvm::IRBuilder<> ir(before->getTerminator());
+  ir.CreateCondBr(callDevice(ir, "__davit_enter_guard", ir.getInt1Ty()), guarded, after);
+  before->getTerminator()->eraseFromParent();
+  ir.SetInsertPoint(next);
+  callDevice(ir, "__davit_leave_guard", ir.getVoidTy());
+  for (Instruction &instruction : *guarded)
+    broadcast(instruction, guarded, next);
+}
+
+/// Memory now changes under a thread's feet, so promises made for one thread no longer hold.
+void forgetSingleThreadPromises(llvm::Function &function) {
+  function.removeFnAttr(llvm::Attribute::Memory);
+  function.removeFnAttr(llvm::Attribute::NoSync);
+  for (llvm::Argument &parameter : function.args())
+    parameter.removeAttr(llvm::Attribute::NoAlias);
+  for (Instruction &instruction : llvm::instructions(function))
+    if (auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction))
+      for (unsigned i = 0; i < call->arg_size(); ++i)
+        call->removeParamAttr(i, llvm::Attribute::NoAlias);
+}
+
+} // namespace
+
+void guardSideEffects(llvm::Function &function, const CallFacts &facts) {
+  forgetSingleThreadPromises(function);
+  llvm::SmallVector<Run> runs = findRuns(function, facts);
+  // From the end, so that no split moves an instruction twice.
+  for (Run run : llvm::reverse(runs))
+    guard(run);
+}
+
+} // namespace davit::gpu

@@ -1,0 +1,188 @@
+// runtime-shims/simt/Interface.h declares the two structures that this file fills in.
+
+#include "lower/gpu/KernelEntry.h"
+
+#include "lower/gpu/DeviceCalls.h"
+
+#include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+
+namespace davit::gpu {
+namespace {
+
+using llvm::BasicBlock;
+using llvm::Function;
+using llvm::GlobalVariable;
+using llvm::Value;
+
+constexpr uint32_t warpSize = 32;
+constexpr uint32_t defaultThreads = 128; // libomptarget's
+constexpr uint32_t maxThreads = 1024;
+
+GlobalVariable *createEnvironment(const GpuKernel &kernel, const KernelTraits &traits) {
+  llvm::IRBuilder<> ir(kernel.function->getContext());
+  bool hasStateMachine = kernel.mode == KernelMode::Generic && traits.mayFork();
+  // The main thread's warp is extra, so that a region has as many threads in every mode.
+  uint32_t preferred = std::clamp(traits.mostThreads, defaultThreads, maxThreads);
+  preferred += hasStateMachine ? warpSize : 0;
+  bool needsOneThread =
+      kernel.mode == KernelMode::Generic && !traits.mayFork() && !kernel.hasThreadLimit;
+  llvm::Constant *unset = ir.getInt32(0);
+  llvm::Constant *configuration = llvm::ConstantStruct::getAnon(
+      {ir.getInt8(hasStateMachine), /*mayNestParallel*/ ir.getInt8(1),
+       ir.getInt8(static_cast<uint8_t>(kernel.mode)), ir.getInt32(needsOneThread ? 1 : preferred),
+       needsOneThread ? ir.getInt32(1) : unset, unset, unset, unset, unset});
+  llvm::Constant *value =
+      llvm::ConstantStruct::getAnon({configuration, nullPointer(ir), nullPointer(ir)});
+  auto *environment = new GlobalVariable(*kernel.function->getParent(), value->getType(),
+                                         /*isConstant=*/true, GlobalVariable::WeakODRLinkage, value,
+                                         kernel.function->getName() + "_kernel_environment");
+  environment->setVisibility(GlobalVariable::ProtectedVisibility);
+  return environment;
+}
+
+/// Calls the known wrappers by name: they can then be inlined, and a call through a pointer would
+/// cost the kernel the registers and stack of every function that it might reach.
+void emitWrapperCall(llvm::IRBuilder<> &ir, Value *wrapper, const KernelTraits &traits,
+                     ForkExpander &forks, BasicBlock *next) {
+  for (Function *region : traits.regions) {
+    auto *match = BasicBlock::Create(ir.getContext(), "worker.region", next->getParent(), next);
+    auto *other = BasicBlock::Create(ir.getContext(), "worker.other", next->getParent(), next);
+    ir.CreateCondBr(ir.CreateICmpEQ(wrapper, forks.wrapperOf(region)), match, other);
+    ir.SetInsertPoint(match);
+    ir.CreateCall(forks.wrapperOf(region));
+    ir.CreateBr(next);
+    ir.SetInsertPoint(other);
+  }
+  if (!traits.callsUnknown) {
+    ir.CreateUnreachable();
+    return;
+  }
+  ir.CreateCall(llvm::FunctionType::get(ir.getVoidTy(), false), wrapper);
+  ir.CreateBr(next);
+}
+
+/// The loop in which workers wait for a region, run it and report back, until they are sent home.
+Function *createStateMachine(Function &kernel, const KernelTraits &traits, ForkExpander &forks) {
+  llvm::IRBuilder<> ir(kernel.getContext());
+  Function *machine =
+      Function::Create(llvm::FunctionType::get(ir.getVoidTy(), false), Function::InternalLinkage,
+                       kernel.getName() + ".workers", kernel.getParent());
+  auto addBlock = [&](const char *name) {
+    return BasicBlock::Create(ir.getContext(), name, machine);
+  };
+  BasicBlock *entry = addBlock("entry"), *wait = addBlock("wait"), *woken = addBlock("woken");
+  BasicBlock *run = addBlock("run"), *join = addBlock("join"), *quit = addBlock("quit");
+
+  ir.SetInsertPoint(entry);
+  Value *slot = ir.CreateAlloca(ir.getPtrTy());
+  ir.CreateBr(wait);
+  ir.SetInsertPoint(wait);
+  Value *takesPart = callDevice(ir, "__kmpc_kernel_parallel", ir.getInt1Ty(), {slot});
+  Value *wrapper = ir.CreateLoad(ir.getPtrTy(), slot, "wrapper");
+  ir.CreateCondBr(ir.CreateIsNull(wrapper), quit, woken);
+  ir.SetInsertPoint(woken);
+  ir.CreateCondBr(takesPart, run, join);
+  ir.SetInsertPoint(run);
+  emitWrapperCall(ir, wrapper, traits, forks, join);
+  ir.SetInsertPoint(join);
+  callDevice(ir, "__kmpc_kernel_end_parallel", ir.getVoidTy());
+  ir.CreateBr(wait);
+  ir.SetInsertPoint(quit);
+  ir.CreateRetVoid();
+  return machine;
+}
+
+void emitStartAndEnd(const GpuKernel &kernel, GlobalVariable *environment,
+                     const KernelTraits &traits, ForkExpander &forks) {
+  Function &function = *kernel.function;
+  BasicBlock *entry = &function.getEntryBlock();
+  llvm::IRBuilder<> ir(entry, entry->getFirstNonPHIOrDbgOrAlloca());
+  llvm::CallInst *role =
+      callDevice(ir, "__kmpc_target_init", ir.getInt32Ty(), {environment, function.getArg(0)});
+  if (kernel.mode != KernelMode::Generic)
+    return;
+
+  for (BasicBlock &block : function)
+    if (llvm::isa<llvm::ReturnInst>(block.getTerminator())) {
+      ir.SetInsertPoint(block.getTerminator());
+      callDevice(ir, "__kmpc_target_deinit", ir.getVoidTy());
+    }
+  BasicBlock *main = entry->splitBasicBlock(role->getNextNode(), "main");
+  auto *worker = BasicBlock::Create(ir.getContext(), "worker", &function, main);
+  entry->getTerminator()->eraseFromParent();
+  ir.SetInsertPoint(entry);
+  ir.CreateCondBr(ir.CreateICmpEQ(role, ir.getInt32(-1)), main, worker);
+  ir.SetInsertPoint(worker);
+  if (llvm::DISubprogram *subprogram = function.getSubprogram()) // for what is inlined here
+    ir.SetCurrentDebugLocation(
+        llvm::DILocation::get(ir.getContext(), subprogram->getLine(), 0, subprogram));
+  if (traits.mayFork())
+    ir.CreateCall(createStateMachine(function, traits, forks));
+  ir.CreateRetVoid();
+}
+
+/// What each emulated thread starts in: it reads the arguments from the launching thread's stack.
+Function *createUnpacker(Function &kernel, llvm::StructType *arguments) {
+  llvm::IRBuilder<> ir(kernel.getContext());
+  Function *unpacker =
+      Function::Create(llvm::FunctionType::get(ir.getVoidTy(), ir.getPtrTy(), false),
+                       Function::InternalLinkage, kernel.getName() + ".start", kernel.getParent());
+  unpacker->addFnAttr(llvm::Attribute::DisableSanitizerInstrumentation);
+  ir.SetInsertPoint(BasicBlock::Create(ir.getContext(), "", unpacker));
+  llvm::SmallVector<Value *> values;
+  for (auto [index, type] : llvm::enumerate(arguments->elements()))
+    values.push_back(
+        ir.CreateLoad(type, ir.CreateStructGEP(arguments, unpacker->getArg(0), index)));
+  ir.CreateCall(&kernel, values);
+  ir.CreateRetVoid();
+  return unpacker;
+}
+
+Value *storeAsStruct(llvm::IRBuilder<> &ir, llvm::ArrayRef<Value *> fields) {
+  auto types = llvm::map_to_vector(fields, std::mem_fn(&Value::getType));
+  auto *type = llvm::StructType::get(ir.getContext(), types);
+  Value *slot = ir.CreateAlloca(type);
+  for (auto [index, field] : llvm::enumerate(fields))
+    ir.CreateStore(field, ir.CreateStructGEP(type, slot, index));
+  return slot;
+}
+
+/// libomptarget's host plugin calls a kernel once. That call goes to a stub which starts the grid.
+void emitSimtStub(Function &kernel, GlobalVariable *environment, bool hasUnifiedMemory) {
+  Function *stub =
+      Function::Create(kernel.getFunctionType(), kernel.getLinkage(), "", kernel.getParent());
+  stub->takeName(&kernel);
+  stub->setVisibility(kernel.getVisibility());
+  stub->addFnAttr(llvm::Attribute::DisableSanitizerInstrumentation);
+  kernel.replaceAllUsesWith(stub);
+  kernel.setName(stub->getName() + ".thread");
+  kernel.setLinkage(Function::InternalLinkage);
+  kernel.addFnAttr(llvm::Attribute::NoInline); // or it would escape the checks with its caller
+
+  llvm::IRBuilder<> ir(BasicBlock::Create(kernel.getContext(), "", stub));
+  auto *types = llvm::StructType::get(ir.getContext(), stub->getFunctionType()->params());
+  Value *arguments =
+      storeAsStruct(ir, llvm::SmallVector<Value *>(llvm::make_pointer_range(stub->args())));
+  Value *launch =
+      storeAsStruct(ir, {ir.CreateGlobalString(stub->getName()), environment,
+                         createUnpacker(kernel, types), arguments, stub->getArg(1), stub->getArg(2),
+                         stub->getArg(3), ir.getInt64(hasUnifiedMemory)});
+  // The device link step fills in the size of team-shared memory.
+  callDevice(ir, "__davit_simt_launch", ir.getVoidTy(), {launch, ir.getInt64(0)});
+  ir.CreateRetVoid();
+}
+
+} // namespace
+
+void emitKernelEntry(const GpuKernel &kernel, const KernelTraits &traits, ForkExpander &forks,
+                     GpuModuleOptions options) {
+  GlobalVariable *environment = createEnvironment(kernel, traits);
+  emitStartAndEnd(kernel, environment, traits, forks);
+  if (options.isEmulated)
+    emitSimtStub(*kernel.function, environment, options.hasUnifiedMemory);
+  else
+    kernel.function->setCallingConv(llvm::CallingConv::PTX_Kernel);
+}
+
+} // namespace davit::gpu

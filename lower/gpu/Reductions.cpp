@@ -1,0 +1,105 @@
+// Combining reductions on a GPU, where no thread can read another's stack.
+//
+// Small values are first combined within each warp, through shuffles. What is left goes into the
+// original atomically if it can, and otherwise one thread after another.
+
+#include "lower/gpu/GpuPlatform.h"
+
+#include "lower/openmp/Atomics.h"
+#include "lower/openmp/Recipes.h"
+#include "lower/openmp/Runtime.h"
+#include "lower/openmp/Team.h"
+
+namespace davit {
+namespace {
+
+constexpr uint64_t warpSize = 32;
+constexpr uint64_t warpSizeLog2 = 5;
+// Each word takes five shuffles and two registers.
+constexpr uint64_t mostShuffledBytes = 64;
+
+/// A value with a cleanup owns something, so its copies cannot travel.
+bool canShuffle(FunctionLowering &fn, DeclareReductionOp recipe) {
+  return !recipe.byRef() && recipe.cleanup().empty() &&
+         fn.module.sizeOf(fn.type(recipe.type())) <= mostShuffledBytes;
+}
+
+bool canCombineAtomically(FunctionLowering &fn, DeclareReductionOp recipe) {
+  return !recipe.atomic().empty() || (!recipe.byRef() && isLockFree(fn, fn.type(recipe.type())));
+}
+
+/// Returns a slot that, in the first lane, holds the combination of the warp's copies.
+llvm::Value *combineInWarp(FunctionLowering &fn, const Reduction &reduction, llvm::Value *lane) {
+  llvm::IRBuilder<> &b = fn.b;
+  llvm::Type *type = fn.type(reduction.recipe.type()), *i32 = b.getInt32Ty();
+  const uint64_t words = llvm::divideCeil(fn.module.sizeOf(type), 4);
+  llvm::Type *padded = llvm::StructType::get(type, i32); // room and alignment for whole words
+  llvm::Value *mine = fn.slot(padded, "mine"), *theirs = fn.slot(padded, "theirs");
+  b.CreateStore(llvm::Constant::getNullValue(padded), mine);
+  b.CreateStore(b.CreateLoad(type, reduction.own), mine);
+
+  llvm::Value *lanes = callRuntime(fn, "__davit_warp_lanes", i32);
+  const auto exchange = [&](llvm::Value *round) {
+    llvm::Value *distance = b.CreateShl(b.getInt32(1), b.CreateTrunc(round, i32));
+    for (uint64_t i = 0; i < words; ++i) {
+      llvm::Value *word = b.CreateFreeze(b.CreateLoad(i32, b.CreateConstGEP1_64(i32, mine, i)));
+      b.CreateStore(callRuntime(fn, "__davit_shuffle_down", i32, {word, distance, lanes}),
+                    b.CreateConstGEP1_64(i32, theirs, i));
+    }
+    return b.CreateICmpULT(b.CreateAdd(b.CreateTrunc(lane, i32), distance), lanes);
+  };
+  const auto combine = [&] { combineInto(fn, reduction.recipe, mine, theirs); };
+  fn.emitFor(b.getInt64(0), b.getInt64(warpSizeLog2), b.getInt64(1),
+             [&](llvm::Value *round) { fn.emitIf(exchange(round), combine); });
+  return mine;
+}
+
+} // namespace
+
+void GpuPlatform::combine(FunctionLowering &fn, Op construct, llvm::ArrayRef<Reduction> reductions,
+                          Level level) {
+  for (const Reduction &reduction : reductions) {
+    if (level == Level::Team)
+      combineInTeam(fn, construct, reduction);
+    else
+      combineFromOneThread(fn, construct, reduction);
+  }
+}
+
+// In a function of its own, so that team-level code guards it as a whole and not store by store.
+void GpuPlatform::combineFromOneThread(FunctionLowering &fn, Op construct,
+                                       const Reduction &reduction) {
+  llvm::Type *pointer = fn.b.getPtrTy();
+  FunctionLowering helper(fn, "combine",
+                          llvm::FunctionType::get(fn.b.getVoidTy(), {pointer, pointer}, false),
+                          construct);
+  const Reduction inside{reduction.recipe, helper.function->getArg(0), helper.function->getArg(1)};
+  if (canCombineAtomically(fn, reduction.recipe))
+    Platform::combine(helper, construct, inside, Level::League);
+  else
+    emitLocked(helper, construct, fn.module.commonGlobal(lockType(fn), "__davit_reduction_lock"),
+               [&] { combineInto(helper, inside.recipe, inside.original, inside.own); });
+  helper.finish();
+  fn.b.CreateCall(helper.function, {reduction.original, reduction.own});
+}
+
+void GpuPlatform::combineInTeam(FunctionLowering &fn, Op construct, const Reduction &reduction) {
+  llvm::IRBuilder<> &b = fn.b;
+  const Worker thread = worker(fn, Level::Team);
+  const uint64_t stride = canShuffle(fn, reduction.recipe) ? warpSize : 1;
+  llvm::Value *lane = b.CreateAnd(thread.number, stride - 1);
+  Reduction share = reduction;
+  if (stride > 1)
+    share.own = combineInWarp(fn, reduction, lane);
+
+  if (canCombineAtomically(fn, reduction.recipe))
+    return fn.emitIf(b.CreateIsNull(lane), [&] { combineFromOneThread(fn, construct, share); });
+  // Taking turns keeps to the team, where a lock would make all teams wait for each other.
+  const auto combine = [&] { combineInto(fn, share.recipe, share.original, share.own); };
+  fn.emitFor(b.getInt64(0), thread.count, b.getInt64(stride), [&](llvm::Value *turn) {
+    fn.emitIf(b.CreateICmpEQ(thread.number, turn), combine);
+    emitBarrier(fn, construct);
+  });
+}
+
+} // namespace davit

@@ -1,0 +1,232 @@
+#include "lower/gpu/TeamStorage.h"
+
+#include "lower/gpu/DeviceCalls.h"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+namespace davit::gpu {
+namespace {
+
+using llvm::AllocaInst;
+using llvm::dyn_cast;
+using llvm::Function;
+using llvm::Instruction;
+using llvm::Value;
+using Slots = llvm::SmallVector<AllocaInst *>;
+
+// A block may have 48 KB of static shared memory, and the runtime takes up to 15 KB of it.
+constexpr uint64_t staticBudget = uint64_t{24} * 1024;
+// What the team stack and the heap give.
+constexpr uint64_t runtimeAlignment = 16;
+
+uint64_t bytesOf(const AllocaInst &slot) { return *slot.getAllocationSize(slot.getDataLayout()); }
+
+Value *emitBytesOf(llvm::IRBuilder<> &ir, AllocaInst &slot) {
+  uint64_t each = slot.getDataLayout().getTypeAllocSize(slot.getAllocatedType());
+  return ir.CreateMul(ir.CreateZExtOrTrunc(slot.getArraySize(), ir.getInt64Ty()),
+                      ir.getInt64(each));
+}
+
+void replaceSlot(AllocaInst *slot, Value *storage) {
+  for (llvm::User *user : llvm::make_early_inc_range(slot->users()))
+    if (auto *marker = dyn_cast<llvm::LifetimeIntrinsic>(user))
+      marker->eraseFromParent();
+  slot->replaceAllUsesWith(storage);
+  slot->eraseFromParent();
+}
+
+uint64_t paddingFor(llvm::Align alignment) {
+  return alignment.value() > runtimeAlignment ? alignment.value() - runtimeAlignment : 0;
+}
+
+Value *alignUp(llvm::IRBuilder<> &ir, Value *block, llvm::Align alignment) {
+  if (paddingFor(alignment) == 0)
+    return block;
+  Value *address = ir.CreatePtrToInt(block, ir.getInt64Ty());
+  return ir.CreatePtrAdd(block, ir.CreateAnd(ir.CreateNeg(address), alignment.value() - 1));
+}
+
+llvm::SmallVector<Instruction *> returnsOf(Function &function) {
+  llvm::SmallVector<Instruction *> returns;
+  for (llvm::BasicBlock &block : function)
+    if (llvm::isa<llvm::ReturnInst>(block.getTerminator()))
+      returns.push_back(block.getTerminator());
+  return returns;
+}
+
+/// Puts the slots that fit the budget into static shared memory, smallest first.
+void placeStatically(Slots &slots) {
+  Slots fixed(llvm::make_filter_range(slots, std::mem_fn(&AllocaInst::isStaticAlloca)));
+  llvm::erase_if(slots, std::mem_fn(&AllocaInst::isStaticAlloca));
+  std::sort(fixed.begin(), fixed.end(),
+            [](AllocaInst *a, AllocaInst *b) { return bytesOf(*a) < bytesOf(*b); });
+  uint64_t used = 0;
+  for (AllocaInst *slot : fixed) {
+    used = llvm::alignTo(used, slot->getAlign()) + bytesOf(*slot);
+    if (used > staticBudget) {
+      slots.push_back(slot);
+      continue;
+    }
+    auto *type = llvm::ArrayType::get(llvm::Type::getInt8Ty(slot->getContext()),
+                                      std::max<uint64_t>(bytesOf(*slot), 1));
+    replaceSlot(slot, createTeamVariable(*slot->getModule(), type, slot->getAlign(), "team_slot"));
+  }
+}
+
+/// One function's part of the team stack. Freeing a block frees all that came after it, so the
+/// frame of the fixed-size slots is also the mark to which the function returns the stack.
+class TeamStackFrame {
+public:
+  /// A function that is not sure to run at team level lets the runtime choose its own stack.
+  TeamStackFrame(Function &function, bool isAlwaysTeamLevel)
+      : function(function), ir(function.getContext()), isAlwaysTeamLevel(isAlwaysTeamLevel) {}
+
+  void place(const Slots &slots) {
+    Slots fixed;
+    Slots variable;
+    for (AllocaInst *slot : slots)
+      (slot->isStaticAlloca() ? fixed : variable).push_back(slot);
+    Value *frame = placeFixed(fixed);
+    for (AllocaInst *slot : variable) {
+      ir.SetInsertPoint(slot);
+      Value *bytes =
+          ir.CreateAdd(emitBytesOf(ir, *slot), ir.getInt64(paddingFor(slot->getAlign())));
+      replaceSlot(slot, alignUp(ir, allocate(bytes), slot->getAlign()));
+    }
+    if (!variable.empty())
+      followStackRestores();
+    for (Instruction *exit : returnsOf(function)) {
+      ir.SetInsertPoint(exit);
+      release(frame);
+    }
+  }
+
+private:
+  Value *placeFixed(const Slots &slots) {
+    llvm::SmallVector<uint64_t> offsets;
+    uint64_t bytes = 0;
+    llvm::Align alignment;
+    for (AllocaInst *slot : slots) {
+      offsets.push_back(llvm::alignTo(bytes, slot->getAlign()));
+      bytes = offsets.back() + bytesOf(*slot);
+      alignment = std::max(alignment, slot->getAlign());
+    }
+    ir.SetInsertPointPastAllocas(&function);
+    Value *frame = allocate(ir.getInt64(bytes + paddingFor(alignment)));
+    Value *start = alignUp(ir, frame, alignment);
+    llvm::SmallVector<Value *> addresses;
+    for (uint64_t offset : offsets)
+      addresses.push_back(ir.CreateConstInBoundsGEP1_64(ir.getInt8Ty(), start, offset));
+    for (auto [slot, address] : llvm::zip_equal(slots, addresses))
+      replaceSlot(slot, address);
+    return frame;
+  }
+
+  void followStackRestores() {
+    llvm::SmallVector<llvm::IntrinsicInst *> saves;
+    for (Instruction &instruction : llvm::instructions(function))
+      if (auto *save = dyn_cast<llvm::IntrinsicInst>(&instruction);
+          save && save->getIntrinsicID() == llvm::Intrinsic::stacksave)
+        saves.push_back(save);
+    for (llvm::IntrinsicInst *save : saves) {
+      ir.SetInsertPoint(save);
+      Value *mark = allocate(ir.getInt64(0));
+      for (llvm::User *user : save->users())
+        if (auto *restore = dyn_cast<llvm::IntrinsicInst>(user);
+            restore && restore->getIntrinsicID() == llvm::Intrinsic::stackrestore) {
+          ir.SetInsertPoint(restore);
+          release(mark);
+        }
+    }
+  }
+
+  Value *allocate(Value *bytes) {
+    if (isAlwaysTeamLevel)
+      return callDevice(ir, "__kmpc_alloc_shared", ir.getPtrTy(), {bytes});
+    Value *own = nullPointer(ir);
+    if (bytes != ir.getInt64(0)) {
+      AllocaInst *slot = ir.CreateAlloca(ir.getInt8Ty(), bytes);
+      slot->setAlignment(llvm::Align(runtimeAlignment));
+      own = slot;
+    }
+    return callDevice(ir, "__davit_share_slot", ir.getPtrTy(), {own, bytes});
+  }
+
+  void release(Value *block) {
+    if (isAlwaysTeamLevel)
+      callDevice(ir, "__kmpc_free_shared", ir.getVoidTy(), {block, ir.getInt64(0)});
+    else
+      callDevice(ir, "__davit_unshare_slot", ir.getVoidTy(), {block});
+  }
+
+  Function &function;
+  llvm::IRBuilder<> ir;
+  bool isAlwaysTeamLevel;
+};
+
+/// The block is freed when the function returns, or when the slot is made again.
+void placeOnHeap(AllocaInst *slot) {
+  Function &function = *slot->getFunction();
+  llvm::IRBuilder<> ir(&*function.getEntryBlock().begin());
+  Value *holder = ir.CreateAlloca(ir.getPtrTy());
+  ir.CreateStore(nullPointer(ir), holder);
+  for (Instruction *place :
+       llvm::concat<Instruction *>(returnsOf(function), llvm::SmallVector<Instruction *>{slot})) {
+    ir.SetInsertPoint(place);
+    callDevice(ir, "__davit_free", ir.getVoidTy(), {ir.CreateLoad(ir.getPtrTy(), holder)});
+  }
+  Value *bytes = ir.CreateAdd(emitBytesOf(ir, *slot), ir.getInt64(paddingFor(slot->getAlign())));
+  Value *block = callDevice(ir, "__davit_allocate", ir.getPtrTy(), {bytes});
+  ir.CreateStore(block, holder);
+  replaceSlot(slot, alignUp(ir, block, slot->getAlign()));
+}
+
+/// Keeps the fixed-size slots in the entry block when later steps split it.
+void gatherFixedSlots(Function &function) {
+  llvm::BasicBlock &entry = function.getEntryBlock();
+  for (Instruction &instruction : llvm::make_early_inc_range(entry))
+    if (auto *slot = dyn_cast<AllocaInst>(&instruction); slot && slot->isStaticAlloca())
+      if (slot != &entry.front())
+        slot->moveBefore(entry.begin());
+}
+
+} // namespace
+
+void copyByValueParameters(Function &function) {
+  llvm::IRBuilder<> ir(&*function.getEntryBlock().begin());
+  for (llvm::Argument &parameter : function.args()) {
+    if (!parameter.hasByValAttr())
+      continue;
+    AllocaInst *slot = ir.CreateAlloca(parameter.getParamByValType());
+    slot->setAlignment(std::max(slot->getAlign(), parameter.getParamAlign().valueOrOne()));
+    parameter.replaceAllUsesWith(slot);
+    ir.CreateMemCpy(slot, slot->getAlign(), &parameter, parameter.getParamAlign(), bytesOf(*slot));
+  }
+}
+
+void placeSlots(Function &function, TeamCode code, bool isKernel, const SlotUses &uses) {
+  gatherFixedSlots(function);
+  Slots shared;
+  Slots published;
+  for (Instruction &instruction : llvm::instructions(function)) {
+    auto *slot = dyn_cast<AllocaInst>(&instruction);
+    if (!slot)
+      continue;
+    if (uses.isPublished(*slot) && !isKernel && code != TeamCode::AllThreads)
+      published.push_back(slot);
+    else if (code == TeamCode::AllThreads
+                 ? uses.needsOneCopy(*slot)
+                 : code == TeamCode::MainThread && uses.mayReachWorkers(*slot))
+      shared.push_back(slot);
+  }
+  if (isKernel)
+    placeStatically(shared);
+  if (!shared.empty())
+    TeamStackFrame(function, isKernel || code == TeamCode::AllThreads).place(shared);
+  for (AllocaInst *slot : published)
+    placeOnHeap(slot);
+  gatherFixedSlots(function);
+}
+
+} // namespace davit::gpu
