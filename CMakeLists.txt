@@ -62,6 +62,7 @@ add_subdirectory(analysis)
 add_subdirectory(lower)
 add_subdirectory(lower/codegen)
 add_subdirectory(lower/link)
+add_subdirectory(lower/cli)
 
 if(DAVIT_BUILD_TESTS)
   enable_testing()

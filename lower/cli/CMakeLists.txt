@@ -1,0 +1,22 @@
+list(TRANSFORM LLVM_INCLUDE_DIRS PREPEND -I OUTPUT_VARIABLE includes)
+add_custom_command(OUTPUT Options.inc DEPENDS Options.td
+                   COMMAND llvm-tblgen -gen-opt-parser-defs ${includes}
+                           ${CMAKE_CURRENT_SOURCE_DIR}/Options.td -o Options.inc)
+add_custom_target(davit-options DEPENDS Options.inc)
+add_dependencies(davit-generated davit-options)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(davit ${sources})
+davit_configure(davit)
+add_dependencies(davit davit-options)
+target_link_libraries(davit PRIVATE Davit -Wl,--gc-sections)
+davit_link_llvm(davit Option BitWriter Object)
+set_source_files_properties(Options.cpp PROPERTIES COMPILE_DEFINITIONS
+                            DAVIT_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(Toolchain.cpp PROPERTIES COMPILE_DEFINITIONS
+                            DAVIT_LLVM_PREFIX="${LLVM_INSTALL_PREFIX}")
+
+# With static LLVM the command starts sooner and takes less memory; with libLLVM it links sooner.
+if(NOT CMAKE_BUILD_TYPE STREQUAL Release)
+  set_target_properties(davit PROPERTIES DAVIT_LINK_LLVM_DYLIB ON)
+endif()

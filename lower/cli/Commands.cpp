@@ -1,0 +1,196 @@
+// One function for each subcommand. Every output goes through the supervisor, and is written only
+// once all that it depends on has succeeded.
+
+#include "lower/cli/Commands.h"
+
+#include "lower/cli/Compiler.h"
+#include "lower/cli/Executable.h"
+#include "lower/cli/Supervisor.h"
+
+#include <davit/IR.h>
+#include <davit/Text.h>
+
+#include <llvm/Bitcode/BitcodeWriter.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
+
+namespace davit::cli {
+namespace {
+
+using llvm::StringRef;
+
+llvm::Error writeBytes(StringRef path, StringRef bytes, bool isExecutable = false) {
+  return Supervisor::get().writeOutput(
+      path, [&](llvm::raw_ostream &stream) { stream << bytes; }, isExecutable);
+}
+
+std::string objectName(const Input &input) {
+  return (input.path == "-" ? "a" : llvm::sys::path::stem(input.path).str()) + ".o";
+}
+
+class Session {
+public:
+  explicit Session(const Options &options)
+      : options(options), reporter(options), compiler(options, reporter) {}
+
+  llvm::Expected<int> execute();
+
+private:
+  llvm::Error protectInputs() const;
+  StringRef outputOr(StringRef fallback) const {
+    return options.output.empty() ? fallback : StringRef(options.output);
+  }
+  llvm::Expected<std::string> compileToTemporaryFile(size_t input);
+  llvm::Expected<std::string> compileAndLink();
+
+  llvm::Expected<int> run();
+  llvm::Error produceOutput();
+  llvm::Error build();
+  llvm::Error buildObjects();
+  llvm::Error lower();
+  llvm::Error print();
+  llvm::Error check();
+
+  const Options &options;
+  Reporter reporter;
+  Compiler compiler;
+};
+
+llvm::Expected<int> Session::execute() {
+  if (llvm::Error error = protectInputs())
+    return error;
+  if (llvm::Error error = compiler.prepareInputs())
+    return error;
+  if (options.command == Command::Run)
+    return run();
+  if (llvm::Error error = produceOutput())
+    return error;
+  reporter.showTimes();
+  return 0;
+}
+
+llvm::Error Session::produceOutput() {
+  switch (options.command) {
+  case Command::Build:
+    return options.compileOnly ? buildObjects() : build();
+  case Command::Lower:
+    return lower();
+  case Command::Print:
+    return print();
+  case Command::Check:
+    return check();
+  case Command::Help:
+    return writeBytes("-", options.helpText);
+  case Command::Run:
+    break;
+  }
+  llvm_unreachable("run has no output");
+}
+
+llvm::Error Session::protectInputs() const {
+  for (const Input &input : options.inputs)
+    if (llvm::sys::fs::equivalent(input.path, options.output))
+      return llvm::createStringError("the output '" + options.output + "' is also an input");
+  return llvm::Error::success();
+}
+
+llvm::Expected<std::string> Session::compileToTemporaryFile(size_t input) {
+  llvm::Expected<std::string> object = compiler.compile(input);
+  if (!object)
+    return object.takeError();
+  llvm::Expected<std::string> folder = Supervisor::get().createFolder();
+  if (!folder)
+    return folder.takeError();
+  std::string path = *folder + "/" + objectName(options.inputs[input]);
+  if (llvm::Error error = writeBytes(path, *object))
+    return error;
+  return path;
+}
+
+llvm::Expected<std::string> Session::compileAndLink() {
+  std::vector<std::string> files;
+  for (auto [index, input] : llvm::enumerate(options.inputs)) {
+    files.push_back(input.path);
+    if (input.kind != InputKind::Linkable)
+      if (llvm::Error error = compileToTemporaryFile(index).moveInto(files.back()))
+        return error;
+  }
+  auto timer = reporter.measure("link");
+  return linkExecutable(options, std::move(files));
+}
+
+llvm::Expected<int> Session::run() {
+  llvm::Expected<std::string> executable = compileAndLink();
+  if (!executable)
+    return executable.takeError();
+  reporter.showTimes();
+  return runExecutable(options, *executable);
+}
+
+llvm::Error Session::build() {
+  llvm::Expected<std::string> executable = compileAndLink();
+  if (!executable)
+    return executable.takeError();
+  auto bytes = llvm::MemoryBuffer::getFile(*executable);
+  if (!bytes)
+    return llvm::createFileError(*executable, bytes.getError());
+  return writeBytes(outputOr("a.out"), (*bytes)->getBuffer(), /*isExecutable=*/true);
+}
+
+llvm::Error Session::buildObjects() {
+  llvm::StringMap<StringRef> sourceOf;
+  for (const Input &input : options.inputs)
+    if (auto [entry, isNew] = sourceOf.try_emplace(objectName(input), input.path); !isNew)
+      return llvm::createStringError("'" + entry->second + "' and '" + input.path +
+                                     "' would both be written to '" + entry->first() + "'");
+
+  for (auto [index, input] : llvm::enumerate(options.inputs)) {
+    llvm::Expected<std::string> object = compiler.compile(index);
+    if (!object)
+      return object.takeError();
+    if (llvm::Error error = writeBytes(outputOr(objectName(input)), *object))
+      return error;
+  }
+  return llvm::Error::success();
+}
+
+llvm::Error Session::lower() {
+  llvm::LLVMContext context;
+  llvm::Expected<std::unique_ptr<llvm::Module>> lowered = compiler.lower(0, context);
+  if (!lowered)
+    return lowered.takeError();
+  auto timer = reporter.measure("write");
+  return Supervisor::get().writeOutput(outputOr("-"), [&](llvm::raw_ostream &stream) {
+    if (options.output.ends_with(".bc"))
+      llvm::WriteBitcodeToFile(**lowered, stream);
+    else
+      stream << **lowered;
+  });
+}
+
+llvm::Error Session::print() {
+  Module module;
+  if (llvm::Error error = compiler.check(0, module))
+    return error;
+  auto timer = reporter.measure("write");
+  PrintOptions style;
+  style.locations = options.debugInfo;
+  return Supervisor::get().writeOutput(
+      outputOr("-"), [&](llvm::raw_ostream &stream) { davit::print(module, stream, style); });
+}
+
+llvm::Error Session::check() {
+  llvm::Error errors = llvm::Error::success();
+  for (size_t input = 0; input < options.inputs.size(); ++input) {
+    Module module;
+    errors = llvm::joinErrors(std::move(errors), compiler.check(input, module));
+  }
+  return errors;
+}
+
+} // namespace
+
+llvm::Expected<int> execute(const Options &options) { return Session(options).execute(); }
+
+} // namespace davit::cli

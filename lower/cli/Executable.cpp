@@ -1,0 +1,108 @@
+// clang drives lld, because it knows the system's start files and libraries. Each folder that holds
+// a shared library goes into the executable's search path, so that it runs with no set-up.
+
+#include "lower/cli/Executable.h"
+
+#include "lower/cli/Report.h"
+#include "lower/cli/Toolchain.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Config/llvm-config.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/Path.h>
+#include <llvm/TargetParser/Host.h>
+
+#include <cstring>
+#include <sys/wait.h>
+
+namespace davit::cli {
+namespace {
+
+using Words = std::vector<std::string>;
+
+/// -Xlinker, unlike -Wl, leaves a comma in the path alone.
+void addLibraryFolder(Words &words, llvm::StringRef folder) {
+  std::string path = absolutePath(folder);
+  llvm::append_values(words, "-L" + path, "-Xlinker", "-rpath=" + path);
+}
+
+void addUserLibraries(Words &words, const Options &options) {
+  for (const std::string &folder : options.libraryFolders)
+    addLibraryFolder(words, folder);
+  for (const Input &input : options.inputs)
+    if (input.kind == InputKind::Linkable && llvm::StringRef(input.path).contains(".so"))
+      addLibraryFolder(words, llvm::sys::path::parent_path(absolutePath(input.path)));
+  for (const std::string &library : options.libraries)
+    words.push_back("-l" + library);
+}
+
+/// Any object file may have come from Fortran, so its runtime is offered whenever it is installed.
+llvm::Error addFortranRuntime(Words &words, const Options &options) {
+  std::string path =
+      llvm::formatv("{0}/clang/{1}/lib/{2}/libflang_rt.runtime.a", llvmLibraryFolder(),
+                    LLVM_VERSION_MAJOR, llvm::sys::getProcessTriple());
+  if (llvm::sys::fs::exists(path))
+    words.push_back(path);
+  else if (options.hasInput(InputKind::Fortran))
+    return llvm::createStringError("cannot find '" + path +
+                                   "'; on Debian, install libflang-22-dev");
+  return llvm::Error::success();
+}
+
+void addOpenMPRuntime(Words &words) {
+  addLibraryFolder(words, llvmLibraryFolder());
+  llvm::append_values(words, "-lomp", "-latomic", "-lm");
+}
+
+} // namespace
+
+llvm::Expected<std::string> linkExecutable(const Options &options, Words files) {
+  llvm::Expected<std::string> clang = findLlvmTool("clang", "clang-22");
+  if (!clang)
+    return clang.takeError();
+  llvm::Expected<std::string> lld = findLlvmTool("ld.lld", "lld-22");
+  if (!lld)
+    return lld.takeError();
+  llvm::Expected<std::string> folder = Supervisor::get().createFolder();
+  if (!folder)
+    return folder.takeError();
+
+  llvm::StringRef name = llvm::sys::path::stem(options.inputs.front().path);
+  std::string executable = *folder + "/" + (name.empty() ? "program" : name.str());
+  Words words = {*clang, "--ld-path=" + *lld, "-Wl,--gc-sections", "-o", executable};
+  for (const std::string &file : files)
+    words.push_back(absolutePath(file));
+  addUserLibraries(words, options);
+  words.push_back("-Wl,--as-needed");
+  if (llvm::Error error = addFortranRuntime(words, options))
+    return error;
+  addOpenMPRuntime(words);
+
+  llvm::Expected<ToolResult> result = runTool({std::move(words)});
+  if (!result)
+    return result.takeError();
+  // clang's own last word is advice on options that the command does not have.
+  llvm::errs() << llvm::StringRef(result->messages).split("clang: error: linker command").first;
+  if (!result->succeeded)
+    return llvm::createStringError("linking failed");
+  return executable;
+}
+
+llvm::Expected<int> runExecutable(const Options &options, const std::string &executable) {
+  Launch launch{{executable}};
+  llvm::append_range(launch.words, options.programArguments);
+
+  llvm::Expected<pid_t> program = Supervisor::get().start(launch);
+  if (!program)
+    return program.takeError();
+  int status = Supervisor::get().wait(*program);
+  if (!WIFSIGNALED(status))
+    return WEXITSTATUS(status);
+  if (WTERMSIG(status) != SIGPIPE)
+    llvm::errs() << "davit: the program was ended by a signal: " << strsignal(WTERMSIG(status))
+                 << '\n';
+  return 128 + WTERMSIG(status);
+}
+
+} // namespace davit::cli

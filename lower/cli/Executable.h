@@ -1,0 +1,16 @@
+// Links object files into an executable, and runs it.
+
+#pragma once
+
+#include "lower/cli/Options.h"
+
+namespace davit::cli {
+
+/// Links objects and libraries, in the given order, with the runtimes that they need. Returns the
+/// path of an executable in the temporary folder.
+llvm::Expected<std::string> linkExecutable(const Options &options, std::vector<std::string> files);
+
+/// Runs an executable on our own streams, and returns its exit status as a shell reports it.
+llvm::Expected<int> runExecutable(const Options &options, const std::string &executable);
+
+} // namespace davit::cli

@@ -1,0 +1,55 @@
+// The command line, checked and turned into values.
+
+#pragma once
+
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/Error.h>
+
+#include <string>
+#include <vector>
+
+namespace davit::cli {
+
+enum class Command { Help, Run, Build, Lower, Print, Check };
+
+enum class InputKind { Text, Mlir, Fortran, Linkable };
+
+struct Input {
+  /// The path as the user wrote it; "-" is standard input.
+  std::string path;
+  InputKind kind;
+};
+
+struct Options {
+  Command command = Command::Help;
+  /// What Command::Help prints.
+  std::string helpText;
+  std::vector<Input> inputs;
+  /// Empty for the command's default.
+  std::string output;
+  bool compileOnly = false;
+  std::vector<std::string> programArguments;
+
+  unsigned optimizationLevel = 0;
+  bool debugInfo = false;
+
+  std::vector<std::string> includeFolders;
+  std::string moduleFolder;
+  std::vector<std::string> macros;
+  std::vector<std::string> libraryFolders;
+  std::vector<std::string> libraries;
+
+  unsigned threads = 1;
+  bool time = false;
+  std::string printAfter;
+
+  bool hasInput(InputKind kind) const {
+    return llvm::any_of(inputs, [&](const Input &input) { return input.kind == kind; });
+  }
+};
+
+/// Reads the words after the program's name. An error means a bad command line.
+llvm::Expected<Options> parseOptions(llvm::ArrayRef<const char *> words);
+
+} // namespace davit::cli

@@ -1,0 +1,49 @@
+// The command's options, each with the subcommands that accept it. Options.cpp reads their values.
+
+include "llvm/Option/OptParser.td"
+
+def Run : OptionVisibility;
+def Build : OptionVisibility;
+def Link : OptionVisibility;
+def Lower : OptionVisibility;
+def Print : OptionVisibility;
+def Check : OptionVisibility;
+def Explain : OptionVisibility;
+
+defvar Linking = [Run, Build];
+defvar Lowering = [Run, Build, Lower];
+defvar Reading = [Run, Build, Lower, Print, Check, Explain];
+defvar All = Reading # [Link];
+
+class Help<list<OptionVisibility> commands, string text> : Visibility<commands>, HelpText<text>;
+
+// An option with a one-letter name, whose value may follow at once or as the next word.
+class Short<string name, string value, list<OptionVisibility> commands, string text>
+    : JoinedOrSeparate<["-"], name>, MetaVarName<value>, Help<commands, text>;
+
+// An option that is written `--name=value` or `--name value`.
+multiclass Long<string name, string value, list<OptionVisibility> commands, string text> {
+  def "" : Joined<["--"], name # "=">, MetaVarName<value>, Help<commands, text>;
+  def Separate : Separate<["--"], name>, Alias<!cast<Option>(NAME)>, Visibility<commands>;
+}
+
+def help : Flag<["--"], "help">, Help<All, "Show this text">;
+def : Flag<["-"], "h">, Alias<help>, Visibility<All>;
+
+def output : Short<"o", "FILE", [Build, Link, Lower, Print, Explain], "Write the result to FILE">;
+def compileOnly : Flag<["-"], "c">, Help<[Build], "Write object files and do not link">;
+def arguments : Option<["--"], "", KIND_REMAINING_ARGS>, Help<[Run], "Pass the rest to the program">;
+
+def optimize : Joined<["-"], "O">, MetaVarName<"LEVEL">,
+               Help<Reading # [Link], "Optimize at level 0, 1, 2 or 3">;
+def debug : Flag<["-"], "g">, Help<All, "Emit line tables (print: locations)">;
+
+def includeFolder : Short<"I", "FOLDER", Reading, "Search FOLDER for Fortran modules and includes">;
+def moduleFolder : Short<"J", "FOLDER", Reading, "Write Fortran module files to FOLDER">;
+def define : Short<"D", "NAME[=VALUE]", Reading, "Define a macro in Fortran sources">;
+def libraryFolder : Short<"L", "FOLDER", Linking, "Search FOLDER for libraries">;
+def library : Short<"l", "NAME", Linking, "Link a library">;
+
+def threads : Short<"j", "N", All, "Compile on N threads (default: one for each core)">;
+def time : Flag<["--"], "time">, Help<All, "Show on standard error how long each phase took">;
+defm printAfter : Long<"print-after", "PASS", Lowering, "Show the IR on standard error after PASS">;

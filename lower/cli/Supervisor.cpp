@@ -1,0 +1,250 @@
+// The signals that ask a process to stop are blocked in every thread, and one thread waits for
+// them. So cleaning up is ordinary code under a mutex, whatever the other threads are doing.
+
+#include "lower/cli/Supervisor.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SmallString.h>
+#include <llvm/Support/Errno.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/Signals.h>
+#include <llvm/Support/raw_ostream.h>
+
+#include <chrono>
+#include <csignal>
+#include <cstring>
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <thread>
+#include <unistd.h>
+
+namespace davit::cli {
+namespace {
+
+namespace fs = llvm::sys::fs;
+
+/// How long the user's program has to stop by itself. An MPI launcher needs it to stop its ranks.
+constexpr std::chrono::seconds gracePeriod(3);
+
+/// Sets up LLVM's crash handlers. Returns the signals that ask us to stop, except those that we
+/// were started to ignore, as under nohup: those stay ignored, for our children too.
+sigset_t takeOverSignals(llvm::sys::SignalHandlerCallback onCrash) {
+  sigset_t signals;
+  sigemptyset(&signals);
+  std::vector<int> ignored;
+  for (int signal : {SIGHUP, SIGINT, SIGQUIT, SIGTERM}) {
+    if (std::signal(signal, SIG_DFL) == SIG_IGN)
+      ignored.push_back(signal);
+    else
+      sigaddset(&signals, signal);
+  }
+  llvm::sys::PrintStackTraceOnErrorSignal("davit");
+  llvm::sys::AddSignalHandler(onCrash, nullptr);
+  for (int signal : ignored)
+    std::signal(signal, SIG_IGN);
+  return signals;
+}
+
+void unblockSignals() {
+  sigset_t none;
+  sigemptyset(&none);
+  pthread_sigmask(SIG_SETMASK, &none, nullptr);
+}
+
+/// Whether a child has ended. It stays a zombie, so that its id cannot be reused yet.
+bool peekAtEnd(pid_t child, int flags) {
+  siginfo_t info{};
+  int result =
+      llvm::sys::RetryAfterSignal(-1, waitid, P_PID, child, &info, WEXITED | WNOWAIT | flags);
+  return result != 0 || info.si_pid == child;
+}
+
+std::vector<const char *> environmentFor(const Launch &launch) {
+  std::vector<const char *> settings;
+  for (char **setting = environ; *setting; ++setting)
+    settings.push_back(*setting);
+  for (const std::string &setting : launch.defaultEnvironment)
+    if (!getenv(setting.substr(0, setting.find('=')).c_str()))
+      settings.push_back(setting.c_str());
+  settings.push_back(nullptr);
+  return settings;
+}
+
+/// Runs in the child of a fork, so it must not allocate. Sends errno to `failures` if it fails.
+[[noreturn]] void becomeChild(const Launch &launch, const char **words, const char **environment,
+                              int failures) {
+  // Even if we are killed outright, the child does not go on.
+  prctl(PR_SET_PDEATHSIG, SIGTERM);
+  if (launch.messages >= 0) {
+    // A group of its own lets us stop whatever the tool starts in turn.
+    setpgid(0, 0);
+    dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+    dup2(launch.messages, STDOUT_FILENO);
+    dup2(launch.messages, STDERR_FILENO);
+  }
+  unblockSignals();
+  if (launch.folder.empty() || chdir(launch.folder.c_str()) == 0)
+    execve(words[0], const_cast<char **>(words), const_cast<char **>(environment));
+  int code = errno;
+  _exit(write(failures, &code, sizeof code) < 0 ? 126 : 127);
+}
+
+std::error_code writeAndCheck(llvm::raw_fd_ostream &stream,
+                              llvm::function_ref<void(llvm::raw_ostream &)> write) {
+  write(stream);
+  stream.flush();
+  std::error_code code = stream.error();
+  stream.clear_error();
+  return code;
+}
+
+llvm::Error cannotWrite(llvm::StringRef path, std::error_code code) {
+  if (!code)
+    return llvm::Error::success();
+  std::string name = path == "-" ? "standard output" : "'" + path.str() + "'";
+  return llvm::createStringError(code, "cannot write " + name + ": " + code.message());
+}
+
+} // namespace
+
+Supervisor &Supervisor::get() {
+  // Never destroyed: its thread runs until the process ends.
+  static Supervisor *supervisor = new Supervisor;
+  return *supervisor;
+}
+
+Supervisor::Supervisor() {
+  sigset_t signals = takeOverSignals([](void *) { get().cleanUp(); });
+  // LLVM's fatal errors leave through exit().
+  std::atexit([] { get().cleanUp(); });
+  // A closed pipe becomes a failed write, after which we return as usual.
+  sigset_t blocked = signals;
+  sigaddset(&blocked, SIGPIPE);
+  pthread_sigmask(SIG_BLOCK, &blocked, nullptr);
+  std::thread(&Supervisor::watchSignals, this, signals).detach();
+}
+
+void Supervisor::watchSignals(sigset_t signals) {
+  siginfo_t info;
+  int signal = llvm::sys::RetryAfterSignal(-1, sigwaitinfo, &signals, &info);
+
+  mutex.lock();
+  stopChildren(signal, info.si_code == SI_KERNEL);
+  llvm::sys::RunInterruptHandlers();
+  cleanUp();
+  std::signal(signal, SIG_DFL);
+  unblockSignals();
+  raise(signal);
+}
+
+void Supervisor::stopChildren(int signal, bool isFromTerminal) {
+  for (Child child : children) {
+    if (child.isTool)
+      kill(-child.id, SIGKILL);
+    else if (!isFromTerminal) // The terminal has told the program itself.
+      kill(child.id, signal);
+  }
+  auto deadline = std::chrono::steady_clock::now() + gracePeriod;
+  for (Child child : children) {
+    while (!hasEnded(child.id) && std::chrono::steady_clock::now() < deadline)
+      std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    kill(child.id, SIGKILL);
+    waitpid(child.id, nullptr, 0);
+  }
+}
+
+void Supervisor::cleanUp() {
+  if (!temporaryFolder.empty())
+    (void)fs::remove_directories(temporaryFolder);
+}
+
+llvm::Expected<std::string> Supervisor::createFolder() {
+  std::lock_guard lock(mutex);
+  llvm::SmallString<128> path;
+  if (temporaryFolder.empty()) {
+    llvm::sys::path::system_temp_directory(/*erasedOnReboot=*/true, path);
+    (void)fs::make_absolute(path);
+    std::string pattern = (path + "/davit-XXXXXX").str();
+    if (!mkdtemp(pattern.data()))
+      return cannotWrite(path, llvm::errnoAsErrorCode());
+    temporaryFolder = pattern;
+  }
+  path = temporaryFolder + "/" + std::to_string(folderCount++);
+  if (std::error_code code = fs::create_directory(path))
+    return cannotWrite(path, code);
+  return std::string(path);
+}
+
+llvm::Error Supervisor::writeOutput(llvm::StringRef path,
+                                    llvm::function_ref<void(llvm::raw_ostream &)> write,
+                                    bool isExecutable) {
+  fs::file_type type = fs::get_file_type(path, /*Follow=*/false);
+  if (path != "-" && (type == fs::file_type::regular_file || !fs::exists(path)))
+    return replaceFile(path, write, isExecutable);
+
+  // A device, a pipe or a link such as /dev/stdout must stay what it is.
+  std::error_code code;
+  llvm::raw_fd_ostream stream(path, code);
+  return cannotWrite(path, code ? code : writeAndCheck(stream, write));
+}
+
+llvm::Error Supervisor::replaceFile(llvm::StringRef path,
+                                    llvm::function_ref<void(llvm::raw_ostream &)> write,
+                                    bool isExecutable) {
+  // LLVM's interrupt handlers remove a TempFile.
+  std::unique_lock lock(mutex);
+  llvm::SmallString<128> pattern = llvm::sys::path::parent_path(path);
+  llvm::sys::path::append(pattern, ".davit-%%%%%%%%");
+  unsigned mode = fs::all_read | fs::all_write | (isExecutable ? fs::all_exe : fs::no_perms);
+  llvm::Expected<fs::TempFile> file = fs::TempFile::create(pattern, mode);
+  if (!file)
+    return cannotWrite(path, llvm::errorToErrorCode(file.takeError()));
+  lock.unlock();
+
+  llvm::raw_fd_ostream stream(file->FD, /*shouldClose=*/false);
+  std::error_code code = writeAndCheck(stream, write);
+  lock.lock();
+  if (!code)
+    return cannotWrite(path, llvm::errorToErrorCode(file->keep(path)));
+  return llvm::joinErrors(cannotWrite(path, code), file->discard());
+}
+
+llvm::Expected<pid_t> Supervisor::start(const Launch &launch) {
+  std::vector<const char *> words;
+  for (const std::string &word : launch.words)
+    words.push_back(word.c_str());
+  words.push_back(nullptr);
+  std::vector<const char *> environment = environmentFor(launch);
+
+  std::lock_guard lock(mutex);
+  int failures[2];
+  if (pipe2(failures, O_CLOEXEC) != 0)
+    return llvm::errorCodeToError(llvm::errnoAsErrorCode());
+  pid_t child = fork();
+  if (child == 0)
+    becomeChild(launch, words.data(), environment.data(), failures[1]);
+  int code = child < 0 ? errno : 0;
+  close(failures[1]);
+  if (read(failures[0], &code, sizeof code) > 0)
+    waitpid(child, nullptr, 0);
+  close(failures[0]);
+  if (code)
+    return llvm::createStringError("cannot start '" + launch.words[0] + "': " + strerror(code));
+  children.push_back({child, launch.messages >= 0});
+  return child;
+}
+
+bool Supervisor::hasEnded(pid_t child) { return peekAtEnd(child, WNOHANG); }
+
+int Supervisor::wait(pid_t child) {
+  peekAtEnd(child, 0);
+  std::lock_guard lock(mutex);
+  int status = 0;
+  waitpid(child, &status, 0);
+  llvm::erase_if(children, [&](Child other) { return other.id == child; });
+  return status;
+}
+
+} // namespace davit::cli

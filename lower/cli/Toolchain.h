@@ -1,0 +1,29 @@
+// The other programs that the command needs: where they are, and running one for its messages.
+
+#pragma once
+
+#include "lower/cli/Supervisor.h"
+
+namespace davit::cli {
+
+/// The path of one of LLVM's programs: from the LLVM that Davit was built with, or else from the
+/// search path. The error names the Debian package that holds it.
+llvm::Expected<std::string> findLlvmTool(llvm::StringRef name, llvm::StringRef package);
+
+/// The folder of libomp and libomptarget.
+std::string llvmLibraryFolder();
+
+struct ToolResult {
+  bool succeeded;
+  /// All that the tool wrote to standard output and standard error.
+  std::string messages;
+};
+
+/// Runs a tool to its end. `meanwhile` is called once it has started, with its process id.
+llvm::Expected<ToolResult> runTool(Launch launch,
+                                   llvm::function_ref<void(pid_t)> meanwhile = nullptr);
+
+/// `path`, resolved against the working folder.
+std::string absolutePath(llvm::StringRef path);
+
+} // namespace davit::cli

@@ -1,0 +1,91 @@
+"""Fortran input: source forms, modules, the preprocessor, flang's messages and awkward files."""
+
+from harness import script, tools
+
+BASE = "module base\ninteger, parameter :: answer = 42\nend module\n"
+MAIN = "use base\nprint '(i0)', answer\nend\n"
+
+
+class Modules(script.ScriptTest):
+    def test_any_order_and_form(self):
+        files = [
+            self.write("main.f", "c use nothing\n      US\n     &E SHA PES\n      CALL SHOW\n"
+                                 "      END\n"),
+            self.write("body.f90", "submodule (shapes:inner) body; contains\n"
+                                   "module procedure show\nprint '(i0)', answer + extra\n"
+                                   "end procedure\nend submodule\n"),
+            self.write("inner.F90", "submodule (shapes) inner\n#define NAME base\n"
+                                    "!$ use, non_intrinsic :: &\n!$ & NAME, only: answer\n"
+                                    "integer, parameter :: extra = 1\nend submodule\n"),
+            self.write("shapes.f90", "MODULE Shapes\ncharacter(*), parameter :: s = ';use last;'\n"
+                                     "interface\nmodule subroutine show\nend subroutine\n"
+                                     "end interface\nend module\n"),
+            self.write("other/main.f90", BASE),
+            self.write("last.f90", "module last\nuse shapes\nend module\n"),
+        ]
+        self.assertEqual(self.output("run", "-O0", *files), "43\n")
+        self.assertEqual(self.output("check", "-j1", *reversed(files)), "")
+        self.assertEqual(self.files(), sorted(files))
+
+    def test_stale_module_file_is_not_used(self):
+        self.write("base.mod", "another compiler's")
+        self.assertEqual(self.output("run", self.write("a.f90", MAIN), self.write("b.f90", BASE)),
+                         "42\n")
+
+    def test_separate_compilation(self):
+        self.write("base.f90", BASE)
+        self.write("main.f90", MAIN)
+        (self.folder / "mods").mkdir()
+        self.output("build", "-c", "-Jmods", "base.f90")
+        self.assertFails(self.davit("check", "main.f90"), 1, "base.mod")
+        self.assertEqual(self.output("run", "-I", "mods", "main.f90", "base.o"), "42\n")
+        self.output("build", "-c", "base.f90")
+        self.output("check", "main.f90")
+        self.assertEqual(self.files(),
+                         ["base.f90", "base.mod", "base.o", "main.f90", "mods/base.mod"])
+
+    def test_cycle(self):
+        result = self.davit("check", self.write("main.f90", "use a\nend\n"),
+                            self.write("a.f90", "module a\nuse b\nend\n"),
+                            self.write("b.f90", "module b\nuse a\nend\n"))
+        self.assertFails(result, 1, "in a cycle: a.f90 -> b.f90 -> a.f90")
+
+    def test_module_defined_twice(self):
+        result = self.davit("check", self.write("main.f90", MAIN), self.write("a.f90", BASE),
+                            self.write("b.f90", BASE))
+        self.assertFails(result, 1, "both 'a.f90' and 'b.f90' define module 'base'")
+
+
+class Sources(script.ScriptTest):
+    def test_preprocessor_and_includes(self):
+        self.write("headers/scale.h", "#define SCALE 10\n")
+        self.write("src/near.inc", "integer, parameter :: near = 2\n")
+        self.write("src/a.F90", '#include "scale.h"\ninclude "near.inc"\n#ifdef _OPENMP\n'
+                                "print '(i0)', N * SCALE + near\n#endif\nend\n")
+        self.assertEqual(self.output("run", "-Iheaders", "-DN=4", "src/a.F90"), "42\n")
+
+    def test_errors_are_flangs_own(self):
+        path = self.folder / self.write("a.f90", "implicit none\nx = 1\nend\n")
+        flang = self.command(tools.LLVM_TOOLS / "flang", "-fc1", "-fsyntax-only", path)
+        result = self.davit("build", path)
+        self.assertEqual((result.status, result.stderr), (1, flang.stderr))
+        self.assertFails(self.davit("run", "a.f90"), 1, "\na.f90:2:1: error: No explicit type")
+        self.assertEqual(self.files(), ["a.f90"])
+
+    def test_warnings_are_shown_once(self):
+        self.write("a.f90", "use base\nprint *, answer / 0\nend\n")
+        result = self.davit("check", "a.f90", self.write("b.f90", BASE)).expect_success()
+        self.assertEqual(result.stderr.count("warning:"), 1, result.stderr)
+        self.assertIn("a.f90:2:10: warning: INTEGER(4) division by zero", result.stderr)
+
+    def test_awkward_paths_and_text(self):
+        source = "\ufeffprogram a\r\n\tprint '(a)', 'grüße'\r\nend"
+        name = self.write("-it's \"é\" $HOME;/a b.c.f90", source)
+        temporary = self.temporary / "t é'"
+        temporary.mkdir()
+        self.output("build", "./" + name, "-o", "a 'b' ü", env={"TMPDIR": str(temporary)})
+        self.assertEqual(self.command("./a 'b' ü").stdout, "grüße\n")
+        self.assertEqual(list(temporary.iterdir()), [])
+
+
+script.main()
