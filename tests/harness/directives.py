@@ -73,7 +73,9 @@ def read(path):
 
 
 def comments(text):
-    return "\n".join(line for line in text.split("\n") if COMMENT.match(line))
+    """The lines that are comments, and each OUTPUT comment that follows code on its line."""
+    lines = (re.sub(r"^.*?(?=(//|!) OUTPUT:)", "", line) for line in text.split("\n"))
+    return "\n".join(line for line in lines if COMMENT.match(line))
 
 
 def is_separator(line):
