@@ -114,6 +114,9 @@ public:
   llvm::SmallPtrSet<llvm::Value *, 8> distinctObjects;
   /// The addresses of private copies.
   llvm::SmallPtrSet<llvm::Value *, 8> privateCopies;
+  /// In a target region, the slots of scalars that came by copy. On a GPU each team has its own,
+  /// and front ends rely on that.
+  llvm::SmallVector<Value> copiedForEachTeam;
 
 private:
   struct RegionExit;

@@ -24,6 +24,7 @@ class OpenMPIRBuilder;
 
 namespace davit {
 
+class Offloading;
 class Platform;
 
 class ModuleLowering {
@@ -40,6 +41,8 @@ public:
   const LowerOptions &options;
   Platform &platform;
   Diagnostics &diagnostics;
+  /// Set on the host if there is a device. Otherwise target regions run where they stand.
+  Offloading *offloading = nullptr;
 
   /// Asks for every definition that belongs on the host.
   void requestHostDefinitions();
@@ -64,6 +67,8 @@ public:
   // Symbols.cpp
   /// The function or global of that name, whose definition is thereby asked for.
   llvm::GlobalValue *symbol(Symbol name);
+  /// The same, but null unless it has been asked for already.
+  llvm::GlobalValue *lookup(Symbol name) const { return symbols.lookup(name.word()); }
 
   /// Makes `finish` check the function or global, and remove it after an error at `origin`.
   void adopt(llvm::GlobalValue *created, Location origin);

@@ -22,8 +22,10 @@ void mendCharacterBounds(Builder &builder, MapInfoOp map) {
     return;
   fields.bounds.pop_back();
   // Where the length is not a constant, the strides of the other dimensions cover it.
+  // The struct keeps the other bounds from being taken for those of this array.
+  Module &module = builder.module();
   if (*upper >= 0 && *upper < UINT32_MAX)
-    fields.type = builder.module().arrayType(fields.type, *upper + 1);
+    fields.type = module.structType(module.arrayType(fields.type, *upper + 1));
   builder.update(map, fields.state());
 }
 

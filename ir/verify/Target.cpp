@@ -14,11 +14,25 @@ void forbidMapType(OpCheck &check, List<Value> maps, MapType forbidden, llvm::St
   }
 }
 
+bool isCopy(MapInfoOp map) {
+  return map.byCopy() || has(map.mapType(), MapType::Private | MapType::Literal);
+}
+
+void forbidCopies(OpCheck &check, List<Value> maps) {
+  for (const Value map : maps) {
+    if (!isCopy(map.definingOp().as<MapInfoOp>()))
+      continue;
+    check.error(check.name() + " cannot take a map by copy; only 'omp.target' can");
+    check.note(map.definingOp(), "the map is here");
+  }
+}
+
 void checkMotion(OpCheck &check) {
   const Op op = check.op;
   const List<Value> maps = MapClause(op).maps();
   if (maps.empty() && !UseDeviceAddrClause(op) && !UseDevicePtrClause(op))
     check.error(check.name() + " needs something to map");
+  forbidCopies(check, maps);
   if (op.is<TargetExitDataOp>())
     return forbidMapType(check, maps, MapType::To, "to");
   forbidMapType(check, maps, MapType::Delete, "delete");
@@ -38,6 +52,8 @@ void checkMotion(OpCheck &check) {
 
 void checkTarget(OpCheck &check, TargetOp target) {
   forbidMapType(check, target.maps(), MapType::Delete, "delete");
+  for (const List<Value> maps : {target.maps(), target.hasDeviceAddr()})
+    forbidMapType(check, maps, MapType::ReturnParam, "return_param");
   const List<int64_t> indices = target.privateMaps();
   const auto isMap = [&](int64_t index) {
     return index >= -1 && index < int64_t(target.maps().size());
@@ -50,6 +66,13 @@ void checkTarget(OpCheck &check, TargetOp target) {
 void checkMap(OpCheck &check, MapInfoOp map) {
   if (map.dataPath() && !map.type().member(map.dataPath()).is(Type::Pointer))
     check.error("the path of 'descriptor' must lead to a pointer in " + map.type().str());
+  check.require(!map.dataPath() || !map.pointerAddress(),
+                "a map cannot have both 'descriptor' and 'pointee'");
+  check.require(!isCopy(map) || (!map.dataPath() && map.members().empty() && !map.mapper()),
+                "a map by copy is bit by bit, so it has no 'descriptor', 'members' or 'mapper'");
+  check.require(!has(map.mapType(), MapType::Attach | MapType::RefPtr | MapType::RefPtee),
+                "the map modifiers 'attach', 'ref_ptr' and 'ref_ptee' are not supported");
+  forbidCopies(check, map.members());
 }
 
 void checkMapper(OpCheck &check) {
@@ -75,6 +98,7 @@ void checkTargetOp(OpCheck &check) {
   case OpCode::DeclareMapper:
     return checkMapper(check);
   case OpCode::DeclareMapperInfo:
+    forbidCopies(check, MapClause(op).maps());
     return check.require(op.parent().is<DeclareMapperOp>(),
                          "'omp.declare_mapper.info' must stand directly in a mapper");
   default:

@@ -6,6 +6,7 @@
 #include "lower/FunctionLowering.h"
 #include "lower/api/Pipeline.h"
 #include "lower/openmp/Platform.h"
+#include "lower/target/Offloading.h"
 
 namespace davit {
 namespace {
@@ -181,8 +182,9 @@ Diagnostics lowerInPlace(llvm::IRBuilderBase &host, llvm::function_ref<void(Frag
   ModuleLowering lowering(module, *function.getParent(), options, libomp, diagnostics);
   for (auto [source, named] : builder.structs)
     lowering.useHostType(source, named);
+  Offloading offloading(lowering);
   llvm::Function *carrier = lowerCarrier(lowering, fragment, builder.arguments, host);
-  if (lowering.finish())
+  if (offloading.finish())
     spliceFunction(carrier, builder.arguments, host, &function.getEntryBlock());
   return diagnostics;
 }

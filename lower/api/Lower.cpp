@@ -3,6 +3,8 @@
 #include "lower/ModuleLowering.h"
 #include "lower/api/Pipeline.h"
 #include "lower/openmp/Platform.h"
+#include "lower/prepare/FinalizeMaps.h"
+#include "lower/target/Offloading.h"
 
 #include <davit/Verify.h>
 
@@ -33,6 +35,17 @@ Diagnostics prepareForLowering(Module &module, const llvm::Module &host,
   const llvm::DataLayout &layout = host.getDataLayout();
   if (layout.getPointerSizeInBits() != 64 || layout.getAllocaAddrSpace() != 0)
     diagnostics.error({}, "the target must have 64-bit pointers, and its stack in address space 0");
+  if (!parseDevice(options.offload))
+    diagnostics.error({}, "'" + options.offload +
+                              "' is no device; the choices are none, cpu, simt and sm_NN");
+  if (diagnostics.failed())
+    return diagnostics;
+  if (options.afterPass)
+    options.afterPass("verify", module);
+
+  diagnostics.append(finalizeMaps(module, options.threads));
+  if (options.afterPass && !diagnostics.failed())
+    options.afterPass("finalize-maps", module);
   return diagnostics;
 }
 
@@ -46,7 +59,7 @@ Diagnostics lower(Module &module, llvm::Module &host, const LowerOptions &option
   Platform libomp;
   ModuleLowering lowering(module, host, options, libomp, diagnostics);
   lowering.requestHostDefinitions();
-  lowering.finish();
+  Offloading(lowering).finish();
   return diagnostics;
 }
 

@@ -91,9 +91,12 @@ private:
   }
 
   llvm::Value *allocate(llvm::Value *taskFlags, llvm::Type *type, llvm::Function *entry) const {
-    return callRuntimeAt(
-        fn, op, "__kmpc_omp_task_alloc", fn.b.getPtrTy(),
-        {taskFlags, fn.b.getInt64(fn.module.sizeOf(type)), fn.b.getInt64(0), entry});
+    llvm::SmallVector<llvm::Value *> arguments{taskFlags, fn.b.getInt64(fn.module.sizeOf(type)),
+                                               fn.b.getInt64(0), entry};
+    if (!options.waitsForDevice)
+      return callRuntimeAt(fn, op, "__kmpc_omp_task_alloc", fn.b.getPtrTy(), arguments);
+    arguments.push_back(fn.b.getInt64(-1)); // the device, which the runtime does not read
+    return callRuntimeAt(fn, op, "__kmpc_omp_target_task_alloc", fn.b.getPtrTy(), arguments);
   }
 
   /// Starts one of the task's own functions, and finds there what the creator has stored.

@@ -27,6 +27,17 @@ void pushLeagueSize(FunctionLowering &fn, TeamsOp op) {
                 {fewest, most, given(limit.threadLimit(), fn.b.getInt32(0))});
 }
 
+void copyScalars(FunctionLowering &outer, FunctionLowering &team, const Closure &closure) {
+  for (const Value variable : outer.copiedForEachTeam) {
+    if (!closure.captures(variable))
+      continue;
+    llvm::Type *type = llvm::cast<llvm::AllocaInst>(outer.value(variable))->getAllocatedType();
+    llvm::Value *own = team.slot(type, variable.name().str());
+    team.b.CreateStore(team.b.CreateLoad(type, team.value(variable)), own);
+    team.bind(variable, own);
+  }
+}
+
 } // namespace
 
 void Platform::teams(FunctionLowering &fn, TeamsOp op) {
@@ -40,6 +51,7 @@ void Platform::teams(FunctionLowering &fn, TeamsOp op) {
   FunctionLowering inner(fn, "teams",
                          llvm::FunctionType::get(nothing, {pointer, pointer, pointer}, false), op);
   closure.load(inner, inner.function->getArg(2));
+  copyScalars(fn, inner, closure);
   DataSharing sharing(inner, op, Level::League);
   sharing.enter();
   inner.lowerRegion(op.body());

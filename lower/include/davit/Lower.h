@@ -23,6 +23,11 @@ struct LowerOptions {
   bool debugInfo = false;
   /// Leaves every loop schedule to the OpenMP runtime, so that tools that observe it see them.
   bool runtimeSchedules = false;
+  /// Where target regions run: "none" (in place), "cpu", "simt" or "sm_NN". With a device, the LLVM
+  /// module also carries that device's code, for <davit/DeviceLink.h>.
+  std::string offload = "none";
+  /// Is shown the IR after each pass that succeeds: "verify", then "finalize-maps".
+  std::function<void(llvm::StringRef pass, const Module &)> afterPass{};
 };
 
 /// Emits all of `module` into `host`, where declarations resolve to what is there already.

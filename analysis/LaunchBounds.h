@@ -1,0 +1,28 @@
+// What the host can work out about a kernel before it launches it.
+//
+// The clauses that size a launch stand inside the target region. The host can evaluate one if its
+// value comes, by ops without effects, from constants and from what the region is given.
+
+#pragma once
+
+#include <davit/IR.h>
+
+namespace davit {
+
+struct LaunchBounds {
+  /// The region's `teams`, if it has one.
+  TeamsOp teams{};
+  /// Its clauses. Each is null if it is not given or the host cannot evaluate it.
+  Value numTeams{}, threadLimit{}, condition{};
+  /// That of the kernel's only `parallel`.
+  Value numThreads{};
+  /// The only loop that the teams share, if the host can evaluate all its bounds.
+  LoopNestOp loop{};
+  /// The ops of the region that compute those values, each after those that it uses. Besides
+  /// constants they use only the arguments of the region's `values` and `map` clauses.
+  llvm::SmallVector<Op> ops{};
+};
+
+LaunchBounds findLaunchBounds(TargetOp target);
+
+} // namespace davit

@@ -1,0 +1,92 @@
+// Outside any team, an undeferred task is enough, because control variables belong to tasks. Inside
+// one, only a new thread leaves the team behind: libomp takes an unknown thread for an initial one.
+
+#include "lower/target/InitialTask.h"
+
+#include "lower/openmp/Closure.h"
+#include "lower/openmp/Runtime.h"
+
+namespace davit {
+namespace {
+
+/// The size of libomp's `kmp_task_t`, and its flag for a tied task.
+constexpr uint64_t taskSize = 40;
+constexpr uint32_t tied = 1;
+
+/// That of a thread's start routine. Its parameter is a record that begins with such a function.
+llvm::FunctionType *routineType(FunctionLowering &fn) {
+  return llvm::FunctionType::get(fn.b.getPtrTy(), {fn.b.getPtrTy()}, false);
+}
+
+llvm::Constant *nullPointer(FunctionLowering &fn) {
+  return llvm::ConstantPointerNull::get(fn.b.getPtrTy());
+}
+
+llvm::Function *emitTaskRunner(FunctionLowering &outer, Op op) {
+  FunctionLowering fn(outer, "initial_task", routineType(outer), op);
+  llvm::Value *record = fn.function->getArg(0);
+  llvm::Value *task = callRuntimeAt(
+      fn, op, "__kmpc_omp_task_alloc", fn.b.getPtrTy(),
+      {fn.b.getInt32(tied), fn.b.getInt64(taskSize), fn.b.getInt64(0), nullPointer(fn)});
+  callRuntimeAt(fn, op, "__kmpc_omp_task_begin_if0", nullptr, {task});
+  callRuntimeAt(fn, op, "__kmpc_taskgroup", nullptr);
+  fn.b.CreateCall(routineType(fn), fn.b.CreateLoad(fn.b.getPtrTy(), record), record);
+  callRuntimeAt(fn, op, "__kmpc_end_taskgroup", nullptr);
+  callRuntimeAt(fn, op, "__kmpc_omp_task_complete_if0", nullptr, {task});
+  fn.finish(nullPointer(fn));
+  return fn.function;
+}
+
+/// The one function of the module that starts regions.
+llvm::Function *starter(FunctionLowering &outer, Op op) {
+  const llvm::StringRef name = "__davit_start_region";
+  if (llvm::Function *known = outer.module.output.getFunction(name))
+    return known;
+  llvm::Function *runTask = emitTaskRunner(outer, op);
+  FunctionLowering fn(outer, "start", routineType(outer), op);
+  fn.function->setName(name);
+  fn.function->addFnAttr(llvm::Attribute::NoInline);
+  llvm::IRBuilder<> &b = fn.b;
+  llvm::Value *record = fn.function->getArg(0), *thread = fn.slot(b.getInt64Ty(), "thread");
+  llvm::BasicBlock *start = fn.block("start"), *join = fn.block("join"), *here = fn.block("here");
+
+  llvm::Value *level = callRuntime(fn, "omp_get_level", b.getInt32Ty());
+  llvm::Value *teams = callRuntime(fn, "omp_get_num_teams", b.getInt32Ty());
+  b.CreateCondBr(b.CreateICmpSGT(b.CreateAdd(level, teams), b.getInt32(1)), start, here);
+
+  fn.continueIn(start);
+  llvm::Value *status =
+      callRuntime(fn, "pthread_create", b.getInt32Ty(), {thread, nullPointer(fn), runTask, record});
+  b.CreateCondBr(b.CreateIsNull(status), join, here);
+
+  fn.continueIn(join);
+  callRuntime(fn, "pthread_join", b.getInt32Ty(),
+              {b.CreateLoad(b.getInt64Ty(), thread), nullPointer(fn)});
+  b.CreateRet(nullPointer(fn));
+
+  fn.continueIn(here);
+  fn.finish(b.CreateCall(runTask, record));
+  return fn.function;
+}
+
+} // namespace
+
+void emitInitialTaskCall(FunctionLowering &fn, Op op, llvm::Function *body,
+                         llvm::ArrayRef<llvm::Value *> arguments) {
+  FunctionLowering entry(fn, "target_entry", routineType(fn), op);
+  Closure closure(fn);
+  closure.add(entry.function);
+  for (llvm::Value *argument : arguments)
+    closure.add(argument);
+  const llvm::SmallVector<llvm::Value *> arrived = closure.load(entry, entry.function->getArg(0));
+  entry.b.CreateCall(body, llvm::ArrayRef(arrived).drop_front());
+  entry.finish(nullPointer(entry));
+
+  llvm::AllocaInst *record = fn.slot(closure.recordType(), "captures");
+  fn.b.CreateLifetimeStart(record);
+  closure.store(record);
+  fn.b.CreateCall(starter(fn, op), record);
+  fn.b.CreateLifetimeEnd(record);
+}
+
+} // namespace davit

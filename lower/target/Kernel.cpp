@@ -1,0 +1,106 @@
+#include "lower/target/Kernel.h"
+
+#include "lower/openmp/DataSharing.h"
+#include "lower/openmp/Runtime.h"
+#include "lower/target/InitialTask.h"
+
+namespace davit {
+namespace {
+
+/// What a parameter means in the region.
+llvm::Value *unpack(FunctionLowering &fn, const KernelParameter &parameter, llvm::Value *passed) {
+  llvm::Type *type = fn.type(parameter.type);
+  if (parameter.kind == KernelParameter::Literal)
+    return parameter.isPointer() ? passed : fn.b.CreateTrunc(passed, type);
+
+  if (parameter.kind == KernelParameter::Word) {
+    const Value argument = parameter.arguments.front();
+    llvm::AllocaInst *slot = fn.slot(type, argument.name().str());
+    if (!parameter.isPointer())
+      passed = fn.b.CreateTrunc(passed, fn.b.getIntNTy(8 * fn.module.sizeOf(type)));
+    fn.b.CreateAlignedStore(passed, slot, slot->getAlign());
+    passed = slot;
+    if (parameter.map)
+      fn.copiedForEachTeam.push_back(argument);
+  }
+  // The runtime may align a copy less strictly than its type asks.
+  return parameter.isValue ? fn.b.CreateAlignedLoad(type, passed, llvm::Align(1)) : passed;
+}
+
+void makePrivateCopies(FunctionLowering &fn, TargetOp op, DataSharing &sharing) {
+  for (const auto [index, variable] : llvm::enumerate(sharing.privates())) {
+    const auto recipe = variable.recipe.as<PrivateOp>();
+    llvm::Value *original = llvm::PoisonValue::get(fn.b.getPtrTy());
+    if (!recipe.byValue() && !op.privateMaps().empty() && op.privateMaps()[index] >= 0)
+      original = fn.value(op.mapsArguments()[op.privateMaps()[index]]);
+    else if (recipe.byValue() || recipe.firstprivate() || !recipe.init().empty())
+      original = fn.value(variable.argument);
+    sharing.adopt(variable, sharing.makeCopy(variable, original));
+  }
+  sharing.enterRest();
+}
+
+/// Whether the region could tell in which team or task it runs.
+bool mayUseOpenMP(TargetOp target) {
+  bool found = bool(target.threadLimit());
+  target.walk([&](Op op) {
+    found |= op != target && (op.has(Trait::Construct) || op.is<CallOp>() || op.is<HostOp>());
+  });
+  return found;
+}
+
+} // namespace
+
+llvm::SmallVector<llvm::Type *> parameterTypes(ModuleLowering &module,
+                                               const KernelSignature &signature) {
+  llvm::SmallVector<llvm::Type *> types;
+  for (const KernelParameter &parameter : signature.parameters) {
+    const bool isPassedPointer =
+        parameter.type.is(Type::Pointer) &&
+        (parameter.kind == KernelParameter::Literal || parameter.kind == KernelParameter::Word);
+    if (isPassedPointer)
+      types.push_back(module.type(parameter.type));
+    else if (parameter.isPointer())
+      types.push_back(llvm::PointerType::get(module.context, 0));
+    else
+      types.push_back(llvm::Type::getInt64Ty(module.context));
+  }
+  return types;
+}
+
+void emitRegionBody(FunctionLowering &fn, const KernelSignature &signature,
+                    llvm::ArrayRef<llvm::Value *> parameters) {
+  const TargetOp op = signature.op;
+  for (const auto [parameter, passed] : llvm::zip_equal(signature.parameters, parameters)) {
+    llvm::Value *meaning = unpack(fn, parameter, passed);
+    for (const Value argument : parameter.arguments)
+      fn.bind(argument, meaning);
+  }
+  // A GPU's limit is set by the launch.
+  if (op.threadLimit() && !fn.module.platform.isGpu())
+    callRuntimeAt(fn, op, "__kmpc_set_thread_limit", nullptr,
+                  {fn.integer(op.threadLimit(), fn.b.getInt32Ty())});
+
+  DataSharing sharing(fn, op, Level::Thread);
+  makePrivateCopies(fn, op, sharing);
+  fn.lowerRegion(op.body());
+  sharing.leave();
+}
+
+void emitRegionCall(FunctionLowering &fn, const KernelSignature &signature,
+                    llvm::ArrayRef<llvm::Value *> arguments) {
+  auto *type =
+      llvm::FunctionType::get(fn.b.getVoidTy(), parameterTypes(fn.module, signature), false);
+  FunctionLowering region(fn, "target", type, signature.op);
+  emitRegionBody(
+      region, signature,
+      llvm::to_vector_of<llvm::Value *>(llvm::make_pointer_range(region.function->args())));
+  region.finish();
+
+  if (mayUseOpenMP(signature.op) && !fn.module.platform.isGpu())
+    emitInitialTaskCall(fn, signature.op, region.function, arguments);
+  else
+    fn.b.CreateCall(region.function, arguments);
+}
+
+} // namespace davit

@@ -1,0 +1,28 @@
+// The names by which host and image refer to kernels. They depend on the module alone, so they
+// repeat from build to build, and they differ between any two modules that can share a program.
+
+#pragma once
+
+#include <davit/IR.h>
+
+#include <llvm/ADT/MapVector.h>
+
+namespace davit {
+
+/// Tells the module from others. It comes from the names that only this module may define, or
+/// where there are none, from all of its text and from `salt`.
+struct ModuleTag {
+  std::string text;
+  /// Whether a module with the same tag is a copy of this one, and not a clash.
+  bool isOfContents;
+};
+
+ModuleTag tagOf(const Module &module, llvm::function_ref<std::string()> salt = {});
+
+/// The module's target regions in order, each with the name of its kernel.
+llvm::MapVector<Op, std::string> nameKernels(const Module &module, const ModuleTag &tag);
+
+/// The text with only such characters as every device's assembler takes in a name.
+std::string identifierOf(llvm::StringRef text);
+
+} // namespace davit

@@ -1,0 +1,37 @@
+// The maps of one construct, with their members, arranged by the storage that they lie in.
+//
+// A variable that is mapped by itself, and whatever a mapped pointer points to, is a block of
+// storage with a reference count of its own. Every other member lies within one such block.
+
+#pragma once
+
+#include <davit/IR.h>
+
+namespace davit {
+
+struct MapNode {
+  MapInfoOp map;
+  /// The op's map type, with what it takes over from other maps of the construct.
+  MapType type;
+  /// From the outermost record, through pointers too.
+  llvm::SmallVector<int64_t, 4> path{};
+  /// The members that lie in this node's block; empty unless it is one.
+  llvm::SmallVector<unsigned, 2> members{};
+  /// The nodes whose pointers lie in this one, in the order of their paths.
+  llvm::SmallVector<unsigned, 2> pointees{};
+  bool isBlock = false;
+};
+
+/// Arranges the maps, each of which may also be a member of another. Members follow their records.
+llvm::SmallVector<MapNode, 0> arrangeMaps(llvm::ArrayRef<MapInfoOp> maps);
+
+/// Each block and then its members: the order of their entries in the runtime's list.
+llvm::SmallVector<MapInfoOp> entryOrder(llvm::ArrayRef<MapNode> nodes);
+
+/// The address of the object in which the map's variable lies.
+Value rootAddress(MapInfoOp map);
+
+inline MapInfoOp mapOf(Value handle) { return handle.definingOp().as<MapInfoOp>(); }
+llvm::SmallVector<MapInfoOp> mapsOf(List<Value> handles);
+
+} // namespace davit

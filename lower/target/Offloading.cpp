@@ -1,0 +1,217 @@
+#include "lower/target/Offloading.h"
+
+#include "lower/openmp/Platform.h"
+#include "lower/target/DeviceFormat.h"
+#include "lower/target/HostDefinitions.h"
+#include "lower/target/Kernel.h"
+#include "lower/target/MapList.h"
+
+#include <llvm/ADT/StringSet.h>
+#include <llvm/Bitcode/BitcodeWriter.h>
+#include <llvm/Frontend/Offloading/Utility.h>
+#include <llvm/Object/OffloadBinary.h>
+#include <llvm/TargetParser/Host.h>
+#include <llvm/Transforms/Utils/ModuleUtils.h>
+
+namespace davit {
+namespace {
+
+/// libomptarget's flags for entries.
+enum EntryFlag : uint8_t { PlainEntry = 0, LinkEntry = 0x1, RequirementsEntry = 0x10 };
+
+llvm::Triple hostTriple(const llvm::Module &host) {
+  return host.getTargetTriple().empty() ? llvm::Triple(llvm::sys::getProcessTriple())
+                                        : host.getTargetTriple();
+}
+
+Requirement requirementsOf(const Module &module) {
+  Requirement all = Requirement::None;
+  for (const Op op : module.ops())
+    all = all | op.as<RequiresOp>().requirements();
+  return all;
+}
+
+/// In libomptarget's numbering, bit 0 means that there are none and the IR's bits follow in order.
+uint64_t runtimeRequirements(Requirement requirements) { return uint64_t(requirements) << 1; }
+
+/// What tells one use in place from another: the host's module and how far it has got.
+std::string saltOf(const llvm::Module &host) {
+  std::string salt = host.getSourceFileName();
+  for (const llvm::GlobalValue &value : host.global_values())
+    if (!value.isDeclaration() && value.hasExternalLinkage())
+      (salt += '\0') += value.getName();
+  return salt + std::to_string(host.global_size());
+}
+
+void requestDeclaredSymbols(ModuleLowering &device) {
+  for (const Op op : device.ir.ops()) {
+    const DeclareTargetClause clause(op);
+    if (clause.declareTarget() != DeclareTargetKind::None &&
+        clause.deviceType() != DeviceType::Host)
+      device.symbol(op.symbol());
+  }
+}
+
+void refuseHostOnlySymbols(ModuleLowering &device) {
+  for (const Op op : device.ir.ops())
+    if (DeclareTargetClause(op).deviceType() == DeviceType::Host && device.lookup(op.symbol()))
+      device.diagnostics.error(op.location(), "'@" + op.symbol().str() +
+                                                  "' is declared for the host only, but device "
+                                                  "code uses it");
+}
+
+} // namespace
+
+std::optional<DeviceKind> parseDevice(llvm::StringRef name) {
+  if (name.consume_front("sm_")) {
+    unsigned number = 0;
+    if (name.consumeInteger(10, number) || !llvm::is_contained({"", "a", "f"}, name))
+      return std::nullopt;
+    return DeviceKind::Nvidia;
+  }
+  return llvm::StringSwitch<std::optional<DeviceKind>>(name)
+      .Case("none", DeviceKind::None)
+      .Case("cpu", DeviceKind::Cpu)
+      .Case("simt", DeviceKind::Simt)
+      .Default(std::nullopt);
+}
+
+Offloading::Offloading(ModuleLowering &lowering)
+    : host(lowering), kind(parseDevice(lowering.options.offload).value_or(DeviceKind::None)) {
+  if (kind == DeviceKind::None)
+    return;
+  host.offloading = this;
+  tag = tagOf(host.ir, [&] { return saltOf(host.output); });
+  kernelNames = nameKernels(host.ir, tag);
+  emitDeviceModule();
+}
+
+void Offloading::emitDeviceModule() {
+  llvm::Module module(host.output.getName(), host.context);
+  module.setSourceFileName(host.output.getSourceFileName());
+  module.setTargetTriple(kind == DeviceKind::Nvidia ? llvm::Triple("nvptx64-nvidia-cuda")
+                                                    : hostTriple(host.output));
+  module.setDataLayout(module.getTargetTriple().computeDataLayout());
+  triple = module.getTargetTriple().str();
+
+  Platform libomp;
+  ModuleLowering device(host.ir, module, host.options, libomp, deviceDiagnostics);
+  for (const auto &[op, name] : kernelNames)
+    emitKernel(device, op.as<TargetOp>(), name);
+  requestDeclaredSymbols(device);
+  const HostCopies copies = emitWithHostDefinitions(device, host.output);
+  refuseHostOnlySymbols(device);
+  variables.bind(host, device, copies, tag,
+                 has(requirementsOf(host.ir), Requirement::UnifiedSharedMemory));
+  if (!device.finish())
+    return;
+
+  // The host's constructors are not the device's.
+  for (const llvm::StringRef list : {"llvm.global_ctors", "llvm.global_dtors"})
+    if (llvm::GlobalVariable *global = module.getNamedGlobal(list))
+      global->eraseFromParent();
+  llvm::raw_string_ostream stream(bitcode);
+  llvm::WriteBitcodeToFile(module, stream);
+}
+
+/// A kernel's first parameter is the runtime's launch environment.
+void Offloading::emitKernel(ModuleLowering &device, TargetOp op, llvm::StringRef name) {
+  const KernelSignature signature(device, op);
+  llvm::SmallVector<llvm::Type *> types{llvm::PointerType::get(device.context, 0)};
+  if (kind == DeviceKind::Simt)
+    types.append(3, llvm::Type::getInt64Ty(device.context));
+  const size_t hidden = types.size();
+  types.append(parameterTypes(device, signature));
+
+  auto *kernel = llvm::Function::Create(
+      llvm::FunctionType::get(llvm::Type::getVoidTy(device.context), types, false),
+      tag.isOfContents ? llvm::GlobalValue::WeakODRLinkage : llvm::GlobalValue::ExternalLinkage,
+      name, device.output);
+  kernel->setVisibility(llvm::GlobalValue::ProtectedVisibility);
+  kernel->setDoesNotThrow();
+  device.adopt(kernel, op.location());
+  device.describe(kernel, op.location());
+
+  FunctionLowering fn(device, kernel, op);
+  const auto parameters = llvm::to_vector_of<llvm::Value *>(
+      llvm::make_pointer_range(llvm::drop_begin(kernel->args(), hidden)));
+  if (device.platform.isGpu())
+    emitRegionBody(fn, signature, parameters);
+  else
+    emitRegionCall(fn, signature, parameters);
+  fn.finish();
+}
+
+llvm::Constant *Offloading::handleOf(TargetOp op) {
+  llvm::Constant *&handle = handles[op];
+  if (handle)
+    return handle;
+  // Only its address matters, so it must not be merged with another.
+  llvm::GlobalVariable *byte =
+      host.createConstant(llvm::ConstantInt::get(llvm::Type::getInt8Ty(host.context), 0),
+                          kernelNames[op] + ".region_id");
+  byte->setUnnamedAddr(llvm::GlobalValue::UnnamedAddr::None);
+  return handle = byte;
+}
+
+bool Offloading::finish() {
+  if (kind == DeviceKind::None)
+    return host.finish();
+  host.emitRequested();
+  for (size_t i = 0; i < mappers.size(); ++i) {
+    const auto [op, function] = mappers.begin()[i];
+    defineMapper(host, op.as<DeclareMapperOp>(), function);
+    host.emitRequested();
+  }
+
+  llvm::StringSet<> reported;
+  for (const Diagnostic &diagnostic : host.diagnostics)
+    reported.insert(diagnostic.str());
+  for (const Diagnostic &diagnostic : deviceDiagnostics)
+    if (!reported.contains(diagnostic.str()))
+      host.diagnostics.add(diagnostic);
+  if (!host.finish())
+    return false;
+  addEntries();
+  embed();
+  return true;
+}
+
+void Offloading::addEntries() {
+  llvm::SmallVector<llvm::GlobalValue *> entries;
+  const auto add = [&](llvm::Constant *address, llvm::StringRef name, uint64_t size, EntryFlag flag,
+                       uint64_t data = 0) {
+    llvm::GlobalVariable *entry =
+        llvm::offloading::emitOffloadingEntry(host.output, llvm::object::OFK_OpenMP, address, name,
+                                              size, flag, data, nullptr, format::entrySection);
+    // An entry that a linker dropped as a duplicate could leave its own address unregistered.
+    entry->setLinkage(llvm::GlobalValue::InternalLinkage);
+    entries.push_back(entry);
+  };
+  for (const auto &[op, handle] : handles)
+    add(handle, kernelNames[op], 0, PlainEntry);
+  for (const DeviceVariables::Pair &pair : variables.pairs())
+    add(llvm::cast<llvm::Constant>(pair.onHost), pair.name, pair.size,
+        pair.isReference ? LinkEntry : PlainEntry);
+  if (const Requirement requirements = requirementsOf(host.ir); requirements != Requirement::None)
+    add(llvm::ConstantPointerNull::get(llvm::PointerType::get(host.context, 0)), ".requires", 0,
+        RequirementsEntry, runtimeRequirements(requirements));
+  // Nothing refers to an entry, so the linker must be told to keep it.
+  llvm::appendToUsed(host.output, entries);
+}
+
+void Offloading::embed() {
+  using llvm::object::OffloadBinary;
+  const std::string carrier = hostTriple(host.output).str();
+  OffloadBinary::OffloadingImage image;
+  image.TheImageKind = llvm::object::IMG_Bitcode;
+  image.TheOffloadKind = llvm::object::OFK_OpenMP;
+  image.StringData["triple"] = triple;
+  image.StringData[format::deviceKey] = host.options.offload;
+  image.StringData[format::hostTripleKey] = carrier;
+  image.Image = llvm::MemoryBuffer::getMemBuffer(bitcode, "", /*RequiresNullTerminator=*/false);
+  llvm::embedBufferInModule(host.output, {OffloadBinary::write(image), ""}, format::codeSection,
+                            llvm::Align(OffloadBinary::getAlignment()));
+}
+
+} // namespace davit

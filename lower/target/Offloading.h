@@ -1,0 +1,56 @@
+// The device's half of one lowering. From the same IR it makes a second LLVM module with the
+// kernels and what they reach, and embeds that in the host's module, with the entries that pair the
+// two.
+//
+// The device's module is emitted first, because the host's maps depend on which variables it uses.
+
+#pragma once
+
+#include "lower/ModuleLowering.h"
+#include "lower/target/DeviceVariables.h"
+#include "lower/target/KernelNames.h"
+
+namespace davit {
+
+enum class DeviceKind : uint8_t { None, Cpu, Simt, Nvidia };
+
+/// What `LowerOptions::offload` names; nothing if it is no device.
+std::optional<DeviceKind> parseDevice(llvm::StringRef name);
+
+class Offloading {
+public:
+  /// Emits the device's module, if the options ask for one, and then becomes `host.offloading`.
+  explicit Offloading(ModuleLowering &host);
+  Offloading(const Offloading &) = delete;
+  Offloading &operator=(const Offloading &) = delete;
+
+  /// Does what the host's own `finish` does, and on success adds the device's code to its module.
+  bool finish();
+
+  DeviceKind device() const { return kind; }
+  /// The host address by which the runtime knows the op's kernel.
+  llvm::Constant *handleOf(TargetOp op);
+  /// The pointer through which the device reaches a global, or null if it has no need of one.
+  llvm::Constant *referenceTo(Symbol global) const { return variables.referenceTo(global); }
+
+  /// The mappers that the host uses.
+  llvm::MapVector<Op, llvm::Function *> mappers;
+
+private:
+  void emitDeviceModule();
+  void emitKernel(ModuleLowering &device, TargetOp op, llvm::StringRef name);
+  void addEntries();
+  void embed();
+
+  ModuleLowering &host;
+  DeviceKind kind;
+  ModuleTag tag{};
+  llvm::MapVector<Op, std::string> kernelNames;
+  llvm::MapVector<Op, llvm::Constant *> handles;
+  DeviceVariables variables;
+  std::string bitcode, triple;
+  /// Much of the IR is lowered for both, so these wait until it is known which the host repeats.
+  Diagnostics deviceDiagnostics;
+};
+
+} // namespace davit

@@ -1,0 +1,152 @@
+#include "lower/target/Section.h"
+
+namespace davit {
+namespace {
+
+MapBoundsOp boundsOf(Value handle) { return handle.definingOp().as<MapBoundsOp>(); }
+
+/// What a map's type says about its section. The type is the whole array's if it has a dimension
+/// for each of the bounds, and else an element's.
+struct Shape {
+  Type element;
+  /// From the dimension that varies fastest; empty if the type is an element's.
+  llvm::SmallVector<uint64_t, 4> extents{};
+};
+
+Shape shapeOf(MapInfoOp map) {
+  Shape shape{map.type()};
+  for (size_t i = 0; i < map.bounds().size(); ++i) {
+    if (!shape.element.is(Type::Array))
+      return {map.type()};
+    shape.extents.insert(shape.extents.begin(), shape.element.size());
+    shape.element = shape.element.element();
+  }
+  return shape;
+}
+
+llvm::Value *emitElementSize(FunctionLowering &fn, MapInfoOp map, Type element) {
+  const uint64_t size = fn.module.sizeOf(fn.type(element));
+  // A front end that does not know the element's size, as of a string, describes it as a byte.
+  if (size <= 1 && !map.bounds().empty())
+    if (const MapBoundsOp first = boundsOf(map.bounds()[0]); first.strideInBytes())
+      return fn.b.CreateBinaryIntrinsic(
+          llvm::Intrinsic::abs, fn.integer(first.stride(), fn.b.getInt64Ty()), fn.b.getFalse());
+  return fn.b.getInt64(size);
+}
+
+/// The step between the indices of a section; null for 1.
+Value stepOf(MapBoundsOp bounds) {
+  return bounds.strideInBytes() || bounds.stride().integer() == 1 ? Value{} : bounds.stride();
+}
+
+void emitRuns(FunctionLowering &fn, llvm::ArrayRef<Section::Dimension> dimensions, llvm::Value *at,
+              llvm::function_ref<void(llvm::Value *)> body) {
+  if (dimensions.empty())
+    return body(at);
+  const auto [count, stride] = dimensions.back();
+  fn.emitFor(fn.b.getInt64(0), count, fn.b.getInt64(1), [&](llvm::Value *index) {
+    emitRuns(fn, dimensions.drop_back(), fn.b.CreatePtrAdd(at, fn.b.CreateMul(index, stride)),
+             body);
+  });
+}
+
+} // namespace
+
+llvm::Value *choose(FunctionLowering &fn, llvm::Value *condition, llvm::Value *ifTrue,
+                    llvm::Value *ifFalse) {
+  if (auto *known = llvm::dyn_cast<llvm::ConstantInt>(condition))
+    return known->isOne() ? ifTrue : ifFalse;
+  return fn.b.CreateSelect(condition, ifTrue, ifFalse);
+}
+
+llvm::Value *emitIsAbsent(FunctionLowering &fn, llvm::Value *address) {
+  if (llvm::isa<llvm::AllocaInst, llvm::GlobalVariable>(address->stripInBoundsOffsets()))
+    return fn.b.getFalse();
+  return fn.b.CreateIsNull(address);
+}
+
+llvm::Value *emitReadable(FunctionLowering &fn, llvm::Value *address, llvm::Type *type) {
+  llvm::Value *isAbsent = emitIsAbsent(fn, address);
+  if (isAbsent == fn.b.getFalse())
+    return address;
+  llvm::GlobalVariable *zero =
+      fn.module.createConstant(llvm::Constant::getNullValue(type), "absent");
+  return fn.b.CreateSelect(isAbsent, zero, address);
+}
+
+llvm::Value *emitBase(FunctionLowering &fn, MapInfoOp map) {
+  if (map.pointerAddress())
+    return fn.b.CreateLoad(fn.b.getPtrTy(), fn.value(map.pointerAddress()));
+  return fn.value(map.variable());
+}
+
+Section emitSection(FunctionLowering &fn, MapInfoOp map) {
+  llvm::IRBuilder<> &b = fn.b;
+  llvm::Value *zero = b.getInt64(0), *one = b.getInt64(1);
+  const Shape shape = shapeOf(map);
+  Section section{};
+  section.base = emitBase(fn, map);
+  section.elementSize = emitElementSize(fn, map, shape.element);
+
+  llvm::Value *isAbsent = emitIsAbsent(fn, section.base), *isEmpty = isAbsent;
+  llvm::Value *offset = zero, *below = zero, *above = section.elementSize;
+  llvm::Value *pitch = section.elementSize;
+  for (const auto [index, handle] : llvm::enumerate(map.bounds())) {
+    const MapBoundsOp bounds = boundsOf(handle);
+    llvm::Value *lower = fn.integer(bounds.lower(), b.getInt64Ty());
+    llvm::Value *upper = fn.integer(bounds.upper(), b.getInt64Ty());
+    if (bounds.strideInBytes())
+      pitch = fn.integer(bounds.stride(), b.getInt64Ty());
+
+    llvm::Value *last = b.CreateSub(upper, lower), *stride = pitch;
+    isEmpty = b.CreateOr(b.CreateICmpSLT(last, zero), isEmpty);
+    if (llvm::Value *step = fn.integer(stepOf(bounds), b.getInt64Ty())) {
+      step = choose(fn, b.CreateICmpSGT(step, zero), step, one);
+      last = b.CreateSDiv(last, step);
+      stride = b.CreateMul(pitch, step);
+    }
+    section.dimensions.push_back({b.CreateAdd(last, one), stride});
+
+    llvm::Value *reach = b.CreateMul(last, stride), *backwards = b.CreateICmpSLT(stride, zero);
+    offset = b.CreateAdd(offset, b.CreateMul(lower, pitch));
+    below = choose(fn, backwards, b.CreateAdd(below, reach), below);
+    above = choose(fn, backwards, above, b.CreateAdd(above, reach));
+
+    llvm::Value *extent = shape.extents.empty() ? fn.integer(bounds.extent(), b.getInt64Ty())
+                                                : b.getInt64(shape.extents[index]);
+    pitch = b.CreateMul(pitch, extent ? extent : b.CreateAdd(upper, one));
+  }
+
+  section.size = choose(fn, isEmpty, zero, b.CreateSub(above, below));
+  section.first = section.begin = section.base;
+  if (!map.bounds().empty()) {
+    section.first = b.CreatePtrAdd(section.base, choose(fn, isAbsent, zero, offset));
+    section.begin = b.CreatePtrAdd(section.first, choose(fn, isEmpty, zero, below));
+  }
+  return section;
+}
+
+bool isAlwaysContiguous(MapInfoOp map) {
+  if (map.bounds().size() != 1)
+    return map.bounds().empty();
+  const MapBoundsOp bounds = boundsOf(map.bounds()[0]);
+  return !bounds.strideInBytes() && !stepOf(bounds);
+}
+
+void emitForEachRun(FunctionLowering &fn, const Section &section,
+                    llvm::function_ref<void(llvm::Value *, llvm::Value *)> body) {
+  // Dimensions join the run for as long as each continues where the one before ends.
+  llvm::IRBuilder<> &b = fn.b;
+  llvm::SmallVector<Section::Dimension> loops;
+  llvm::Value *run = section.elementSize, *joined = b.getTrue(), *one = b.getInt64(1);
+  for (const auto [count, stride] : section.dimensions) {
+    joined =
+        b.CreateAnd(b.CreateOr(b.CreateICmpEQ(stride, run), b.CreateICmpEQ(count, one)), joined);
+    run = choose(fn, joined, b.CreateMul(run, count), run);
+    loops.push_back({choose(fn, joined, one, count), stride});
+  }
+  const auto emitRun = [&](llvm::Value *begin) { body(begin, run); };
+  fn.emitIf(b.CreateIsNotNull(section.size), [&] { emitRuns(fn, loops, section.first, emitRun); });
+}
+
+} // namespace davit
