@@ -8,11 +8,13 @@ add_dependencies(davit-generated davit-options)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(davit ${sources})
 davit_configure(davit)
-add_dependencies(davit davit-options)
+add_dependencies(davit davit-options DavitSimt)
 target_link_libraries(davit PRIVATE Davit -Wl,--gc-sections)
-davit_link_llvm(davit Option BitWriter Object)
+davit_link_llvm(davit Option BitReader BitWriter Object)
 set_source_files_properties(Options.cpp PROPERTIES COMPILE_DEFINITIONS
                             DAVIT_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(Offload.cpp PROPERTIES COMPILE_DEFINITIONS
+  "DAVIT_SIMT_LIBRARY=\"$<TARGET_FILE:DavitSimt>\";DAVIT_BOOST_CONTEXT=\"${DAVIT_BOOST_CONTEXT}\"")
 set_source_files_properties(Toolchain.cpp PROPERTIES COMPILE_DEFINITIONS
                             DAVIT_LLVM_PREFIX="${LLVM_INSTALL_PREFIX}")
 

@@ -5,6 +5,7 @@
 
 #include "lower/cli/Compiler.h"
 #include "lower/cli/Executable.h"
+#include "lower/cli/Offload.h"
 #include "lower/cli/Supervisor.h"
 
 #include <davit/IR.h>
@@ -23,6 +24,16 @@ using llvm::StringRef;
 llvm::Error writeBytes(StringRef path, StringRef bytes, bool isExecutable = false) {
   return Supervisor::get().writeOutput(
       path, [&](llvm::raw_ostream &stream) { stream << bytes; }, isExecutable);
+}
+
+llvm::Expected<std::string> writeTemporaryFile(StringRef name, StringRef bytes) {
+  llvm::Expected<std::string> folder = Supervisor::get().createFolder();
+  if (!folder)
+    return folder.takeError();
+  std::string path = *folder + "/" + name.str();
+  if (llvm::Error error = writeBytes(path, bytes))
+    return error;
+  return path;
 }
 
 std::string objectName(const Input &input) {
@@ -48,6 +59,7 @@ private:
   llvm::Error produceOutput();
   llvm::Error build();
   llvm::Error buildObjects();
+  llvm::Error link();
   llvm::Error lower();
   llvm::Error print();
   llvm::Error check();
@@ -74,6 +86,8 @@ llvm::Error Session::produceOutput() {
   switch (options.command) {
   case Command::Build:
     return options.compileOnly ? buildObjects() : build();
+  case Command::Link:
+    return link();
   case Command::Lower:
     return lower();
   case Command::Print:
@@ -99,13 +113,7 @@ llvm::Expected<std::string> Session::compileToTemporaryFile(size_t input) {
   llvm::Expected<std::string> object = compiler.compile(input);
   if (!object)
     return object.takeError();
-  llvm::Expected<std::string> folder = Supervisor::get().createFolder();
-  if (!folder)
-    return folder.takeError();
-  std::string path = *folder + "/" + objectName(options.inputs[input]);
-  if (llvm::Error error = writeBytes(path, *object))
-    return error;
-  return path;
+  return writeTemporaryFile(objectName(options.inputs[input]), *object);
 }
 
 llvm::Expected<std::string> Session::compileAndLink() {
@@ -116,8 +124,16 @@ llvm::Expected<std::string> Session::compileAndLink() {
       if (llvm::Error error = compileToTemporaryFile(index).moveInto(files.back()))
         return error;
   }
+  llvm::Expected<DeviceLink> devices = linkDevices(options, reporter, files);
+  if (!devices)
+    return devices.takeError();
+  // First, so that archives among the files give it the functions that the image calls.
+  if (!devices->object.empty())
+    if (llvm::Error error = writeTemporaryFile("devices.o", devices->object)
+                                .moveInto(*files.emplace(files.begin())))
+      return error;
   auto timer = reporter.measure("link");
-  return linkExecutable(options, std::move(files));
+  return linkExecutable(options, std::move(files), devices->runtime);
 }
 
 llvm::Expected<int> Session::run() {
@@ -155,9 +171,19 @@ llvm::Error Session::buildObjects() {
   return llvm::Error::success();
 }
 
+llvm::Error Session::link() {
+  std::vector<std::string> files;
+  for (const Input &input : options.inputs)
+    files.push_back(input.path);
+  llvm::Expected<DeviceLink> devices = linkDevices(options, reporter, files);
+  return devices ? writeBytes(options.output, devices->object) : devices.takeError();
+}
+
 llvm::Error Session::lower() {
   llvm::LLVMContext context;
   llvm::Expected<std::unique_ptr<llvm::Module>> lowered = compiler.lower(0, context);
+  if (lowered && options.device)
+    lowered = extractDeviceModule(options, **lowered);
   if (!lowered)
     return lowered.takeError();
   auto timer = reporter.measure("write");

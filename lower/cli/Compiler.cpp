@@ -57,6 +57,15 @@ LowerOptions lowerOptionsFor(const Options &options) {
   LowerOptions result;
   result.threads = options.threads;
   result.debugInfo = options.debugInfo;
+  result.offload = options.offload;
+  result.afterPass = [&](llvm::StringRef pass, const Module &module) {
+    if (pass != options.printAfter)
+      return;
+    PrintOptions style;
+    style.locations = options.debugInfo;
+    llvm::buffer_ostream stream(llvm::errs());
+    print(module, stream, style);
+  };
   return result;
 }
 

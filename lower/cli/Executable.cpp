@@ -57,7 +57,8 @@ void addOpenMPRuntime(Words &words) {
 
 } // namespace
 
-llvm::Expected<std::string> linkExecutable(const Options &options, Words files) {
+llvm::Expected<std::string> linkExecutable(const Options &options, Words files,
+                                           llvm::ArrayRef<std::string> deviceRuntime) {
   llvm::Expected<std::string> clang = findLlvmTool("clang", "clang-22");
   if (!clang)
     return clang.takeError();
@@ -77,6 +78,7 @@ llvm::Expected<std::string> linkExecutable(const Options &options, Words files) 
   words.push_back("-Wl,--as-needed");
   if (llvm::Error error = addFortranRuntime(words, options))
     return error;
+  llvm::append_range(words, deviceRuntime);
   addOpenMPRuntime(words);
 
   llvm::Expected<ToolResult> result = runTool({std::move(words)});

@@ -8,7 +8,8 @@ namespace davit::cli {
 
 /// Links objects and libraries, in the given order, with the runtimes that they need. Returns the
 /// path of an executable in the temporary folder.
-llvm::Expected<std::string> linkExecutable(const Options &options, std::vector<std::string> files);
+llvm::Expected<std::string> linkExecutable(const Options &options, std::vector<std::string> files,
+                                           llvm::ArrayRef<std::string> deviceRuntime);
 
 /// Runs an executable on our own streams, and returns its exit status as a shell reports it.
 llvm::Expected<int> runExecutable(const Options &options, const std::string &executable);

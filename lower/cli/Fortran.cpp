@@ -146,7 +146,8 @@ llvm::Expected<Outcome> FrontEnd::translateFile(const Input &input,
   if (mkfifo(pipe.c_str(), 0600) != 0)
     return llvm::createFileError(pipe, llvm::errnoAsErrorCode());
 
-  unsigned level = options.optimizationLevel;
+  // Below -O2, flang leaves array assignments to its runtime, which no GPU has.
+  unsigned level = std::max(options.optimizationLevel, options.offload == "none" ? 0U : 2U);
   Launch launch =
       launchFor(input, {"-emit-llvm-bc", "-O" + std::to_string(level), "-save-temps=obj", "-mmlir",
                         "--mlir-print-op-generic", "-mmlir", "--mlir-print-debuginfo", "-o",

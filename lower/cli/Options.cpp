@@ -3,6 +3,8 @@
 
 #include "lower/cli/Options.h"
 
+#include "lower/target/Device.h"
+
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/Config/llvm-config.h>
 #include <llvm/Option/ArgList.h>
@@ -62,6 +64,8 @@ struct Subcommand {
 constexpr Subcommand subcommands[] = {
     {"run", Command::Run, Run, "FILE... [-- ARGS]", "Build a program and run it"},
     {"build", Command::Build, Build, "FILE... [-o EXE]", "Link an executable (-c: object files)"},
+    {"link", Command::Link, Link, "OBJECT... -o OBJECT",
+     "Link the device code of objects and archives"},
     {"lower", Command::Lower, Lower, "FILE [-o OUT]", "Write LLVM IR (OUT.bc: bitcode)"},
     {"print", Command::Print, Print, "FILE", "Write the IR as .dvt text"},
     {"check", Command::Check, Check, "FILE...", "Verify only"},
@@ -122,6 +126,23 @@ llvm::Error readNumber(const ArgList &arguments, OptionId id, unsigned least, un
   return llvm::Error::success();
 }
 
+llvm::Error readOffload(const ArgList &arguments, Options &options) {
+  options.offload = arguments.getLastArgValue(OPT_offload, "none");
+  options.device = arguments.hasArg(OPT_device);
+  options.deviceLibraries = arguments.getAllArgValues(OPT_deviceLibrary);
+  options.lld = arguments.getLastArgValue(OPT_lld);
+  options.ptxas = arguments.getLastArgValue(OPT_ptxas);
+  options.libdevice = arguments.getLastArgValue(OPT_libdevice);
+  if (!parseDevice(options.offload))
+    return createStringError("'--offload' takes none, cpu, simt or sm_NN, not '" + options.offload +
+                             "'");
+  if (options.device && options.offload == "none")
+    return createStringError("'--device' needs '--offload' to name a device");
+  if (options.command == Command::Link && options.output.empty())
+    return createStringError("'davit link' needs '-o' to name the object that it writes");
+  return llvm::Error::success();
+}
+
 llvm::Error readValues(const ArgList &arguments, Options &options) {
   options.output = arguments.getLastArgValue(OPT_output);
   options.compileOnly = arguments.hasArg(OPT_compileOnly);
@@ -135,7 +156,13 @@ llvm::Error readValues(const ArgList &arguments, Options &options) {
   options.time = arguments.hasArg(OPT_time);
   options.printAfter = arguments.getLastArgValue(OPT_printAfter);
 
-  if (options.command == Command::Run || options.command == Command::Build)
+  if (!llvm::is_contained({"", "verify", "finalize-maps"}, options.printAfter))
+    return createStringError("'--print-after' takes verify or finalize-maps, not '" +
+                             options.printAfter + "'");
+  if (llvm::Error error = readOffload(arguments, options))
+    return error;
+
+  if (llvm::is_contained({Command::Run, Command::Build, Command::Link}, options.command))
     options.optimizationLevel = 2;
   if (llvm::Error error = readNumber(arguments, OPT_optimize, 0, 3, options.optimizationLevel))
     return error;
@@ -162,6 +189,10 @@ std::optional<InputKind> kindOf(StringRef path) {
 llvm::Error readInputs(const ArgList &arguments, const Subcommand &subcommand, Options &options) {
   bool links = (subcommand.audience & (Run | Build)) && !options.compileOnly;
   for (const std::string &path : arguments.getAllArgValues(OPT_INPUT)) {
+    if (subcommand.command == Command::Link) { // the device link knows a file by its contents
+      options.inputs.push_back({path, InputKind::Linkable});
+      continue;
+    }
     std::optional<InputKind> kind = kindOf(path);
     if (!kind)
       return createStringError("cannot tell what '" + path +

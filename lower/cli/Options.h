@@ -11,7 +11,7 @@
 
 namespace davit::cli {
 
-enum class Command { Help, Run, Build, Lower, Print, Check };
+enum class Command { Help, Run, Build, Link, Lower, Print, Check };
 
 enum class InputKind { Text, Mlir, Fortran, Linkable };
 
@@ -39,6 +39,12 @@ struct Options {
   std::vector<std::string> macros;
   std::vector<std::string> libraryFolders;
   std::vector<std::string> libraries;
+
+  std::string offload = "none";
+  /// Whether `davit lower` writes the device's module.
+  bool device = false;
+  std::vector<std::string> deviceLibraries;
+  std::string lld, ptxas, libdevice;
 
   unsigned threads = 1;
   bool time = false;

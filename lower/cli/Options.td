@@ -44,6 +44,16 @@ def define : Short<"D", "NAME[=VALUE]", Reading, "Define a macro in Fortran sour
 def libraryFolder : Short<"L", "FOLDER", Linking, "Search FOLDER for libraries">;
 def library : Short<"l", "NAME", Linking, "Link a library">;
 
+defm offload : Long<"offload", "DEVICE", Reading, "Run target regions on none, cpu, simt or sm_NN">;
+def device : Flag<["--"], "device">, Help<[Lower], "Write the device's LLVM IR, not the host's">;
+defvar DeviceLinking = Linking # [Link];
+defm deviceLibrary : Long<"device-library", "FILE", DeviceLinking,
+                          "Link device code with bitcode, or an archive of it">;
+defm lld : Long<"lld", "PATH", DeviceLinking, "The ld.lld that links a cpu or simt image">;
+defm ptxas : Long<"ptxas", "PATH", DeviceLinking, "The ptxas that assembles an sm_NN image">;
+defm libdevice : Long<"libdevice", "PATH", DeviceLinking, "CUDA's libdevice.10.bc">;
+
 def threads : Short<"j", "N", All, "Compile on N threads (default: one for each core)">;
 def time : Flag<["--"], "time">, Help<All, "Show on standard error how long each phase took">;
-defm printAfter : Long<"print-after", "PASS", Lowering, "Show the IR on standard error after PASS">;
+defm printAfter : Long<"print-after", "PASS", Lowering, 
+                       "Show the IR on standard error after verify or finalize-maps">;

@@ -62,20 +62,6 @@ void refuseHostOnlySymbols(ModuleLowering &device) {
 
 } // namespace
 
-std::optional<DeviceKind> parseDevice(llvm::StringRef name) {
-  if (name.consume_front("sm_")) {
-    unsigned number = 0;
-    if (name.consumeInteger(10, number) || !llvm::is_contained({"", "a", "f"}, name))
-      return std::nullopt;
-    return DeviceKind::Nvidia;
-  }
-  return llvm::StringSwitch<std::optional<DeviceKind>>(name)
-      .Case("none", DeviceKind::None)
-      .Case("cpu", DeviceKind::Cpu)
-      .Case("simt", DeviceKind::Simt)
-      .Default(std::nullopt);
-}
-
 Offloading::Offloading(ModuleLowering &lowering)
     : host(lowering), kind(parseDevice(lowering.options.offload).value_or(DeviceKind::None)) {
   if (kind == DeviceKind::None)

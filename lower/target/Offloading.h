@@ -7,15 +7,11 @@
 #pragma once
 
 #include "lower/ModuleLowering.h"
+#include "lower/target/Device.h"
 #include "lower/target/DeviceVariables.h"
 #include "lower/target/KernelNames.h"
 
 namespace davit {
-
-enum class DeviceKind : uint8_t { None, Cpu, Simt, Nvidia };
-
-/// What `LowerOptions::offload` names; nothing if it is no device.
-std::optional<DeviceKind> parseDevice(llvm::StringRef name);
 
 class Offloading {
 public:

@@ -1,0 +1,31 @@
+// The command's side of offloading: the device link, and what a program with an image must link.
+
+#pragma once
+
+#include "lower/cli/Options.h"
+#include "lower/cli/Report.h"
+
+#include <memory>
+
+namespace llvm {
+class Module;
+} // namespace llvm
+
+namespace davit::cli {
+
+struct DeviceLink {
+  /// The bytes of the registration object.
+  std::string object;
+  /// What the linker needs besides that object. Empty if the files have no device code.
+  std::vector<std::string> runtime;
+};
+
+/// Links the device code of object files, of archives, and of the archives that `-l` names.
+llvm::Expected<DeviceLink> linkDevices(const Options &options, Reporter &reporter,
+                                       llvm::ArrayRef<std::string> files);
+
+/// The device's module that a lowered module carries, optimized as the options say.
+llvm::Expected<std::unique_ptr<llvm::Module>> extractDeviceModule(const Options &options,
+                                                                  llvm::Module &host);
+
+} // namespace davit::cli
