@@ -22,14 +22,6 @@ Op soleConstructIn(Op op) {
   return sole;
 }
 
-TeamsOp teamsIn(TargetOp target) {
-  for (const Block block : target.body().blocks())
-    for (const Op op : block.ops())
-      if (op.is<TeamsOp>())
-        return op.as<TeamsOp>();
-  return {};
-}
-
 /// Whether the op may run though the region might not have reached it.
 bool isHarmless(Op op) {
   if (op.is<SDivOp>() || op.is<UDivOp>() || op.is<SRemOp>() || op.is<URemOp>())
@@ -116,6 +108,14 @@ LoopNestOp distributedLoop(TeamsOp teams) {
 }
 
 } // namespace
+
+TeamsOp teamsIn(TargetOp target) {
+  for (const Block block : target.body().blocks())
+    for (const Op op : block.ops())
+      if (op.is<TeamsOp>())
+        return op.as<TeamsOp>();
+  return {};
+}
 
 LaunchBounds findLaunchBounds(TargetOp target) {
   LaunchBounds bounds{.teams = teamsIn(target)};

@@ -23,6 +23,9 @@ struct LaunchBounds {
   llvm::SmallVector<Op> ops{};
 };
 
+/// The `teams` that stands directly in the region, or null.
+TeamsOp teamsIn(TargetOp target);
+
 LaunchBounds findLaunchBounds(TargetOp target);
 
 } // namespace davit

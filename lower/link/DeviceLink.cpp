@@ -47,6 +47,14 @@ Expected<Image> buildImage(DeviceProgram &program, const DeviceLinkOptions &opti
                   : buildSharedObject(module, **machine, options);
 }
 
+llvm::SmallVector<GlobalVariable *> globalsIn(llvm::Module &host, llvm::StringRef section) {
+  llvm::SmallVector<GlobalVariable *> globals;
+  for (GlobalVariable &global : host.globals())
+    if (global.hasInitializer() && global.getSection() == section)
+      globals.push_back(&global);
+  return globals;
+}
+
 Expected<std::string> linkFiles(llvm::ArrayRef<llvm::MemoryBufferRef> inputs,
                                 const DeviceLinkOptions &options) {
   DeviceProgram program;
@@ -69,17 +77,12 @@ Expected<std::string> linkFiles(llvm::ArrayRef<llvm::MemoryBufferRef> inputs,
       return image.takeError();
     // The program's linker gathers the entries of the objects that it takes.
     auto [begin, end] = llvm::offloading::getOffloadEntryArray(host, format::entrySection);
+    // The section's empty member gives it bounds if no object has entries; it must be kept.
+    llvm::appendToUsed(
+        host, llvm::to_vector_of<llvm::GlobalValue *>(globalsIn(host, format::entrySection)));
     registerImage(host, *image, begin, end);
   }
   return emitObject(host, **machine);
-}
-
-llvm::SmallVector<GlobalVariable *> globalsIn(llvm::Module &host, llvm::StringRef section) {
-  llvm::SmallVector<GlobalVariable *> globals;
-  for (GlobalVariable &global : host.globals())
-    if (global.hasInitializer() && global.getSection() == section)
-      globals.push_back(&global);
-  return globals;
 }
 
 void eraseGlobals(llvm::Module &host, llvm::ArrayRef<GlobalVariable *> globals) {

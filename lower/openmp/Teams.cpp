@@ -12,7 +12,8 @@ void pushLeagueSize(FunctionLowering &fn, TeamsOp op) {
   const auto teams = fn.take<NumTeamsClause>(op);
   const auto limit = fn.take<ThreadLimitClause>(op);
   const auto condition = fn.take<IfClause>(op);
-  if (!teams && !limit && !condition)
+  const Value outerLimit = op.parent().as<TargetOp>().threadLimit();
+  if (!teams && !limit && !condition && !outerLimit)
     return;
   const auto given = [&](Value operand, llvm::Value *otherwise) {
     return operand ? fn.integer(operand, fn.b.getInt32Ty()) : otherwise;
@@ -23,8 +24,11 @@ void pushLeagueSize(FunctionLowering &fn, TeamsOp op) {
     most = fn.b.CreateSelect(fn.value(condition.ifExpr()), most, fn.b.getInt32(1));
     fewest = fn.b.CreateSelect(fn.value(condition.ifExpr()), fewest, fn.b.getInt32(1));
   }
-  callRuntimeAt(fn, op, "__kmpc_push_num_teams_51", nullptr,
-                {fewest, most, given(limit.threadLimit(), fn.b.getInt32(0))});
+  llvm::Value *threads = given(limit.threadLimit(), given(outerLimit, fn.b.getInt32(0)));
+  if (limit && outerLimit)
+    threads =
+        fn.b.CreateBinaryIntrinsic(llvm::Intrinsic::smin, threads, given(outerLimit, nullptr));
+  callRuntimeAt(fn, op, "__kmpc_push_num_teams_51", nullptr, {fewest, most, threads});
 }
 
 void copyScalars(FunctionLowering &outer, FunctionLowering &team, const Closure &closure) {

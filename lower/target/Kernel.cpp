@@ -1,5 +1,6 @@
 #include "lower/target/Kernel.h"
 
+#include "analysis/LaunchBounds.h"
 #include "lower/openmp/DataSharing.h"
 #include "lower/openmp/Runtime.h"
 #include "lower/target/InitialTask.h"
@@ -76,8 +77,8 @@ void emitRegionBody(FunctionLowering &fn, const KernelSignature &signature,
     for (const Value argument : parameter.arguments)
       fn.bind(argument, meaning);
   }
-  // A GPU's limit is set by the launch.
-  if (op.threadLimit() && !fn.module.platform.isGpu())
+  // A GPU's limit is set by the launch. Teams set their own: libomp would count them as threads.
+  if (op.threadLimit() && !fn.module.platform.isGpu() && !teamsIn(op))
     callRuntimeAt(fn, op, "__kmpc_set_thread_limit", nullptr,
                   {fn.integer(op.threadLimit(), fn.b.getInt32Ty())});
 

@@ -36,7 +36,7 @@ contains
     a = a + 1
     !$omp end target
     !$omp target update from(a) depend(inout: a) nowait
-    !$omp task depend(inout: a)
+    !$omp task depend(inout: a) shared(a)
     a = a * 5
     !$omp end task
     !$omp target update to(a) depend(inout: a)
