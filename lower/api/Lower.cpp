@@ -1,5 +1,6 @@
 // Lowers whole modules.
 
+#include "analysis/Nesting.h"
 #include "lower/ModuleLowering.h"
 #include "lower/api/Pipeline.h"
 #include "lower/openmp/Platform.h"
@@ -32,6 +33,8 @@ void inheritTarget(const Module &module, llvm::Module &host, Diagnostics &diagno
 Diagnostics prepareForLowering(Module &module, const llvm::Module &host,
                                const LowerOptions &options) {
   Diagnostics diagnostics = verify(module, options.threads);
+  if (!diagnostics.failed())
+    diagnostics.append(checkNesting(module));
   const llvm::DataLayout &layout = host.getDataLayout();
   if (layout.getPointerSizeInBits() != 64 || layout.getAllocaAddrSpace() != 0)
     diagnostics.error({}, "the target must have 64-bit pointers, and its stack in address space 0");

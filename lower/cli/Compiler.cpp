@@ -2,6 +2,7 @@
 
 #include "lower/cli/Compiler.h"
 
+#include "analysis/Nesting.h"
 #include "lower/cli/Fortran.h"
 #include "lower/codegen/Codegen.h"
 
@@ -115,7 +116,9 @@ llvm::Error Compiler::check(size_t input, Module &module) {
   if (llvm::Error error = read(input, module))
     return error;
   auto timer = reporter.measure("verify");
-  return reporter.show(verify(module, options.threads));
+  if (llvm::Error error = reporter.show(verify(module, options.threads)))
+    return error;
+  return reporter.show(checkNesting(module));
 }
 
 llvm::Error Compiler::lowerInto(size_t input, llvm::Module &host) {
