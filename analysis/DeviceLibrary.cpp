@@ -53,6 +53,8 @@ constexpr StringLiteral pureRoutines[] = {"omp_get_thread_num",
                                           "omp_get_num_devices",
                                           "omp_get_initial_device",
                                           "__kmpc_global_thread_num",
+                                          "__davit_warp_lanes",
+                                          "__davit_shuffle_down",
                                           "memcmp"};
 constexpr StringLiteral purePrefixes[] = {"__mulsc3",     "__muldc3",       "__divsc3",
                                           "__divdc3",     "_FortranAcpow",  "_FortranAzpow",

@@ -26,6 +26,14 @@ void *__davit_malloc(size_t bytes) { return hardware::allocate(bytes); }
 void __davit_free(void *block) { hardware::release(block); }
 void __davit_abort() { hardware::fail("the kernel called abort"); }
 
+/// The `error` directive.
+void __kmpc_error(const Location *, int32_t severity, const char *message) {
+  constexpr int32_t warning = 1;
+  if (severity != warning)
+    hardware::fail(message);
+  __davit_printf("OMP: Warning: %s\n", message);
+}
+
 void *__davit_memcpy(void *to, const void *from, size_t bytes) {
   return __builtin_memcpy(to, from, bytes);
 }

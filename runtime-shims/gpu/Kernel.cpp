@@ -143,22 +143,15 @@ void __kmpc_barrier(const Location *location, int32_t) {
     hardware::barrier(Barrier::Region, location);
 }
 
-// Cancellation is off on a GPU, as it is on the host without OMP_CANCELLATION.
-int32_t __kmpc_cancel(const Location *, int32_t, int32_t) { return 0; }
-int32_t __kmpc_cancellationpoint(const Location *, int32_t, int32_t) { return 0; }
-int32_t __kmpc_cancel_barrier(const Location *location, int32_t thread) {
-  __kmpc_barrier(location, thread);
-  return 0;
-}
-
 /// How many threads of the innermost region are in the caller's warp.
 uint32_t __davit_warp_lanes() {
   uint32_t rest = threadCount() - threadNumber() / warpSize * warpSize;
   return rest < warpSize ? rest : warpSize;
 }
 
+/// The `value` of the thread `distance` lanes up, if there is one. All those threads call this.
 uint32_t __davit_shuffle_down(uint32_t value, uint32_t distance, uint32_t lanes) {
-  return hardware::shuffleDown(value, distance, lanes);
+  return distance < lanes ? hardware::shuffleDown(value, distance, lanes) : value;
 }
 
 } // extern "C"

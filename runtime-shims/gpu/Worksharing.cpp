@@ -151,7 +151,6 @@ int32_t __kmpc_dispatch_next_8u(const Location *, int32_t, int32_t *isLast, uint
 }
 
 void __kmpc_dispatch_fini_8u(const Location *, int32_t) {}
-void __kmpc_dispatch_deinit(const Location *, int32_t) {}
 
 void __kmpc_ordered(const Location *, int32_t) {
   if (threadCount() > 1)
