@@ -1,6 +1,9 @@
 #include "lower/target/Offloading.h"
 
-#include "lower/openmp/Platform.h"
+#include "analysis/KernelModes.h"
+#include "analysis/LaunchBounds.h"
+#include "lower/gpu/GpuModule.h"
+#include "lower/gpu/GpuPlatform.h"
 #include "lower/target/DeviceFormat.h"
 #include "lower/target/HostDefinitions.h"
 #include "lower/target/Kernel.h"
@@ -60,6 +63,47 @@ void refuseHostOnlySymbols(ModuleLowering &device) {
                                                   "code uses it");
 }
 
+/// Tells the link step where device code first uses each symbol that it does not define.
+void noteUses(ModuleLowering &device) {
+  const auto note = [&](Op user, Value operand) {
+    auto *object = llvm::dyn_cast_or_null<llvm::GlobalObject>(device.lookup(operand.symbol()));
+    const Location at = user.location();
+    if (!object || !object->isDeclaration() || object->hasMetadata(format::useKey) || !at.file)
+      return;
+    llvm::IRBuilder<> b(device.context);
+    object->setMetadata(
+        format::useKey,
+        llvm::MDNode::get(device.context, {llvm::MDString::get(device.context, at.file.str()),
+                                           llvm::ConstantAsMetadata::get(b.getInt32(at.line)),
+                                           llvm::ConstantAsMetadata::get(b.getInt32(at.column))}));
+  };
+  const auto noteOperands = [&](Op user) { user.forEachOperand(std::bind_front(note, user)); };
+  const auto noteKernel = [&](Op op) {
+    if (op.is<TargetOp>())
+      op.walk(noteOperands);
+  };
+  for (const Op op : device.ir.ops()) {
+    if (device.lookup(op.symbol()))
+      op.walk(noteOperands);
+    else
+      op.walk(noteKernel);
+  }
+}
+
+void finishForGpu(ModuleLowering &device, const llvm::MapVector<Op, llvm::Function *> &functions,
+                  bool isEmulated) {
+  ModeChoices choices = chooseKernelModes(ConstructGraph(device.ir), device.options.genericKernels);
+  llvm::SmallVector<GpuKernel> kernels;
+  for (const auto &[op, function] : functions) {
+    const bool hasLimit = ThreadLimitClause(op) || findLaunchBounds(op.as<TargetOp>()).threadLimit;
+    // The analysis leaves out a region that no path reaches.
+    const KernelMode mode = choices.contains(op) ? choices[op].mode : KernelMode::Generic;
+    kernels.push_back({function, mode, hasLimit});
+  }
+  finishGpuModule(device.output, kernels,
+                  {isEmulated, has(requirementsOf(device.ir), Requirement::UnifiedSharedMemory)});
+}
+
 } // namespace
 
 Offloading::Offloading(ModuleLowering &lowering)
@@ -81,9 +125,12 @@ void Offloading::emitDeviceModule() {
   triple = module.getTargetTriple().str();
 
   Platform libomp;
-  ModuleLowering device(host.ir, module, host.options, libomp, deviceDiagnostics);
+  GpuPlatform gpu;
+  ModuleLowering device(host.ir, module, host.options, kind == DeviceKind::Cpu ? libomp : gpu,
+                        deviceDiagnostics);
+  llvm::MapVector<Op, llvm::Function *> kernels;
   for (const auto &[op, name] : kernelNames)
-    emitKernel(device, op.as<TargetOp>(), name);
+    kernels[op] = emitKernel(device, op.as<TargetOp>(), name);
   requestDeclaredSymbols(device);
   const HostCopies copies = emitWithHostDefinitions(device, host.output);
   refuseHostOnlySymbols(device);
@@ -91,6 +138,10 @@ void Offloading::emitDeviceModule() {
                  has(requirementsOf(host.ir), Requirement::UnifiedSharedMemory));
   if (!device.finish())
     return;
+
+  noteUses(device);
+  if (kind != DeviceKind::Cpu)
+    finishForGpu(device, kernels, kind == DeviceKind::Simt);
 
   // The host's constructors are not the device's.
   for (const llvm::StringRef list : {"llvm.global_ctors", "llvm.global_dtors"})
@@ -101,7 +152,7 @@ void Offloading::emitDeviceModule() {
 }
 
 /// A kernel's first parameter is the runtime's launch environment.
-void Offloading::emitKernel(ModuleLowering &device, TargetOp op, llvm::StringRef name) {
+llvm::Function *Offloading::emitKernel(ModuleLowering &device, TargetOp op, llvm::StringRef name) {
   const KernelSignature signature(device, op);
   llvm::SmallVector<llvm::Type *> types{llvm::PointerType::get(device.context, 0)};
   if (kind == DeviceKind::Simt)
@@ -126,6 +177,7 @@ void Offloading::emitKernel(ModuleLowering &device, TargetOp op, llvm::StringRef
   else
     emitRegionCall(fn, signature, parameters);
   fn.finish();
+  return kernel;
 }
 
 llvm::Constant *Offloading::handleOf(TargetOp op) {

@@ -34,7 +34,7 @@ public:
 
 private:
   void emitDeviceModule();
-  void emitKernel(ModuleLowering &device, TargetOp op, llvm::StringRef name);
+  llvm::Function *emitKernel(ModuleLowering &device, TargetOp op, llvm::StringRef name);
   void addEntries();
   void embed();
 

@@ -26,6 +26,8 @@ struct LowerOptions {
   /// Where target regions run: "none" (in place), "cpu", "simt" or "sm_NN". With a device, the LLVM
   /// module also carries that device's code, for <davit/DeviceLink.h>.
   std::string offload = "none";
+  /// Runs every GPU kernel in Generic mode, which changes its speed only.
+  bool genericKernels = false;
   /// Is shown the IR after each pass that succeeds: "verify", then "finalize-maps".
   std::function<void(llvm::StringRef pass, const Module &)> afterPass{};
 };
