@@ -5,6 +5,7 @@
 
 #include "lower/cli/Compiler.h"
 #include "lower/cli/Executable.h"
+#include "lower/cli/Explain.h"
 #include "lower/cli/Offload.h"
 #include "lower/cli/Supervisor.h"
 
@@ -63,6 +64,7 @@ private:
   llvm::Error lower();
   llvm::Error print();
   llvm::Error check();
+  llvm::Error explain();
 
   const Options &options;
   Reporter reporter;
@@ -94,6 +96,8 @@ llvm::Error Session::produceOutput() {
     return print();
   case Command::Check:
     return check();
+  case Command::Explain:
+    return explain();
   case Command::Help:
     return writeBytes("-", options.helpText);
   case Command::Run:
@@ -213,6 +217,22 @@ llvm::Error Session::check() {
     errors = llvm::joinErrors(std::move(errors), compiler.check(input, module));
   }
   return errors;
+}
+
+llvm::Error Session::explain() {
+  Module module;
+  if (llvm::Error error = compiler.check(0, module))
+    return error;
+  auto timer = reporter.measure("explain");
+  const Explanation explanation(module, options.genericKernels);
+  return Supervisor::get().writeOutput(outputOr("-"), [&](llvm::raw_ostream &stream) {
+    if (options.explainFormat == ExplainFormat::Json)
+      explanation.printJson(stream);
+    else if (options.explainFormat == ExplainFormat::Dot)
+      explanation.printDot(stream);
+    else
+      explanation.printTree(stream);
+  });
 }
 
 } // namespace

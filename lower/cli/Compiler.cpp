@@ -59,6 +59,7 @@ LowerOptions lowerOptionsFor(const Options &options) {
   result.threads = options.threads;
   result.debugInfo = options.debugInfo;
   result.offload = options.offload;
+  result.genericKernels = options.genericKernels;
   result.afterPass = [&](llvm::StringRef pass, const Module &module) {
     if (pass != options.printAfter)
       return;

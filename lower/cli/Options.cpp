@@ -69,6 +69,7 @@ constexpr Subcommand subcommands[] = {
     {"lower", Command::Lower, Lower, "FILE [-o OUT]", "Write LLVM IR (OUT.bc: bitcode)"},
     {"print", Command::Print, Print, "FILE", "Write the IR as .dvt text"},
     {"check", Command::Check, Check, "FILE...", "Verify only"},
+    {"explain", Command::Explain, Explain, "FILE", "Show the constructs, and each kernel's mode"},
 };
 
 Options showText(std::string text) {
@@ -127,7 +128,9 @@ llvm::Error readNumber(const ArgList &arguments, OptionId id, unsigned least, un
 }
 
 llvm::Error readOffload(const ArgList &arguments, Options &options) {
-  options.offload = arguments.getLastArgValue(OPT_offload, "none");
+  // Modes are explained for what flang makes of a file when it is compiled for a GPU.
+  options.offload =
+      arguments.getLastArgValue(OPT_offload, options.command == Command::Explain ? "simt" : "none");
   options.device = arguments.hasArg(OPT_device);
   options.deviceLibraries = arguments.getAllArgValues(OPT_deviceLibrary);
   options.lld = arguments.getLastArgValue(OPT_lld);
@@ -140,6 +143,19 @@ llvm::Error readOffload(const ArgList &arguments, Options &options) {
     return createStringError("'--device' needs '--offload' to name a device");
   if (options.command == Command::Link && options.output.empty())
     return createStringError("'davit link' needs '-o' to name the object that it writes");
+  return llvm::Error::success();
+}
+
+llvm::Error readKernelModes(const ArgList &arguments, Options &options) {
+  StringRef mode = arguments.getLastArgValue(OPT_kernelMode, "auto");
+  if (mode != "auto" && mode != "generic")
+    return createStringError("'--kernel-mode' takes auto or generic, not '" + mode + "'");
+  options.genericKernels = mode == "generic";
+  if (arguments.hasArg(OPT_json) && arguments.hasArg(OPT_dot))
+    return createStringError("'--json' and '--dot' exclude each other");
+  options.explainFormat = arguments.hasArg(OPT_json)  ? ExplainFormat::Json
+                          : arguments.hasArg(OPT_dot) ? ExplainFormat::Dot
+                                                      : ExplainFormat::Tree;
   return llvm::Error::success();
 }
 
@@ -160,6 +176,8 @@ llvm::Error readValues(const ArgList &arguments, Options &options) {
     return createStringError("'--print-after' takes verify or finalize-maps, not '" +
                              options.printAfter + "'");
   if (llvm::Error error = readOffload(arguments, options))
+    return error;
+  if (llvm::Error error = readKernelModes(arguments, options))
     return error;
 
   if (llvm::is_contained({Command::Run, Command::Build, Command::Link}, options.command))

@@ -11,7 +11,9 @@
 
 namespace davit::cli {
 
-enum class Command { Help, Run, Build, Link, Lower, Print, Check };
+enum class Command { Help, Run, Build, Link, Lower, Print, Check, Explain };
+
+enum class ExplainFormat { Tree, Json, Dot };
 
 enum class InputKind { Text, Mlir, Fortran, Linkable };
 
@@ -45,6 +47,8 @@ struct Options {
   bool device = false;
   std::vector<std::string> deviceLibraries;
   std::string lld, ptxas, libdevice;
+  bool genericKernels = false;
+  ExplainFormat explainFormat = ExplainFormat::Tree;
 
   unsigned threads = 1;
   bool time = false;

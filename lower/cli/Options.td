@@ -45,6 +45,10 @@ def libraryFolder : Short<"L", "FOLDER", Linking, "Search FOLDER for libraries">
 def library : Short<"l", "NAME", Linking, "Link a library">;
 
 defm offload : Long<"offload", "DEVICE", Reading, "Run target regions on none, cpu, simt or sm_NN">;
+defm kernelMode : Long<"kernel-mode", "MODE", Lowering # [Explain],
+                       "Give GPU kernels the best mode (auto), or generic">;
+def json : Flag<["--"], "json">, Help<[Explain], "Write the kernels' modes as JSON">;
+def dot : Flag<["--"], "dot">, Help<[Explain], "Write a Graphviz picture">;
 def device : Flag<["--"], "device">, Help<[Lower], "Write the device's LLVM IR, not the host's">;
 defvar DeviceLinking = Linking # [Link];
 defm deviceLibrary : Long<"device-library", "FILE", DeviceLinking,

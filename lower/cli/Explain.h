@@ -1,0 +1,39 @@
+// `davit explain`: a module's constructs and the modes of its kernels, in three forms.
+
+#pragma once
+
+#include "analysis/KernelModes.h"
+
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/Support/raw_ostream.h>
+
+namespace davit::cli {
+
+class Explanation {
+public:
+  Explanation(const Module &module, bool forceGeneric);
+
+  /// Each function's constructs, nested, and its calls of functions that lead to more.
+  void printTree(llvm::raw_ostream &out) const;
+  /// The same as a Graphviz graph, in which calls are arrows between the functions.
+  void printDot(llvm::raw_ostream &out) const;
+  /// The kernels alone.
+  void printJson(llvm::raw_ostream &out) const;
+
+private:
+  using Edge = ConstructGraph::Edge;
+
+  void findRelevantNodes();
+  bool isShown(const Edge &edge) const;
+  void printBranch(llvm::raw_ostream &out, Op node, unsigned depth) const;
+  void printDotNode(llvm::raw_ostream &out, Op node) const;
+
+  ConstructGraph graph;
+  ModeChoices modes;
+  llvm::MapVector<Op, std::string> kernelNames;
+  /// The constructs, and the nodes that lead to one or to an obstacle.
+  llvm::DenseSet<Op> relevant;
+  llvm::DenseSet<Op> obstacles;
+};
+
+} // namespace davit::cli
