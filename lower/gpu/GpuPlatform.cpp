@@ -4,6 +4,8 @@
 #include "lower/openmp/Closure.h"
 #include "lower/openmp/DataSharing.h"
 #include "lower/openmp/Team.h"
+#include "lower/target/DeviceFormat.h"
+#include "lower/target/Uses.h"
 
 namespace davit {
 namespace {
@@ -35,6 +37,8 @@ bool usesThreadLocal(Op op) {
 std::string whatCannotRun(Op op) {
   if (op.is<ThreadprivateOp>() || CopyinClause(op) || usesThreadLocal(op))
     return "a threadprivate or thread-local variable";
+  if (op.is<TeamsOp>() && !op.parent().is<TargetOp>())
+    return "an 'omp.teams' that does not stand directly in 'omp.target'";
   if (DetachClause(op))
     return "a task with 'detach'";
   if (computesTooWide(op))
@@ -52,9 +56,16 @@ std::string whatCannotRun(Op op) {
 
 bool GpuPlatform::admits(FunctionLowering &fn, Op op) {
   const std::string what = whatCannotRun(op);
-  if (!what.empty())
-    fn.error(op, what + " cannot run on a GPU");
-  return what.empty();
+  if (what.empty())
+    return true;
+  const std::string message = what + " cannot run on a GPU";
+  if (refusesAtOnce) {
+    fn.error(op, message);
+  } else {
+    llvm::CallInst *marker = callRuntime(fn, format::refusalPrefix.str() + message, nullptr);
+    noteUse(*marker->getCalledFunction(), op.location());
+  }
+  return false;
 }
 
 void GpuPlatform::parallel(FunctionLowering &fn, ParallelOp op) {
@@ -85,8 +96,6 @@ void GpuPlatform::parallel(FunctionLowering &fn, ParallelOp op) {
 
 // The teams are the blocks of the launch, so they exist already and the host has sized them.
 void GpuPlatform::teams(FunctionLowering &fn, TeamsOp op) {
-  if (!op.parent().is<TargetOp>())
-    return fn.error(op, "on a GPU, 'omp.teams' must stand directly in 'omp.target'");
   fn.take<NumTeamsClause>(op);
   fn.take<ThreadLimitClause>(op);
   fn.take<IfClause>(op);

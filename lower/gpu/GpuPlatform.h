@@ -15,7 +15,12 @@ public:
   void combine(FunctionLowering &fn, Op construct, llvm::ArrayRef<Reduction> reductions,
                Level level) override;
 
+  /// For code that no kernel of this module reaches, and that may well be unused on the device.
+  void leaveRefusalsToLinkStep() { refusesAtOnce = false; }
+
 private:
+  bool refusesAtOnce = true;
+
   // Reductions.cpp
   void combineFromOneThread(FunctionLowering &fn, Op construct, const Reduction &reduction);
   void combineInTeam(FunctionLowering &fn, Op construct, const Reduction &reduction);

@@ -20,5 +20,8 @@ inline constexpr llvm::StringLiteral hostTripleKey = "davit-host-triple";
 
 /// Metadata on a declaration: the file, line and column of a use, for the link step's errors.
 inline constexpr llvm::StringLiteral useKey = "davit.use";
+/// A function whose name starts so is never defined. A call of it stands for something that a GPU
+/// cannot run, and the rest of the name is the error if a kernel turns out to reach it.
+inline constexpr llvm::StringLiteral refusalPrefix = "davit.refused: ";
 
 } // namespace davit::format

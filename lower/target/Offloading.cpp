@@ -8,6 +8,7 @@
 #include "lower/target/HostDefinitions.h"
 #include "lower/target/Kernel.h"
 #include "lower/target/MapList.h"
+#include "lower/target/Uses.h"
 
 #include <llvm/ADT/StringSet.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
@@ -63,33 +64,6 @@ void refuseHostOnlySymbols(ModuleLowering &device) {
                                                   "code uses it");
 }
 
-/// Tells the link step where device code first uses each symbol that it does not define.
-void noteUses(ModuleLowering &device) {
-  const auto note = [&](Op user, Value operand) {
-    auto *object = llvm::dyn_cast_or_null<llvm::GlobalObject>(device.lookup(operand.symbol()));
-    const Location at = user.location();
-    if (!object || !object->isDeclaration() || object->hasMetadata(format::useKey) || !at.file)
-      return;
-    llvm::IRBuilder<> b(device.context);
-    object->setMetadata(
-        format::useKey,
-        llvm::MDNode::get(device.context, {llvm::MDString::get(device.context, at.file.str()),
-                                           llvm::ConstantAsMetadata::get(b.getInt32(at.line)),
-                                           llvm::ConstantAsMetadata::get(b.getInt32(at.column))}));
-  };
-  const auto noteOperands = [&](Op user) { user.forEachOperand(std::bind_front(note, user)); };
-  const auto noteKernel = [&](Op op) {
-    if (op.is<TargetOp>())
-      op.walk(noteOperands);
-  };
-  for (const Op op : device.ir.ops()) {
-    if (device.lookup(op.symbol()))
-      op.walk(noteOperands);
-    else
-      op.walk(noteKernel);
-  }
-}
-
 void finishForGpu(ModuleLowering &device, const llvm::MapVector<Op, llvm::Function *> &functions,
                   bool isEmulated) {
   ModeChoices choices = chooseKernelModes(ConstructGraph(device.ir), device.options.genericKernels);
@@ -131,6 +105,8 @@ void Offloading::emitDeviceModule() {
   llvm::MapVector<Op, llvm::Function *> kernels;
   for (const auto &[op, name] : kernelNames)
     kernels[op] = emitKernel(device, op.as<TargetOp>(), name);
+  device.emitRequested();
+  gpu.leaveRefusalsToLinkStep();
   requestDeclaredSymbols(device);
   const HostCopies copies = emitWithHostDefinitions(device, host.output);
   refuseHostOnlySymbols(device);

@@ -4,6 +4,7 @@
 #include "lower/link/LocatedError.h"
 #include "lower/link/Tool.h"
 #include "lower/link/gpu/Legalize.h"
+#include "lower/target/DeviceFormat.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Support/FileSystem.h>
@@ -90,16 +91,21 @@ std::vector<std::string> findImports(const llvm::Module &module) {
   return names;
 }
 
+std::string describeMissing(StringRef name) {
+  if (name.consume_front(format::refusalPrefix))
+    return name.str();
+  return ("'" + name +
+          "' cannot run on a GPU: no input defines it for the device, and the device "
+          "runtime does not have it")
+      .str();
+}
+
 Error refuseMissing(DeviceProgram &program, llvm::ArrayRef<std::string> imports) {
   Error errors = Error::success();
   for (const std::string &name : imports)
     if (Function *function = program.module().getFunction(name);
         function && function->isDeclaration())
-      errors = llvm::joinErrors(
-          std::move(errors),
-          errorAtUse(*function, "'" + name +
-                                    "' cannot run on a GPU: no input defines it for the "
-                                    "device, and the device runtime does not have it"));
+      errors = llvm::joinErrors(std::move(errors), errorAtUse(*function, describeMissing(name)));
   return errors;
 }
 

@@ -1,0 +1,40 @@
+#include "lower/target/Uses.h"
+
+#include "lower/target/DeviceFormat.h"
+
+#include <llvm/IR/IRBuilder.h>
+
+namespace davit {
+
+void noteUse(llvm::GlobalObject &declaration, Location location) {
+  if (!location.file || declaration.hasMetadata(format::useKey))
+    return;
+  llvm::LLVMContext &context = declaration.getContext();
+  llvm::IRBuilder<> b(context);
+  declaration.setMetadata(
+      format::useKey,
+      llvm::MDNode::get(context, {llvm::MDString::get(context, location.file.str()),
+                                  llvm::ConstantAsMetadata::get(b.getInt32(location.line)),
+                                  llvm::ConstantAsMetadata::get(b.getInt32(location.column))}));
+}
+
+void noteUses(ModuleLowering &device) {
+  const auto note = [&](Op user, Value operand) {
+    auto *object = llvm::dyn_cast_or_null<llvm::GlobalObject>(device.lookup(operand.symbol()));
+    if (object && object->isDeclaration())
+      noteUse(*object, user.location());
+  };
+  const auto noteOperands = [&](Op user) { user.forEachOperand(std::bind_front(note, user)); };
+  const auto noteKernel = [&](Op op) {
+    if (op.is<TargetOp>())
+      op.walk(noteOperands);
+  };
+  for (const Op op : device.ir.ops()) {
+    if (device.lookup(op.symbol()))
+      op.walk(noteOperands);
+    else
+      op.walk(noteKernel);
+  }
+}
+
+} // namespace davit
