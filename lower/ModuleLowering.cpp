@@ -1,5 +1,7 @@
 #include "lower/ModuleLowering.h"
 
+#include "lower/mpi/Library.h"
+
 #include <llvm/Frontend/OpenMP/OMPIRBuilder.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
@@ -16,6 +18,12 @@ ModuleLowering::ModuleLowering(const Module &source, llvm::Module &destination,
 }
 
 ModuleLowering::~ModuleLowering() = default;
+
+const mpi::Library &ModuleLowering::mpi() {
+  if (!mpiLibrary)
+    mpiLibrary = std::make_unique<mpi::Library>(*this);
+  return *mpiLibrary;
+}
 
 void ModuleLowering::requestHostDefinitions() {
   for (const Op op : ir.ops()) {

@@ -26,6 +26,9 @@ namespace davit {
 
 class Offloading;
 class Platform;
+namespace mpi {
+class Library;
+} // namespace mpi
 
 class ModuleLowering {
 public:
@@ -83,6 +86,8 @@ public:
   /// The facts of the top-level op that holds `op`.
   const RegionFacts &facts(Op op);
   llvm::OpenMPIRBuilder &openMPBuilder();
+  /// The MPI library of the ABI that the module asks for, which is looked up once.
+  const mpi::Library &mpi();
   /// The order of the atomic constructs that name none.
   MemoryOrder defaultMemoryOrder = MemoryOrder::Relaxed;
 
@@ -113,6 +118,7 @@ private:
   std::vector<std::pair<llvm::GlobalValue *, llvm::GlobalValue *>> superseded;
   std::vector<FuncOp> constructors;
   std::unique_ptr<llvm::OpenMPIRBuilder> builder;
+  std::unique_ptr<mpi::Library> mpiLibrary;
   llvm::DICompileUnit *compileUnit = nullptr;
 };
 

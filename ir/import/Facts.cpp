@@ -187,11 +187,16 @@ Symbol FactReader::aliasNode(Attr node) {
     if (!type.within)
       return aliasTypes[node.spelling()] = {};
   }
-  do
-    type.name = module.symbol("tbaa." + std::to_string(aliasTypeCount++));
-  while (module.lookup(type.name));
+  type.name = freshSymbol("tbaa.");
   builder.create(type.state());
   return aliasTypes[node.spelling()] = type.name;
+}
+
+Symbol FactReader::freshSymbol(StringRef prefix) {
+  for (;;)
+    if (const Symbol name = module.symbol((prefix + Twine(nextNumber++)).str());
+        !module.lookup(name))
+      return name;
 }
 
 Attributes FactReader::loopHints(Attr annotation) {

@@ -22,6 +22,8 @@ public:
   Attributes parameterAttributes(Attr dictionary);
   /// Takes those properties of a function or call that are function attributes in LLVM.
   Attributes functionAttributes(Dictionary &properties);
+  /// A name for an op that the file does not name.
+  Symbol freshSymbol(StringRef prefix);
 
 private:
   Location parseLocation(Cursor &cursor);
@@ -35,7 +37,7 @@ private:
   llvm::DenseMap<StringRef, Location> locations;
   llvm::DenseMap<StringRef, Name> files;
   llvm::DenseMap<StringRef, Symbol> aliasTypes;
-  unsigned aliasTypeCount = 0;
+  unsigned nextNumber = 0;
   unsigned depth = 0;
 };
 

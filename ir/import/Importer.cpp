@@ -13,7 +13,8 @@ Importer::Importer(Module &module, StringRef text, StringRef fileName)
       constants(source, module), facts(source, builder, types), scope(source, builder, types),
       fileName(module.name(fileName)) {
   for (const std::span<const OpRule> table :
-       {llvmRules(), symbolRules(), openMpRules(), recipeRules()})
+       {llvmRules(), symbolRules(), openMpRules(), recipeRules(), standardRules(), memRefRules(),
+        mpiRules()})
     for (const OpRule &rule : table)
       rules[rule.name] = &rule;
 }
@@ -182,12 +183,8 @@ void Importer::defineArguments(StringRef at, llvm::ArrayRef<BlockArgument> names
 
 Successor Importer::successor(StringRef label, llvm::ArrayRef<Value> arguments) {
   Block &block = open->labels[label].block;
-  if (!block) {
-    llvm::SmallVector<Type> argumentTypes;
-    for (const Value argument : arguments)
-      argumentTypes.push_back(argument.type());
-    block = builder.appendBlock(open->region, argumentTypes);
-  }
+  if (!block)
+    block = builder.appendBlock(open->region, typesOf(arguments));
   return {block, llvm::SmallVector<Value, 2>(arguments)};
 }
 

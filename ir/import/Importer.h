@@ -10,6 +10,8 @@
 #include "ir/import/Facts.h"
 #include "ir/import/Scope.h"
 
+#include <llvm/ADT/MapVector.h>
+
 #include <span>
 
 namespace davit::importer {
@@ -32,6 +34,9 @@ std::span<const OpRule> llvmRules();
 std::span<const OpRule> symbolRules();
 std::span<const OpRule> openMpRules();
 std::span<const OpRule> recipeRules();
+std::span<const OpRule> standardRules();
+std::span<const OpRule> memRefRules();
+std::span<const OpRule> mpiRules();
 
 /// A rule with its field names looked up.
 struct Mapping {
@@ -57,6 +62,7 @@ struct CrossReferences {
     bool isDestructor;
   };
   std::vector<StartUp> startUps;
+  llvm::MapVector<StringRef, Type> libraryFunctions;
   /// The loop that each `!omp.cli` handle names, and whether a transformation generated it.
   llvm::DenseMap<Value, std::pair<LoopNestOp, bool>> loops;
 };
@@ -76,6 +82,8 @@ public:
   Successor successor(StringRef label, llvm::ArrayRef<Value> arguments);
   /// The rule for the op; null, after an error, if there is none.
   const Mapping *mappingOf(const GenericOp &op);
+  /// Calls a function of the C library, which is declared in the end unless the file has it.
+  Value callLibrary(StringRef name, Type result, llvm::ArrayRef<Value> arguments);
 
   Module &module;
   Source source;

@@ -29,6 +29,7 @@ private:
   std::optional<Link> evaluate();
   std::optional<Link> insert();
   Constant cast(Constant value, Type type) const;
+  Constant arithmetic(Constant lhs, Constant rhs) const;
   Constant operand(size_t index);
   Constant apply(Constant base, llvm::MutableArrayRef<const Link *> changes, size_t level);
   Constant elementOf(Constant whole, uint64_t index) const;
@@ -73,6 +74,8 @@ std::optional<Link> Folder::evaluate() {
     value = constantOf(importer, op);
   else if (op.operands.size() == 1)
     value = cast(operand(0), importer.types.read(op.resultTypes[0]));
+  else if (op.operands.size() == 2)
+    value = arithmetic(operand(0), operand(1));
   op.properties.ignore({"overflowFlags", "nonNeg"});
   return value ? std::optional(Link{value.type(), value}) : std::nullopt;
 }
@@ -103,6 +106,16 @@ Constant Folder::cast(Constant value, Type type) const {
   return op.name == "llvm.zext"   ? module.integer(number.zext(type.bits()))
          : op.name == "llvm.sext" ? module.integer(number.sext(type.bits()))
                                   : Constant();
+}
+
+Constant Folder::arithmetic(Constant lhs, Constant rhs) const {
+  if (lhs.kind() != Constant::Integer || rhs.kind() != Constant::Integer ||
+      lhs.type() != rhs.type())
+    return {};
+  return op.name == "llvm.mul"   ? module.integer(lhs.integer() * rhs.integer())
+         : op.name == "llvm.add" ? module.integer(lhs.integer() + rhs.integer())
+         : op.name == "llvm.sub" ? module.integer(lhs.integer() - rhs.integer())
+                                 : Constant();
 }
 
 Constant Folder::operand(size_t index) {

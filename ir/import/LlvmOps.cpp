@@ -8,11 +8,6 @@
 namespace davit::importer {
 namespace {
 
-void readConstant(OpReader &op) {
-  if (op.hasOperands(0) && op.hasResults(1))
-    op.defineResult(op.builder.constant(constantOf(op.importer, op.syntax)));
-}
-
 void readAlloca(OpReader &op) {
   if (op.hasOperands(1) && op.operands[0].integer() == 1)
     op.operands.clear();
@@ -117,11 +112,8 @@ void readCall(OpReader &op) {
     return op.fail("a call needs a callee");
   } else {
     call.callee = arguments.consume_front();
-    llvm::SmallVector<Type> parameters;
-    for (const Value argument : arguments)
-      parameters.push_back(argument.type());
     call.signature = variadicType ? op.importer.types.readFunction(variadicType.spelling())
-                                  : op.module.functionType(op.resultType(), parameters);
+                                  : op.module.functionType(op.resultType(), typesOf(arguments));
   }
   call.arguments.assign(arguments.begin(), arguments.end());
   op.state = call.state();
@@ -243,6 +235,11 @@ int64_t callingConvention(Attr convention) {
   if (number < 0)
     convention.fail("unsupported value '" + excerpt(convention.spelling()) + "'");
   return number;
+}
+
+void readConstant(OpReader &op) {
+  if (op.hasOperands(0) && op.hasResults(1))
+    op.defineResult(op.builder.constant(constantOf(op.importer, op.syntax)));
 }
 
 void readBranch(OpReader &op) {

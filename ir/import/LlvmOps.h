@@ -11,13 +11,13 @@ Constant constantOf(Importer &importer, GenericOp &op);
 /// LLVM's number for a `#llvm.cconv`.
 int64_t callingConvention(Attr convention);
 
-void readFunction(OpReader &op);
+void readConstant(OpReader &op);
 void readBranch(OpReader &op);
 void readConditionalBranch(OpReader &op);
 void readSwitch(OpReader &op);
 
 /// The constant that the body of a global returns. Null if that takes more than constants,
-/// `insertvalue` and simple casts.
+/// `insertvalue` and integer arithmetic.
 Constant foldInitializer(Importer &importer, StringRef body);
 
 } // namespace davit::importer

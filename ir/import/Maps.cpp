@@ -4,13 +4,6 @@
 namespace davit::importer {
 namespace {
 
-template <typename Operands> Value arithmetic(Builder &builder, Value lhs, Value rhs) {
-  Operands operands;
-  operands.lhs = lhs;
-  operands.rhs = rhs;
-  return builder.create(operands.state()).result();
-}
-
 /// flang maps strings as bytes, with one more dimension for the characters. It puts that one last
 /// though it varies fastest, and gives it an extent that is one too small. Here the characters
 /// become part of the type.
@@ -44,7 +37,7 @@ void readMapBounds(OpReader &op) {
   op.set("lower", lower);
   if (groups[1].empty())
     op.set("upper",
-           arithmetic<SubOperands>(op.builder, arithmetic<AddOperands>(op.builder, lower, given[0]),
+           makeBinary<SubOperands>(op.builder, makeBinary<AddOperands>(op.builder, lower, given[0]),
                                    op.builder.integer(type, 1)));
   op.create();
 }

@@ -3,6 +3,8 @@
 
 #include "ir/import/Importer.h"
 
+#include <llvm/ADT/SmallVectorExtras.h>
+
 namespace davit::importer {
 
 class OpReader {
@@ -71,5 +73,16 @@ private:
 
   bool regionsUsed = false, successorsUsed = false, resultsUsed = false;
 };
+
+inline llvm::SmallVector<Type> typesOf(llvm::ArrayRef<Value> values) {
+  return llvm::map_to_vector(values, [](Value value) { return value.type(); });
+}
+
+template <typename Operands> Value makeBinary(Builder &builder, Value lhs, Value rhs) {
+  Operands operands;
+  operands.lhs = lhs;
+  operands.rhs = rhs;
+  return builder.create(operands.state()).result();
+}
 
 } // namespace davit::importer

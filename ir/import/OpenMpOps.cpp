@@ -81,7 +81,18 @@ void readWsloop(OpReader &op) {
     op.set("ordered", true);
     op.set("orderedLoops", loops.integer());
   }
-  translateConstruct(op);
+  const auto loop = translateConstruct(op).as<WsloopOp>();
+  if (op.failed() || loop.orderedLoops() == 0)
+    return;
+  // flang keeps `ordered(n)` but not the n loops. Without doacross ops the clause orders nothing.
+  bool waits = false;
+  loop.walk([&](Op inner) { waits = waits || inner.is<DoacrossOp>() || inner.is<OrderedOp>(); });
+  if (waits)
+    return;
+  WsloopOperands fields = loop.operands();
+  fields.ordered = false;
+  fields.orderedLoops = 0;
+  op.builder.update(loop, fields.state());
 }
 
 // In MLIR an `aligned` operand is the address of the pointer variable; in Davit, the pointer.

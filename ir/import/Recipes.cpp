@@ -48,6 +48,23 @@ Type allocatedType(OpReader &op, StringRef region) {
   return type;
 }
 
+/// MLIR's region yields where a descriptor keeps its data pointer; Davit's key is that pointer.
+void loadYielded(Builder &builder, Region region) {
+  for (const Block block : region.blocks()) {
+    const auto yield = block.back().as<YieldOp>();
+    if (!yield)
+      continue;
+    builder.setInsertionPointBefore(yield);
+    LoadOperands load;
+    load.type = builder.module().pointerType();
+    load.address = yield.value();
+    YieldOperands key;
+    key.value = builder.create(load.state()).result();
+    builder.update(yield, key.state());
+  }
+  builder.setInsertionPointToEnd({});
+}
+
 void readReduction(OpReader &op) {
   enum : uint8_t { Alloc, Init, Combiner, Atomic, Cleanup, DataPointer, Count };
   if (!op.hasRegions(Count))
@@ -56,7 +73,7 @@ void readReduction(OpReader &op) {
   const Type type = op.importer.types.read(op.require("type"));
   const Type allocated = allocatedType(op, regions[Alloc]);
   op.set("byRef", type.is(Type::Pointer));
-  // This and the last region serve MLIR's way of moving the data between a GPU's threads.
+  // This serves MLIR's way of moving the data between a GPU's threads.
   op.take("byref_element_type");
   takeNameAndType(op, allocated ? allocated : type);
   const Op recipe = op.create();
@@ -64,6 +81,9 @@ void readReduction(OpReader &op) {
   op.readRegion(regions[Combiner], recipe, 1);
   op.readRegion(regions[Atomic], recipe, 2);
   op.readRegion(regions[Cleanup], recipe, 3);
+  op.readRegion(regions[DataPointer], recipe, 4);
+  if (!op.failed())
+    loadYielded(op.builder, recipe.region(4));
 }
 
 void readMapper(OpReader &op) {

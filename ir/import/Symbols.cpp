@@ -76,6 +76,20 @@ void takeSymbolProperties(OpReader &op, StringRef name) {
   op.takeProperties();
 }
 
+void readFunction(OpReader &op) {
+  if (!op.hasRegions(1))
+    return;
+  const std::string name = op.require("sym_name").string();
+  op.set("type", op.importer.types.readFunction(op.require("function_type").spelling()));
+  op.set("callingConvention", callingConvention(op.take("CConv")));
+  takeSymbolProperties(op, name);
+  op.set("attributes", op.importer.facts.functionAttributes(op.syntax.properties));
+  // Calls of an intrinsic become `intrinsic` ops, which need no declaration.
+  if (StringRef(name).starts_with("llvm.") && op.isEmpty(op.syntax.regions[0]))
+    return;
+  op.readRegion(op.syntax.regions[0], op.create(), 0);
+}
+
 void readGlobal(OpReader &op) {
   if (!op.hasRegions(1))
     return;
@@ -165,26 +179,28 @@ void resolveStartUp(Importer &importer, const CrossReferences::StartUp &startUp)
 
 std::span<const OpRule> symbolRules() { return rules; }
 
-void readFunction(OpReader &op) {
-  if (!op.hasRegions(1))
-    return;
-  const std::string name = op.require("sym_name").string();
-  op.set("type", op.importer.types.readFunction(op.require("function_type").spelling()));
-  op.set("callingConvention", callingConvention(op.take("CConv")));
-  takeSymbolProperties(op, name);
-  op.set("attributes", op.importer.facts.functionAttributes(op.syntax.properties));
-  // Calls of an intrinsic become `intrinsic` ops, which need no declaration.
-  if (StringRef(name).starts_with("llvm.") && op.isEmpty(op.syntax.regions[0]))
-    return;
-  op.readRegion(op.syntax.regions[0], op.create(), 0);
-}
-
 void resolveSymbolReferences(Importer &importer) {
   if (!importer.references.comdatKinds.empty())
     for (const Op op : importer.module.ops())
       resolveComdat(importer, op);
   for (const CrossReferences::StartUp &startUp : importer.references.startUps)
     resolveStartUp(importer, startUp);
+  for (const auto &[name, type] : importer.references.libraryFunctions) {
+    FuncOperands declaration;
+    declaration.name = importer.module.symbol(name);
+    declaration.type = type;
+    if (!importer.module.lookup(declaration.name))
+      importer.builder.create(declaration.state());
+  }
+}
+
+Value Importer::callLibrary(StringRef name, Type result, llvm::ArrayRef<Value> arguments) {
+  CallOperands call;
+  call.callee = builder.address(name);
+  call.arguments.assign(arguments.begin(), arguments.end());
+  call.signature = module.functionType(result, typesOf(arguments));
+  references.libraryFunctions.insert({name, call.signature});
+  return builder.create(call.state()).result();
 }
 
 } // namespace davit::importer

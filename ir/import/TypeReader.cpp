@@ -3,13 +3,35 @@
 
 #include "ir/import/GenericOp.h"
 
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSwitch.h>
+#include <llvm/Support/MathExtras.h>
 
 namespace davit::importer {
 namespace {
 
 // A few aliases can spell a type with more parts than any later stage could visit.
 constexpr uint64_t mostParts = 1U << 20;
+
+/// Whether the strides of a `strided<[...], offset: ...>` leave no gaps in that shape. The offset
+/// is part of a memref's address.
+bool isContiguous(Source &source, StringRef layout, llvm::ArrayRef<int64_t> shape) {
+  Cursor cursor(source, source.resolve(layout));
+  if (!cursor.consume("strided<"))
+    return false;
+  const llvm::SmallVector<Attr, 4> strides = Attr(source, cursor.item()).elements();
+  int64_t expected = 1;
+  for (const auto [size, stride] : llvm::zip(llvm::reverse(shape), llvm::reverse(strides))) {
+    if (size == 1)
+      continue;
+    if (stride.spelling() == "?" || stride.integer() != expected)
+      return false;
+    if (size == MemRefType::dynamic || llvm::MulOverflow(expected, size, expected))
+      expected = MemRefType::dynamic;
+  }
+  return strides.size() == shape.size();
+}
 
 } // namespace
 
@@ -32,6 +54,25 @@ Type TypeReader::readFunction(StringRef spelling) {
     return type;
   source.fail(spelling, "expected a function type");
   return module.functionType({}, {});
+}
+
+MemRefType TypeReader::readMemRef(StringRef spelling) {
+  MemRefType type;
+  Cursor cursor(source, source.resolve(spelling));
+  cursor.expect("memref<");
+  while (cursor.peek() == '?' || llvm::isDigit(cursor.peek())) {
+    type.shape.push_back(cursor.consume('?')
+                             ? MemRefType::dynamic
+                             : int64_t(std::min<uint64_t>(cursor.natural(), INT64_MAX)));
+    cursor.expect('x');
+  }
+  const StringRef element = cursor.item();
+  type.element = read(element);
+  type.isUnsigned = source.resolve(element).starts_with("ui");
+  if (cursor.consume(',') && !isContiguous(source, cursor.item(), type.shape))
+    source.fail(spelling, "only contiguous memrefs are supported, not '" + excerpt(spelling) + "'");
+  cursor.expect('>');
+  return type;
 }
 
 Type TypeReader::readAny(StringRef spelling) {
@@ -60,6 +101,15 @@ Type TypeReader::parse(StringRef spelling) {
     type = parseSequence(cursor, name == "vector");
   } else if (name == "struct") {
     type = parseStruct(cursor);
+  } else if (name == "complex") {
+    const Type part = read(cursor.enclosed('<'));
+    type = module.structType({part, part});
+  } else if (name == "memref") {
+    cursor.enclosed('<');
+    llvm::SmallVector<Type> members{module.pointerType()};
+    members.append(llvm::count(readMemRef(spelling).shape, MemRefType::dynamic),
+                   module.integerType(64));
+    type = module.structType(members);
   } else if (name == "func") {
     type = parseFunction(cursor);
   } else if (name != "void" && !(type = parseScalar(name))) {
@@ -84,7 +134,9 @@ Type TypeReader::parseScalar(StringRef name) {
     return module.integerType(64);
   if (name == "omp.map_bounds_ty")
     return module.opaqueType("omp.bounds");
-  if (name == "omp.cli")
+  if (name == "mpi.retval")
+    return module.integerType(32);
+  if (name == "omp.cli" || name == "mpi.comm" || name == "mpi.request" || name == "mpi.status")
     return module.opaqueType(name);
   unsigned bits = 0;
   if ((name.consume_front("i") || name.consume_front("si") || name.consume_front("ui")) &&

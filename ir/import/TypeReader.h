@@ -9,6 +9,15 @@
 
 namespace davit::importer {
 
+struct MemRefType {
+  /// A size that is known only at run time.
+  static constexpr int64_t dynamic = INT64_MIN;
+
+  Type element;
+  bool isUnsigned = false;
+  llvm::SmallVector<int64_t, 4> shape;
+};
+
 class TypeReader {
 public:
   TypeReader(Source &source, Module &module);
@@ -18,6 +27,8 @@ public:
   Type read(Attr attribute) { return read(attribute.spelling()); }
   /// A function type, in the spelling of the `llvm` dialect or the built-in one.
   Type readFunction(StringRef spelling);
+  /// The parts of a memref type, which must be contiguous.
+  MemRefType readMemRef(StringRef spelling);
 
 private:
   /// What a type amounts to once its aliases are written out.

@@ -69,6 +69,7 @@ private:
   const Options &options;
   Reporter reporter;
   Compiler compiler;
+  MpiInstallation mpi;
 };
 
 llvm::Expected<int> Session::execute() {
@@ -137,7 +138,9 @@ llvm::Expected<std::string> Session::compileAndLink() {
                                 .moveInto(*files.emplace(files.begin())))
       return error;
   auto timer = reporter.measure("link");
-  return linkExecutable(options, std::move(files), devices->runtime);
+  if (llvm::Error error = findMpi(options, files).moveInto(mpi))
+    return error;
+  return linkExecutable(options, std::move(files), devices->runtime, mpi);
 }
 
 llvm::Expected<int> Session::run() {
@@ -145,7 +148,7 @@ llvm::Expected<int> Session::run() {
   if (!executable)
     return executable.takeError();
   reporter.showTimes();
-  return runExecutable(options, *executable);
+  return runExecutable(options, *executable, mpi);
 }
 
 llvm::Error Session::build() {

@@ -98,6 +98,14 @@ llvm::Error Compiler::prepareInputs() {
 }
 
 llvm::Error Compiler::read(size_t input, Module &module) {
+  if (llvm::Error error = readSource(input, module))
+    return error;
+  if (!options.mpi.empty())
+    module.setAttribute("MPI:Implementation", options.mpi);
+  return llvm::Error::success();
+}
+
+llvm::Error Compiler::readSource(size_t input, Module &module) {
   const Input &file = options.inputs[input];
   auto timer =
       reporter.measure(file.kind == InputKind::Text ? llvm::StringLiteral("parse") : "import");

@@ -41,6 +41,7 @@ public:
   llvm::Expected<std::string> compile(size_t input);
 
 private:
+  llvm::Error readSource(size_t input, Module &module);
   llvm::Error lowerInto(size_t input, llvm::Module &host);
 
   const Options &options;

@@ -55,10 +55,19 @@ void addOpenMPRuntime(Words &words) {
   llvm::append_values(words, "-lomp", "-latomic", "-lm");
 }
 
+void addMpiLibrary(Words &words, const MpiInstallation &mpi) {
+  if (mpi.abi)
+    words.push_back(mpi.library);
+  if (!mpi.prefix.empty())
+    llvm::append_values(words, "-Xlinker",
+                        "-rpath=" + llvm::sys::path::parent_path(mpi.library).str());
+}
+
 } // namespace
 
 llvm::Expected<std::string> linkExecutable(const Options &options, Words files,
-                                           llvm::ArrayRef<std::string> deviceRuntime) {
+                                           llvm::ArrayRef<std::string> deviceRuntime,
+                                           const MpiInstallation &mpi) {
   llvm::Expected<std::string> clang = findLlvmTool("clang", "clang-22");
   if (!clang)
     return clang.takeError();
@@ -80,6 +89,7 @@ llvm::Expected<std::string> linkExecutable(const Options &options, Words files,
     return error;
   llvm::append_range(words, deviceRuntime);
   addOpenMPRuntime(words);
+  addMpiLibrary(words, mpi);
 
   llvm::Expected<ToolResult> result = runTool({std::move(words)});
   if (!result)
@@ -91,8 +101,12 @@ llvm::Expected<std::string> linkExecutable(const Options &options, Words files,
   return executable;
 }
 
-llvm::Expected<int> runExecutable(const Options &options, const std::string &executable) {
-  Launch launch{{executable}};
+llvm::Expected<int> runExecutable(const Options &options, const std::string &executable,
+                                  const MpiInstallation &mpi) {
+  Launch launch;
+  if (llvm::Error error = launcherWords(options, mpi).moveInto(launch.words))
+    return error;
+  launch.words.push_back(executable);
   llvm::append_range(launch.words, options.programArguments);
 
   llvm::Expected<pid_t> program = Supervisor::get().start(launch);

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "lower/cli/Mpi.h"
 #include "lower/cli/Options.h"
 
 namespace davit::cli {
@@ -9,9 +10,11 @@ namespace davit::cli {
 /// Links objects and libraries, in the given order, with the runtimes that they need. Returns the
 /// path of an executable in the temporary folder.
 llvm::Expected<std::string> linkExecutable(const Options &options, std::vector<std::string> files,
-                                           llvm::ArrayRef<std::string> deviceRuntime);
+                                           llvm::ArrayRef<std::string> deviceRuntime,
+                                           const MpiInstallation &mpi);
 
 /// Runs an executable on our own streams, and returns its exit status as a shell reports it.
-llvm::Expected<int> runExecutable(const Options &options, const std::string &executable);
+llvm::Expected<int> runExecutable(const Options &options, const std::string &executable,
+                                  const MpiInstallation &mpi);
 
 } // namespace davit::cli

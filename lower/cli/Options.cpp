@@ -3,6 +3,7 @@
 
 #include "lower/cli/Options.h"
 
+#include "lower/mpi/Abi.h"
 #include "lower/target/Device.h"
 
 #include <llvm/ADT/StringSwitch.h>
@@ -159,7 +160,17 @@ llvm::Error readKernelModes(const ArgList &arguments, Options &options) {
   return llvm::Error::success();
 }
 
+llvm::Error readMpi(const ArgList &arguments, Options &options) {
+  options.mpi = arguments.getLastArgValue(OPT_mpi);
+  options.mpiPrefix = arguments.getLastArgValue(OPT_mpiPrefix);
+  if (arguments.hasArg(OPT_mpi) && !mpi::findAbi(options.mpi))
+    return createStringError("'--mpi' takes mpich, openmpi or abi, not '" + options.mpi + "'");
+  return readNumber(arguments, OPT_ranks, 1, 4096, options.ranks);
+}
+
 llvm::Error readValues(const ArgList &arguments, Options &options) {
+  if (llvm::Error error = readMpi(arguments, options))
+    return error;
   options.output = arguments.getLastArgValue(OPT_output);
   options.compileOnly = arguments.hasArg(OPT_compileOnly);
   options.programArguments = arguments.getAllArgValues(OPT_arguments);

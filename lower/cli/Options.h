@@ -50,6 +50,12 @@ struct Options {
   bool genericKernels = false;
   ExplainFormat explainFormat = ExplainFormat::Tree;
 
+  /// Empty to leave the choice to the inputs.
+  std::string mpi;
+  std::string mpiPrefix;
+  /// Zero to run without a launcher.
+  unsigned ranks = 0;
+
   unsigned threads = 1;
   bool time = false;
   std::string printAfter;

@@ -57,6 +57,10 @@ defm lld : Long<"lld", "PATH", DeviceLinking, "The ld.lld that links a cpu or si
 defm ptxas : Long<"ptxas", "PATH", DeviceLinking, "The ptxas that assembles an sm_NN image">;
 defm libdevice : Long<"libdevice", "PATH", DeviceLinking, "CUDA's libdevice.10.bc">;
 
+defm mpi : Long<"mpi", "NAME", Lowering # [Print], "Use the MPI ABI mpich, openmpi or abi">;
+defm mpiPrefix : Long<"mpi-prefix", "FOLDER", Linking, "Use the MPI that is installed in FOLDER">;
+defm ranks : Long<"ranks", "N", [Run], "Run N MPI ranks on this machine">;
+
 def threads : Short<"j", "N", All, "Compile on N threads (default: one for each core)">;
 def time : Flag<["--"], "time">, Help<All, "Show on standard error how long each phase took">;
 defm printAfter : Long<"print-after", "PASS", Lowering, 

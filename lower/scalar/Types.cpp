@@ -1,6 +1,7 @@
 // Lowers types and constants, each once.
 
 #include "lower/ModuleLowering.h"
+#include "lower/mpi/Library.h"
 
 #include <llvm/IR/Constants.h>
 
@@ -35,6 +36,8 @@ llvm::Type *convert(ModuleLowering &module, Type type) {
     return llvm::FunctionType::get(module.type(type.result()), members(module, type),
                                    type.isVariadic());
   case Type::Opaque:
+    if (type.opaqueName().starts_with("mpi."))
+      return module.mpi().type(type);
     module.diagnostics.error({}, "values of type " + type.str() + " have no representation");
     return llvm::PointerType::get(context, 0);
   }

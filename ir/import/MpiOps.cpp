@@ -1,0 +1,119 @@
+// The `mpi` dialect. A memref becomes an address, a count and an element type. The return code,
+// which is an optional first result in MLIR, goes through memory.
+#include "ir/import/MemRef.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace davit::importer {
+namespace {
+
+/// A slot in the region's entry block, where it is reserved only once.
+Value reserveCode(OpReader &op) {
+  const Block block = op.builder.insertionBlock();
+  if (const Op first = block.region().entry().front())
+    op.builder.setInsertionPointBefore(first);
+  AllocaOperands slot;
+  slot.type = op.module.integerType(32);
+  const Value address = op.builder.create(slot.state()).result();
+  op.builder.setInsertionPointToEnd(block);
+  return address;
+}
+
+void finishCall(OpReader &op) {
+  const bool givesValue = opInfo(op.state.code()).result.kind != TypeRule::None;
+  const bool givesCode = op.syntax.resultTypes.size() > (givesValue ? 1 : 0);
+  LoadOperands code;
+  code.type = op.module.integerType(32);
+  code.address = givesCode ? reserveCode(op) : Value();
+  op.set("retval", code.address);
+  if (op.failed())
+    return;
+  const Op call = op.builder.create(op.state);
+  llvm::SmallVector<Value, 2> results;
+  if (givesCode)
+    results.push_back(op.builder.create(code.state()).result());
+  if (givesValue)
+    results.push_back(call.result());
+  op.defineResults(results);
+}
+
+void readCall(OpReader &op) {
+  op.takeOperands();
+  finishCall(op);
+}
+
+void takeElements(OpReader &op, const MemRef &memref) {
+  op.set("type", memref.type.element);
+  op.set("isUnsigned", memref.type.isUnsigned);
+  op.set("count", memref.count(op.builder));
+}
+
+void readMessage(OpReader &op) {
+  const MemRef memref = memRefOperand(op, 0);
+  if (op.failed())
+    return;
+  takeElements(op, memref);
+  op.operands[0] = memref.address;
+  readCall(op);
+}
+
+void readAllreduce(OpReader &op) {
+  using enum MpiReduction;
+  // MLIR's numbering, less `MPI_OP_NULL` and `MPI_REPLACE`, which are not for reductions.
+  static constexpr MpiReduction reductions[] = {None, Max, Min,  Sum,  Prod,   Land,  Band,
+                                                Lor,  Bor, Lxor, Bxor, Minloc, Maxloc};
+  const Attr number = op.require("op");
+  const uint32_t index = number.natural();
+  if (index == 0 || index >= std::size(reductions))
+    return number.fail("'MPI_OP_NULL' and 'MPI_REPLACE' are not reductions");
+  const MemRef from = memRefOperand(op, 0), into = memRefOperand(op, 1);
+  if (op.failed())
+    return;
+  if (from.type.element != into.type.element)
+    return op.fail("both buffers must have the same element type");
+  takeElements(op, from);
+  op.set("reduction", reductions[index]);
+  // MPI forbids one buffer in both roles, and has a name for what that would mean.
+  op.operands[0] = op.operands[0] == op.operands[1]
+                       ? op.builder.create(OpState(OpCode::MpiInPlace)).result()
+                       : from.address;
+  op.operands[1] = into.address;
+  readCall(op);
+}
+
+void readRetvalCheck(OpReader &op) {
+  const Attr spelled = op.require("errclass");
+  StringRef name = spelled.keywords().front();
+  name.consume_front("MPI_");
+  name.consume_front("ERR_");
+  const auto cases = opInfo(OpCode::MpiRetvalCheck).fields[op.field("errorClass")].cases;
+  const auto found = llvm::find(cases, name.lower());
+  if (found == cases.end())
+    return spelled.fail("unsupported value '" + excerpt(spelled.spelling()) + "'");
+  op.set("errorClass", found - cases.begin());
+  op.translate();
+}
+
+constexpr OpRule rules[] = {
+    {"mpi.init", OpCode::MpiInit, "", readCall},
+    {"mpi.finalize", OpCode::MpiFinalize, "", readCall},
+    {"mpi.comm_world", OpCode::MpiCommWorld, ""},
+    {"mpi.comm_rank", OpCode::MpiCommRank, "comm", readCall},
+    {"mpi.comm_size", OpCode::MpiCommSize, "comm", readCall},
+    {"mpi.comm_split", OpCode::MpiCommSplit, "comm color key", readCall},
+    {"mpi.send", OpCode::MpiSend, "buffer tag peer comm", readMessage},
+    {"mpi.recv", OpCode::MpiRecv, "buffer tag peer comm", readMessage},
+    {"mpi.isend", OpCode::MpiIsend, "buffer tag peer comm", readMessage},
+    {"mpi.irecv", OpCode::MpiIrecv, "buffer tag peer comm", readMessage},
+    {"mpi.wait", OpCode::MpiWait, "request", readCall},
+    {"mpi.barrier", OpCode::MpiBarrier, "comm", readCall},
+    {"mpi.allreduce", OpCode::MpiAllreduce, "sendBuffer recvBuffer comm", readAllreduce},
+    {"mpi.retval_check", OpCode::MpiRetvalCheck, "returnCode", readRetvalCheck},
+    {"mpi.error_class", OpCode::MpiErrorClass, "returnCode"},
+};
+
+} // namespace
+
+std::span<const OpRule> mpiRules() { return rules; }
+
+} // namespace davit::importer

@@ -1,0 +1,75 @@
+// One call of MPI, put together argument by argument in the order of the C binding:
+//
+//   Call(fn, op, "Bcast").value(op.buffer()).count(op.count()).datatype().rank(op.root())...emit();
+//
+// Counts are never cut. A call whose counts are small constants uses the ordinary function. Any
+// other uses the large-count one, or where the ABI has none, checks its counts when it runs.
+
+#pragma once
+
+#include "lower/FunctionLowering.h"
+#include "lower/mpi/Library.h"
+
+namespace davit::mpi {
+
+class Call {
+public:
+  /// `name` is that of the C function, without `MPI_`.
+  Call(FunctionLowering &lowering, Op source, llvm::StringRef name);
+
+  Call &add(llvm::Value *argument);
+  Call &value(Value operand) { return add(fn.value(operand)); }
+  /// A rank, tag or color, which must not be a negative literal.
+  Call &rank(Value operand);
+  Call &count(Value operand);
+  /// A count that is an `int` in every ABI.
+  Call &smallCount(Value operand);
+  /// The counts and displacements for all ranks of `comm`. They are read only where `matters`.
+  Call &lists(Value counts, Value displacements, Value comm, llvm::Value *matters);
+  /// The datatype of the op's elements.
+  Call &datatype();
+  Call &reduction(MpiReduction kind);
+  /// The op's `status` clause, or else the constant `ignored`.
+  Call &status(llvm::StringRef ignored = "STATUS_IGNORE");
+  /// The address of a copy of the operand.
+  Call &inMemory(Value operand);
+  /// The address at which the call stores what `emit` then returns.
+  Call &output(llvm::Type *type);
+
+  /// Emits the call, and stores its return code if the op asks for that.
+  llvm::Value *emit();
+  /// The same, with the output as the op's result.
+  void emitResult() { fn.bind(op.result(), emit()); }
+
+private:
+  struct List {
+    size_t argument;
+    Value comm;
+    llvm::Value *matters;
+  };
+
+  llvm::Value *narrow(llvm::Value *wide);
+  llvm::Value *narrowList(const List &list);
+
+  FunctionLowering &fn;
+  const Library &library;
+  Op op;
+  llvm::StringRef name;
+  llvm::SmallVector<llvm::Value *, 12> arguments;
+  llvm::SmallVector<size_t, 2> counts;
+  llvm::SmallVector<List, 4> countLists;
+  llvm::AllocaInst *result = nullptr;
+  bool reportedDatatype = false;
+};
+
+/// Calls a C function, which is declared with the types of these arguments.
+llvm::CallInst *callC(FunctionLowering &fn, const llvm::Twine &name, llvm::Type *result,
+                      llvm::ArrayRef<llvm::Value *> arguments);
+
+/// Asks `MPI_Comm_rank` or `MPI_Comm_size`, on behalf of another op.
+llvm::Value *query(FunctionLowering &fn, llvm::StringRef function, Value comm);
+
+/// The name in the ABI tables of the case that the op's enum field `field` holds.
+std::string caseName(Op op, std::string_view field);
+
+} // namespace davit::mpi

@@ -1,0 +1,113 @@
+// Lowers the MPI ops that move no data: start and end, constants, communicators and return codes.
+
+#include "lower/mpi/Call.h"
+
+namespace davit {
+
+using mpi::Call;
+using mpi::caseName;
+
+namespace {
+
+/// Success needs no call, which Open MPI would refuse after `mpi.finalize`.
+llvm::Value *errorClass(FunctionLowering &fn, llvm::Value *code) {
+  llvm::Value *found = fn.slot(fn.b.getInt32Ty());
+  fn.b.CreateStore(code, found);
+  fn.emitIf(fn.b.CreateICmpNE(code, fn.module.mpi().integer("SUCCESS")),
+            [&] { mpi::callC(fn, "MPI_Error_class", fn.b.getInt32Ty(), {code, found}); });
+  return fn.b.CreateLoad(fn.b.getInt32Ty(), found);
+}
+
+} // namespace
+
+void lowerOp(FunctionLowering &fn, MpiInitOp op) {
+  llvm::Value *null = llvm::ConstantPointerNull::get(fn.b.getPtrTy());
+  Call(fn, op, "Init").add(null).add(null).emit();
+}
+
+void lowerOp(FunctionLowering &fn, MpiInitThreadOp op) {
+  llvm::Value *null = llvm::ConstantPointerNull::get(fn.b.getPtrTy());
+  Call call(fn, op, "Init_thread");
+  call.add(null).add(null).add(fn.module.mpi().integer("THREAD_" + caseName(op, "level")));
+  call.output(fn.b.getInt32Ty()).emitResult();
+}
+
+void lowerOp(FunctionLowering &fn, MpiFinalizeOp op) { Call(fn, op, "Finalize").emit(); }
+
+void lowerOp(FunctionLowering &fn, MpiAbortOp op) {
+  Call(fn, op, "Abort").value(op.comm()).value(op.exitStatus()).emit();
+}
+
+void lowerOp(FunctionLowering &fn, MpiWtimeOp op) {
+  fn.module.mpi(); // marks the module as one that needs the library
+  fn.bind(op.result(), mpi::callC(fn, "MPI_Wtime", fn.b.getDoubleTy(), {}));
+}
+
+void lowerOp(FunctionLowering &fn, MpiConstantOp op) {
+  fn.bind(op.result(), fn.module.mpi().integer(caseName(op, "which")));
+}
+
+void lowerOp(FunctionLowering &fn, MpiInPlaceOp op) {
+  fn.bind(op.result(), fn.module.mpi().pointer("IN_PLACE"));
+}
+
+void lowerOp(FunctionLowering &fn, MpiRequestNullOp op) {
+  fn.bind(op.result(), fn.module.mpi().handle("REQUEST_NULL"));
+}
+
+void lowerOp(FunctionLowering &fn, MpiCommWorldOp op) {
+  fn.bind(op.result(), fn.module.mpi().handle("COMM_WORLD"));
+}
+
+void lowerOp(FunctionLowering &fn, MpiCommSelfOp op) {
+  fn.bind(op.result(), fn.module.mpi().handle("COMM_SELF"));
+}
+
+void lowerOp(FunctionLowering &fn, MpiCommIsNullOp op) {
+  fn.bind(op.result(), fn.b.CreateICmpEQ(fn.value(op.comm()), fn.module.mpi().handle("COMM_NULL")));
+}
+
+void lowerOp(FunctionLowering &fn, MpiCommRankOp op) {
+  Call(fn, op, "Comm_rank").value(op.comm()).output(fn.b.getInt32Ty()).emitResult();
+}
+
+void lowerOp(FunctionLowering &fn, MpiCommSizeOp op) {
+  Call(fn, op, "Comm_size").value(op.comm()).output(fn.b.getInt32Ty()).emitResult();
+}
+
+void lowerOp(FunctionLowering &fn, MpiCommSplitOp op) {
+  Call call(fn, op, "Comm_split");
+  call.value(op.comm()).rank(op.color()).value(op.key());
+  call.output(fn.module.mpi().handleType()).emitResult();
+}
+
+void lowerOp(FunctionLowering &fn, MpiCommDupOp op) {
+  Call(fn, op, "Comm_dup").value(op.comm()).output(fn.module.mpi().handleType()).emitResult();
+}
+
+void lowerOp(FunctionLowering &fn, MpiCommFreeOp op) {
+  Call(fn, op, "Comm_free").inMemory(op.comm()).emit();
+}
+
+void lowerOp(FunctionLowering &fn, MpiCommSetErrhandlerOp op) {
+  llvm::Value *handler = fn.module.mpi().handle(caseName(op, "handler"));
+  Call(fn, op, "Comm_set_errhandler").value(op.comm()).add(handler).emit();
+}
+
+void lowerOp(FunctionLowering &fn, MpiErrorClassOp op) {
+  fn.bind(op.result(), errorClass(fn, fn.value(op.returnCode())));
+}
+
+void lowerOp(FunctionLowering &fn, MpiRetvalCheckOp op) {
+  const mpi::Library &library = fn.module.mpi();
+  const bool isSuccess = op.errorClass() == MpiErrorClass::Success;
+  const std::string name = (isSuccess ? "" : "ERR_") + caseName(op, "errorClass");
+  // An implementation that lacks the class never reports it.
+  if (!library.find(name))
+    return fn.bind(op.result(), fn.b.getFalse());
+  llvm::Value *code = fn.value(op.returnCode());
+  fn.bind(op.result(),
+          fn.b.CreateICmpEQ(isSuccess ? code : errorClass(fn, code), library.integer(name)));
+}
+
+} // namespace davit

@@ -1,0 +1,67 @@
+#include "lower/mpi/Library.h"
+
+#include "lower/ModuleLowering.h"
+
+#include <llvm/IR/Constants.h>
+
+namespace davit::mpi {
+namespace {
+
+const Abi &chooseAbi(ModuleLowering &module) {
+  const std::optional<Attribute> chosen = module.ir.attributes().find("MPI:Implementation");
+  if (const Abi *abi = chosen ? findAbi(chosen->text.str()) : &allAbis().front())
+    return *abi;
+  module.diagnostics.warning({}, "unknown MPI implementation '" + chosen->text.str() +
+                                     "', so MPICH's ABI is used; the known names are MPICH, "
+                                     "Intel MPI, MVAPICH, Cray MPICH, OpenMPI and ABI");
+  return allAbis().front();
+}
+
+} // namespace
+
+Library::Library(ModuleLowering &lowering) : abi(chooseAbi(lowering)), module(lowering) {
+  for (const AbiConstant &constant : abi.constants)
+    constants[constant.name] = &constant;
+  if (module.output.getNamedValue(abi.marker()))
+    return;
+  llvm::Type *byte = llvm::Type::getInt8Ty(module.context);
+  module.adopt(new llvm::GlobalVariable(module.output, byte, /*isConstant=*/true,
+                                        llvm::GlobalValue::WeakODRLinkage,
+                                        llvm::Constant::getNullValue(byte), abi.marker()),
+               {});
+}
+
+llvm::Type *Library::handleType() const {
+  if (abi.pointerHandles)
+    return llvm::PointerType::get(module.context, 0);
+  return llvm::Type::getInt32Ty(module.context);
+}
+
+llvm::Type *Library::statusType() const {
+  return llvm::ArrayType::get(llvm::IntegerType::get(module.context, abi.status.alignment * 8),
+                              abi.status.bytes / abi.status.alignment);
+}
+
+llvm::Type *Library::type(Type opaque) const {
+  return opaque.opaqueName() == "mpi.status" ? statusType() : handleType();
+}
+
+llvm::Constant *Library::integer(llvm::StringRef name) const {
+  return llvm::ConstantInt::getSigned(llvm::Type::getInt32Ty(module.context),
+                                      static_cast<int32_t>(find(name)->value));
+}
+
+llvm::Constant *Library::pointer(llvm::StringRef name) const {
+  const AbiConstant &constant = *find(name);
+  if (!constant.symbol.empty())
+    return module.output.getOrInsertGlobal(constant.symbol, llvm::StructType::get(module.context));
+  return llvm::ConstantExpr::getIntToPtr(
+      llvm::ConstantInt::getSigned(llvm::Type::getInt64Ty(module.context), constant.value),
+      llvm::PointerType::get(module.context, 0));
+}
+
+llvm::Constant *Library::handle(llvm::StringRef name) const {
+  return abi.pointerHandles ? pointer(name) : integer(name);
+}
+
+} // namespace davit::mpi

@@ -1,0 +1,45 @@
+// The MPI library as one LLVM module sees it: the chosen ABI's types and constants.
+
+#pragma once
+
+#include "lower/mpi/Abi.h"
+
+#include <davit/Types.h>
+
+#include <llvm/ADT/StringMap.h>
+
+namespace llvm {
+class Constant;
+class Type;
+} // namespace llvm
+
+namespace davit {
+class ModuleLowering;
+} // namespace davit
+
+namespace davit::mpi {
+
+class Library {
+public:
+  /// Reads "MPI:Implementation". A lowering makes one library, when it first needs one.
+  explicit Library(ModuleLowering &lowering);
+
+  const Abi &abi;
+
+  llvm::Type *handleType() const;
+  llvm::Type *statusType() const;
+  /// What one of MPI's opaque types is.
+  llvm::Type *type(Type opaque) const;
+
+  /// The constant `MPI_<name>`; null if the ABI has none.
+  const AbiConstant *find(llvm::StringRef name) const { return constants.lookup(name); }
+  llvm::Constant *integer(llvm::StringRef name) const;
+  llvm::Constant *pointer(llvm::StringRef name) const;
+  llvm::Constant *handle(llvm::StringRef name) const;
+
+private:
+  ModuleLowering &module;
+  llvm::StringMap<const AbiConstant *> constants;
+};
+
+} // namespace davit::mpi

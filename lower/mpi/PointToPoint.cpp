@@ -1,0 +1,76 @@
+// Lowers messages between two ranks, and the requests and statuses that go with them.
+
+#include "lower/mpi/Call.h"
+
+namespace davit {
+
+using mpi::Call;
+
+namespace {
+
+template <typename MessageOp>
+Call message(FunctionLowering &fn, MessageOp op, llvm::StringRef function) {
+  Call call(fn, op, function);
+  call.value(op.buffer()).count(op.count()).datatype();
+  return call.rank(op.peer()).rank(op.tag()).value(op.comm());
+}
+
+} // namespace
+
+void lowerOp(FunctionLowering &fn, MpiSendOp op) { message(fn, op, "Send").emit(); }
+
+void lowerOp(FunctionLowering &fn, MpiRecvOp op) { message(fn, op, "Recv").status().emit(); }
+
+void lowerOp(FunctionLowering &fn, MpiIsendOp op) {
+  message(fn, op, "Isend").output(fn.module.mpi().handleType()).emitResult();
+}
+
+void lowerOp(FunctionLowering &fn, MpiIrecvOp op) {
+  message(fn, op, "Irecv").output(fn.module.mpi().handleType()).emitResult();
+}
+
+void lowerOp(FunctionLowering &fn, MpiSendrecvOp op) {
+  Call call(fn, op, "Sendrecv");
+  call.value(op.sendBuffer()).count(op.sendCount()).datatype();
+  call.rank(op.destination()).rank(op.sendTag());
+  call.value(op.recvBuffer()).count(op.recvCount()).datatype();
+  call.rank(op.source()).rank(op.recvTag());
+  call.value(op.comm()).status().emit();
+}
+
+void lowerOp(FunctionLowering &fn, MpiProbeOp op) {
+  Call(fn, op, "Probe").rank(op.source()).rank(op.tag()).value(op.comm()).status().emit();
+}
+
+void lowerOp(FunctionLowering &fn, MpiWaitOp op) {
+  Call(fn, op, "Wait").inMemory(op.request()).status().emit();
+}
+
+void lowerOp(FunctionLowering &fn, MpiWaitallOp op) {
+  Call call(fn, op, "Waitall");
+  call.smallCount(op.count()).value(op.requests()).status("STATUSES_IGNORE").emit();
+}
+
+void lowerOp(FunctionLowering &fn, MpiTestOp op) {
+  Call call(fn, op, "Test");
+  call.inMemory(op.request()).output(fn.b.getInt32Ty()).status();
+  fn.bind(op.result(), fn.b.CreateIsNotNull(call.emit()));
+}
+
+void lowerOp(FunctionLowering &fn, MpiStatusFieldOp op) {
+  const mpi::Library &library = fn.module.mpi();
+  llvm::Value *status = fn.slot(library.statusType());
+  fn.b.CreateStore(fn.value(op.status()), status);
+  llvm::Value *field = fn.b.CreateConstInBoundsGEP1_32(
+      fn.b.getInt8Ty(), status, library.abi.status.offsets[unsigned(op.field())]);
+  fn.bind(op.result(), fn.b.CreateLoad(fn.b.getInt32Ty(), field));
+}
+
+void lowerOp(FunctionLowering &fn, MpiGetCountOp op) {
+  const bool large = fn.module.mpi().abi.largeCounts;
+  Call call(fn, op, large ? "Get_count_c" : "Get_count");
+  call.inMemory(op.status()).datatype().output(fn.b.getIntNTy(large ? 64 : 32));
+  fn.bind(op.result(), fn.b.CreateSExt(call.emit(), fn.b.getInt64Ty()));
+}
+
+} // namespace davit
