@@ -6,6 +6,8 @@
 #include "lower/cli/Fortran.h"
 #include "lower/codegen/Codegen.h"
 
+#include <davit/Import.h>
+#include <davit/Lower.h>
 #include <davit/Text.h>
 #include <davit/Verify.h>
 
@@ -14,31 +16,6 @@
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/TargetParser/Host.h>
-
-#if __has_include(<davit/Import.h>)
-#include <davit/Import.h>
-#else
-static davit::Diagnostics importMlir(davit::Module &, llvm::StringRef, llvm::StringRef) {
-  davit::Diagnostics result;
-  result.error({}, "this build cannot import MLIR");
-  return result;
-}
-#endif
-#if __has_include(<davit/Lower.h>)
-#include <davit/Lower.h>
-#else
-namespace davit {
-struct LowerOptions {
-  unsigned threads;
-  bool debugInfo;
-};
-static Diagnostics lower(Module &, llvm::Module &, const LowerOptions &) {
-  Diagnostics result;
-  result.error({}, "this build cannot lower");
-  return result;
-}
-} // namespace davit
-#endif
 
 namespace davit::cli {
 namespace {
@@ -58,6 +35,7 @@ LowerOptions lowerOptionsFor(const Options &options) {
   LowerOptions result;
   result.threads = options.threads;
   result.debugInfo = options.debugInfo;
+  result.runtimeSchedules = options.runtimeSchedules;
   result.offload = options.offload;
   result.genericKernels = options.genericKernels;
   result.afterPass = [&](llvm::StringRef pass, const Module &module) {

@@ -175,6 +175,7 @@ llvm::Error readValues(const ArgList &arguments, Options &options) {
   options.compileOnly = arguments.hasArg(OPT_compileOnly);
   options.programArguments = arguments.getAllArgValues(OPT_arguments);
   options.debugInfo = arguments.hasArg(OPT_debug);
+  options.runtimeSchedules = arguments.hasArg(OPT_runtimeSchedules);
   options.includeFolders = arguments.getAllArgValues(OPT_includeFolder);
   options.moduleFolder = arguments.getLastArgValue(OPT_moduleFolder);
   options.macros = arguments.getAllArgValues(OPT_define);

@@ -35,6 +35,7 @@ struct Options {
 
   unsigned optimizationLevel = 0;
   bool debugInfo = false;
+  bool runtimeSchedules = false;
 
   std::vector<std::string> includeFolders;
   std::string moduleFolder;

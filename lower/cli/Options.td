@@ -37,6 +37,8 @@ def arguments : Option<["--"], "", KIND_REMAINING_ARGS>, Help<[Run], "Pass the r
 def optimize : Joined<["-"], "O">, MetaVarName<"LEVEL">,
                Help<Reading # [Link], "Optimize at level 0, 1, 2 or 3">;
 def debug : Flag<["-"], "g">, Help<All, "Emit line tables (print: locations)">;
+def runtimeSchedules : Flag<["--"], "runtime-schedules">,
+                       Help<Lowering, "Leave every loop schedule to the OpenMP runtime">;
 
 def includeFolder : Short<"I", "FOLDER", Reading, "Search FOLDER for Fortran modules and includes">;
 def moduleFolder : Short<"J", "FOLDER", Reading, "Write Fortran module files to FOLDER">;
