@@ -2,11 +2,29 @@
 
 #include "lower/mpi/Library.h"
 
+#include <llvm/ADT/StringSet.h>
 #include <llvm/Frontend/OpenMP/OMPIRBuilder.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
 namespace davit {
+namespace {
+
+/// A region may be emitted several times, and its faults found each time.
+Diagnostics withoutRepeats(const Diagnostics &all) {
+  Diagnostics kept;
+  llvm::StringSet<> seen;
+  bool isNew = true;
+  for (const Diagnostic &diagnostic : all) {
+    if (diagnostic.severity != Severity::Note)
+      isNew = seen.insert(diagnostic.str()).second;
+    if (isNew)
+      kept.add(diagnostic);
+  }
+  return kept;
+}
+
+} // namespace
 
 ModuleLowering::ModuleLowering(const Module &source, llvm::Module &destination,
                                const LowerOptions &given, Platform &runsOn, Diagnostics &found)
@@ -49,6 +67,7 @@ bool ModuleLowering::finish() {
   emitRequested();
   if (!diagnostics.failed())
     verifyCreated();
+  diagnostics = withoutRepeats(diagnostics);
   if (diagnostics.failed())
     rollBack();
   else

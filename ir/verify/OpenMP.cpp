@@ -288,8 +288,10 @@ void checkOpenMPOp(OpCheck &check) {
     return checkDepobj(check, op.as<DepobjOp>());
   case OpCode::AtomicCompare: {
     const Type type = op.as<AtomicCompareOp>().expected().type();
-    return check.require(type.bits() != 0 || type.is(Type::Pointer),
-                         "'omp.atomic.compare' works on numbers and pointers");
+    const auto isScalar = [](Type part) { return part.bits() != 0 || part.is(Type::Pointer); };
+    const bool isPair = type.size() == 2 && isScalar(type.member(0)) && isScalar(type.member(1));
+    return check.require(isScalar(type) || (isPair && type.is(Type::Struct)),
+                         "'omp.atomic.compare' works on numbers and pointers, and pairs of them");
   }
   default:
     return;

@@ -23,7 +23,8 @@ void underLock(FunctionLowering &fn, const AtomicAccess &access, Emit body) {
   const bool totalOrder = access.ordering == AtomicOrdering::SequentiallyConsistent;
   if (totalOrder)
     b.CreateFence(access.ordering);
-  emitLocked(fn, access.op, b.CreateInBoundsGEP(lockType(fn), locks, index), body);
+  emitLocked(fn, access.op, b.CreateInBoundsGEP(lockType(fn), locks, index), body,
+             HintClause(access.op).hint());
   if (totalOrder)
     b.CreateFence(access.ordering);
 }
@@ -135,7 +136,7 @@ llvm::Value *retry(FunctionLowering &fn, const AtomicAccess &access, AtomicOrder
 }
 
 AtomicAccess takeAccess(FunctionLowering &fn, Op op, Type type, Value address) {
-  fn.take<HintClause>(op); // the type alone picks the instructions, so no hint can change them
+  fn.take<HintClause>(op); // for the lock, if there is one
   MemoryOrder order = fn.take<MemoryOrderClause>(op).memoryOrder();
   if (order == MemoryOrder::None)
     order = fn.module.defaultMemoryOrder;
@@ -147,15 +148,10 @@ AtomicAccess takeAccess(FunctionLowering &fn, Op op, Type type, Value address) {
 llvm::Value *equal(FunctionLowering &fn, llvm::Value *lhs, llvm::Value *rhs) {
   llvm::IRBuilder<> &b = fn.b;
   llvm::Type *type = lhs->getType();
-  if (!type->isAggregateType()) {
-    llvm::Value *same =
-        type->isFPOrFPVectorTy() ? b.CreateFCmpOEQ(lhs, rhs) : b.CreateICmpEQ(lhs, rhs);
-    return type->isVectorTy() ? b.CreateAndReduce(same) : same;
-  }
+  if (!type->isStructTy())
+    return type->isFloatingPointTy() ? b.CreateFCmpOEQ(lhs, rhs) : b.CreateICmpEQ(lhs, rhs);
   llvm::Value *all = b.getTrue();
-  const uint64_t count =
-      type->isArrayTy() ? type->getArrayNumElements() : type->getStructNumElements();
-  for (unsigned i = 0; i < count; ++i) {
+  for (unsigned i = 0; i < type->getStructNumElements(); ++i) {
     llvm::Value *member = b.CreateExtractValue(lhs, i);
     all = b.CreateAnd(equal(fn, member, b.CreateExtractValue(rhs, i)), all);
   }

@@ -61,7 +61,8 @@ void DataSharing::takeReductions() {
 void DataSharing::takeAllocators() {
   const auto clause = fn.take<AllocateClause>(op);
   for (auto [index, operand] : llvm::enumerate(clause.allocateVars())) {
-    bool found = false;
+    bool found =
+        op.is<TaskloopOp>() && llvm::is_contained(ReductionClause(op).reductionVars(), operand);
     for (Variable &variable : llvm::concat<Variable>(privateVariables, reductionVariables)) {
       if (variable.operand != operand || variable.recipe.as<PrivateOp>().byValue())
         continue;
@@ -84,13 +85,8 @@ llvm::Value *DataSharing::allocate(const Variable &variable) {
   llvm::Type *type = fn.type(typeOf(variable.recipe));
   if (!variable.allocator)
     return storageType(variable) ? fn.slot(type, variable.argument.name().str()) : nullptr;
-  const uint64_t align = std::max<uint64_t>(
-      variable.align, fn.module.output.getDataLayout().getABITypeAlign(type).value());
-  llvm::Value *handle =
-      fn.b.CreateIntToPtr(fn.integer(variable.allocator, fn.b.getInt64Ty()), fn.b.getPtrTy());
-  return callRuntime(fn, "__kmpc_aligned_alloc", fn.b.getPtrTy(),
-                     {globalThreadId(fn, op), fn.b.getInt64(align),
-                      fn.b.getInt64(std::max<uint64_t>(fn.module.sizeOf(type), 1)), handle});
+  return allocateFrom(fn, op, fn.integer(variable.allocator, fn.b.getInt64Ty()), type, nullptr,
+                      variable.align);
 }
 
 DataSharing::Copy DataSharing::makeCopy(const Variable &variable, llvm::Value *original,
@@ -130,7 +126,7 @@ void DataSharing::enterRest() {
   // Each thread's tasks reduce into that thread's copy.
   const bool withTasks = ReductionClause(op).reductionModifier() == ReductionModifier::Task;
   if (withTasks && !op.is<TaskloopOp>()) {
-    llvm::SmallVector<Reduction> targets;
+    llvm::SmallVector<TaskReduction> targets;
     for (const Variable &variable : reductionVariables)
       targets.push_back({variable.recipe.as<DeclareReductionOp>(), variable.copy.own});
     beginTaskgroup(fn, op, targets);
@@ -265,10 +261,8 @@ void DataSharing::release() {
       destroyPrivate(fn, recipe, variable.copy.own);
     else
       destroyReduction(fn, variable.recipe.as<DeclareReductionOp>(), variable.copy.own);
-    if (variable.allocator) // with no allocator named, the runtime finds the one that was used
-      callRuntime(fn, "__kmpc_free", nullptr,
-                  {globalThreadId(fn, op), variable.copy.storage,
-                   llvm::ConstantPointerNull::get(fn.b.getPtrTy())});
+    if (variable.allocator)
+      deallocate(fn, op, variable.copy.storage);
   }
 }
 

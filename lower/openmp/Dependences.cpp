@@ -64,19 +64,16 @@ void Dependences::submit(llvm::Value *task) const {
 // A depend object points to one record on the heap.
 void lowerOp(FunctionLowering &fn, DepobjOp op) {
   llvm::IRBuilder<> &b = fn.b;
-  llvm::Value *object = fn.value(op.object()), *null = llvm::ConstantPointerNull::get(b.getPtrTy());
+  llvm::Value *object = fn.value(op.object());
   if (op.address()) {
-    llvm::Value *size = b.getInt64(fn.module.sizeOf(recordType(fn)));
-    llvm::Value *record =
-        callRuntime(fn, "__kmpc_alloc", b.getPtrTy(), {globalThreadId(fn, op), size, null});
+    llvm::Value *record = allocateFrom(fn, op, nullptr, recordType(fn));
     storeRecord(fn, record, op.kind(), fn.value(op.address()));
     b.CreateStore(record, object);
   } else if (op.kind() != DependKind::None) {
     storeKind(fn, b.CreateLoad(b.getPtrTy(), object), op.kind());
   } else {
-    callRuntime(fn, "__kmpc_free", nullptr,
-                {globalThreadId(fn, op), b.CreateLoad(b.getPtrTy(), object), null});
-    b.CreateStore(null, object);
+    deallocate(fn, op, b.CreateLoad(b.getPtrTy(), object));
+    b.CreateStore(llvm::ConstantPointerNull::get(b.getPtrTy()), object);
   }
 }
 

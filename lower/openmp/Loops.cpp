@@ -39,7 +39,8 @@ public:
 
   void emitWrapper(Op op) {
     const Level level = takeRole(op);
-    fn.take<OrderClause>(op); // every schedule here is reproducible, and may keep the order it has
+    // Static schedules are `reproducible` as they are.
+    anyOrder |= fn.take<OrderClause>(op) || op.is<LoopOp>();
     DataSharing sharing(fn, op, level);
     sharing.enter();
     emitInside(op, sharing);
@@ -87,7 +88,8 @@ private:
     if (amongThreads && anySharing(&DataSharing::needsEntryBarrier))
       emitBarrier(fn, amongThreads);
     LoopNest nest(fn, op);
-    Lanes lanes(fn, simd, llvm::all_of(sharings, std::mem_fn(&DataSharing::copiesAreFlat)));
+    Lanes lanes(fn, simd, anyOrder,
+                llvm::all_of(sharings, std::mem_fn(&DataSharing::copiesAreFlat)));
     const auto ordered = fn.take<OrderedClause>(amongThreads);
     const auto iteration = [&](llvm::Value *number, Emit inside) {
       for (DataSharing *sharing : sharings)
@@ -146,7 +148,7 @@ private:
   Op amongTeams, amongThreads;
   SimdOp simd;
   llvm::SmallVector<DataSharing *, 3> sharings; // outermost first
-  bool cancelled = false;
+  bool anyOrder = false, cancelled = false;
 };
 
 } // namespace

@@ -71,10 +71,31 @@ llvm::CallInst *callRuntimeAt(FunctionLowering &fn, Op op, llvm::StringRef name,
   return callRuntime(fn, name, result, all);
 }
 
+llvm::Value *allocateFrom(FunctionLowering &fn, Op op, llvm::Value *allocator, llvm::Type *type,
+                          llvm::Value *count, uint64_t align) {
+  llvm::IRBuilder<> &b = fn.b;
+  align = std::max(align, fn.module.output.getDataLayout().getABITypeAlign(type).value());
+  llvm::Value *size = b.getInt64(std::max<uint64_t>(fn.module.sizeOf(type), 1));
+  llvm::Value *handle = b.CreateIntToPtr(allocator ? allocator : b.getInt64(0), b.getPtrTy());
+  return callRuntime(
+      fn, "__kmpc_aligned_alloc", b.getPtrTy(),
+      {globalThreadId(fn, op), b.getInt64(align), count ? b.CreateMul(count, size) : size, handle});
+}
+
+// With no allocator named, the runtime finds the one that was used.
+void deallocate(FunctionLowering &fn, Op op, llvm::Value *memory) {
+  callRuntime(fn, "__kmpc_free", nullptr,
+              {globalThreadId(fn, op), memory, llvm::ConstantPointerNull::get(fn.b.getPtrTy())});
+}
+
 llvm::Type *lockType(FunctionLowering &fn) { return llvm::ArrayType::get(fn.b.getInt32Ty(), 8); }
 
-void emitLocked(FunctionLowering &fn, Op op, llvm::Value *lock, Emit body) {
-  callRuntimeAt(fn, op, "__kmpc_critical", nullptr, {lock});
+void emitLocked(FunctionLowering &fn, Op op, llvm::Value *lock, Emit body, int64_t hint) {
+  if (hint)
+    callRuntimeAt(fn, op, "__kmpc_critical_with_hint", nullptr,
+                  {lock, fn.b.getInt32(uint32_t(hint))});
+  else
+    callRuntimeAt(fn, op, "__kmpc_critical", nullptr, {lock});
   body();
   callRuntimeAt(fn, op, "__kmpc_end_critical", nullptr, {lock});
 }

@@ -30,9 +30,15 @@ llvm::CallInst *callRuntimeAt(FunctionLowering &fn, Op op, llvm::StringRef name,
                               llvm::ArrayRef<llvm::Value *> arguments = {},
                               Purpose purpose = Purpose::Plain);
 
+/// Memory for `count` values (null: one) from an allocator (null: the default one), aligned for the
+/// type and at least to `align`.
+llvm::Value *allocateFrom(FunctionLowering &fn, Op op, llvm::Value *allocator, llvm::Type *type,
+                          llvm::Value *count = nullptr, uint64_t align = 0);
+void deallocate(FunctionLowering &fn, Op op, llvm::Value *memory);
+
 /// Storage for one of the runtime's locks, which starts as zero.
 llvm::Type *lockType(FunctionLowering &fn);
-void emitLocked(FunctionLowering &fn, Op op, llvm::Value *lock, Emit body);
+void emitLocked(FunctionLowering &fn, Op op, llvm::Value *lock, Emit body, int64_t hint = 0);
 
 /// Returns OpenMPIRBuilder, ready to emit for `op`. Left to itself it would search all the globals
 /// of the module for each new source location.

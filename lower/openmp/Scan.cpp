@@ -133,20 +133,14 @@ void Scan::emitTwoPasses(LoopNest &nest, const LoopNest::Hooks &hooks, Op worksh
                          Range block) {
   llvm::IRBuilder<> &b = fn.b;
   llvm::Value *count = b.CreateAdd(b.CreateSub(block.end, block.begin), b.getInt64(1));
-  llvm::Value *defaultAllocator = llvm::ConstantPointerNull::get(b.getPtrTy());
   for (Variable &variable : variables) {
     llvm::Type *type = fn.type(variable.recipe.type());
     variable.total = initializeReduction(fn, variable.recipe, variable.original, fn.slot(type));
-    const uint64_t align = fn.module.output.getDataLayout().getABITypeAlign(type).value();
-    variable.prefixes =
-        callRuntime(fn, "__kmpc_aligned_alloc", b.getPtrTy(),
-                    {globalThreadId(fn, loop), b.getInt64(align),
-                     b.CreateMul(count, b.getInt64(fn.module.sizeOf(type))), defaultAllocator});
+    variable.prefixes = allocateFrom(fn, loop, nullptr, type, count);
   }
   const auto release = [&] {
     for (const Variable &variable : variables)
-      callRuntime(fn, "__kmpc_free", nullptr,
-                  {globalThreadId(fn, loop), variable.prefixes, defaultAllocator});
+      deallocate(fn, loop, variable.prefixes);
   };
   fn.cleanups.emplace_back(release);
   apart = true;

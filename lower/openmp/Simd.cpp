@@ -53,10 +53,8 @@ bool ordersLanes(SimdOp op) {
 
 } // namespace
 
-Lanes::Lanes(FunctionLowering &lowering, SimdOp simd, bool flatCopies)
-    : fn(lowering), op(simd), flat(flatCopies) {
-  if (!op)
-    return;
+Lanes::Lanes(FunctionLowering &lowering, SimdOp simd, bool anyOrder, bool flatCopies)
+    : fn(lowering), op(simd), concurrent(anyOrder), flat(flatCopies) {
   fn.take<SafelenClause>(op);
   fn.take<SimdlenClause>(op);
   condition = fn.value(fn.take<IfClause>(op).ifExpr());
@@ -97,8 +95,17 @@ bool Lanes::iterationsAreIndependent(llvm::ArrayRef<llvm::Instruction *> accesse
   return llvm::all_of(slots, isOnlyAccessed);
 }
 
+void Lanes::askForVectors(llvm::SmallVectorImpl<llvm::Metadata *> &hints) const {
+  llvm::LLVMContext &context = fn.module.context;
+  hints.push_back(loopHint(context, "vectorize.enable", fn.b.getInt1(vectorize)));
+  const int64_t width = std::min(op.simdlen() ? op.simdlen() : op.safelen(), widestVector);
+  if (vectorize && width)
+    hints.push_back(
+        loopHint(context, "vectorize.width", fn.b.getInt32(llvm::bit_floor(uint32_t(width)))));
+}
+
 void Lanes::annotate(llvm::BranchInst *latch, llvm::SmallVectorImpl<llvm::Metadata *> &hints) {
-  if (!op)
+  if (!op && !concurrent)
     return;
   llvm::LLVMContext &context = fn.module.context;
   const llvm::SmallVector<llvm::Instruction *> accesses = loadsAndStoresOf(latch);
@@ -108,14 +115,11 @@ void Lanes::annotate(llvm::BranchInst *latch, llvm::SmallVectorImpl<llvm::Metada
       markNontemporal(access);
 
   // The threads of a GPU are its lanes.
-  const bool wanted = vectorize && !fn.module.output.getTargetTriple().isGPU();
-  hints.push_back(loopHint(context, "vectorize.enable", fn.b.getInt1(wanted)));
-  if (!wanted)
+  vectorize &= !fn.module.output.getTargetTriple().isGPU();
+  if (op)
+    askForVectors(hints);
+  if (!vectorize)
     return;
-  if (const int64_t width = op.simdlen() ? op.simdlen() : op.safelen())
-    hints.push_back(
-        loopHint(context, "vectorize.width",
-                 fn.b.getInt32(llvm::bit_floor(uint32_t(std::min(width, widestVector))))));
 
   for (llvm::Instruction *slot = fn.entry()->getTerminator()->getPrevNode(); slot != lastOuterSlot;
        slot = slot->getPrevNode())

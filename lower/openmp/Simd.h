@@ -1,4 +1,4 @@
-// What `omp.simd` tells LLVM's vectorizer about a loop.
+// What `omp.simd` and `order(concurrent)` tell LLVM's vectorizer about a loop.
 
 #pragma once
 
@@ -8,21 +8,22 @@ namespace davit {
 
 class Lanes {
 public:
-  /// Takes the op's clauses; without an op, changes nothing. `flatCopies` says that private copies
-  /// own no memory but their slots.
-  Lanes(FunctionLowering &lowering, SimdOp simd, bool flatCopies);
+  /// Takes the clauses of `simd`, which may be null. `anyOrder` says that some wrapper lets the
+  /// iterations run in any order, and `flatCopies` that private copies own nothing but their slots.
+  Lanes(FunctionLowering &lowering, SimdOp simd, bool anyOrder, bool flatCopies);
 
   /// Emits the loop; for an `if` clause twice, with and without vectors.
   void emitVersions(Emit loop);
   void annotate(llvm::BranchInst *latch, llvm::SmallVectorImpl<llvm::Metadata *> &hints);
 
 private:
+  void askForVectors(llvm::SmallVectorImpl<llvm::Metadata *> &hints) const;
   bool isPerLane(llvm::Value *object) const;
   bool iterationsAreIndependent(llvm::ArrayRef<llvm::Instruction *> accesses) const;
 
   FunctionLowering &fn;
   SimdOp op;
-  bool flat, vectorize = true;
+  bool concurrent, flat, vectorize = true;
   llvm::Value *condition = nullptr;
   llvm::SmallVector<llvm::Value *> streamed;
   /// The last slot from before the loop's body; any later one is the body's own.

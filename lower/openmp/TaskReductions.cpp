@@ -8,10 +8,11 @@ namespace {
 
 /// A thread's copy as the runtime holds it. The storage comes first, so that a task can pass its
 /// copy on to its children: the runtime knows the variable by any address in its copies.
-enum Member : uint8_t { Storage, Own, Original };
+enum Member : uint8_t { Storage, Own, Original, Allocated };
 
 llvm::StructType *copyType(FunctionLowering &fn, DeclareReductionOp recipe) {
-  return llvm::StructType::get(fn.type(recipe.type()), fn.b.getPtrTy(), fn.b.getPtrTy());
+  return llvm::StructType::get(fn.type(recipe.type()), fn.b.getPtrTy(), fn.b.getPtrTy(),
+                               fn.b.getPtrTy());
 }
 
 llvm::Value *member(FunctionLowering &fn, DeclareReductionOp recipe, llvm::Value *copy,
@@ -39,23 +40,40 @@ llvm::Function *callback(FunctionLowering &fn, Op op, llvm::StringRef name, unsi
 }
 
 /// The members of libomp's `kmp_taskred_input_t`.
-llvm::SmallVector<llvm::Value *> describe(FunctionLowering &fn, Op op, const Reduction &target) {
+llvm::SmallVector<llvm::Value *> describe(FunctionLowering &fn, Op op,
+                                          const TaskReduction &target) {
   const DeclareReductionOp recipe = target.recipe;
+  // What the runtime takes for the original, and only passes to `initialize`.
+  llvm::StructType *contextType = llvm::StructType::get(fn.b.getPtrTy(), fn.b.getInt64Ty());
+  llvm::Value *context = fn.slot(contextType);
+  fn.b.CreateStore(target.original, context);
+  if (target.allocator)
+    fn.b.CreateStore(target.allocator, fn.b.CreateStructGEP(contextType, context, 1));
+
   const auto initialize = [&](FunctionLowering &in, llvm::Argument *given) {
-    llvm::Value *copy = &given[0], *original = &given[1];
-    llvm::Value *own = initializeReduction(in, recipe, original, copy);
+    llvm::Value *copy = &given[0], *storage = copy;
+    llvm::Value *original = in.b.CreateLoad(in.b.getPtrTy(), &given[1]);
+    if (target.allocator) {
+      llvm::Value *allocator =
+          in.b.CreateLoad(in.b.getInt64Ty(), in.b.CreateStructGEP(contextType, &given[1], 1));
+      storage = allocateFrom(in, op, allocator, in.type(recipe.type()), nullptr, target.align);
+      in.b.CreateStore(storage, member(in, recipe, copy, Allocated));
+    }
+    llvm::Value *own = initializeReduction(in, recipe, original, storage);
     in.b.CreateStore(own, member(in, recipe, copy, Own));
     in.b.CreateStore(original, member(in, recipe, copy, Original));
   };
   const auto destroy = [&](FunctionLowering &in, llvm::Argument *given) {
     destroyReduction(in, recipe, loadMember(in, recipe, &given[0], Own));
+    if (target.allocator)
+      deallocate(in, op, loadMember(in, recipe, &given[0], Allocated));
   };
   const auto combine = [&](FunctionLowering &in, llvm::Argument *given) {
     llvm::Value *original = loadMember(in, recipe, &given[1], Original);
     combineInto(in, recipe, original, loadMember(in, recipe, &given[1], Own));
   };
   return {keyOf(fn, recipe, target.original),
-          target.original,
+          context,
           fn.b.getInt64(fn.module.sizeOf(copyType(fn, recipe))),
           callback(fn, op, "reduction_init", 2, initialize),
           callback(fn, op, "reduction_cleanup", 1, destroy),
@@ -63,16 +81,30 @@ llvm::SmallVector<llvm::Value *> describe(FunctionLowering &fn, Op op, const Red
           fn.b.getInt64(0)}; // no flags
 }
 
+void emitTaskgroup(FunctionLowering &fn, Op op, llvm::ArrayRef<TaskReduction> targets, Emit body) {
+  beginTaskgroup(fn, op, targets);
+  fn.cleanups.emplace_back([&] { endTaskgroup(fn, op); });
+  body();
+  fn.cleanups.pop_back();
+  endTaskgroup(fn, op);
+}
+
+bool hasTaskThatJoins(Op op) {
+  bool found = false;
+  op.walk([&](Op nested) { found |= nested != op && InReductionClause(nested); });
+  return found;
+}
+
 } // namespace
 
-void beginTaskgroup(FunctionLowering &fn, Op op, llvm::ArrayRef<Reduction> targets) {
+void beginTaskgroup(FunctionLowering &fn, Op op, llvm::ArrayRef<TaskReduction> targets) {
   if (fn.module.platform.isGpu()) // its tasks run at once, and reduce into the original
     return;
   callRuntimeAt(fn, op, "__kmpc_taskgroup", nullptr);
   if (targets.empty())
     return;
   llvm::SmallVector<llvm::Value *> words;
-  for (const Reduction &target : targets)
+  for (const TaskReduction &target : targets)
     llvm::append_range(words, describe(fn, op, target));
   llvm::Value *inputs = fn.slot(llvm::ArrayType::get(fn.b.getInt64Ty(), words.size()));
   for (auto [index, word] : llvm::enumerate(words))
@@ -86,18 +118,27 @@ void endTaskgroup(FunctionLowering &fn, Op op) {
     callRuntimeAt(fn, op, "__kmpc_end_taskgroup", nullptr);
 }
 
-llvm::SmallVector<Reduction> reductionTargets(FunctionLowering &fn, List<Symbol> recipes,
-                                              List<Value> variables) {
-  llvm::SmallVector<Reduction> targets;
-  for (auto [name, variable] : llvm::zip(recipes, variables))
-    targets.push_back({fn.module.ir.lookup(name).as<DeclareReductionOp>(), fn.value(variable)});
+llvm::SmallVector<TaskReduction> taskReductions(FunctionLowering &fn, Op op, List<Symbol> recipes,
+                                                List<Value> variables) {
+  const AllocateClause clause(op);
+  llvm::SmallVector<TaskReduction> targets;
+  for (auto [name, variable] : llvm::zip(recipes, variables)) {
+    TaskReduction target{fn.module.ir.lookup(name).as<DeclareReductionOp>(), fn.value(variable)};
+    for (auto [index, allocated] : llvm::enumerate(clause.allocateVars())) {
+      if (allocated != variable)
+        continue;
+      target.allocator = fn.integer(clause.allocators()[index], fn.b.getInt64Ty());
+      target.align = clause.allocateAligns()[index];
+    }
+    targets.push_back(target);
+  }
   return targets;
 }
 
 void joinTaskReductions(FunctionLowering &fn, Op op, List<Symbol> recipes, List<Value> variables,
                         List<Value> arguments) {
   llvm::IRBuilder<> &b = fn.b;
-  for (auto [target, argument] : llvm::zip(reductionTargets(fn, recipes, variables), arguments)) {
+  for (auto [target, argument] : llvm::zip(taskReductions(fn, {}, recipes, variables), arguments)) {
     if (fn.module.platform.isGpu()) {
       fn.bind(argument, target.original);
       continue;
@@ -115,16 +156,36 @@ void joinTaskReductions(FunctionLowering &fn, Op op, List<Symbol> recipes, List<
   }
 }
 
+// The runtime knows a copy only by an address in its own block. One that lies elsewhere, or is
+// known by a key, becomes the original of a taskgroup round the body.
+void passOnTaskReductions(FunctionLowering &fn, Op op, Emit body) {
+  bool allocated = false;
+  for (Op outer = op; outer; outer = outer.parent())
+    allocated |= AllocateClause(outer) && (outer.is<TaskgroupOp>() || outer.is<TaskloopOp>());
+  llvm::SmallVector<TaskReduction> copies;
+  const InReductionClause joined(op);
+  const ReductionClause own(op);
+  llvm::append_range(
+      copies, taskReductions(fn, {}, joined.inReductionSyms(), joined.inReductionVarsArguments()));
+  llvm::append_range(copies,
+                     taskReductions(fn, {}, own.reductionSyms(), own.reductionVarsArguments()));
+  llvm::erase_if(
+      copies, [&](const TaskReduction &copy) { return !allocated && copy.recipe.key().empty(); });
+  if (copies.empty() || !hasTaskThatJoins(op))
+    return body();
+  emitTaskgroup(fn, op, copies, body);
+}
+
 void lowerOp(FunctionLowering &fn, TaskgroupOp op) {
   const auto clause = fn.take<TaskReductionClause>(op);
-  const auto targets = reductionTargets(fn, clause.taskReductionSyms(), clause.taskReductionVars());
+  for (const Value variable : fn.take<AllocateClause>(op).allocateVars())
+    if (!llvm::is_contained(clause.taskReductionVars(), variable))
+      fn.error(op, "'allocate' names a variable that is not in the 'task_reduction' clause");
+  const auto targets =
+      taskReductions(fn, op, clause.taskReductionSyms(), clause.taskReductionVars());
   for (auto [target, argument] : llvm::zip(targets, clause.taskReductionVarsArguments()))
     fn.bind(argument, target.original);
-  beginTaskgroup(fn, op, targets);
-  fn.cleanups.emplace_back([&] { endTaskgroup(fn, op); });
-  fn.lowerRegion(op.body());
-  fn.cleanups.pop_back();
-  endTaskgroup(fn, op);
+  emitTaskgroup(fn, op, targets, [&] { fn.lowerRegion(op.body()); });
 }
 
 } // namespace davit

@@ -7,16 +7,28 @@
 
 namespace davit {
 
-/// Starts a taskgroup that reduces into the `original` of each of `targets`.
-void beginTaskgroup(FunctionLowering &fn, Op op, llvm::ArrayRef<Reduction> targets);
-void endTaskgroup(FunctionLowering &fn, Op op);
+/// A variable that tasks reduce into.
+struct TaskReduction {
+  DeclareReductionOp recipe;
+  llvm::Value *original;
+  /// Where the copies come from, if an `allocate` clause says.
+  llvm::Value *allocator = nullptr;
+  uint64_t align = 0;
+};
 
-/// The recipes and the variables of a clause, as `beginTaskgroup` takes them.
-llvm::SmallVector<Reduction> reductionTargets(FunctionLowering &fn, List<Symbol> recipes,
-                                              List<Value> variables);
+/// The variables of one of the op's clauses.
+llvm::SmallVector<TaskReduction> taskReductions(FunctionLowering &fn, Op op, List<Symbol> recipes,
+                                                List<Value> variables);
+
+void beginTaskgroup(FunctionLowering &fn, Op op, llvm::ArrayRef<TaskReduction> targets);
+void endTaskgroup(FunctionLowering &fn, Op op);
 
 /// In a task, binds each argument to the running thread's copy of the variable.
 void joinTaskReductions(FunctionLowering &fn, Op op, List<Symbol> recipes, List<Value> variables,
                         List<Value> arguments);
+
+/// Emits the body of a task that has joined the reductions of its `in_reduction` and `reduction`
+/// clauses, such that the tasks inside can join by way of its copies.
+void passOnTaskReductions(FunctionLowering &fn, Op op, Emit body);
 
 } // namespace davit

@@ -86,7 +86,8 @@ void emitLoopTask(FunctionLowering &fn, TaskloopOp op, const TaskOptions &option
   emitTask(fn, op, options, closure,
            [&](FunctionLowering &task, llvm::ArrayRef<llvm::Value *> arrived, DataSharing *copies) {
              joinReductions(task, op);
-             emitTaskIterations(task, op, *copies, {arrived[begin], arrived[end]});
+             const Range own{arrived[begin], arrived[end]};
+             passOnTaskReductions(task, op, [&] { emitTaskIterations(task, op, *copies, own); });
            });
 }
 
@@ -100,7 +101,7 @@ void lowerOp(FunctionLowering &fn, TaskOp op) {
   emitTask(fn, op, options, closureFor(fn, op),
            [&](FunctionLowering &task, llvm::ArrayRef<llvm::Value *>, DataSharing *) {
              joinReductions(task, op);
-             task.lowerRegion(op.body());
+             passOnTaskReductions(task, op, [&] { task.lowerRegion(op.body()); });
            });
 }
 
@@ -109,7 +110,7 @@ void lowerOp(FunctionLowering &fn, TaskloopOp op) {
   const Range all = LoopNest(fn, nestOf(op)).iterations();
   const bool grouped = !fn.take<NogroupClause>(op);
   if (grouped)
-    beginTaskgroup(fn, op, reductionTargets(fn, op.reductionSyms(), op.reductionVars()));
+    beginTaskgroup(fn, op, taskReductions(fn, op, op.reductionSyms(), op.reductionVars()));
   forEachTask(fn, op, all, [&](Range range) {
     if (!fn.module.platform.isGpu())
       return emitLoopTask(fn, op, options, range);

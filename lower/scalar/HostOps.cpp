@@ -49,8 +49,6 @@ void lowerOp(FunctionLowering &fn, HostOp op) {
   fn.take<RegionArgumentsClause>(op);
   fn.poison(op);
   const HostCallback *callback = fn.module.ir.callback(op.callback());
-  if (!callback)
-    return fn.error(op, "the module has no callback number " + llvm::Twine(op.callback()));
 
   Call call(fn, op);
   const llvm::DebugLoc location = fn.b.getCurrentDebugLocation();
