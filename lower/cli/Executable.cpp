@@ -91,7 +91,13 @@ llvm::Expected<std::string> linkExecutable(const Options &options, Words files,
   addOpenMPRuntime(words);
   addMpiLibrary(words, mpi);
 
-  llvm::Expected<ToolResult> result = runTool({std::move(words)});
+  llvm::Expected<ToolResult> result = runTool({words});
+  // A Fortran internal procedure that is passed as an argument runs a trampoline on the stack. GNU
+  // ld grants what such an object asks for, but lld has to be told.
+  if (result && llvm::StringRef(result->messages).contains("requires an executable stack")) {
+    words.push_back("-Wl,-z,execstack");
+    result = runTool({std::move(words)});
+  }
   if (!result)
     return result.takeError();
   // clang's own last word is advice on options that the command does not have.

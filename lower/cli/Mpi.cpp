@@ -140,9 +140,11 @@ llvm::Expected<std::vector<std::string>> launcherWords(const Options &options,
     return words;
   if (llvm::Error error = findLauncher(installation).moveInto(words.emplace_back()))
     return error;
-  // Open MPI would otherwise bind each rank, with all its threads, to one core.
+  // Open MPI would otherwise bind each rank, with all its threads, to one core, and probe for
+  // networks that ranks on one machine do not need.
   if (installation.abi->key == "openmpi")
-    llvm::append_values(words, "--oversubscribe", "--allow-run-as-root", "--bind-to", "none");
+    llvm::append_values(words, "--oversubscribe", "--allow-run-as-root", "--bind-to", "none",
+                        "--mca", "pml", "ob1", "--mca", "btl", "self,vader");
   llvm::append_values(words, "-n", std::to_string(options.ranks));
   return words;
 }

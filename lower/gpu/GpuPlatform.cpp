@@ -35,6 +35,8 @@ bool usesThreadLocal(Op op) {
 /// Empty if a GPU can run the op. Calls of functions that another file might define are left to the
 /// device link step.
 std::string whatCannotRun(Op op) {
+  if (op.has(Trait::Mpi))
+    return ("'" + op.mnemonic() + "'").str();
   if (op.is<ThreadprivateOp>() || CopyinClause(op) || usesThreadLocal(op))
     return "a threadprivate or thread-local variable";
   if (op.is<TeamsOp>() && !op.parent().is<TargetOp>())

@@ -132,6 +132,7 @@ constexpr Abi abis[] = {
      .names = mpichNames,
      .pointerHandles = false,
      .largeCounts = true,
+     .distrustUnsignedOrder = true,
      .status = {20, 4, {8, 12, 16}},
      .constants = mpichConstants},
     {.key = "openmpi",

@@ -39,6 +39,8 @@ struct Abi {
   bool pointerHandles;
   /// Whether it has MPI 4's calls with 64-bit counts, such as `MPI_Send_c`.
   bool largeCounts;
+  /// Whether `MPI_MAX` and `MPI_MIN` may compare unsigned integers as signed, as MPICH 4.0's do.
+  bool distrustUnsignedOrder = false;
   StatusLayout status;
   /// Error classes that the implementation lacks are left out.
   llvm::ArrayRef<AbiConstant> constants;

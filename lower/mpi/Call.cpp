@@ -101,6 +101,11 @@ Call &Call::reduction(MpiReduction kind) {
   if (!allows(datatype, kind))
     fn.error(op, "MPI defines no '" + llvm::StringRef(caseName(op, "reduction")).lower() +
                      "' reduction for MPI_" + datatype.name);
+  if (library.abi.distrustUnsignedOrder && MpiUnsignedClause(op) &&
+      datatype.group == Datatype::Integer &&
+      (kind == MpiReduction::Max || kind == MpiReduction::Min))
+    ownReduction = {arguments.size(),
+                    kind == MpiReduction::Max ? llvm::Intrinsic::umax : llvm::Intrinsic::umin};
   return add(library.handle(caseName(op, "reduction")));
 }
 
@@ -147,6 +152,31 @@ llvm::Value *Call::narrowList(const List &list) {
   return small;
 }
 
+/// Makes an `MPI_Op` of a new function, and gives the slot that holds it.
+llvm::Value *Call::createReduction(bool large) {
+  const llvm::SmallVector<llvm::Type *, 4> pointers(4, fn.b.getPtrTy());
+  FunctionLowering combiner(fn, "mpi_reduction",
+                            llvm::FunctionType::get(fn.b.getVoidTy(), pointers, false), op);
+  llvm::IRBuilder<> &b = combiner.b;
+  llvm::Type *element = fn.type(typeVariable(op));
+  llvm::Value *length = b.CreateLoad(b.getIntNTy(large ? 64 : 32), combiner.function->getArg(2));
+  length = b.CreateZExt(length, b.getInt64Ty());
+  combiner.emitFor(b.getInt64(0), length, b.getInt64(1), [&](llvm::Value *index) {
+    llvm::Value *from =
+        b.CreateLoad(element, b.CreateGEP(element, combiner.function->getArg(0), index));
+    llvm::Value *into = b.CreateGEP(element, combiner.function->getArg(1), index);
+    b.CreateStore(b.CreateBinaryIntrinsic(ownReduction->second, from, b.CreateLoad(element, into)),
+                  into);
+  });
+  combiner.finish();
+
+  llvm::Value *slot = fn.slot(library.handleType()), *commutes = fn.b.getInt32(1);
+  callC(fn, large ? "MPI_Op_create_c" : "MPI_Op_create", fn.b.getInt32Ty(),
+        {combiner.function, commutes, slot});
+  arguments[ownReduction->first] = fn.b.CreateLoad(library.handleType(), slot);
+  return slot;
+}
+
 llvm::Value *Call::emit() {
   const auto isSmall = [&](size_t index) { return isSmallConstant(arguments[index]); };
   const bool large =
@@ -159,10 +189,13 @@ llvm::Value *Call::emit() {
     arguments[index] = narrow(arguments[index]);
   for (const List &list : countLists)
     arguments[list.argument] = narrowList(list);
+  llvm::Value *reduction = ownReduction ? createReduction(large) : nullptr;
 
   llvm::Value *code = callC(fn, "MPI_" + name + (large ? "_c" : ""), fn.b.getInt32Ty(), arguments);
   for (const List &list : countLists)
     callC(fn, "free", fn.b.getVoidTy(), {arguments[list.argument]});
+  if (reduction) // a call that is still under way keeps it alive
+    callC(fn, "MPI_Op_free", fn.b.getInt32Ty(), {reduction});
   if (const Value address = fn.take<MpiRetvalClause>(op).retval())
     fn.b.CreateStore(code, fn.value(address));
   return result ? fn.b.CreateLoad(result->getAllocatedType(), result) : nullptr;

@@ -50,6 +50,7 @@ private:
 
   llvm::Value *narrow(llvm::Value *wide);
   llvm::Value *narrowList(const List &list);
+  llvm::Value *createReduction(bool large);
 
   FunctionLowering &fn;
   const Library &library;
@@ -58,6 +59,8 @@ private:
   llvm::SmallVector<llvm::Value *, 12> arguments;
   llvm::SmallVector<size_t, 2> counts;
   llvm::SmallVector<List, 4> countLists;
+  /// A reduction that Davit supplies itself: its argument, and the intrinsic that does it.
+  std::optional<std::pair<size_t, llvm::Intrinsic::ID>> ownReduction;
   llvm::AllocaInst *result = nullptr;
   bool reportedDatatype = false;
 };

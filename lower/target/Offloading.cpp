@@ -20,6 +20,15 @@
 namespace davit {
 namespace {
 
+/// The `cpu` device could call MPI, but refuses to, as a GPU must.
+class CpuDevicePlatform : public Platform {
+  bool admits(FunctionLowering &fn, Op op) override {
+    if (op.has(Trait::Mpi))
+      fn.error(op, "'" + op.mnemonic() + "' cannot run on a device");
+    return !op.has(Trait::Mpi);
+  }
+};
+
 /// libomptarget's flags for entries.
 enum EntryFlag : uint8_t { PlainEntry = 0, LinkEntry = 0x1, RequirementsEntry = 0x10 };
 
@@ -98,9 +107,10 @@ void Offloading::emitDeviceModule() {
   module.setDataLayout(module.getTargetTriple().computeDataLayout());
   triple = module.getTargetTriple().str();
 
-  Platform libomp;
+  CpuDevicePlatform libomp;
   GpuPlatform gpu;
-  ModuleLowering device(host.ir, module, host.options, kind == DeviceKind::Cpu ? libomp : gpu,
+  ModuleLowering device(host.ir, module, host.options,
+                        kind == DeviceKind::Cpu ? static_cast<Platform &>(libomp) : gpu,
                         deviceDiagnostics);
   llvm::MapVector<Op, llvm::Function *> kernels;
   for (const auto &[op, name] : kernelNames)
