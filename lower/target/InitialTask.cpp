@@ -1,10 +1,13 @@
 // Outside any team, an undeferred task is enough, because control variables belong to tasks. Inside
 // one, only a new thread leaves the team behind: libomp takes an unknown thread for an initial one.
+// But when such a thread ends, libomp also ends its helper threads for good. Where those are in
+// use, a team of one stands in: it shares no work with the outer team, though it counts as a level.
 
 #include "lower/target/InitialTask.h"
 
 #include "lower/openmp/Closure.h"
 #include "lower/openmp/Runtime.h"
+#include "lower/target/TargetTask.h"
 
 namespace davit {
 namespace {
@@ -37,6 +40,24 @@ llvm::Function *emitTaskRunner(FunctionLowering &outer, Op op) {
   return fn.function;
 }
 
+void runOnNewThread(FunctionLowering &fn, llvm::Function *runTask, llvm::Value *record) {
+  llvm::IRBuilder<> &b = fn.b;
+  llvm::Value *thread = fn.slot(b.getInt64Ty(), "thread");
+  llvm::Value *status =
+      callRuntime(fn, "pthread_create", b.getInt32Ty(), {thread, nullPointer(fn), runTask, record});
+  const auto join = [&] {
+    callRuntime(fn, "pthread_join", b.getInt32Ty(),
+                {b.CreateLoad(b.getInt64Ty(), thread), nullPointer(fn)});
+  };
+  fn.emitIf(b.CreateIsNull(status), join, [&] { b.CreateCall(runTask, record); });
+}
+
+void runInTeamOfOne(FunctionLowering &fn, Op op, llvm::Function *runTask, llvm::Value *record) {
+  callRuntimeAt(fn, op, "__kmpc_serialized_parallel", nullptr);
+  fn.b.CreateCall(runTask, record);
+  callRuntimeAt(fn, op, "__kmpc_end_serialized_parallel", nullptr);
+}
+
 /// The one function of the module that starts regions.
 llvm::Function *starter(FunctionLowering &outer, Op op) {
   const llvm::StringRef name = "__davit_start_region";
@@ -46,26 +67,19 @@ llvm::Function *starter(FunctionLowering &outer, Op op) {
   FunctionLowering fn(outer, "start", routineType(outer), op);
   fn.function->setName(name);
   fn.function->addFnAttr(llvm::Attribute::NoInline);
-  llvm::IRBuilder<> &b = fn.b;
-  llvm::Value *record = fn.function->getArg(0), *thread = fn.slot(b.getInt64Ty(), "thread");
-  llvm::BasicBlock *start = fn.block("start"), *join = fn.block("join"), *here = fn.block("here");
 
-  llvm::Value *level = callRuntime(fn, "omp_get_level", b.getInt32Ty());
-  llvm::Value *teams = callRuntime(fn, "omp_get_num_teams", b.getInt32Ty());
-  b.CreateCondBr(b.CreateICmpSGT(b.CreateAdd(level, teams), b.getInt32(1)), start, here);
-
-  fn.continueIn(start);
-  llvm::Value *status =
-      callRuntime(fn, "pthread_create", b.getInt32Ty(), {thread, nullPointer(fn), runTask, record});
-  b.CreateCondBr(b.CreateIsNull(status), join, here);
-
-  fn.continueIn(join);
-  callRuntime(fn, "pthread_join", b.getInt32Ty(),
-              {b.CreateLoad(b.getInt64Ty(), thread), nullPointer(fn)});
-  b.CreateRet(nullPointer(fn));
-
-  fn.continueIn(here);
-  fn.finish(b.CreateCall(runTask, record));
+  llvm::Value *record = fn.function->getArg(0);
+  llvm::Value *level = callRuntime(fn, "omp_get_level", fn.b.getInt32Ty());
+  llvm::Value *teams = callRuntime(fn, "omp_get_num_teams", fn.b.getInt32Ty());
+  const auto leaveTeam = [&] {
+    if (usesHelperThreads(fn.module))
+      runInTeamOfOne(fn, op, runTask, record);
+    else
+      runOnNewThread(fn, runTask, record);
+  };
+  fn.emitIf(fn.b.CreateICmpSGT(fn.b.CreateAdd(level, teams), fn.b.getInt32(1)), leaveTeam,
+            [&] { fn.b.CreateCall(runTask, record); });
+  fn.finish(nullPointer(fn));
   return fn.function;
 }
 

@@ -1,6 +1,7 @@
 #include "lower/target/TargetTask.h"
 
 #include "lower/openmp/TaskLaunch.h"
+#include "lower/target/Offloading.h"
 
 #include <llvm/Frontend/OpenMP/OMPConstants.h>
 
@@ -23,11 +24,15 @@ void emitTargetTask(FunctionLowering &fn, Op op, llvm::ArrayRef<llvm::Value *> c
   TaskOptions options;
   options.deferred = isDeferred ? nullptr : fn.b.getFalse();
   // A task reduction has copies for the threads of its own team only.
-  options.waitsForDevice = isDeferred && !reduces && fn.module.offloading;
+  options.waitsForDevice = isDeferred && !reduces && usesHelperThreads(fn.module);
   emitTask(fn, op, options, closure,
            [&](FunctionLowering &task, llvm::ArrayRef<llvm::Value *> arrived, DataSharing *) {
              body(task, arrived.take_front(captured.size()));
            });
+}
+
+bool usesHelperThreads(const ModuleLowering &module) {
+  return module.offloading && module.offloading->device() != DeviceKind::Cpu;
 }
 
 llvm::Value *emitDevice(FunctionLowering &fn, Op op) {

@@ -1,5 +1,5 @@
 ! Target tasks keep the order of their dependences, and take their scalars when they are made.
-! OUTPUT: 12 12 12
+! OUTPUT: 13 14 15
 ! OUTPUT: 1 2 3 4 5 6 7 8
 ! OUTPUT: 7
 program main
@@ -32,9 +32,10 @@ contains
   subroutine chain()
     a = 1
     !$omp target enter data map(to: a) depend(out: a) nowait
-    !$omp target depend(inout: a) nowait
-    a = a + 1
-    !$omp end target
+    !$omp target teams distribute parallel do depend(inout: a) nowait
+    do k = 1, 3
+      a(k) = a(k) + 1
+    end do
     !$omp target update from(a) depend(inout: a) nowait
     !$omp task depend(inout: a) shared(a)
     a = a * 5
@@ -44,6 +45,10 @@ contains
     a = a + 2
     !$omp end target
     !$omp target exit data map(from: a) depend(inout: a) nowait
+    !$omp target teams distribute if(size(each) < command_argument_count()) depend(inout: a) nowait
+    do k = 1, 3
+      a(k) = a(k) + k
+    end do
     !$omp taskwait
     print '(*(i0,1x))', a
   end subroutine

@@ -1,5 +1,5 @@
 ! use_device_addr and use_device_ptr give the host device addresses, which kernels take as they are.
-! OFFLOAD: cpu
+! OFFLOAD: cpu simt
 ! OUTPUT: T 1 1 1 2 2 2
 ! OUTPUT: T 1 1 3 3
 ! OUTPUT: T 4 4 4

@@ -1,6 +1,6 @@
 ! Descriptors, members and attached pointers. This device could follow a pointer into the host's
 ! memory, so each kernel also reports whether its data lies elsewhere.
-! OFFLOAD: cpu
+! OFFLOAD: cpu simt
 ! OUTPUT: allocatable T 2 4 6
 ! OUTPUT: again T T 1 2 3 4 6 8
 ! OUTPUT: retargeted T 1 2 3 9 9

@@ -1,5 +1,5 @@
 ! Sections of any rank move their own elements and no others.
-! OFFLOAD: cpu
+! OFFLOAD: cpu simt
 ! OUTPUT: line 0 1 1 1 0 0
 ! OUTPUT: columns 0 0 0 1 1 1 1 1 1 0 0 0
 ! OUTPUT: element 0 0 0 0 0 0 0 1 0 0 0 0
