@@ -17,7 +17,7 @@ bool isTooWide(Type type) {
 /// Such values can be moved, but nothing can be computed with them.
 bool computesTooWide(Op op) {
   if (op.is<LoadOp>() || op.is<StoreOp>() || op.is<ExtractValueOp>() || op.is<InsertValueOp>() ||
-      op.is<BitCastOp>() || op.has(Trait::Terminator))
+      op.is<BitCastOp>() || op.is<CallOp>() || op.has(Trait::Terminator))
     return false;
   bool found = op.result() && isTooWide(op.result().type());
   op.forEachOperand([&](Value operand) { found |= isTooWide(operand.type()); });

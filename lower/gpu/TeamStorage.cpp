@@ -74,6 +74,13 @@ void placeStatically(Slots &slots) {
   }
 }
 
+/// LLVM takes the team stack's functions for `malloc` and `free`, and would drop an unused mark.
+Value *notBuiltin(llvm::CallInst *call) {
+  call->addFnAttr(llvm::Attribute::NoBuiltin);
+  call->getCalledFunction()->addFnAttr(llvm::Attribute::NoBuiltin);
+  return call;
+}
+
 /// One function's part of the team stack. Freeing a block frees all that came after it, so the
 /// frame of the fixed-size slots is also the mark to which the function returns the stack.
 class TeamStackFrame {
@@ -143,7 +150,7 @@ private:
 
   Value *allocate(Value *bytes) {
     if (isAlwaysTeamLevel)
-      return callDevice(ir, "__kmpc_alloc_shared", ir.getPtrTy(), {bytes});
+      return notBuiltin(callDevice(ir, "__kmpc_alloc_shared", ir.getPtrTy(), {bytes}));
     Value *own = nullPointer(ir);
     if (bytes != ir.getInt64(0)) {
       AllocaInst *slot = ir.CreateAlloca(ir.getInt8Ty(), bytes);
@@ -155,7 +162,7 @@ private:
 
   void release(Value *block) {
     if (isAlwaysTeamLevel)
-      callDevice(ir, "__kmpc_free_shared", ir.getVoidTy(), {block, ir.getInt64(0)});
+      notBuiltin(callDevice(ir, "__kmpc_free_shared", ir.getVoidTy(), {block, ir.getInt64(0)}));
     else
       callDevice(ir, "__davit_unshare_slot", ir.getVoidTy(), {block});
   }

@@ -1,0 +1,44 @@
+"""Every test kernel compiles to PTX, and where CUDA is installed, to a cubin in an executable."""
+
+import shutil
+import unittest
+
+from harness import script, tools
+
+GPU = tools.TESTS / "programs/gpu"
+PROGRAMS = sorted([*GPU.glob("*.dvt"), *GPU.glob("*.f90"),
+                   *tools.TESTS.glob("programs/cases/target/*.f90")])
+MODES = ["--kernel-mode=auto", "--kernel-mode=generic"]
+# Stands in for ptxas, and keeps what it is given. Its last three arguments are `IN -o OUT`.
+KEEP_PTX = '#!/bin/sh\nshift $(($# - 3))\ncp "$1" kept.ptx && cp "$1" "$3"\n'
+
+
+class Nvidia(script.ScriptTest):
+    def link_to_ptx(self, program, mode, *options):
+        assembler = self.folder / self.write("keep-ptx", KEEP_PTX)
+        assembler.chmod(0o755)
+        self.output("build", "-c", "--offload=sm_90", mode, program, "-o", "a.o")
+        return self.davit("link", "a.o", "--ptxas", assembler, *options, "-o", "b.o")
+
+    def test_ptx_needs_no_cuda(self):
+        for mode in MODES:
+            self.link_to_ptx(GPU / "four_kernels.dvt", mode).expect_success()
+            ptx = (self.folder / "kept.ptx").read_text()
+            self.assertIn(".target sm_90", ptx)
+            self.assertEqual(ptx.count(".entry __omp_offloading_"), 4)
+            self.assertNotRegex(ptx, r"\.func.*(__kmpc_target|__davit_enter|omp_get)")  # inlined
+
+    def test_math_needs_libdevice(self):
+        result = self.link_to_ptx(GPU / "c_library.dvt", MODES[0], "--libdevice=absent.bc")
+        self.assertFails(result, 1, "math needs CUDA's libdevice, but 'absent.bc' cannot be read")
+
+    @unittest.skipUnless(shutil.which("ptxas"), "CUDA is not installed")
+    def test_ptxas_accepts_every_kernel(self):
+        for program in PROGRAMS:
+            inputs = [GPU / "Inputs/scale_row.f90"] if program.name == "other_file.f90" else []
+            for mode in MODES:
+                with self.subTest(program=program.name, mode=mode):
+                    self.output("build", "--offload=sm_90", mode, program, *inputs, "-o", "a.out")
+
+
+script.main()
