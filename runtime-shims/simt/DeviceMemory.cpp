@@ -21,7 +21,7 @@ struct Registry {
   std::mutex mutex;
   std::map<uintptr_t, Allocation> allocations;
   size_t heapUsed = 0;
-  bool hasHeardOfAny = false;
+  bool isToldOfAllocations = false;
 };
 
 Registry &registry() {
@@ -33,7 +33,6 @@ void onDataOperation(ompt_scope_endpoint_t endpoint, ompt_data_t *, ompt_data_t 
                      ompt_target_data_op_t operation, void *source, int, void *destination, int,
                      size_t bytes, const void *) {
   std::scoped_lock lock(registry().mutex);
-  registry().hasHeardOfAny = true;
   AddressRange range(destination, bytes);
   if (operation == ompt_target_data_alloc && endpoint == ompt_scope_end && destination)
     registry().allocations[range.begin] = {range, false};
@@ -41,9 +40,17 @@ void onDataOperation(ompt_scope_endpoint_t endpoint, ompt_data_t *, ompt_data_t 
     registry().allocations.erase(reinterpret_cast<uintptr_t>(source));
 }
 
+/// Comes before every launch, also of a kernel that has no data.
+void onTargetConstruct(ompt_target_t, ompt_scope_endpoint_t, int, ompt_data_t *, ompt_data_t *,
+                       ompt_data_t *, const void *) {
+  std::scoped_lock lock(registry().mutex);
+  registry().isToldOfAllocations = true;
+}
+
 int initializeTool(ompt_function_lookup_t lookup, int, ompt_data_t *) {
   auto setCallback = reinterpret_cast<ompt_set_callback_t>(lookup("ompt_set_callback"));
   setCallback(ompt_callback_target_data_op_emi, reinterpret_cast<ompt_callback_t>(onDataOperation));
+  setCallback(ompt_callback_target_emi, reinterpret_cast<ompt_callback_t>(onTargetConstruct));
   return 1;
 }
 
@@ -84,7 +91,7 @@ AddressRange findImage(const void *address) {
 
 bool knowsAllocations() {
   std::scoped_lock lock(registry().mutex);
-  return registry().hasHeardOfAny;
+  return registry().isToldOfAllocations;
 }
 
 void *allocateOnHeap(size_t bytes, size_t heapBytes) {

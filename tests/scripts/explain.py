@@ -95,7 +95,8 @@ class Explain(script.ScriptTest):
     def test_the_manual_is_current(self):
         self.write("kernel_modes.f90", (tools.ROOT / "docs/examples/kernel_modes.f90").read_text())
         manual = (tools.ROOT / "docs/kernel-modes.md").read_text()
-        for line in self.output("explain", "kernel_modes.f90").splitlines():
+        tree = self.output("explain", "kernel_modes.f90").replace(f"{self.folder}/", "")
+        for line in tree.splitlines():
             self.assertIn("    " + line + "\n", manual)
 
     def test_bad_options(self):
