@@ -30,6 +30,18 @@ Op enclosingConstruct(Op op) {
   return op;
 }
 
+void walkReachable(Op op, llvm::function_ref<void(Op)> visit) {
+  visit(op);
+  for (unsigned i = 0; i < op.regionCount(); ++i) {
+    llvm::SmallDenseSet<Block, 8> reachable;
+    reachable.insert_range(op.region(i).reachableBlocks());
+    for (const Block block : op.region(i).blocks())
+      if (reachable.contains(block))
+        for (const Op inner : block.ops())
+          walkReachable(inner, visit);
+  }
+}
+
 ConstructGraph::ConstructGraph(const Module &module) {
   for (const Op op : module.ops())
     if (hasBody(op))

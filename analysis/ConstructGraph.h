@@ -17,6 +17,9 @@ namespace davit {
 /// The innermost construct whose region holds the op; null if it is orphaned.
 Op enclosingConstruct(Op op);
 
+/// Like `Op::walk`, but leaves out the blocks that no path reaches, which are never lowered.
+void walkReachable(Op op, llvm::function_ref<void(Op)> visit);
+
 class ConstructGraph {
 public:
   struct Edge {

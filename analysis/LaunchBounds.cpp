@@ -12,7 +12,7 @@ constexpr unsigned maxDepth = 32;
 /// The one construct that stands directly in the op's body, if no other code there could start one.
 Op soleConstructIn(Op op) {
   Op sole;
-  for (const Block block : op.region(0).blocks())
+  for (const Block block : op.region(0).reachableBlocks())
     for (const Op inner : block.ops()) {
       if (inner.is<CallOp>() || inner.is<HostOp>() || (sole && inner.regionCount() != 0))
         return {};
@@ -110,7 +110,7 @@ LoopNestOp distributedLoop(TeamsOp teams) {
 } // namespace
 
 TeamsOp teamsIn(TargetOp target) {
-  for (const Block block : target.body().blocks())
+  for (const Block block : target.body().reachableBlocks())
     for (const Op op : block.ops())
       if (op.is<TeamsOp>())
         return op.as<TeamsOp>();

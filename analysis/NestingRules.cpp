@@ -73,7 +73,7 @@ bool wrapsWsloop(Op op) {
 }
 bool needsTeams(Op op) {
   if (const auto parallel = op.as<ParallelOp>())
-    return llvm::any_of(parallel.body().blocks(),
+    return llvm::any_of(parallel.body().reachableBlocks(),
                         [](Block block) { return llvm::any_of(block.ops(), wrapsWsloop); });
   return (op.is<DistributeOp>() && !wrapsWsloop(op)) || op.as<LoopOp>().bind() == Binding::Teams;
 }

@@ -20,6 +20,8 @@ constexpr uint64_t vectorElements = 65535;
 /// Far more than any address space, and small enough that its bits can be counted in 64.
 constexpr uint64_t typeBytes = uint64_t(1) << 52;
 constexpr uint64_t alignment = uint64_t(1) << 32;
+/// LLVM folds an `insertvalue` of constants by copying every element of each array on the way.
+constexpr uint64_t elementsToInsertInto = uint64_t(1) << 20;
 constexpr unsigned loopsInNest = 64;
 constexpr unsigned aliasTypeDepth = 256;
 /// Setting one copies the others.

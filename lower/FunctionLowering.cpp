@@ -209,12 +209,7 @@ void FunctionLowering::yield(llvm::Value *result) {
 
 llvm::Value *FunctionLowering::inlineRecipe(Region region, llvm::ArrayRef<llvm::Value *> arguments,
                                             llvm::Value *fallback) {
-  const Op recipe = region.owner();
-  if (llvm::is_contained(module.openRecipes, recipe)) {
-    error(recipe, "'@" + recipe.symbol().str() + "' is used within its own regions");
-    return fallback;
-  }
-  module.openRecipes.push_back(recipe);
+  module.openRecipes.push_back(region.owner());
   llvm::Value *result = lowerRegion(region, arguments, fallback);
   module.openRecipes.pop_back();
   return result;

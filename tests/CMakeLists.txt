@@ -35,3 +35,4 @@ foreach(file IN LISTS files)
 endforeach()
 
 add_subdirectory(unit)
+add_subdirectory(fuzz)

@@ -1,4 +1,4 @@
-// Holds an op's fields to its table. It knows no op in particular.
+// Holds an op's fields to its table.
 
 #include "ir/Limits.h"
 #include "ir/text/Grammar.h"
@@ -26,6 +26,8 @@ bool takesZero(const FieldInfo &field) {
   }
 }
 
+bool isRecipe(Op op) { return op.is<PrivateOp>() || op.is<DeclareReductionOp>(); }
+
 void checkSymbol(OpCheck &check, const FieldInfo &field, Symbol symbol) {
   if (field.detail.empty())
     return check.require(!symbol.str().empty() && !symbol.str().contains('\0'),
@@ -33,6 +35,9 @@ void checkSymbol(OpCheck &check, const FieldInfo &field, Symbol symbol) {
   const Op target = check.op.module().lookup(symbol);
   if (!target)
     return check.error("'@" + symbol.str() + "' is not defined");
+  // Recipes are inlined, so chains of them could grow without bound.
+  if (isRecipe(target) && isRecipe(check.op.topLevel()))
+    return check.error("a recipe cannot use a recipe; put this construct in a function");
   const auto kinds = llvm::split(field.detail, ' ');
   if (llvm::is_contained(kinds, target.mnemonic()))
     return;

@@ -1,5 +1,6 @@
 // What LLVM demands of casts, aggregates, memory accesses, calls and branches.
 
+#include "ir/Limits.h"
 #include "ir/TypeRules.h"
 #include "ir/verify/OpCheck.h"
 
@@ -63,6 +64,17 @@ void checkPath(OpCheck &check, Path path) {
   if (path.indices().empty() || !whole.member(path) ||
       !llvm::all_of(path.indices(), llvm::isUInt<32>))
     check.error(whole.str() + " has no such member");
+}
+
+void checkInsertValue(OpCheck &check, InsertValueOp insert) {
+  checkPath(check, insert.path());
+  Type type = insert.aggregate().type();
+  for (const int64_t index : insert.path().indices()) {
+    if (type.size() > limits::elementsToInsertInto)
+      return check.error("'insertvalue' cannot go into " + type.str() + ", which has more than " +
+                         llvm::Twine(limits::elementsToInsertInto) + " elements");
+    type = type.member(uint64_t(index));
+  }
 }
 
 void checkShuffle(OpCheck &check, ShuffleVectorOp shuffle) {
@@ -193,7 +205,7 @@ void checkScalarOp(OpCheck &check) {
   case OpCode::ExtractValue:
     return checkPath(check, op.as<ExtractValueOp>().path());
   case OpCode::InsertValue:
-    return checkPath(check, op.as<InsertValueOp>().path());
+    return checkInsertValue(check, op.as<InsertValueOp>());
   case OpCode::InsertElement:
     return check.require(typeVariable(op).is(Type::Vector), "'insertelement' needs a vector");
   case OpCode::ShuffleVector:

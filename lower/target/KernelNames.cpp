@@ -1,5 +1,7 @@
 #include "lower/target/KernelNames.h"
 
+#include "analysis/ConstructGraph.h"
+
 #include <davit/Text.h>
 
 #include <llvm/ADT/StringExtras.h>
@@ -38,7 +40,7 @@ llvm::MapVector<Op, std::string> nameKernels(const Module &module, const ModuleT
     names[op] = earlier ? text + "_" + std::to_string(earlier) : text;
   };
   for (const Op topLevel : module.ops())
-    topLevel.walk(name);
+    walkReachable(topLevel, name);
   return names;
 }
 
