@@ -9,6 +9,7 @@
 
 #include <davit/Verify.h>
 
+#include <llvm/Support/Error.h>
 #include <llvm/TargetParser/Triple.h>
 
 namespace davit {

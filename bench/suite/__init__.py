@@ -1,0 +1,1 @@
+"""The groups of benchmarks that `./dev bench` runs, and their reports."""

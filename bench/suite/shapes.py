@@ -1,0 +1,80 @@
+"""Fortran programs of a given shape and size, and flang's MLIR for them."""
+
+import hashlib
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from .bench import Bench, progress
+
+DECLARATIONS = "  integer :: n, i\n  real(8) :: x(n), y(n), s\n"
+
+
+def loop(directive: str, number: int) -> str:
+    return (f"  !$omp {directive}\n  do i = 1, n\n"
+            f"    y(i) = y(i) + s * x(i) + {number}\n  end do\n")
+
+
+def subroutine(number: int, body: str, declarations: str = DECLARATIONS) -> str:
+    return f"subroutine work{number}(n, x, y, s)\n{declarations}{body}end subroutine\n"
+
+
+def functions(count: int) -> str:
+    return "".join(subroutine(i, loop("parallel do", i)) for i in range(count))
+
+
+def one_function(count: int) -> str:
+    return subroutine(0, "".join(loop("parallel do", i) for i in range(count)))
+
+
+def kernels(count: int) -> str:
+    # One array has a descriptor, whose map needs finalizing.
+    declarations = DECLARATIONS.replace("y(n)", "y(:)")
+    directive = "target teams distribute parallel do map(to: x) map(tofrom: y)"
+    return "".join(subroutine(i, loop(directive, i), declarations) for i in range(count))
+
+
+def nests(depth: int) -> str:
+    opening = "".join(f"  !$omp parallel\n  y({level + 1}) = s\n" for level in range(depth))
+    body = opening + loop("do", 0) + "  !$omp end parallel\n" * depth
+    return "".join(subroutine(i, body) for i in range(10))
+
+
+@dataclass(frozen=True)
+class Shape:
+    label: str
+    source: Callable[[int], str]
+    size: int
+    """The smaller of the two sizes."""
+    scales: bool = True
+    offload: str = "none"
+
+
+FUNCTIONS = Shape("{} functions of one loop", functions, 100)
+ONE_FUNCTION = Shape("one function of {} loops", one_function, 100)
+KERNELS = Shape("{} kernels", kernels, 100, offload="cpu")
+# flang loses track of variables in a nest that is 100 deep, so this shape cannot grow.
+NESTS = Shape("10 nests, {} deep", nests, 9, scales=False)
+SHAPES = [FUNCTIONS, ONE_FUNCTION, KERNELS, NESTS]
+
+
+def mlir_for(bench: Bench, shape: Shape, size: int) -> Path:
+    """flang's MLIR in generic form, with locations. It is kept for later runs."""
+    source = shape.source(size)
+    triple = bench.run(["flang-22", "-print-target-triple"]).strip()
+    command = ["flang-22", "-fc1", "-emit-llvm-bc", "-triple", triple, "-fopenmp",
+               "-fopenmp-version=52", "-save-temps=cwd", "-mmlir", "--mlir-print-op-generic",
+               "-mmlir", "--mlir-print-debuginfo", "input.f90", "-o", "unused.bc"]
+    if shape.offload != "none":
+        command.append(f"--offload-targets={triple}")
+    key = hashlib.sha256(f"{source}{command}{bench.run(['flang-22', '--version'])}".encode())
+    path = bench.folder("inputs") / f"{shape.source.__name__}-{size}-{key.hexdigest()[:8]}.mlir"
+    if not path.exists():
+        progress(f"flang makes the input: {shape.label.format(size)}")
+        with tempfile.TemporaryDirectory(dir=path.parent) as name:
+            folder = Path(name)
+            (folder / "input.f90").write_text(source)
+            bench.run(command, folder)
+            (folder / "input-llvmir.mlir").rename(path)
+    return path
