@@ -15,6 +15,7 @@
 #include <csignal>
 #include <cstring>
 #include <fcntl.h>
+#include <filesystem>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <thread>
@@ -156,8 +157,10 @@ void Supervisor::stopChildren(int signal, bool isFromTerminal) {
 }
 
 void Supervisor::cleanUp() {
+  // LLVM's remove_directories would leave a named pipe.
+  std::error_code ignored;
   if (!temporaryFolder.empty())
-    (void)fs::remove_directories(temporaryFolder);
+    std::filesystem::remove_all(temporaryFolder, ignored);
 }
 
 llvm::Expected<std::string> Supervisor::createFolder() {

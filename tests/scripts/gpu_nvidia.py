@@ -35,6 +35,8 @@ class Nvidia(script.ScriptTest):
     @unittest.skipUnless(shutil.which("ptxas"), "CUDA is not installed")
     def test_ptxas_accepts_every_kernel(self):
         for program in PROGRAMS:
+            if program.name == "code_shape.dvt":  # It has no main.
+                continue
             inputs = [GPU / "Inputs/scale_row.f90"] if program.name == "other_file.f90" else []
             for mode in MODES:
                 with self.subTest(program=program.name, mode=mode):
