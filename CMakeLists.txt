@@ -1,12 +1,30 @@
 cmake_minimum_required(VERSION 3.25)
 project(Davit VERSION 0.1.0 LANGUAGES C CXX)
 
+option(DAVIT_BUILD_DEVICE_LINK "Build the device link, the runtime shims and the command" ON)
+option(DAVIT_BUILD_SHARED_LIBRARY "Build libdavit.so, which hides its LLVM" ${PROJECT_IS_TOP_LEVEL})
+option(DAVIT_INSTALL "Give Davit install rules" ${PROJECT_IS_TOP_LEVEL})
 option(DAVIT_BUILD_TESTS "Build Davit's tests" ${PROJECT_IS_TOP_LEVEL})
 option(DAVIT_BUILD_BENCHMARKS "Offer the target davit-bench" OFF)
 option(DAVIT_WERROR "Treat warnings in Davit's own code as errors" OFF)
 set(DAVIT_SANITIZE "" CACHE STRING "Sanitizers for Davit's own code, such as address,undefined")
 
-find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+if(NOT DAVIT_BUILD_DEVICE_LINK AND (DAVIT_BUILD_TESTS OR DAVIT_BUILD_BENCHMARKS))
+  message(FATAL_ERROR "Davit's tests and benchmarks need DAVIT_BUILD_DEVICE_LINK.")
+endif()
+# Inside another project, only what that project links is built.
+if(NOT PROJECT_IS_TOP_LEVEL AND NOT DAVIT_INSTALL AND NOT DAVIT_BUILD_TESTS)
+  set_property(DIRECTORY PROPERTY EXCLUDE_FROM_ALL ON)
+endif()
+
+include(GNUInstallDirs)
+include(lower/package/DavitLLVM.cmake)
+if(DAVIT_LLVM_PROBLEM)
+  message(FATAL_ERROR "${DAVIT_LLVM_PROBLEM}")
+endif()
 
 # Gives `target` the language level, warnings and include paths of Davit's own code.
 function(davit_configure target)
@@ -15,7 +33,7 @@ function(davit_configure target)
   target_compile_options(${target} PRIVATE -Wall -Wextra $<$<BOOL:${DAVIT_WERROR}>:-Werror>
                          -fno-exceptions -fno-rtti -ffunction-sections -fdata-sections)
   target_include_directories(${target} PRIVATE ${Davit_SOURCE_DIR} ${Davit_BINARY_DIR})
-  target_include_directories(${target} SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
+  target_include_directories(${target} SYSTEM PUBLIC "$<BUILD_INTERFACE:${LLVM_INCLUDE_DIRS}>")
   if(DAVIT_SANITIZE)
     target_compile_options(${target} PRIVATE -fsanitize=${DAVIT_SANITIZE} -fno-sanitize-recover=all)
     target_link_options(${target} PUBLIC -fsanitize=${DAVIT_SANITIZE})
@@ -32,7 +50,24 @@ function(davit_link_llvm target)
   endforeach()
 endfunction()
 
-# davit_library(<target> FOLDERS <folder>... [USES <target>...] [LLVM <component>...])
+# Lets other projects use `target` as Davit::<name>, whether Davit is installed or a subdirectory.
+function(davit_export target name)
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
+  get_target_property(type ${target} TYPE)
+  if(type STREQUAL EXECUTABLE)
+    add_executable(Davit::${name} ALIAS ${target})
+  else()
+    add_library(Davit::${name} ALIAS ${target})
+  endif()
+  # What has LLVM inside it is exported apart, for projects that have no LLVM or another one.
+  if(DAVIT_INSTALL AND type MATCHES "EXECUTABLE|SHARED_LIBRARY")
+    install(TARGETS ${target} EXPORT DavitStandalone INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+  elseif(DAVIT_INSTALL)
+    install(TARGETS ${target} EXPORT DavitLibraries INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+  endif()
+endfunction()
+
+# davit_library(Davit<name> FOLDERS <folder>... [USES <target>...] [LLVM <component>...])
 # A static library of every source file that sits directly in the given folders.
 function(davit_library target)
   cmake_parse_arguments(ARG "" "" "FOLDERS;USES;LLVM" ${ARGN})
@@ -43,27 +78,36 @@ function(davit_library target)
   target_link_libraries(${target} PUBLIC ${ARG_USES})
   davit_link_llvm(${target} ${ARG_LLVM})
   target_link_libraries(Davit INTERFACE ${target})
+  set_property(TARGET Davit APPEND PROPERTY DAVIT_LLVM_COMPONENTS ${ARG_LLVM})
+  string(REGEX REPLACE "^Davit" "" name ${target})
+  davit_export(${target} ${name})
 endfunction()
 
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${Davit_BINARY_DIR}/bin)
+# The command finds the runtime shims by this path, in the build folder as in an installation.
+file(RELATIVE_PATH DAVIT_BIN_TO_LIB ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 
 # All of the static libraries.
 add_library(Davit INTERFACE)
-add_library(Davit::Davit ALIAS Davit)
+davit_export(Davit Davit)
 
 # Every generated header, which is all that the linter needs built.
 add_custom_target(davit-generated)
 
 # The libraries, each after those that it uses.
-
-add_subdirectory(runtime-shims)
 add_subdirectory(ir)
 add_subdirectory(ir/import)
 add_subdirectory(analysis)
 add_subdirectory(lower)
-add_subdirectory(lower/codegen)
-add_subdirectory(lower/link)
-add_subdirectory(lower/cli)
+if(DAVIT_BUILD_DEVICE_LINK)
+  add_subdirectory(runtime-shims)
+  add_subdirectory(lower/codegen)
+  add_subdirectory(lower/link)
+  add_subdirectory(lower/cli)
+endif()
+if(DAVIT_INSTALL)
+  add_subdirectory(lower/package)
+endif()
 
 if(DAVIT_BUILD_TESTS)
   enable_testing()

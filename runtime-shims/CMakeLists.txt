@@ -45,7 +45,7 @@ configure_file(${DAVIT_OMP_TOOLS_H} include/omp-tools.h COPYONLY) # Its neighbou
 file(GLOB emulator_sources CONFIGURE_DEPENDS simt/*.cpp)
 add_library(DavitSimt STATIC ${emulator_sources})
 set_target_properties(DavitSimt PROPERTIES POSITION_INDEPENDENT_CODE ON
-                      ARCHIVE_OUTPUT_DIRECTORY ${Davit_BINARY_DIR}/lib)
+                      ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${DAVIT_BIN_TO_LIB})
 target_compile_features(DavitSimt PRIVATE cxx_std_20)
 target_compile_options(DavitSimt PRIVATE -O2 -fexceptions -Wall -Wextra
                        $<$<BOOL:${DAVIT_WERROR}>:-Werror>)
@@ -53,3 +53,4 @@ target_include_directories(DavitSimt PRIVATE ${Davit_SOURCE_DIR})
 target_include_directories(DavitSimt SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/include
                            ${Boost_INCLUDE_DIRS})
 target_link_libraries(DavitSimt PRIVATE ${DAVIT_BOOST_CONTEXT})
+davit_export(DavitSimt Simt)

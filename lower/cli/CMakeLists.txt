@@ -10,13 +10,15 @@ add_executable(davit ${sources})
 davit_configure(davit)
 add_dependencies(davit davit-options DavitSimt)
 target_link_libraries(davit PRIVATE Davit -Wl,--gc-sections)
+davit_export(davit Command)
+set_target_properties(davit PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 davit_link_llvm(davit Option BitReader BitWriter Object)
 set_source_files_properties(Options.cpp PROPERTIES COMPILE_DEFINITIONS
                             DAVIT_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(Offload.cpp PROPERTIES COMPILE_DEFINITIONS
-  "DAVIT_SIMT_LIBRARY=\"$<TARGET_FILE:DavitSimt>\";DAVIT_BOOST_CONTEXT=\"${DAVIT_BOOST_CONTEXT}\"")
+                            DAVIT_BOOST_CONTEXT="${DAVIT_BOOST_CONTEXT}")
 set_source_files_properties(Toolchain.cpp PROPERTIES COMPILE_DEFINITIONS
-                            DAVIT_LLVM_PREFIX="${LLVM_INSTALL_PREFIX}")
+  "DAVIT_LLVM_PREFIX=\"${LLVM_INSTALL_PREFIX}\";DAVIT_BIN_TO_LIB=\"${DAVIT_BIN_TO_LIB}\"")
 
 # With static LLVM the command starts sooner and takes less memory; with libLLVM it links sooner.
 if(NOT CMAKE_BUILD_TYPE STREQUAL Release)

@@ -57,11 +57,15 @@ llvm::Expected<DeviceLinkOptions> linkOptionsFor(const Options &options) {
   return result;
 }
 
-Words runtimeFor(llvm::StringRef device) {
+llvm::Expected<Words> runtimeFor(llvm::StringRef device) {
   // libomp looks for libomptarget by name, so it is needed even where no code calls it.
   Words words{"-Wl,--push-state,--no-as-needed", "-lomptarget", "-Wl,--pop-state"};
-  if (device == "simt")
-    llvm::append_values(words, DAVIT_SIMT_LIBRARY, DAVIT_BOOST_CONTEXT, "-lstdc++");
+  if (device != "simt")
+    return words;
+  llvm::Expected<std::string> emulator = findShim("libDavitSimt.a");
+  if (!emulator)
+    return emulator.takeError();
+  llvm::append_values(words, *emulator, DAVIT_BOOST_CONTEXT, "-lstdc++");
   return words;
 }
 
@@ -97,7 +101,10 @@ llvm::Expected<DeviceLink> linkDevices(const Options &options, Reporter &reporte
     return linkOptions.takeError();
   if (llvm::Error error = reporter.show(linkDeviceCode(inputs, result.object, *linkOptions)))
     return error;
-  result.runtime = runtimeFor(device);
+  if (isAlone)
+    return result;
+  if (llvm::Error error = runtimeFor(device).moveInto(result.runtime))
+    return error;
   return result;
 }
 

@@ -26,6 +26,15 @@ llvm::Expected<std::string> findLlvmTool(llvm::StringRef name, llvm::StringRef p
 
 std::string llvmLibraryFolder() { return DAVIT_LLVM_PREFIX "/lib"; }
 
+llvm::Expected<std::string> findShim(llvm::StringRef fileName) {
+  llvm::SmallString<128> path(llvm::sys::fs::getMainExecutable(nullptr, nullptr));
+  llvm::sys::path::append(path, "..", DAVIT_BIN_TO_LIB, fileName);
+  llvm::sys::path::remove_dots(path, /*remove_dot_dot=*/true);
+  if (!llvm::sys::fs::exists(path))
+    return llvm::createStringError("cannot find '" + path + "', which is installed with Davit");
+  return std::string(path);
+}
+
 llvm::Expected<ToolResult> runTool(Launch launch, llvm::function_ref<void(pid_t)> meanwhile) {
   launch.messages = memfd_create("messages", MFD_CLOEXEC);
   if (launch.messages < 0)

@@ -13,6 +13,9 @@ llvm::Expected<std::string> findLlvmTool(llvm::StringRef name, llvm::StringRef p
 /// The folder of libomp and libomptarget.
 std::string llvmLibraryFolder();
 
+/// The path of one of Davit's runtime shims, which lie at a fixed place beside the command.
+llvm::Expected<std::string> findShim(llvm::StringRef fileName);
+
 struct ToolResult {
   bool succeeded;
   /// All that the tool wrote to standard output and standard error.
