@@ -16,6 +16,12 @@ bool storesLoopVariable(Op op) {
   return stored.block() == op.block() && !stored.definingOp();
 }
 
+bool holdsAnotherScan(LoopNestOp loop, ScanOp directive) {
+  bool found = false;
+  loop.walk([&](Op nested) { found |= nested.is<ScanOp>() && nested != directive; });
+  return found;
+}
+
 } // namespace
 
 bool Scan::isIn(llvm::ArrayRef<DataSharing *> sharings) { return llvm::any_of(sharings, isInscan); }
@@ -60,12 +66,14 @@ Range Scan::emit(LoopNest &nest, const LoopNest::Hooks &hooks, Op worksharing) {
 }
 
 /// The totals must be plain values, and the second phase may use no value of the first.
+/// Each pass emits the whole body, so in a nest of scans only the innermost can afford two.
 bool Scan::canRunPhasesApart() const {
   const auto isPlain = [](const Variable &v) {
     return !v.recipe.byRef() && v.recipe.cleanup().empty();
   };
   if (!directive || fn.module.platform.isGpu() || !llvm::all_of(variables, isPlain) ||
-      TileClause(loop) || (loop.collapse() && size_t(loop.collapse()) < loop.steps().size()))
+      holdsAnotherScan(loop, directive) || TileClause(loop) ||
+      (loop.collapse() && size_t(loop.collapse()) < loop.steps().size()))
     return false;
   llvm::DenseSet<Value> ofFirstPhase;
   bool second = false, crosses = false;

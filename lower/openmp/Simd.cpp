@@ -51,6 +51,12 @@ bool ordersLanes(SimdOp op) {
   return found;
 }
 
+bool holdsAnotherCondition(SimdOp op) {
+  bool found = false;
+  op.walk([&](Op nested) { found |= nested != op && nested.as<SimdOp>().ifExpr(); });
+  return found;
+}
+
 } // namespace
 
 Lanes::Lanes(FunctionLowering &lowering, SimdOp simd, bool anyOrder, bool flatCopies)
@@ -74,7 +80,7 @@ void Lanes::emitVersions(Emit loop) {
   };
   if (!condition || condition == fn.b.getTrue())
     loop();
-  else if (condition == fn.b.getFalse())
+  else if (condition == fn.b.getFalse() || holdsAnotherCondition(op))
     scalar();
   else
     fn.emitIf(condition, loop, scalar);

@@ -12,7 +12,8 @@ public:
   /// iterations run in any order, and `flatCopies` that private copies own nothing but their slots.
   Lanes(FunctionLowering &lowering, SimdOp simd, bool anyOrder, bool flatCopies);
 
-  /// Emits the loop; for an `if` clause twice, with and without vectors.
+  /// Emits the loop; for an `if` clause twice, with and without vectors. In a nest of such loops
+  /// only the innermost gets vectors, or the code would double at each level.
   void emitVersions(Emit loop);
   void annotate(llvm::BranchInst *latch, llvm::SmallVectorImpl<llvm::Metadata *> &hints);
 

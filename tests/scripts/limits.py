@@ -1,5 +1,6 @@
 """Huge and deep input under a cap on memory, stack and time: it is lowered, or refused clearly."""
 
+import os
 from pathlib import Path
 
 from harness import tools
@@ -25,8 +26,9 @@ class Limits(ScriptTest):
         # A sanitizer reserves terabytes of addresses, so there its own limit stands in.
         sanitized = b"__asan_init" in Path(tools.DAVIT).read_bytes()
         caps = ["--cpu=120", "--stack=8388608"] + ([] if sanitized else ["--as=3000000000"])
+        options = os.environ.get("ASAN_OPTIONS", "") + ":hard_rss_limit_mb=3000"
         return self.command("prlimit", *caps, tools.DAVIT, "lower", "--offload=cpu", "-o", "a.bc",
-                            self.write("a.dvt", text), env={"ASAN_OPTIONS": "hard_rss_limit_mb=3000"})
+                            self.write("a.dvt", text), env={"ASAN_OPTIONS": options})
 
     def test_refusals(self):
         n = 100000
@@ -47,7 +49,7 @@ class Limits(ScriptTest):
                  "more than 256 deep"),
                 (recipes + function("omp.parallel private(@r60 %p -> %q) { }"), "cannot use a recipe"),
                 ("global @g : [4000000000 x i8] { %a = insertvalue [4000000000 x i8] zero[1], 1 "
-                 "yield %a }", "has more than")]:
+                 "yield %a }", "'insertvalue' cannot go into")]:
             with self.subTest(message):
                 self.assertFails(self.lower(text), 1, message)
 
