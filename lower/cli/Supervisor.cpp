@@ -196,22 +196,30 @@ llvm::Error Supervisor::writeOutput(llvm::StringRef path,
 llvm::Error Supervisor::replaceFile(llvm::StringRef path,
                                     llvm::function_ref<void(llvm::raw_ostream &)> write,
                                     bool isExecutable) {
-  // LLVM's interrupt handlers remove a TempFile.
-  std::unique_lock lock(mutex);
-  llvm::SmallString<128> pattern = llvm::sys::path::parent_path(path);
-  llvm::sys::path::append(pattern, ".davit-%%%%%%%%");
+  // Not LLVM's TempFile, which would also replace each '%' in the name of the folder.
+  llvm::SmallString<128> name, draft = llvm::sys::path::parent_path(path);
+  fs::createUniquePath(".davit-%%%%%%%%%%%%", name, /*MakeAbsolute=*/false);
+  llvm::sys::path::append(draft, name);
   unsigned mode = fs::all_read | fs::all_write | (isExecutable ? fs::all_exe : fs::no_perms);
-  llvm::Expected<fs::TempFile> file = fs::TempFile::create(pattern, mode);
-  if (!file)
-    return cannotWrite(path, llvm::errorToErrorCode(file.takeError()));
+  int file = -1;
+  std::unique_lock lock(mutex);
+  if (std::error_code code = fs::openFileForWrite(draft, file, fs::CD_CreateNew, fs::OF_None, mode))
+    return cannotWrite(path, code);
+  llvm::sys::RemoveFileOnSignal(draft);
   lock.unlock();
 
-  llvm::raw_fd_ostream stream(file->FD, /*shouldClose=*/false);
-  std::error_code code = writeAndCheck(stream, write);
+  llvm::raw_fd_ostream stream(file, /*shouldClose=*/true);
+  std::error_code code = writeAndCheck(stream, [&](llvm::raw_ostream &) {
+    write(stream);
+    stream.close();
+  });
   lock.lock();
   if (!code)
-    return cannotWrite(path, llvm::errorToErrorCode(file->keep(path)));
-  return llvm::joinErrors(cannotWrite(path, code), file->discard());
+    code = fs::rename(draft, path);
+  if (code)
+    (void)fs::remove(draft);
+  llvm::sys::DontRemoveFileOnSignal(draft);
+  return cannotWrite(path, code);
 }
 
 llvm::Expected<pid_t> Supervisor::start(const Launch &launch) {

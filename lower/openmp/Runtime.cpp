@@ -8,13 +8,13 @@ namespace {
 
 constexpr uint32_t compiledForKmpc = 0x2;
 
-std::string locationText(llvm::StringRef file, llvm::StringRef function, unsigned line,
-                         unsigned column) {
+std::string joinFields(llvm::StringRef file, llvm::StringRef function, unsigned line,
+                       unsigned column) {
   return (";" + file + ";" + function + ";" + llvm::Twine(line) + ";" + llvm::Twine(column) + ";;")
       .str();
 }
 
-std::string locationText(FunctionLowering &fn, Op op) {
+std::string locationTextOf(FunctionLowering &fn, Op op) {
   const Location location = op.location();
   const llvm::StringRef function = op.topLevel().symbol().str();
   if (const llvm::DILocation *host = fn.b.getCurrentDebugLocation(); host && !location.file)
@@ -25,9 +25,22 @@ std::string locationText(FunctionLowering &fn, Op op) {
 
 } // namespace
 
+// libomptarget ends the program if the last two fields are anything but an `int`.
+std::string locationText(llvm::StringRef first, llvm::StringRef second, unsigned line,
+                         unsigned column) {
+  const auto field = [](llvm::StringRef name) {
+    std::string text = name.str();
+    std::ranges::replace_if(text, [](char c) { return c == ';' || c == '\0'; }, '_');
+    return text;
+  };
+  constexpr unsigned largest = INT32_MAX;
+  return joinFields(field(first), field(second), std::min(line, largest),
+                    std::min(column, largest));
+}
+
 llvm::Constant *sourceLocation(FunctionLowering &fn, Op op, Purpose purpose) {
   ModuleLowering &module = fn.module;
-  const std::string text = locationText(fn, op);
+  const std::string text = locationTextOf(fn, op);
   llvm::Constant *&record = module.sourceLocations[text + std::to_string(unsigned(purpose))];
   if (record)
     return record;
@@ -107,9 +120,9 @@ llvm::OpenMPIRBuilder &openMPBuilderFor(FunctionLowering &fn, Op op) {
   const llvm::DILocation *at = fn.b.getCurrentDebugLocation();
   // These are the keys that the builder is about to look up.
   builder
-      .SrcLocStrMap[at ? locationText(at->getFilename(), at->getScope()->getSubprogram()->getName(),
-                                      at->getLine(), at->getColumn())
-                       : locationText("unknown", "unknown", 0, 0)] = string;
+      .SrcLocStrMap[at ? joinFields(at->getFilename(), at->getScope()->getSubprogram()->getName(),
+                                    at->getLine(), at->getColumn())
+                       : joinFields("unknown", "unknown", 0, 0)] = string;
   builder.IdentMap[{string, uint64_t(compiledForKmpc) << 31}] = record;
   return builder;
 }

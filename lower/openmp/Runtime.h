@@ -16,6 +16,10 @@ enum class Purpose : uint16_t {
   Loop = 0x200,
 };
 
+/// Two names and a place, spelled as the runtimes read them.
+std::string locationText(llvm::StringRef first, llvm::StringRef second, unsigned line,
+                         unsigned column);
+
 /// The runtime's record (`ident_t`) of where the op stands in the source.
 llvm::Constant *sourceLocation(FunctionLowering &fn, Op op, Purpose purpose = Purpose::Plain);
 /// The runtime's number for the thread, asked for once in each function.

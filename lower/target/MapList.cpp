@@ -4,10 +4,9 @@
 
 #include "lower/target/MapList.h"
 
+#include "lower/openmp/Runtime.h"
 #include "lower/target/Offloading.h"
 #include "lower/target/Section.h"
-
-#include <llvm/Support/FormatVariadic.h>
 
 namespace davit {
 namespace {
@@ -205,8 +204,7 @@ llvm::Constant *mapName(ModuleLowering &module, MapInfoOp map) {
   if (map.label().str().empty())
     return llvm::ConstantPointerNull::get(llvm::PointerType::get(module.context, 0));
   const Location at = map.location();
-  const std::string text =
-      llvm::formatv(";{0};{1};{2};{3};;", map.label().str(), at.file.str(), at.line, at.column);
+  const std::string text = locationText(map.label().str(), at.file.str(), at.line, at.column);
   return module.createConstant(llvm::ConstantDataArray::getString(module.context, text),
                                "map.name");
 }
