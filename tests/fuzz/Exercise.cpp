@@ -80,6 +80,7 @@ bool checkLowering(Module &module, uint64_t choice) {
   options.offload = devices[choice % 4];
   options.debugInfo = (choice & 12) == 0;
   options.runtimeSchedules = (choice & 48) == 0;
+  options.genericKernels = (choice & 384) == 0;
   llvm::LLVMContext context;
   llvm::Module host("host", context);
   const Diagnostics found = lower(module, host, options);

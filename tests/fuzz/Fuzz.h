@@ -20,8 +20,9 @@ private:
   std::mt19937 engine;
 };
 
-/// Moves lines about, or swaps a token for one of its kind. For `.dvt` and MLIR alike.
-std::string mutateTokens(llvm::StringRef text, Random &random);
+/// Changes a line, a list item or a token, with material from `donor`, which may be the text
+/// itself. For `.dvt` and MLIR alike.
+std::string mutateTokens(llvm::StringRef text, llvm::StringRef donor, Random &random);
 
 /// Changes the ops of `.dvt` text as the op tables allow. The result nearly always verifies.
 /// Returns nothing if the text itself does not.

@@ -29,7 +29,7 @@ int main(int argc, char **argv) {
     std::string program = random.pick(beginnings);
     for (unsigned step = 0; step < steps; ++step, ++tried) {
       const std::string next =
-          random.oneIn(6) ? mutateTokens(program, random) : mutateOps(program, random);
+          random.oneIn(6) ? mutateTokens(program, program, random) : mutateOps(program, random);
       const llvm::PrettyStackTraceFormat note("seed %u, on this program:\n%s", seed, next.c_str());
       if (!next.empty() && exercise(next, Language::Dvt)) {
         program = next;

@@ -18,8 +18,16 @@ extern "C" size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t cap
   if (Language::DAVIT_FUZZ_LANGUAGE == Language::Dvt && !random.oneIn(4))
     changed = mutateOps(text, random);
   if (changed.empty() || changed.size() > capacity)
-    changed = mutateTokens(text, random);
+    changed = mutateTokens(text, text, random);
   return std::copy_n(changed.begin(), std::min(changed.size(), capacity), data) - data;
+}
+
+extern "C" size_t LLVMFuzzerCustomCrossOver(const char *first, size_t firstSize, const char *second,
+                                            size_t secondSize, char *out, size_t capacity,
+                                            unsigned seed) {
+  Random random(seed);
+  const std::string changed = mutateTokens({first, firstSize}, {second, secondSize}, random);
+  return std::copy_n(changed.begin(), std::min(changed.size(), capacity), out) - out;
 }
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
