@@ -11,14 +11,19 @@ class BadCommandLine(script.ScriptTest):
     def test_each_exits_with_2(self):
         for words, message in [
             ("", "no command given"),
-            ("compile a.dvt", "unknown command 'compile'"),
+            ("compile a.dvt", "unknown command 'compile'; 'davit --help' lists the commands"),
             ("run", "no input file"),
             ("run --tme a.dvt", "unknown option '--tme'; did you mean '--time'?"),
             ("run -c a.dvt", "'davit run' does not take '-c'"),
             ("build a.dvt -o", "'-o' needs a value"),
             ("build -O7 a.dvt", "'-O' takes a number from 0 to 3, not '7'"),
             ("check -j0 a.dvt", "'-j' takes a number from 1"),
-            ("run a.txt", "cannot tell what 'a.txt' holds"),
+            ("run --offload=gpu a.dvt", "'--offload' takes none, cpu, simt or sm_NN, not 'gpu'"),
+            ("lower --device a.dvt", "'--device' needs '--offload' to name a device"),
+            ("link a.o", "'davit link' needs '-o' to name the object that it writes"),
+            ("lower --print-after=x a.dvt", "'--print-after' takes verify or finalize-maps"),
+            ("run a.txt", "cannot tell what 'a.txt' holds; expected a .dvt, .mlir or Fortran file, "
+                          "an object file or a library"),
             ("lower a.o", "'a.o' can only be linked"),
             ("lower a.dvt b.dvt", "'davit lower' takes one input file"),
             ("build -c a.dvt b.dvt -o a.o", "'-c' with '-o' takes one input file"),
