@@ -227,7 +227,7 @@ llvm::Error Session::explain() {
   if (llvm::Error error = compiler.check(0, module))
     return error;
   auto timer = reporter.measure("explain");
-  const Explanation explanation(module, options.genericKernels);
+  const Explanation explanation(module, options);
   return Supervisor::get().writeOutput(outputOr("-"), [&](llvm::raw_ostream &stream) {
     if (options.explainFormat == ExplainFormat::Json)
       explanation.printJson(stream);

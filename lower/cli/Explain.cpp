@@ -1,5 +1,6 @@
 #include "lower/cli/Explain.h"
 
+#include "lower/cli/Report.h"
 #include "lower/target/KernelNames.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -7,20 +8,6 @@
 
 namespace davit::cli {
 namespace {
-
-std::string placeOf(Op op) {
-  const Location location = op.location();
-  if (!location.file)
-    return "unknown";
-  return (location.file.str() + ":" + llvm::Twine(location.line) + ":" +
-          llvm::Twine(location.column))
-      .str();
-}
-
-std::string reasonOf(const ModeChoice &choice) {
-  const bool isPlaced = choice.obstacle && choice.obstacle.location().file;
-  return isPlaced ? choice.reason + " at " + placeOf(choice.obstacle) : choice.reason;
-}
 
 std::string titleOf(Op op) {
   if (const auto call = op.as<CallOp>()) {
@@ -59,13 +46,27 @@ llvm::StringRef colorOf(KernelMode mode) {
 
 } // namespace
 
-Explanation::Explanation(const Module &module, bool forceGeneric)
-    : graph(module), modes(chooseKernelModes(graph, forceGeneric)),
+Explanation::Explanation(const Module &module, const Options &options)
+    : options(options), graph(module), modes(chooseKernelModes(graph, options.genericKernels)),
       kernelNames(nameKernels(module, tagOf(module))) {
   for (const auto &[target, choice] : modes)
     if (choice.obstacle)
       obstacles.insert(choice.obstacle);
   findRelevantNodes();
+}
+
+std::string Explanation::placeOf(Op op) const {
+  const Location location = op.location();
+  if (!location.file)
+    return "unknown";
+  return (displayName(options, location.file.str()) + ":" + llvm::Twine(location.line) + ":" +
+          llvm::Twine(location.column))
+      .str();
+}
+
+std::string Explanation::reasonOf(const ModeChoice &choice) const {
+  const bool isPlaced = choice.obstacle && choice.obstacle.location().file;
+  return isPlaced ? choice.reason + " at " + placeOf(choice.obstacle) : choice.reason;
 }
 
 void Explanation::findRelevantNodes() {

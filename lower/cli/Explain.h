@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analysis/KernelModes.h"
+#include "lower/cli/Options.h"
 
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/Support/raw_ostream.h>
@@ -11,7 +12,7 @@ namespace davit::cli {
 
 class Explanation {
 public:
-  Explanation(const Module &module, bool forceGeneric);
+  Explanation(const Module &module, const Options &options);
 
   /// Each function's constructs, nested, and its calls of functions that lead to more.
   void printTree(llvm::raw_ostream &out) const;
@@ -23,11 +24,14 @@ public:
 private:
   using Edge = ConstructGraph::Edge;
 
+  std::string placeOf(Op op) const;
+  std::string reasonOf(const ModeChoice &choice) const;
   void findRelevantNodes();
   bool isShown(const Edge &edge) const;
   void printBranch(llvm::raw_ostream &out, Op node, unsigned depth) const;
   void printDotNode(llvm::raw_ostream &out, Op node) const;
 
+  const Options &options;
   ConstructGraph graph;
   ModeChoices modes;
   llvm::MapVector<Op, std::string> kernelNames;

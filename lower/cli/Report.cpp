@@ -31,6 +31,13 @@ constexpr size_t longestLineShown = 1000;
 
 llvm::Error alreadyReported() { return llvm::createStringError(""); }
 
+llvm::StringRef displayName(const Options &options, llvm::StringRef file) {
+  for (const Input &input : options.inputs)
+    if (input.kind == InputKind::Fortran && absolutePath(input.path) == file)
+      return input.path;
+  return file.empty() ? "davit" : file;
+}
+
 llvm::Expected<llvm::MemoryBufferRef> Reporter::read(const Input &input) {
   auto buffer = llvm::MemoryBuffer::getFileOrSTDIN(input.path);
   if (!buffer)
@@ -58,18 +65,11 @@ llvm::StringRef Reporter::sourceLine(llvm::StringRef file, unsigned line) {
   return text.size() <= longestLineShown ? text : "";
 }
 
-llvm::StringRef Reporter::displayName(llvm::StringRef file) const {
-  for (const Input &input : options.inputs)
-    if (input.kind == InputKind::Fortran && absolutePath(input.path) == file)
-      return input.path;
-  return file.empty() ? "davit" : file;
-}
-
 void Reporter::print(const Diagnostic &diagnostic) {
   llvm::StringRef text = sourceLine(diagnostic.file, diagnostic.line);
   int line = diagnostic.line ? int(diagnostic.line) : -1;
   int column = int(diagnostic.column) - 1;
-  std::string place = displayName(diagnostic.file).str();
+  std::string place = displayName(options, diagnostic.file).str();
   // SMDiagnostic shows a source line whenever it knows the column, even one that we do not have.
   if (text.empty() && diagnostic.line && diagnostic.column) {
     place += ":" + std::to_string(diagnostic.line) + ":" + std::to_string(diagnostic.column);

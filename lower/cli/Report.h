@@ -18,6 +18,9 @@ namespace davit::cli {
 /// An error whose messages the user has seen. It has no text of its own.
 llvm::Error alreadyReported();
 
+/// The file of a location as the user named it. flang makes its paths absolute.
+llvm::StringRef displayName(const Options &options, llvm::StringRef file);
+
 class Reporter {
 public:
   explicit Reporter(const Options &options) : options(options) {}
@@ -42,7 +45,6 @@ private:
 
   void print(const Diagnostic &diagnostic);
   llvm::StringRef sourceLine(llvm::StringRef file, unsigned line);
-  llvm::StringRef displayName(llvm::StringRef file) const;
 
   const Options &options;
   llvm::SourceMgr sources;

@@ -95,7 +95,7 @@ class Explain(script.ScriptTest):
     def test_the_manual_is_current(self):
         self.write("kernel_modes.f90", (tools.ROOT / "docs/examples/kernel_modes.f90").read_text())
         manual = (tools.ROOT / "docs/kernel-modes.md").read_text()
-        tree = self.output("explain", "kernel_modes.f90").replace(f"{self.folder}/", "")
+        tree = self.output("explain", "kernel_modes.f90")
         for line in tree.splitlines():
             self.assertIn("    " + line + "\n", manual)
 
