@@ -1,5 +1,6 @@
 #include "analysis/LaunchBounds.h"
 
+#include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/SetVector.h>
 
@@ -33,9 +34,23 @@ bool isHarmless(Op op) {
 enum class Reads {
   /// Copies that the region never changes: the device sees the same values.
   UnchangedCopies,
-  /// Any that is mapped. OpenMP has the host evaluate the clauses of `teams`.
+  /// Any that is mapped, and temporaries. OpenMP has the host evaluate the clauses of `teams`.
   Mapped,
 };
+
+Value objectAt(Value address) {
+  while (const GepOp step = address.definingOp().as<GepOp>())
+    address = step.base();
+  return address;
+}
+
+bool isMemcpy(Op op) { return op.as<IntrinsicOp>().intrinsic().str() == "llvm.memcpy"; }
+
+/// The address at which the op writes a value or a copy; null if it does neither.
+Value destinationOf(Op op) {
+  const List<Value> arguments = op.as<IntrinsicOp>().arguments();
+  return isMemcpy(op) && arguments.size() > 1 ? arguments[0] : op.as<StoreOp>().address();
+}
 
 class Evaluator {
 public:
@@ -45,9 +60,14 @@ public:
   llvm::SmallVector<Op> takeOps() { return ops.takeVector(); }
 
 private:
+  void findTemporaries(TargetOp target);
   bool collect(Value value, Reads reads, unsigned depth);
+  bool collect(Op op, Reads reads, unsigned depth);
+  bool collectContents(Value address, Reads reads, unsigned depth);
 
   llvm::DenseSet<Value> passed, mapped, unchangedCopies;
+  /// The region's slots that are written once and then only read, each with the op that writes it.
+  llvm::DenseMap<Value, Op> temporaries;
   llvm::SetVector<Op, llvm::SmallVector<Op>> ops;
 };
 
@@ -55,16 +75,36 @@ Evaluator::Evaluator(TargetOp target) {
   passed.insert_range(target.valuesArguments());
   for (const auto [handle, argument] : llvm::zip(target.maps(), target.mapsArguments())) {
     const MapInfoOp map = handle.definingOp().as<MapInfoOp>();
-    if (map.pointerAddress() || !map.bounds().empty())
+    if (map.pointerAddress())
       continue;
     mapped.insert(argument);
-    if (map.byCopy())
+    if (map.byCopy() && map.bounds().empty())
       unchangedCopies.insert(argument);
   }
   const auto forget = [&](Value used) { unchangedCopies.erase(used); };
   target.walk([&](Op op) {
     if (!op.is<LoadOp>())
       op.forEachOperand(forget);
+  });
+  findTemporaries(target);
+}
+
+// A front end copies a descriptor to such a slot before it reads a bound from it.
+void Evaluator::findTemporaries(TargetOp target) {
+  const Block entry = target.body().entry();
+  for (const Op op : entry.ops())
+    if (const Value slot = objectAt(destinationOf(op)); slot.definingOp().is<AllocaOp>())
+      temporaries.try_emplace(slot, op);
+  target.walk([&](Op op) {
+    if (op.is<LoadOp>() || op.is<GepOp>())
+      return;
+    if (const Value destination = destinationOf(op)) {
+      if (temporaries.lookup(objectAt(destination)) != op)
+        temporaries.erase(objectAt(destination));
+      temporaries.erase(objectAt(op.as<StoreOp>().value()));
+      return;
+    }
+    op.forEachOperand([&](Value operand) { temporaries.erase(objectAt(operand)); });
   });
 }
 
@@ -80,20 +120,35 @@ bool Evaluator::accept(llvm::ArrayRef<Value> values, Reads reads) {
 bool Evaluator::collect(Value value, Reads reads, unsigned depth) {
   if (value.constant())
     return !value.symbol();
-  const Op op = value.definingOp();
-  if (!op || ops.contains(op))
-    return op || passed.contains(value);
+  if (const Op op = value.definingOp())
+    return collect(op, reads, depth);
+  return passed.contains(value) || (reads == Reads::Mapped && mapped.contains(value));
+}
 
-  bool known = false;
-  if (const LoadOp load = op.as<LoadOp>()) {
-    known = (reads == Reads::Mapped ? mapped : unchangedCopies).contains(load.address());
-  } else if (depth < maxDepth && isHarmless(op)) {
-    known = true;
-    op.forEachOperand([&](Value operand) { known = known && collect(operand, reads, depth + 1); });
-  }
+bool Evaluator::collect(Op op, Reads reads, unsigned depth) {
+  if (ops.contains(op))
+    return true;
+  const LoadOp load = op.as<LoadOp>();
+  const bool isOfTemporary =
+      reads == Reads::Mapped && (temporaries.contains(op.result()) || destinationOf(op));
+  if (load && unchangedCopies.contains(load.address()))
+    return ops.insert(op);
+  if (depth >= maxDepth || !(load || isOfTemporary || isHarmless(op)))
+    return false;
+
+  const Value source = isMemcpy(op) ? op.as<IntrinsicOp>().arguments()[1] : load.address();
+  bool known = !source || collectContents(source, reads, depth + 1);
+  op.forEachOperand([&](Value operand) { known = known && collect(operand, reads, depth + 1); });
   if (known)
     ops.insert(op);
   return known;
+}
+
+bool Evaluator::collectContents(Value address, Reads reads, unsigned depth) {
+  const Value object = objectAt(address);
+  const Op writer = temporaries.lookup(object);
+  return reads == Reads::Mapped &&
+         (writer ? collect(writer, reads, depth) : mapped.contains(object));
 }
 
 /// Follows a chain of sole constructs from `teams` down to a loop that is shared among the teams.

@@ -1,7 +1,8 @@
 // What the host can work out about a kernel before it launches it.
 //
 // The clauses that size a launch stand inside the target region. The host can evaluate one if its
-// value comes, by ops without effects, from constants and from what the region is given.
+// value comes from constants and from what the region is given, by ops that change nothing but the
+// region's temporaries.
 
 #pragma once
 

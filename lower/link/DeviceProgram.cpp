@@ -204,6 +204,10 @@ Error DeviceProgram::seal() {
   llvm::internalizeModule(*merged, isLookedUp);
   llvm::ModuleAnalysisManager analyses;
   llvm::GlobalDCEPass().run(*merged, analyses);
+  // Files know a variable by its own name, but its entry by one that every assembler takes.
+  for (llvm::GlobalVariable &variable : merged->globals())
+    if (isLookedUp(variable))
+      variable.setName(format::identifierOf(variable.getName()));
 
   Error errors = Error::success();
   for (const llvm::GlobalObject &object : merged->global_objects()) {

@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include <llvm/ADT/StringRef.h>
+#include <llvm/ADT/StringExtras.h>
 
 namespace davit::format {
 
@@ -23,5 +23,15 @@ inline constexpr llvm::StringLiteral useKey = "davit.use";
 /// A function whose name starts so is never defined. A call of it stands for something that a GPU
 /// cannot run, and the rest of the name is the error if a kernel turns out to reach it.
 inline constexpr llvm::StringLiteral refusalPrefix = "davit.refused: ";
+
+/// The text as a name that every device's assembler takes. Entries and images use such names.
+inline std::string identifierOf(llvm::StringRef text) {
+  std::string result;
+  for (const char c : text) {
+    const bool fits = llvm::isAlpha(c) || c == '_' || (llvm::isDigit(c) && !result.empty());
+    result += fits ? std::string(1, c) : "_" + llvm::toHex(uint8_t(c));
+  }
+  return result;
+}
 
 } // namespace davit::format

@@ -1,5 +1,6 @@
 #include "lower/target/DeviceVariables.h"
 
+#include "lower/target/DeviceFormat.h"
 #include "lower/target/KernelSignature.h"
 
 #include <llvm/IR/IRBuilder.h>
@@ -45,7 +46,7 @@ std::string nameInImage(GlobalVariable &onHost, const ModuleTag &tag) {
   if (const llvm::MDNode *known = onHost.getMetadata(key))
     return llvm::cast<llvm::MDString>(known->getOperand(0))->getString().str();
   const std::string name =
-      identifierOf(onHost.hasName() ? onHost.getName() : "unnamed") + "_" + tag.text;
+      format::identifierOf(onHost.hasName() ? onHost.getName() : "unnamed") + "_" + tag.text;
   llvm::LLVMContext &context = onHost.getContext();
   onHost.setMetadata(key, llvm::MDNode::get(context, llvm::MDString::get(context, name)));
   return name;
@@ -112,7 +113,8 @@ void DeviceVariables::bind(ModuleLowering &host, ModuleLowering &device, const H
       llvm::Constant *reference = addReference(host, device, variable);
       if (variable.op)
         references[variable.op.name().word()] = reference;
-    } else if (!variable.onDevice->isDeclaration()) {
+    } else if (!variable.onDevice->isDeclaration() && !hasUnifiedMemory) {
+      // With unified memory the runtime takes each entry for a reference, and overwrites it.
       addCopy(variable);
     }
   }
@@ -126,6 +128,7 @@ void DeviceVariables::addCopy(const Variable &variable) {
   // It stays though no device code uses it, and is not folded though none writes it.
   if (copy.isDiscardableIfUnused())
     copy.setLinkage(GlobalValue::WeakAnyLinkage);
+  copy.setConstant(false); // `always` and updates write even to a constant
   copy.setName(variable.name);
   copy.setVisibility(GlobalValue::ProtectedVisibility);
   copy.setUnnamedAddr(GlobalValue::UnnamedAddr::None);

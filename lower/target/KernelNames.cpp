@@ -1,6 +1,7 @@
 #include "lower/target/KernelNames.h"
 
 #include "analysis/ConstructGraph.h"
+#include "lower/target/DeviceFormat.h"
 
 #include <davit/Text.h>
 
@@ -35,20 +36,13 @@ llvm::MapVector<Op, std::string> nameKernels(const Module &module, const ModuleT
     // libomptarget's messages take the function and the line from a name of this form.
     const std::string text = llvm::formatv(
         "__omp_offloading_{0}_{1}_{2}_l{3}", tag.text.substr(0, 8), tag.text.substr(8),
-        identifierOf(op.topLevel().symbol().str()), op.location().line);
+        format::identifierOf(op.topLevel().symbol().str()), op.location().line);
     const unsigned earlier = counts[text]++;
     names[op] = earlier ? text + "_" + std::to_string(earlier) : text;
   };
   for (const Op topLevel : module.ops())
     walkReachable(topLevel, name);
   return names;
-}
-
-std::string identifierOf(llvm::StringRef text) {
-  std::string result;
-  for (const char c : text)
-    result += llvm::isAlnum(c) || c == '_' ? std::string(1, c) : "_" + llvm::toHex(uint8_t(c));
-  return result;
 }
 
 } // namespace davit

@@ -22,7 +22,4 @@ ModuleTag tagOf(const Module &module, llvm::function_ref<std::string()> salt = {
 /// The module's target regions in order, each with the name of its kernel.
 llvm::MapVector<Op, std::string> nameKernels(const Module &module, const ModuleTag &tag);
 
-/// The text with only such characters as every device's assembler takes in a name.
-std::string identifierOf(llvm::StringRef text);
-
 } // namespace davit

@@ -12,13 +12,15 @@ namespace {
 void evaluate(FunctionLowering &fn, TargetOp op, const LaunchBounds &bounds) {
   for (const auto [value, argument] : llvm::zip(op.values(), op.valuesArguments()))
     fn.bind(argument, fn.value(value));
+  llvm::DenseMap<Value, Value> variables;
+  for (const auto [handle, argument] : llvm::zip(op.maps(), op.mapsArguments()))
+    variables[argument] = mapOf(handle).variable();
   for (const Op step : bounds.ops) {
-    if (const LoadOp load = step.as<LoadOp>()) {
-      const List<Value> arguments = op.mapsArguments();
-      const size_t index = std::distance(arguments.begin(), llvm::find(arguments, load.address()));
-      llvm::Value *variable = fn.value(mapOf(op.maps()[index]).variable());
-      fn.bind(load.address(), emitReadable(fn, variable, fn.type(load.type())));
-    }
+    const LoadOp load = step.as<LoadOp>();
+    step.forEachOperand([&](Value operand) {
+      if (llvm::Value *variable = fn.value(variables.lookup(operand)))
+        fn.bind(operand, load ? emitReadable(fn, variable, fn.type(load.type())) : variable);
+    });
     fn.lower(step);
   }
 }
@@ -27,7 +29,7 @@ void requireKnown(FunctionLowering &fn, Op op, llvm::StringRef clause, Value giv
   if (given && !known)
     fn.error(op, "for a GPU the host evaluates '" + clause +
                      "' before the launch, so it must follow without calls from constants, from "
-                     "'values' or from mapped scalars");
+                     "'values' or from mapped variables");
 }
 
 /// The lower of two limits, where 0 is none.

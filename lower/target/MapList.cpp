@@ -82,10 +82,16 @@ void MapList::addBlock(llvm::ArrayRef<MapNode> nodes, const MapNode &block, MapP
     if (mayOverwritePointers(nodes[index], phase))
       addAroundPointers(nodes, nodes[index], number);
 
+  // The gaps of a section come back with it, so a new copy must start with the host's.
+  if (phase == MapPhase::Enter && !has(block.type, MapType::To) && !block.map.partial() &&
+      !block.map.mapper() && !isAlwaysContiguous(block.map))
+    addPart(number, {whole.base, whole.begin,
+                     choose(fn, emitHasGaps(fn, whole), whole.size, fn.b.getInt64(0)), OMP_MAP_TO});
+
   if (phase == MapPhase::Exit || phase == MapPhase::Update)
     return;
   if (block.map.pointerAddress())
-    attach(fn.value(block.map.pointerAddress()), list[number].begin, block.type);
+    attach(emitPointerAddress(fn, block.map), list[number].begin, block.type);
   else if (llvm::Constant *reference =
                fn.module.offloading->referenceTo(rootAddress(block.map).symbol()))
     attach(reference, list[number].begin, block.type);

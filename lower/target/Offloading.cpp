@@ -45,7 +45,18 @@ Requirement requirementsOf(const Module &module) {
 }
 
 /// In libomptarget's numbering, bit 0 means that there are none and the IR's bits follow in order.
-uint64_t runtimeRequirements(Requirement requirements) { return uint64_t(requirements) << 1; }
+/// It stops a program whose entries disagree about memory, so a file that asks nothing of the
+/// memory must have no entry.
+uint64_t runtimeRequirements(Requirement requirements) {
+  const Requirement ofMemory = Requirement::UnifiedAddress | Requirement::UnifiedSharedMemory;
+  return uint64_t(requirements & ofMemory) << 1;
+}
+
+void refuseReverseOffload(ModuleLowering &device) {
+  for (const Op op : device.ir.ops())
+    if (has(op.as<RequiresOp>().requirements(), Requirement::ReverseOffload))
+      device.diagnostics.error(op.location(), "no device can meet 'reverse_offload'");
+}
 
 /// What tells one use in place from another: the host's module and how far it has got.
 std::string saltOf(const llvm::Module &host) {
@@ -120,6 +131,7 @@ void Offloading::emitDeviceModule() {
   requestDeclaredSymbols(device);
   const HostCopies copies = emitWithHostDefinitions(device, host.output);
   refuseHostOnlySymbols(device);
+  refuseReverseOffload(device);
   variables.bind(host, device, copies, tag,
                  has(requirementsOf(host.ir), Requirement::UnifiedSharedMemory));
   if (!device.finish())
@@ -215,11 +227,11 @@ void Offloading::addEntries() {
   for (const auto &[op, handle] : handles)
     add(handle, kernelNames[op], 0, PlainEntry);
   for (const DeviceVariables::Pair &pair : variables.pairs())
-    add(llvm::cast<llvm::Constant>(pair.onHost), pair.name, pair.size,
+    add(llvm::cast<llvm::Constant>(pair.onHost), format::identifierOf(pair.name), pair.size,
         pair.isReference ? LinkEntry : PlainEntry);
-  if (const Requirement requirements = requirementsOf(host.ir); requirements != Requirement::None)
+  if (const uint64_t requirements = runtimeRequirements(requirementsOf(host.ir)))
     add(llvm::ConstantPointerNull::get(llvm::PointerType::get(host.context, 0)), ".requires", 0,
-        RequirementsEntry, runtimeRequirements(requirements));
+        RequirementsEntry, requirements);
   // Nothing refers to an entry, so the linker must be told to keep it.
   llvm::appendToUsed(host.output, entries);
 }

@@ -50,6 +50,23 @@ void emitRuns(FunctionLowering &fn, llvm::ArrayRef<Section::Dimension> dimension
   });
 }
 
+bool isWithin(Value address, Value object) {
+  while (address && address != object)
+    address = address.definingOp().as<GepOp>().base();
+  return bool(address);
+}
+
+/// `address`, which lies in `object`; if that is absent, the address of a zero of the type.
+llvm::Value *unlessAbsent(FunctionLowering &fn, llvm::Value *object, llvm::Value *address,
+                          llvm::Type *type) {
+  llvm::Value *isAbsent = emitIsAbsent(fn, object);
+  if (isAbsent == fn.b.getFalse())
+    return address;
+  llvm::GlobalVariable *zero =
+      fn.module.createConstant(llvm::Constant::getNullValue(type), "absent");
+  return fn.b.CreateSelect(isAbsent, zero, address);
+}
+
 } // namespace
 
 llvm::Value *choose(FunctionLowering &fn, llvm::Value *condition, llvm::Value *ifTrue,
@@ -66,17 +83,19 @@ llvm::Value *emitIsAbsent(FunctionLowering &fn, llvm::Value *address) {
 }
 
 llvm::Value *emitReadable(FunctionLowering &fn, llvm::Value *address, llvm::Type *type) {
-  llvm::Value *isAbsent = emitIsAbsent(fn, address);
-  if (isAbsent == fn.b.getFalse())
-    return address;
-  llvm::GlobalVariable *zero =
-      fn.module.createConstant(llvm::Constant::getNullValue(type), "absent");
-  return fn.b.CreateSelect(isAbsent, zero, address);
+  return unlessAbsent(fn, address, address, type);
+}
+
+llvm::Value *emitPointerAddress(FunctionLowering &fn, MapInfoOp map) {
+  llvm::Value *address = fn.value(map.pointerAddress());
+  const bool isInVariable = isWithin(map.pointerAddress(), map.variable());
+  return unlessAbsent(fn, isInVariable ? fn.value(map.variable()) : address, address,
+                      fn.b.getPtrTy());
 }
 
 llvm::Value *emitBase(FunctionLowering &fn, MapInfoOp map) {
   if (map.pointerAddress())
-    return fn.b.CreateLoad(fn.b.getPtrTy(), fn.value(map.pointerAddress()));
+    return fn.b.CreateLoad(fn.b.getPtrTy(), emitPointerAddress(fn, map));
   return fn.value(map.variable());
 }
 
@@ -131,6 +150,13 @@ bool isAlwaysContiguous(MapInfoOp map) {
     return map.bounds().empty();
   const MapBoundsOp bounds = boundsOf(map.bounds()[0]);
   return !bounds.strideInBytes() && !stepOf(bounds);
+}
+
+llvm::Value *emitHasGaps(FunctionLowering &fn, const Section &section) {
+  llvm::Value *own = section.elementSize;
+  for (const Section::Dimension &dimension : section.dimensions)
+    own = fn.b.CreateMul(own, dimension.count);
+  return fn.b.CreateICmpSGT(section.size, own);
 }
 
 void emitForEachRun(FunctionLowering &fn, const Section &section,

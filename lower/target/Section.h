@@ -22,11 +22,15 @@ struct Section {
   llvm::SmallVector<Dimension, 2> dimensions{};
 };
 
+/// Where the pointer of a pointee's map lies. For an absent variable, where some null pointer does.
+llvm::Value *emitPointerAddress(FunctionLowering &fn, MapInfoOp map);
 llvm::Value *emitBase(FunctionLowering &fn, MapInfoOp map);
 Section emitSection(FunctionLowering &fn, MapInfoOp map);
 
 /// Whether the section has no gaps, whatever values its bounds take.
 bool isAlwaysContiguous(MapInfoOp map);
+/// The i1 that says whether the section's range has bytes that belong to none of its elements.
+llvm::Value *emitHasGaps(FunctionLowering &fn, const Section &section);
 
 /// Emits loops that run `body` for each longest contiguous part of the section.
 void emitForEachRun(FunctionLowering &fn, const Section &section,

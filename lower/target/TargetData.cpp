@@ -87,11 +87,10 @@ struct Translation {
 class DataRegion {
 public:
   DataRegion(FunctionLowering &lowering, TargetDataOp construct)
-      : fn(lowering), b(lowering.b), op(construct), list(lowering) {}
+      : fn(lowering), b(lowering.b), op(construct), list(lowering), lookups(lowering) {}
 
   void emit() {
     list.add(nodesOf(op), MapPhase::Enter);
-    firstLookup = list.entries().size();
     for (const Value handle : op.useDeviceAddr())
       translations.push_back(askForAddress(mapOf(handle)));
     for (const Value handle : op.useDevicePtr())
@@ -101,11 +100,15 @@ public:
         op.device() ? emitDevice(fn, op)
                     : b.CreateSExt(callRuntime(fn, "omp_get_default_device", b.getInt32Ty()),
                                    b.getInt64Ty());
-    const auto begin = [&](const MapArrays &arrays) {
+    const auto ask = [&](const MapArrays &arrays) {
       callWith(fn, op, beginCall, device, arrays);
       keepAnswers(arrays.bases);
     };
-    emitIfAsked(fn, op, [&] { list.withArrays(begin); });
+    emitIfAsked(fn, op, [&] {
+      callWith(fn, op, beginCall, device, list);
+      if (!answers.empty())
+        lookups.withArrays(ask);
+    });
 
     llvm::SmallVector<llvm::Value *> arguments;
     for (const Translation &translation : translations)
@@ -116,9 +119,10 @@ public:
   }
 
 private:
-  /// Adds an entry that maps nothing, and a slot for what the runtime answers.
+  /// Adds an entry that maps nothing, and a slot for what the runtime answers. It passes for a
+  /// member, or the runtime would count a reference and the body could not unmap the data.
   void lookUp(llvm::Value *base, llvm::Value *begin) {
-    list.add({begin, begin, b.getInt64(0), OMP_MAP_RETURN_PARAM});
+    lookups.add({begin, begin, b.getInt64(0), OMP_MAP_RETURN_PARAM | OMP_MAP_MEMBER_OF});
     bases.push_back(base);
     answers.push_back(fn.slot(b.getPtrTy(), "device.address"));
     b.CreateStore(llvm::ConstantPointerNull::get(b.getPtrTy()), answers.back());
@@ -152,14 +156,14 @@ private:
 
   void keepAnswers(llvm::Value *array) {
     for (const auto [index, answer] : llvm::enumerate(answers)) {
-      llvm::Value *place = b.CreateConstGEP1_32(b.getPtrTy(), array, firstLookup + index);
+      llvm::Value *place = b.CreateConstGEP1_32(b.getPtrTy(), array, index);
       b.CreateStore(b.CreateLoad(b.getPtrTy(), place), answer);
     }
   }
 
   /// What is not on the device keeps the host's address.
   llvm::Value *deviceAddress(unsigned lookup) {
-    llvm::Value *begin = list.entries()[firstLookup + lookup].begin, *base = bases[lookup];
+    llvm::Value *begin = lookups.entries()[lookup].begin, *base = bases[lookup];
     llvm::Value *found = b.CreateLoad(b.getPtrTy(), answers[lookup]);
     llvm::Value *moved = b.CreatePtrAdd(found, b.CreatePtrDiff(b.getInt8Ty(), base, begin));
     return b.CreateSelect(b.CreateIsNull(found), base, moved);
@@ -180,10 +184,9 @@ private:
   FunctionLowering &fn;
   llvm::IRBuilder<> &b;
   TargetDataOp op;
-  MapList list;
+  MapList list, lookups;
   llvm::SmallVector<Translation> translations;
-  /// The entries from here on are look-ups. Each has the base of its section and a slot.
-  size_t firstLookup = 0;
+  /// For each look-up, the base of its section and a slot.
   llvm::SmallVector<llvm::Value *> bases, answers;
 };
 

@@ -45,7 +45,7 @@ contains
     a = a + 2
     !$omp end target
     !$omp target exit data map(from: a) depend(inout: a) nowait
-    !$omp target teams distribute if(size(each) < command_argument_count()) depend(inout: a) nowait
+    !$omp target teams distribute if(target: command_argument_count() > 0) depend(inout: a) nowait
     do k = 1, 3
       a(k) = a(k) + k
     end do

@@ -7,6 +7,7 @@
 ! OUTPUT: block 0 0 0 0 1 1 0 1 1 0 0 0
 ! OUTPUT: allocated block 0 0 0 1 1 0 1 1 0 0 0 0
 ! OUTPUT: assumed size 0 0 0 1 1 1 0 0 0 0 0 0
+! OUTPUT: gaps 1 7 1 7 1 7
 ! OUTPUT: aaa xxb xxc ddd
 ! OUTPUT: empty 0 3
 ! OUTPUT: absent 1 5
@@ -55,6 +56,10 @@ program main
   call fill(plane, 2)
   call show('assumed size', [plane])
 
+  line = 7
+  call set(line(::2))
+  call show('gaps', line)
+
   words = ['aaa', 'bbb', 'ccc', 'ddd']
   !$omp target map(tofrom: words(2:3))
   do k = 2, 3
@@ -85,6 +90,12 @@ contains
     integer :: v(3, *), column
     !$omp target map(from: v(:, column:column))
     v(:, column) = 1
+    !$omp end target
+  end subroutine
+  subroutine set(v)
+    integer :: v(:)
+    !$omp target map(from: v)
+    v = 1
     !$omp end target
   end subroutine
   integer function first(v)

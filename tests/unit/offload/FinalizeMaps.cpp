@@ -2,12 +2,14 @@
 
 #include "lower/prepare/FinalizeMaps.h"
 
+#include "ir/PassRunner.h"
 #include "tests/unit/text/Text.h"
 
 #include <davit/Verify.h>
 
 #include <llvm/Support/FormatVariadic.h>
 
+#include <latch>
 #include <map>
 #include <mutex>
 #include <set>
@@ -17,13 +19,15 @@ using namespace davit;
 
 namespace {
 
-/// Each kind of top-level op, with a descriptor's map and a plain one in every region.
+/// A descriptor's map and a plain one.
+constexpr llvm::StringLiteral maps =
+    "omp.map.info @shared : {ptr, i64} type(to) descriptor([0] : f32) "
+    "omp.map.info @shared : i64 ";
+
+/// Each kind of top-level op that may hold maps, with some in every region.
 std::string everyKind(int number) {
-  const std::string maps = "omp.map.info @shared : {ptr, i64} type(to) descriptor([0] : f32) "
-                           "omp.map.info @shared : i64 ";
   return llvm::formatv(R"(
 func @f{0}() {{ {1} omp.parallel {{ {1} } }
-global @g{0} : i32 {{ {1} yield 0 }
 omp.private @p{0} : i32 firstprivate init {{ {1} } copy {{ {1} } dealloc {{ {1} }
 omp.declare_reduction @r{0} : i32 init {{ {1} yield 0 } combiner {{ {1} yield 0 }
   atomic {{ {1} } cleanup {{ {1} }
@@ -59,8 +63,12 @@ std::string finalized(const std::string &text, unsigned threads = 1) {
 
 TEST_CASE("each map op is visited once, in every kind of top-level op") {
   for (const unsigned threads : {1U, 8U}) {
+    // The verifier refuses a map in a global's body, but the runner makes no exception for it.
+    std::string text = manyOfEveryKind();
+    for (int i = 0; i < 40; ++i)
+      text += llvm::formatv("global @g{0} : i32 {{ {1} yield 0 }\n", i, maps);
     Module module;
-    read(module, manyOfEveryKind());
+    REQUIRE_EQ(parse(module, text, "a.dvt").str(), "");
     std::mutex mutex;
     llvm::DenseMap<Op, int> visits;
     std::map<std::string, int> byKind;
@@ -100,8 +108,34 @@ TEST_CASE("so are the diagnostics") {
   const Diagnostics found = finalizeMaps(one, 1);
   CHECK_EQ(found.size(), 30);
   CHECK_EQ(found.begin()->str(),
-           "a.dvt:67:8: error: the members of this map nest more than 64 deep");
+           "a.dvt:67:1: error: the members of this map nest more than 64 deep");
   CHECK_EQ(finalizeMaps(eight, 8).str(), found.str());
+}
+
+TEST_CASE("and those of the verifier") {
+  std::string text;
+  for (int i = 0; i < 200; ++i)
+    text += llvm::formatv("func @f{0}() {{ call @missing{0}() signature(()) }\n", i);
+  Module module;
+  REQUIRE_EQ(parse(module, text, "a.dvt").str(), "");
+  const Diagnostics found = verify(module, 1);
+  CHECK_EQ(found.size(), 200);
+  CHECK_EQ(verify(module, 8).str(), found.str());
+}
+
+TEST_CASE("siblings run at the same time") {
+  Module module;
+  read(module, "func @a() { } func @b() { } func @c() { }");
+  std::latch allStarted(3);
+  std::mutex mutex;
+  std::set<std::thread::id> workers;
+  const Diagnostics found = runOnTopLevelOps(module, 8, [&](Op, Diagnostics &) {
+    allStarted.arrive_and_wait();
+    const std::scoped_lock lock(mutex);
+    workers.insert(std::this_thread::get_id());
+  });
+  CHECK_EQ(found.str(), "");
+  CHECK_EQ(workers.size(), 3);
 }
 
 TEST_CASE("a descriptor in a record, with users of two kinds") {
