@@ -1,0 +1,164 @@
+"""Expressions, and the accesses to a variable that its right allows."""
+
+import recipes
+from scope import Right, Variable
+
+ELEMENTS = {"i8": 1, "i16": 1, "i32": 4, "i64": 8, "i128": 1, "f64": 2}
+
+
+def hidden(s, number):
+    """A constant that the optimizer does not know."""
+    return s.out.compute("add", "%zero", number)
+
+
+def operand(s):
+    readable = s.having(Right.OWN, Right.READ)
+    if readable and s.chance(0.6):
+        return load(s, s.pick(*readable))
+    return s.pick(*s.values[-3:], *s.values)
+
+
+def expression(s):
+    value = operand(s)
+    for _ in range(s.pick(0, 1, 1, 2)):
+        other = operand(s) if s.chance(0.7) else s.random.randrange(1, 1000)
+        value = s.out.compute(s.pick("add", "add", "sub", "xor"), value, other)
+    return value
+
+
+def below(s, bound):
+    return s.out.compute("urem", expression(s), bound)
+
+
+def condition(s):
+    return s.out.compare(s.pick("ne", "ne", "eq"), below(s, 3), 1)
+
+
+def size(s, *choices):
+    """An operand for a clause whose value does not change the result."""
+    number = s.pick(*choices)
+    return number if s.chance(0.6) else hidden(s, number)
+
+
+def locate(s, variable):
+    """The address of some element, and its index."""
+    base = s.pick(variable.name, *variable.aliases)
+    if variable.length == 1:
+        return base, 0
+    index = below(s, variable.length) if s.chance(0.7) else s.random.randrange(variable.length)
+    return s.out.define("ptr", f"gep {variable.element}, {base}[{index}]"), index
+
+
+def convert(s, ops, element, value, type_):
+    if element == "i64":
+        return value
+    result = s.out.name(type_)
+    for op in ops(element, value, result):
+        s.out.op(op)
+    return result
+
+
+def narrow(s, element, value):
+    return convert(s, recipes.narrowing, element, value, element)
+
+
+def load(s, variable, place=None):
+    address, index = place or locate(s, variable)
+    cell = s.out.define(variable.element, f"load {variable.element}, {address}")
+    value = convert(s, recipes.widening, variable.element, cell, "i64")
+    s.out.twin(f"{value} = {variable.name}.load({index})")
+    return value
+
+
+def store(s, variable, value, place=None):
+    address, index = place or locate(s, variable)
+    s.out.op(f"store {narrow(s, variable.element, value)}, {address}")
+    s.out.twin(f"{variable.name}.store({index}, {value})")
+
+
+def update(s, variable, value):
+    element, operator = variable.element, variable.operator
+    if operator == "mul":  # an even factor would soon leave nothing but zeros
+        value = s.out.compute("or", value, 1)
+    address, index = locate(s, variable)
+    s.out.twin(f"{variable.name}.update('{operator}', {index}, {value})")
+    share, old, new = narrow(s, element, value), s.out.name(element), s.out.name(element)
+    combined = recipes.combining(element, operator, old, share, new)
+    ops = [f"{old} = load {element}, {address}", *combined, f"store {new}, {address}"]
+    if not variable.guard:
+        for op in ops:
+            s.out.op(op)
+        return
+    head = f"omp.{variable.guard}"
+    if variable.guard == "atomic":
+        order = s.pick("", "", " memory_order(seq_cst)")
+        head = f"omp.atomic.update {element}, {address} -> {old}{order}"
+        ops = [*combined, f"yield {new}"]
+    with s.out.region(head):
+        for op in ops:
+            s.out.op(op)
+
+
+def writable(s):
+    return [each for each in s.having(Right.OWN, Right.SUM, Right.STORE)
+            if not (each.guard.startswith("critical") and "critical" in s.forbidden)]
+
+
+def put(s, variable, value):
+    """Makes the value count in the variable."""
+    if variable.right is Right.SUM:
+        return update(s, variable, value)
+    place = locate(s, variable)
+    if variable.right is Right.OWN and s.chance(0.9):
+        value = s.out.compute("add", s.out.compute("mul", load(s, variable, place), 3), value)
+    store(s, variable, value, place)
+
+
+def fill(s, variable, value):
+    if variable.length == 1:
+        return store(s, variable, value)
+    function = recipes.fill_function(s, variable.element)
+    s.out.op(f"call {function}({variable.name}, {variable.length}, {value})")
+    s.out.twin(f"{variable.name}.fill({value})")
+
+
+def digest(s, variable):
+    if variable.length == 1:
+        return load(s, variable)
+    function = recipes.digest_function(s, variable.element)
+    return s.out.define("i64", f"call {function}({variable.name}, {variable.length})",
+                        f"{variable.name}.digest()")
+
+
+def part(s, variable, offset, length):
+    name = s.out.define("ptr", f"gep {variable.element}, {variable.name}[{offset}]",
+                        f"{variable.name}.part({offset}, {length})", "part")
+    return variable.renamed(name, length=length)
+
+
+def declare(s, length, is_global=False):
+    name = s.out.symbol("g") if is_global else s.out.name("ptr", "x")
+    variable = Variable(name, s.weighted(ELEMENTS), length)
+    if is_global:
+        recipes.publish(s, name, f"global {name} : {variable.type} = zero linkage(internal)")
+    elif length > 1 and s.outermost and not s.device and s.chance(0.2):
+        s.out.op(f"{name} = alloca {variable.element}, {hidden(s, length)}")
+    else:
+        s.out.op(f"{name} = alloca {variable.type}")
+    s.out.twin(f"{name} = Memory('{variable.element}', {length})")
+    fill(s, variable, s.out.compute("add", operand(s), s.random.randrange(2**40)))
+    return variable.but(aliases=(alias(s, variable),)) if s.chance(0.2) else variable
+
+
+def alias(s, variable):
+    """A second name for the variable, which is more or less hard to see through."""
+    way = s.pick("same", "offset", "select", "memory")
+    if way == "select":
+        always = s.out.compare("eq", "%zero", 0)
+        other = s.pick(variable, *s.variables).name
+        return s.out.define("ptr", f"select {always}, {variable.name}, {other}")
+    if way == "memory":
+        slot = s.out.define("ptr", "alloca ptr")
+        s.out.op(f"store {variable.name}, {slot}")
+        return s.out.define("ptr", f"load ptr, {slot}")
+    return s.out.define("ptr", f"gep i8, {variable.name}[{0 if way == 'same' else '%zero'}]")

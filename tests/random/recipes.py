@@ -1,0 +1,127 @@
+"""The top-level ops that programs share: recipes, and helpers for each type of element."""
+
+from model import BITS, DIGEST_FACTOR, FILL_STEP, FLOAT_MASK
+
+# What a by-value private's `copy` does to the value, so that each run of it shows.
+BY_VALUE_OFFSET = 17
+
+
+def narrowing(element, value, result):
+    """The ops that turn an i64 into an element."""
+    if element == "f64":
+        return [f"{result}_low = and {value}, {FLOAT_MASK}",
+                f"{result} = uitofp {result}_low to f64"]
+    return [f"{result} = {'sext' if element == 'i128' else 'trunc'} {value} to {element}"]
+
+
+def widening(element, value, result):
+    if element == "i128":
+        return [f"{result}_high = lshr {value}, 64", f"{result}_both = xor {value}, {result}_high",
+                f"{result} = trunc {result}_both to i64"]
+    return [f"{result} = {'fptoui' if element == 'f64' else 'zext'} {value} to i64"]
+
+
+def combining(element, operator, a, b, result):
+    if operator in ("max", "umin"):
+        test = "fcmp ogt" if element == "f64" else "icmp sgt" if operator == "max" else "icmp ult"
+        return [f"{result}_first = {test} {a}, {b}", f"{result} = select {result}_first, {a}, {b}"]
+    return [f"{result} = {'f' * (element == 'f64')}{operator} {a}, {b}"]
+
+
+def identity(element, operator):
+    if element == "f64":
+        return "0.0"
+    return {"mul": 1, "umin": -1, "max": -2**(BITS[element] - 1)}.get(operator, 0)
+
+
+def braces(lines):
+    return "{\n" + "".join(f"  {line}\n" for line in lines) + "}"
+
+
+def publish(s, name, text):
+    s.out.symbols[name] = text
+    return name
+
+
+def fill_function(s, element):
+    name = f"@fill_{element}"
+    store = ["store %value, %at"] if element == "i64" else [
+        *narrowing(element, "%value", "%cell"), "store %cell, %at"]
+    return publish(s, name, f"func {name}(%array: ptr, %count: i64, %first: i64) "
+                   "linkage(internal) attributes [noinline] " + braces([
+                       "omp.loop_nest %i : i64 = 0 to %count step 1 {",
+                       f"%distance = mul %i, {FILL_STEP}", "%value = add %first, %distance",
+                       f"%at = gep {element}, %array[%i]", *store, "}"]))
+
+
+def digest_function(s, element):
+    name = f"@digest_{element}"
+    load = ["%value = load i64, %at"] if element == "i64" else [
+        f"%cell = load {element}, %at", *widening(element, "%cell", "%value")]
+    return publish(s, name, f"func {name}(%array: ptr, %count: i64) -> i64 "
+                   "linkage(internal) attributes [noinline] " + braces([
+                       "br ^next(0, 0)", "^next(%i: i64, %before: i64):",
+                       f"%at = gep {element}, %array[%i]", *load,
+                       f"%scaled = mul %before, {DIGEST_FACTOR}", "%after = add %scaled, %value",
+                       "%j = add %i, 1", "%more = icmp ult %j, %count",
+                       "cond_br %more, ^next(%j, %after), ^done", "^done:", "return %after"]))
+
+
+def heap_calls(s, variable):
+    """Takes `%block` and gives `%own` back. The host counts the blocks, so that a leak shows."""
+    take, give = ("@malloc", "@free") if s.device else ("@take_block", "@give_block")
+    size = variable.length * BITS[variable.element] // 8
+    return f"%block = call {take}({size})", f"call {give}(%own)"
+
+
+def heap_style(s):
+    return "device_heap" if s.device else "heap"
+
+
+def private_recipe(s, variable, first):
+    """A recipe that copies bits, copies by its own code, or keeps the copy on the heap."""
+    style = s.weighted({"bits": 5, "code": variable.length == 1, heap_style(s): s.heap})
+    name = f"@{'first' if first else 'own'}_{variable.length}x{variable.element}_{style}"
+    text = f"omp.private {name} : {variable.type}" + " firstprivate" * first
+    if style == "code":
+        text += " copy(%from, %to) " + braces([f"%value = load {variable.type}, %from",
+                                               "store %value, %to"])
+    elif style != "bits":
+        take, give = heap_calls(s, variable)
+        text += f" init {braces([take, 'yield %block'])} dealloc(%own) {braces([give])}"
+    return publish(s, name, text)
+
+
+def by_value_recipe(s):
+    body = braces([f"%own = add %from, {BY_VALUE_OFFSET}", "yield %own"])
+    return publish(s, "@by_value",
+                   f"omp.private @by_value : i64 firstprivate by_value copy(%from, %to) {body}")
+
+
+def reduction_recipe(s, variable, operator):
+    """A recipe by value, with an `atomic` region, by reference, or with copies on the heap."""
+    element, scalar = variable.element, variable.length == 1
+    style = s.weighted({"value": 5 * scalar, "atomic": scalar, "ref": 2, heap_style(s): s.heap})
+    name = f"@{operator}_{variable.length}x{element}_{style}"
+    text = f"omp.declare_reduction {name} : {variable.type}"
+    combined = combining(element, operator, "%a", "%b", "%c")
+    if style in ("value", "atomic"):
+        text += f" init {braces([f'yield {identity(element, operator)}'])}"
+        text += f" combiner(%a, %b) {braces([*combined, 'yield %c'])}"
+        if style == "atomic":
+            text += " atomic(%into, %from) " + braces([
+                f"%b = load {element}, %from", f"omp.atomic.update {element}, %into -> %a {{",
+                *combined, "yield %c", "}"])
+        return publish(s, name, text)
+
+    each = f"omp.loop_nest %i : i32 = 0 to {variable.length} step 1 {{"
+    take, give = heap_calls(s, variable)
+    block = "%own" if style == "ref" else "%block"
+    init = [each, f"%at = gep {element}, {block}[%i]",
+            f"store {element} {identity(element, operator)}, %at", "}"]
+    text += " by_ref init(%original, %own) "
+    text += braces(init if style == "ref" else [take, *init, "yield %block"])
+    text += " combiner(%into, %from) " + braces([
+        each, f"%to = gep {element}, %into[%i]", f"%at = gep {element}, %from[%i]",
+        f"%a = load {element}, %to", f"%b = load {element}, %at", *combined, "store %c, %to", "}"])
+    return publish(s, name, text if style == "ref" else f"{text} cleanup(%own) {braces([give])}")

@@ -1,0 +1,160 @@
+#!/usr/bin/env python3
+"""Compiles and runs random programs, and compares their results with the generator's own."""
+
+import argparse
+import resource
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+sys.path.append(str(Path(__file__).resolve().parent.parent))
+
+from harness import tools  # noqa: E402
+from program import FAMILIES, Program, module  # noqa: E402
+
+# Kernels ask for a GPU's numbers of threads, which a host need not grant.
+ENVIRONMENT = {"OMP_THREAD_LIMIT": "12", "KMP_TEAMS_THREAD_LIMIT": "12", "KMP_WARNINGS": "0"}
+THREADS = [{"OMP_NUM_THREADS": "1"},
+           {"OMP_NUM_THREADS": "3,2", "OMP_SCHEDULE": "guided,2"},
+           {"OMP_NUM_THREADS": "7", "OMP_SCHEDULE": "nonmonotonic:dynamic"}]
+SEEDS = [{"OMP_NUM_THREADS": "2", "DAVIT_SIMT_SEED": seed} for seed in "12"]
+
+
+@dataclass
+class Build:
+    name: str
+    flags: list
+    runs: list  # the environment of each
+
+
+def builds_for(family):
+    targets = {"none": ([], THREADS)}
+    if family == "kernel":
+        targets |= {"cpu": (["--offload=cpu"], THREADS[1:]),
+                    "simt": (["--offload=simt"], SEEDS),
+                    "generic": (["--offload=simt", "--kernel-mode=generic"], SEEDS)}
+    return [Build(f"{name}-O{level}", [*flags, f"-O{level}"], runs)
+            for name, (flags, runs) in targets.items() for level in (0, 2)]
+
+
+def compile_to(executable, programs, flags):
+    source = executable.with_suffix(".dvt")
+    source.write_text(module(programs))
+    return tools.davit("build", "-j1", *flags, source, "-o", executable, timeout=1800)
+
+
+def failures(programs, build, folder):
+    """Yields each program that fails, with what happened."""
+    executable = folder / "programs"
+    result = compile_to(executable, programs, build.flags)
+    if result.status != 0 and len(programs) == 1:
+        yield programs[0], f"does not compile\n{result.stderr[:600]}"
+    elif result.status != 0:
+        yield from failures(programs[:len(programs) // 2], build, folder)
+        yield from failures(programs[len(programs) // 2:], build, folder)
+    else:
+        offloads = any(flag.startswith("--offload") for flag in build.flags)
+        required = {"OMP_TARGET_OFFLOAD": "mandatory"} if offloads else {}
+        for settings in build.runs:
+            shown = " ".join(f"{name}={value}" for name, value in settings.items())
+            for program, problem in run(executable, programs, ENVIRONMENT | required | settings):
+                yield program, f"with {shown}: {problem}"
+
+
+def run(executable, programs, environment):
+    """After a crash, goes on with the next program."""
+    done = 0
+    while done < len(programs):
+        result = tools.run(executable, done, env=environment, timeout=1800)
+        *verdicts, unfinished = result.stdout.split("\n")
+        for program, line in zip(programs[done:], verdicts):
+            if line != f"{program.seed} ok":
+                yield program, line.partition(" ")[2]
+        done += len(verdicts)
+        if done < len(programs) or result.status not in (0, 1):
+            yield (programs[min(done, len(programs) - 1)],
+                   f"exit status {result.status}\n{result.stderr[:600]}")
+            done += 1
+
+
+def reduce(program, build, folder):
+    """Leaves out one statement after another for as long as the program still fails."""
+    for number in program.statements:
+        if number in program.statements:
+            smaller = Program(program.family, program.seed, program.omitted | {number})
+            if any(failures([smaller], build, folder)):
+                program = smaller
+    return program
+
+
+def batches(options):
+    for start in range(0, len(options.seeds), options.batch):
+        yield [Program(options.family, seed) for seed in options.seeds[start:start + options.batch]]
+
+
+def check(options, builds, folder):
+    failed = set()
+    for programs in batches(options):
+        for build in builds:
+            for program, problem in failures(programs, build, folder):
+                if program.seed not in failed:
+                    print(f"FAILED {options.family} {program.seed} in {build.name} {problem}\n"
+                          f"$ {sys.argv[0]} {options.family} {program.seed} --only {build.name}",
+                          flush=True)
+                failed.add(program.seed)
+        if len(options.seeds) > options.batch:
+            print(f"checked up to {programs[-1].seed}", flush=True)
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    seconds = time.process_time() + children.ru_utime + children.ru_stime
+    print(f"{len(failed)} of {len(options.seeds)} programs failed, each in {len(builds)} builds and "
+          f"{sum(len(build.runs) for build in builds)} runs; {seconds:.0f} s of CPU time")
+    return bool(failed)
+
+
+def seeds(text):
+    first, _, last = text.partition("-")
+    return range(int(first), int(last or first) + 1)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("family", choices=FAMILIES, help="without target regions, or with them")
+    parser.add_argument("seeds", type=seeds, help="N, or FIRST-LAST")
+    parser.add_argument("--only", metavar="BUILD", action="append",
+                        choices=[build.name for build in builds_for("kernel")],
+                        help="just this build: %(choices)s")
+    parser.add_argument("--batch", type=int, default=100, help="programs in one executable")
+    action = parser.add_mutually_exclusive_group()
+    action.add_argument("--print", action="store_true", help="write the programs as .dvt")
+    action.add_argument("--reduce", action="store_true",
+                        help="write a small form of the first program that still fails")
+    action.add_argument("--build", metavar="FOLDER", type=Path,
+                        help="only leave executables there, which exit with 0 if all is right")
+    parser.add_argument("--flags", default="", help="davit's options for --build")
+    options = parser.parse_args()
+    builds = [build for build in builds_for(options.family)
+              if not options.only or build.name in options.only]
+
+    if options.print:
+        print(module([Program(options.family, seed) for seed in options.seeds]), end="")
+    elif options.build:
+        options.build.mkdir(parents=True, exist_ok=True)
+        for programs in batches(options):
+            executable = options.build / f"{options.family}{programs[0].seed}"
+            compile_to(executable, programs, options.flags.split()).expect_success()
+    else:
+        with tempfile.TemporaryDirectory(prefix="davit-random-") as folder:
+            if not options.reduce:
+                return check(options, builds, Path(folder))
+            program = Program(options.family, options.seeds[0])
+            for build in builds:
+                if any(failures([program], build, Path(folder))):
+                    print(module([reduce(program, build, Path(folder))]), end="")
+                    return 0
+            return "the program does not fail"
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,108 @@
+"""Blocks of statements, and the statements that are not constructs: control flow and calls."""
+
+import memory
+import recipes
+from nests import Nest
+from scope import Right
+
+KINDS = {}
+
+
+def statement(weight):
+    """Registers a kind of statement. `weight` says how likely it is in a scope."""
+    def register(function):
+        KINDS[function] = weight
+        return function
+    return register
+
+
+def block(s, at_entry=True):
+    """Statements with variables of their own, whose last values count in an outer variable."""
+    count = s.pick(0, 1, 1, 2) if s.budget > 1 and (at_entry or s.chance(0.1)) else 0
+    own = [memory.declare(s, s.pick(1, 1, 1, 4, 24) if at_entry else 1) for _ in range(count)]
+    count = s.random.randint(1, min(max(s.budget // 2, 1), 3))
+    inner = s.also(own).split(count)
+    for _ in range(count):
+        any_statement(inner)
+    for variable in own:
+        with s.out.optional():
+            assign(s, memory.digest(s, variable))
+
+
+def any_statement(s):
+    with s.out.optional():
+        if s.budget < 2:
+            return assign(s)
+        s.weighted({kind: weight(s) for kind, weight in KINDS.items()})(s.but(budget=s.budget - 1))
+
+
+@statement(lambda s: 8 / s.budget)
+def assign(s, value=None):
+    if targets := memory.writable(s):
+        memory.put(s, s.pick(*targets), value or memory.expression(s))
+
+
+def when(s, condition, then, otherwise=None):
+    yes, no, end = s.out.label(), s.out.label(), s.out.label()
+    s.out.op(f"cond_br {condition}, {yes}, {no if otherwise else end}")
+    for label, head, body in (yes, f"if {condition}", then), (no, "else", otherwise):
+        if body:
+            s.out.op(f"{label}:")
+            with s.out.suite(head):
+                body(s)
+            s.out.op(f"br {end}")
+    s.out.op(f"{end}:")
+
+
+def in_place(s):
+    block(s, at_entry=False)
+
+
+@statement(lambda s: 1.5)
+def branch(s, body=in_place):
+    if s.chance(0.5):
+        when(s, memory.condition(s), body)
+    else:
+        when(s.split(2), memory.condition(s), body, body)
+
+
+@statement(lambda s: s.runs < 100)
+def repeat(s, body=in_place):
+    """A loop of branches, which runs at least once."""
+    most = s.pick(2, 3, 3, 9 if s.runs == 1 else 2)
+    count = s.out.compute("add", memory.below(s, most), 1) if s.chance(0.3) else most
+    head, end, round_ = s.out.label(), s.out.label(), s.out.name("i64", "round")
+    s.out.op(f"br {head}(0)")
+    s.out.op(f"{head}({round_}: i64):")
+    with s.out.suite(f"for {round_} in range({count})"):
+        body(s.also(values=[round_]).times(most))
+        following = s.out.compute("add", round_, 1)
+        s.out.op(f"cond_br {s.out.compare('ult', following, count)}, {head}({following}), {end}")
+    s.out.op(f"{end}:")
+
+
+@statement(lambda s: s.runs < 100)
+def sequential_nest(s):
+    nest = Nest(s, most=s.pick(4, 12), wrapped=False)
+    with nest.body(s):
+        block(s.also(values=nest.values(s)).times(nest.trips))
+
+
+@statement(lambda s: 1.5)
+def call(s, body=block):
+    """Moves the body into a function, which orphans its constructs."""
+    out, name = s.out, s.out.symbol("f")
+    start, depth, out.depth = len(out.lines), out.depth, 1
+    with out.isolated() as used:
+        body(s.seeing(s.having(Right.OWN, Right.READ, Right.SUM)))
+    parameters = ", ".join(f"{each}: {out.types[each]}" for each in used)
+    head = f"func {name}({parameters}) linkage(internal)" + s.pick("", " attributes [noinline]")
+    recipes.publish(s, name, "\n".join([head + " {", *out.lines[start:], "}"]))
+    del out.lines[start:]
+    out.depth = depth
+    if s.chance(0.1):
+        slot = out.define("ptr", f"select {out.compare('eq', '%zero', 0)}, {name}, null")
+        types = ", ".join(out.types[each] for each in used)
+        out.op(f"call {slot}({', '.join(used)}) signature(({types}))")
+    else:
+        out.op(f"call {name}({', '.join(used)})")
