@@ -67,6 +67,13 @@ StringRef frontEndWarnings(StringRef messages) {
   return messages.drop_back(rest.size());
 }
 
+/// flang writes its MLIR even after its passes have failed, or after it has refused a part of the
+/// source and left that out. What a pass has merely not implemented stays in the MLIR.
+bool spoilsMlir(StringRef message) {
+  return message.contains("error: Lowering to LLVM IR failed") ||
+         (message.starts_with("error: loc(") && !message.contains("not yet implemented"));
+}
+
 /// flang's messages about `input`, with its path as the user wrote it, and without the warning that
 /// comes with every file.
 std::string tidyMessages(StringRef messages, const Input &input) {
@@ -159,8 +166,7 @@ llvm::Expected<Outcome> FrontEnd::translateFile(const Input &input,
   });
   if (!result)
     return result.takeError();
-  // flang writes the file even when its passes have failed.
-  if (!mlir || StringRef(result->messages).contains("error: Lowering to LLVM IR failed"))
+  if (!mlir || llvm::any_of(llvm::split(result->messages, '\n'), spoilsMlir))
     return Outcome{std::nullopt, result->messages};
   return Outcome{std::move(mlir), frontEndWarnings(result->messages).str()};
 }

@@ -1,5 +1,5 @@
 // The parts of flang's runtime that ordinary statements in a kernel still call after optimization:
-// array assignment, a few numeric intrinsics, and stopping. Input and output are not among them.
+// array assignment, a few intrinsics, and stopping. Input and output are not among them.
 
 #include "runtime-shims/gpu/State.h"
 
@@ -130,6 +130,20 @@ void _FortranAAssign(Descriptor *to, const Descriptor *from, const char *, int32
 
 void _FortranAAssignTemporary(Descriptor *to, const Descriptor *from, const char *, int32_t) {
   assign(*to, *from);
+}
+
+/// `associated(pointer, target)`, where the target may be an absent argument.
+bool _FortranAPointerIsAssociatedWith(const Descriptor *pointer, const Descriptor *target) {
+  if (!target || !pointer->base)
+    return pointer->base;
+  if (pointer->base != target->base || pointer->rank != target->rank ||
+      pointer->elementBytes != target->elementBytes || !haveOneShape(*pointer, *target))
+    return false;
+  for (int i = 0; i < target->rank; ++i)
+    if (target->dimensions[i].extent > 1 &&
+        target->dimensions[i].byteStride != pointer->dimensions[i].byteStride)
+      return false;
+  return target->size() * target->elementBytes != 0;
 }
 
 #define DAVIT_REAL_INTRINSICS(kind, Real)                                                          \

@@ -64,6 +64,10 @@ class Sources(script.ScriptTest):
                                 "print '(i0)', N * SCALE + near\n#endif\nend\n")
         self.assertEqual(self.output("run", "-Iheaders", "-DN=4", "src/a.F90"), "42\n")
 
+    def test_what_flang_leaves_out_is_an_error(self):
+        self.write("a.f90", "real :: a(9)\n!$omp target update to(a(1:9:2))\nend\n")
+        self.assertFails(self.davit("check", "a.f90"), 1, '"a.f90":2:21): stride cannot be')
+
     def test_errors_are_flangs_own(self):
         path = self.folder / self.write("a.f90", "implicit none\nx = 1\nend\n")
         flang = self.command(tools.LLVM_TOOLS / "flang", "-fc1", "-fsyntax-only", path)
