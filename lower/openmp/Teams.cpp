@@ -4,8 +4,42 @@
 #include "lower/openmp/DataSharing.h"
 #include "lower/openmp/Runtime.h"
 
+#include <llvm/ADT/SetVector.h>
+
 namespace davit {
 namespace {
+
+bool bindsToTeamOfThreads(Op op) {
+  if (const auto call = op.as<CallOp>())
+    return !call.callee().symbol() || call.callee().symbol().str() == "omp_get_num_threads";
+  if (const auto loop = op.as<LoopOp>())
+    return loop.bind() == Binding::Parallel;
+  static constexpr OpCode indifferent[] = {
+      ParallelOp::opCode,     DistributeOp::opCode,   SimdOp::opCode,       CriticalOp::opCode,
+      FlushOp::opCode,        ErrorOp::opCode,        AtomicReadOp::opCode, AtomicWriteOp::opCode,
+      AtomicUpdateOp::opCode, AtomicCompareOp::opCode};
+  return op.has(Trait::Construct) && !llvm::is_contained(indifferent, op.code());
+}
+
+/// Outside its parallel regions a team has one thread, but libomp counts there all that wait for
+/// the next region: a loop loses their shares, a barrier hangs and a task crashes. Whether the
+/// league's code, or a function of the module that it calls, may run into that.
+bool countsThreadsAtTeamLevel(TeamsOp teams) {
+  llvm::SmallSetVector<Op, 8> owners;
+  owners.insert(teams);
+  for (size_t i = 0; i < owners.size(); ++i)
+    for (unsigned region = 0; region < owners[i].regionCount(); ++region)
+      for (const Block block : owners[i].region(region).reachableBlocks())
+        for (const Op op : block.ops()) {
+          if (bindsToTeamOfThreads(op))
+            return true;
+          const Op next =
+              op.is<CallOp>() ? op.module().lookup(op.as<CallOp>().callee().symbol()) : op;
+          if (next && next.regionCount() != 0 && !next.is<ParallelOp>())
+            owners.insert(next);
+        }
+  return false;
+}
 
 /// Tells the runtime the size of the league to come. Zero leaves a number to the runtime.
 void pushLeagueSize(FunctionLowering &fn, TeamsOp op) {
@@ -13,7 +47,8 @@ void pushLeagueSize(FunctionLowering &fn, TeamsOp op) {
   const auto limit = fn.take<ThreadLimitClause>(op);
   const auto condition = fn.take<IfClause>(op);
   const Value outerLimit = op.parent().as<TargetOp>().threadLimit();
-  if (!teams && !limit && !condition && !outerLimit)
+  const bool oneThread = countsThreadsAtTeamLevel(op);
+  if (!teams && !limit && !condition && !outerLimit && !oneThread)
     return;
   const auto given = [&](Value operand, llvm::Value *otherwise) {
     return operand ? fn.integer(operand, fn.b.getInt32Ty()) : otherwise;
@@ -28,7 +63,8 @@ void pushLeagueSize(FunctionLowering &fn, TeamsOp op) {
   if (limit && outerLimit)
     threads =
         fn.b.CreateBinaryIntrinsic(llvm::Intrinsic::smin, threads, given(outerLimit, nullptr));
-  callRuntimeAt(fn, op, "__kmpc_push_num_teams_51", nullptr, {fewest, most, threads});
+  callRuntimeAt(fn, op, "__kmpc_push_num_teams_51", nullptr,
+                {fewest, most, oneThread ? fn.b.getInt32(1) : threads});
 }
 
 void copyScalars(FunctionLowering &outer, FunctionLowering &team, const Closure &closure) {

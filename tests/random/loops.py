@@ -76,7 +76,8 @@ def shared_loop(s, wrappers, variables, nest, reduces=True, in_order=False, arou
     privates = sharing.Privates(s, s.having(Right.READ), wrappers[0], wrappers[-1])
     with wrapped(s, [*around, *wrappers], nest):
         *values, number = nest.values(s)
-        s = privates.enter(s.inside().also(values=values).times(nest.trips), repeated=True)
+        s = s.inside().but(may_share_work=kinds == {"distribute"})
+        s = privates.enter(s.also(values=values).times(nest.trips), repeated=True)
         s = iterations.enter(s, number, nest.count)
         block(s)
         if iterations.kept:

@@ -97,7 +97,8 @@ def target(s, construct=None):
     out, head = s.out, len(s.out.lines)
     with out.region(construct), out.isolated() as used:
         inner = s.inside(forbid={"target"}, allow={"task", "critical"})
-        body(mapping.enter(inner.but(device=True, outermost=True, at_team_level=True)))
+        inner = inner.but(device=True, outermost=True, may_share_work=True, at_team_level=True)
+        body(mapping.enter(inner))
     for name in used:
         if name in s.values:
             construct.list("values", f"{name} -> {name}")

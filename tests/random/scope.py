@@ -57,6 +57,7 @@ class Scope:
     forbidden: frozenset = frozenset()  # kinds of construct
     runs: int = 1  # about how often this code runs
     outermost: bool = True  # in no construct, except perhaps `target`
+    may_share_work: bool = True  # though it has no other threads to share it with
     at_team_level: bool = True  # in no parallel region
     device: bool = False
     heap: bool = True  # whether so few threads get here that each may allocate
@@ -93,7 +94,7 @@ class Scope:
     def inside(self, forbid=(), allow=()):
         """The scope of a construct's body."""
         forbidden = self.forbidden.difference(allow).union(forbid)
-        return self.but(forbidden=forbidden, outermost=False)
+        return self.but(forbidden=forbidden, outermost=False, may_share_work=False)
 
     def split(self, parts):
         return self.but(budget=self.budget // parts)

@@ -68,7 +68,7 @@ def parallel(s):
         phases(s, team, closed=False)
 
 
-@statement(lambda s: s.outermost)
+@statement(lambda s: s.may_share_work)
 def team_of_one(s):
     """Constructs that bind to no parallel region."""
     phases(s.seeing(s.having(Right.READ)).inside(), Team(tuple(s.exclusive()), tuple(s.guarded())))
