@@ -115,6 +115,16 @@ class SeparateFiles(Offload):
         self.output("build", self.compile("main", MAIN, "simt"), "-L.", "-lparts")
         self.assertEqual(self.run_program().expect_success().stdout, "13 100 113\n")
 
+    def test_a_link_variable_is_mapped_in_one_file_and_used_in_another(self):
+        self.compile("host", """
+            global @far : i32 = 3 declare_target(link)
+            func @answer() -> i32 declare_target(enter) { %x = load i32, @far return %x }""")
+        self.compile("main", "global @far : i32 declare_target(link)" + ANSWER.replace(
+            "omp.target map(", "%far = omp.map.info @far : i32 type(to) store 4, @far\n"
+                               "omp.target map(%far -> %unused, "))
+        self.output("build", "main.o", "host.o")
+        self.assertEqual(self.run_program().status, 4)
+
     def test_a_shared_library_registers_its_own_image(self):
         library = self.compile("library", LIBRARY)
         self.output("link", library, "-o", "image.o")
@@ -203,6 +213,20 @@ class Kernels(Offload):
         self.assertRegex(" ".join(main), r"^__omp_offloading_\w{8}_\w{8}_step_l5$")
         self.assertEqual(self.names(self.write("elsewhere/b.dvt", MAIN), "-O2"), main)
         self.assertNotEqual(self.names(self.write("a.dvt", LIBRARY)), main)
+
+
+class Present(Offload):
+    def test_each_construct_stops_without_the_data_and_names_the_map(self):
+        for construct in ("target map(%map -> %p) { }", "target_data map(%map) { }",
+                          "target_exit_data map(%map)", "target_update map(%map)"):
+            file = self.write("a.dvt", f"""func @main() -> i32 {{
+                %x = alloca i32
+                %map = omp.map.info %x : i32 type(from, present) name("missing")
+                omp.{construct}
+                return 0 }}""")
+            result = self.davit("run", "-O0", "--offload=cpu", file, env={"LIBOMPTARGET_INFO": "1"})
+            self.assertNotEqual(result.status, 0)
+            self.assertRegex(result.stderr, r"(?s)from\(missing\).*required by 'present'")
 
 
 class Passes(Offload):

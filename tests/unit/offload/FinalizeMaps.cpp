@@ -7,6 +7,7 @@
 
 #include <davit/Verify.h>
 
+#include <llvm/ADT/DenseMap.h>
 #include <llvm/Support/FormatVariadic.h>
 
 #include <latch>
