@@ -6,6 +6,8 @@
 
 using namespace davit::fuzz;
 
+constexpr Language language = Language::DAVIT_FUZZ_LANGUAGE;
+
 extern "C" size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t capacity);
 
 extern "C" size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity,
@@ -15,7 +17,7 @@ extern "C" size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t cap
     return LLVMFuzzerMutate(data, size, capacity);
   const llvm::StringRef text(reinterpret_cast<char *>(data), size);
   std::string changed;
-  if (Language::DAVIT_FUZZ_LANGUAGE == Language::Dvt && !random.oneIn(4))
+  if (language == Language::Dvt && !random.oneIn(4))
     changed = mutateOps(text, random);
   if (changed.empty() || changed.size() > capacity)
     changed = mutateTokens(text, text, random);
@@ -31,7 +33,7 @@ extern "C" size_t LLVMFuzzerCustomCrossOver(const char *first, size_t firstSize,
 }
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-  exercise({reinterpret_cast<const char *>(data), size}, Language::DAVIT_FUZZ_LANGUAGE);
+  exercise({reinterpret_cast<const char *>(data), size}, language);
   return 0;
 }
 
