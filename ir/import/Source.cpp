@@ -19,7 +19,7 @@ constexpr std::array<uint8_t, 256> characterClasses = [] {
   for (const char c : std::string_view("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
                                        "0123456789_$."))
     classes[static_cast<uint8_t>(c)] |= InWord;
-  for (const char c : std::string_view("()[]{}<>\",/=\n"))
+  for (const char c : std::string_view("()[]{}<>\",/=\n\r"))
     classes[static_cast<uint8_t>(c)] |= EndsPlainRun;
   for (const char c : std::string_view("{}\"/"))
     classes[static_cast<uint8_t>(c)] |= MattersToBraces;
@@ -36,7 +36,9 @@ const char *find(const char *at, const char *end, CharacterClass wanted) {
   return at;
 }
 
-const char *endOfLine(const char *at, const char *end) { return std::find(at, end, '\n'); }
+const char *endOfLine(const char *at, const char *end) {
+  return std::find_if(at, end, [](char c) { return c == '\n' || c == '\r'; });
+}
 
 bool startsComment(const char *at, const char *end) {
   return end - at > 1 && at[0] == '/' && at[1] == '/';
@@ -258,8 +260,8 @@ StringRef Cursor::item(char stop) {
       at = endOfString(source, at, end);
     else if (c == '(' || c == '[' || c == '{' || c == '<')
       at = endOfBrackets(source, at, end);
-    else if (c == ',' || c == stop || c == ')' || c == ']' || c == '}' || startsComment(at, end) ||
-             (c == '>' && (at == start || at[-1] != '-')))
+    else if (c == ',' || c == stop || (c == '\r' && stop == '\n') || c == ')' || c == ']' ||
+             c == '}' || startsComment(at, end) || (c == '>' && (at == start || at[-1] != '-')))
       break;
     else
       ++at;

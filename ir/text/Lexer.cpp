@@ -51,7 +51,7 @@ void Lexer::skipBlanks(Cursor &from) const {
     else if (c == ' ' || c == '\t' || c == '\r')
       ++from.at;
     else if (c == '/' && from.at + 1 != end && from.at[1] == '/')
-      from.at = std::find(from.at, end, '\n');
+      from.at = std::find_if(from.at, end, [](char next) { return next == '\n' || next == '\r'; });
     else
       break;
   }

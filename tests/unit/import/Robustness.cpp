@@ -70,6 +70,7 @@ TEST_CASE("line ends, tabs and a byte order mark change nothing") {
   const std::string clean = sample("import/facts.mlir"), expected = imported(clean);
   REQUIRE(says(clean, "func @f"));
   CHECK_EQ(imported(replaced(clean, '\n', "\r\n")), expected);
+  CHECK_EQ(imported(replaced(clean, '\n', "\r")), expected);
   CHECK_EQ(imported(replaced(clean, '\n', " \t\n\t")), expected);
   CHECK_EQ(imported("\xEF\xBB\xBF" + clean), expected);
   CHECK_EQ(imported(llvm::StringRef(clean).rtrim()), expected);

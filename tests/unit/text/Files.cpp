@@ -40,6 +40,7 @@ TEST_CASE("line ends, marks and tabs change nothing, not even locations") {
   CHECK_EQ(reprinted(replaced(clean, " ", "\t"), {true}), expected);
   CHECK_EQ(reprinted(llvm::StringRef(clean).drop_back(), {true}), expected);
   CHECK_EQ(reprinted(clean + "// no line end", {true}), expected);
+  CHECK_EQ(reprinted(replaced(clean, "\n", "\r")), reprinted(clean));
   CHECK_EQ(reprinted(""), "davit 1\n");
 }
 
