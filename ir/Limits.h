@@ -9,9 +9,13 @@ namespace davit::limits {
 
 /// Ids and offsets have 32 bits, and no byte of input takes more than two of them.
 constexpr uint64_t inputBytes = uint64_t(1) << 30;
+/// Each loop of a nest counts as a region, and so does each loop over tiles.
 constexpr unsigned regionDepth = 256;
 /// For types, and so for the constants that have them.
 constexpr unsigned typeDepth = 256;
+/// With every alias spelled out, as LLVM prints it. A few aliases can double a type again and
+/// again.
+constexpr uint64_t typeParts = uint64_t(1) << 20;
 /// Arithmetic on literals, and LLVM's expansion of wide division, take quadratic time.
 constexpr unsigned integerBits = 4096;
 constexpr unsigned numberLength = 2048;
@@ -23,6 +27,8 @@ constexpr uint64_t alignment = uint64_t(1) << 32;
 /// LLVM folds an `insertvalue` of constants by copying every element of each array on the way.
 constexpr uint64_t elementsToInsertInto = uint64_t(1) << 20;
 constexpr unsigned loopsInNest = 64;
+/// On addresses, in one constant of LLVM. A function computes the rest when it runs.
+constexpr unsigned operationsInConstant = 256;
 constexpr unsigned aliasTypeDepth = 256;
 /// Setting one copies the others.
 constexpr unsigned moduleAttributes = 256;

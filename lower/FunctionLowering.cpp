@@ -1,6 +1,7 @@
 #include "lower/FunctionLowering.h"
 
 #include "lower/openmp/Platform.h"
+#include "lower/scalar/Folding.h"
 
 #include <llvm/IR/DebugInfoMetadata.h>
 
@@ -123,6 +124,9 @@ void FunctionLowering::lower(Op op) {
     handle(op, [&] { dispatch(*this, op); });
   else
     poison(op);
+  if (llvm::Value *result = op.result() ? mapped.lookup(op.result()) : nullptr;
+      result && isOvergrownConstant(result))
+    bind(op.result(), b.CreateFreeze(result));
 }
 
 void FunctionLowering::poison(Op op) {

@@ -11,9 +11,6 @@
 namespace davit::importer {
 namespace {
 
-// A few aliases can spell a type with more parts than any later stage could visit.
-constexpr uint64_t mostParts = 1U << 20;
-
 /// Whether the strides of a `strided<[...], offset: ...>` leave no gaps in that shape. The offset
 /// is part of a memref's address.
 bool isContiguous(Source &source, StringRef layout, llvm::ArrayRef<int64_t> shape) {
@@ -218,8 +215,8 @@ void TypeReader::measure(Type type, StringRef spelling) {
   extents[type.word()] = extent;
   if (extent.depth > deepestNesting)
     source.fail(spelling, "types nest more than " + Twine(deepestNesting) + " deep");
-  if (extent.parts > mostParts)
-    source.fail(spelling, "the type has more than " + Twine(mostParts) + " parts");
+  if (extent.parts > limits::typeParts)
+    source.fail(spelling, "the type has more than " + Twine(limits::typeParts) + " parts");
 }
 
 } // namespace davit::importer

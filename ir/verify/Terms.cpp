@@ -85,7 +85,10 @@ std::string TermChecker::measureMembers(Type type, unsigned depthLeft, Extent &e
     extent.bytes =
         llvm::SaturatingMultiplyAdd(inner.bytes, isStruct ? 1 : type.size(), extent.bytes);
     extent.depth = std::max(extent.depth, inner.depth + 1);
+    extent.parts += inner.parts;
   }
+  if (extent.parts > limits::typeParts)
+    return "the type has more than " + std::to_string(limits::typeParts) + " parts";
   if (std::max(extent.bytes, type.size()) > limits::typeBytes)
     return type.str() + " is too large";
   return type.is(Type::Vector) ? checkVector(type) : "";

@@ -27,6 +27,7 @@ private:
   struct Extent {
     uint64_t bytes = 0; ///< Without padding.
     unsigned depth = 0;
+    uint64_t parts = 1;
   };
   std::string measure(Type type, unsigned depthLeft, Extent &extent);
   std::string measureMembers(Type type, unsigned depthLeft, Extent &extent);

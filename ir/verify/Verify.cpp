@@ -9,12 +9,21 @@
 
 #include <davit/Verify.h>
 
+#include <llvm/Support/SaveAndRestore.h>
+
 namespace davit {
 namespace verifier {
 namespace {
 
 std::string describe(Value value) {
   return value.name() ? "'%" + value.name().str().str() + "'" : "an operand";
+}
+
+/// How much deeper the op's regions are than the op. The lowering recurses for each loop of a nest.
+size_t levelsOf(Op op) {
+  if (const auto nest = op.as<LoopNestOp>())
+    return std::max<size_t>(nest.steps().size() + nest.tileSizes().size(), 1);
+  return op.regionCount() != 0 ? 1 : 0;
 }
 
 class BodyVerifier {
@@ -77,11 +86,15 @@ void BodyVerifier::verifyOp(Op op) {
   }
   op.forEachOperand([&](Value value) { checkUse(check, value); });
 
-  if (op.regionCount() != 0 && depth == limits::regionDepth)
-    check.error("regions nest at most " + llvm::Twine(limits::regionDepth) + " deep");
-  else
+  const size_t inside = depth + levelsOf(op);
+  if (inside <= limits::regionDepth) {
+    const llvm::SaveAndRestore deeper(depth, unsigned(inside));
     for (unsigned i = 0; i < op.regionCount(); ++i)
       verifyRegion(op.region(i));
+  } else if (!check.failed()) {
+    check.error("regions nest at most " + llvm::Twine(limits::regionDepth) + " deep" +
+                (op.is<LoopNestOp>() ? ", and each loop counts as one" : ""));
+  }
   defined[op.result().id()] = true;
 }
 
@@ -91,13 +104,11 @@ void BodyVerifier::verifyRegion(Region region) {
   const Region outer = isolated;
   if (region.owner().has(Trait::Isolated))
     isolated = region;
-  ++depth;
   for (const Block block : region.blocks()) {
     regions[region.id()] = {block, depth};
     verifyBlock(block);
   }
   regions[region.id()] = {};
-  --depth;
   isolated = outer;
 }
 

@@ -36,13 +36,17 @@ llvm::Value *objectOf(llvm::Instruction *access) {
 
 /// Whether every access through the pointer can be traced back to it.
 bool isOnlyAccessed(const llvm::Value *pointer) {
-  return llvm::all_of(pointer->uses(), [](const llvm::Use &use) {
-    const llvm::User *user = use.getUser();
-    if (llvm::isa<llvm::GetElementPtrInst>(user))
-      return isOnlyAccessed(user);
-    return llvm::isa<llvm::LoadInst, llvm::FreezeInst>(user) ||
-           (llvm::isa<llvm::StoreInst>(user) && use.getOperandNo() == 1);
-  });
+  for (llvm::SmallVector<const llvm::Value *> derived{pointer}; !derived.empty();) {
+    for (const llvm::Use &use : derived.pop_back_val()->uses()) {
+      const llvm::User *user = use.getUser();
+      if (llvm::isa<llvm::GetElementPtrInst>(user))
+        derived.push_back(user);
+      else if (!llvm::isa<llvm::LoadInst, llvm::FreezeInst>(user) &&
+               !(llvm::isa<llvm::StoreInst>(user) && use.getOperandNo() == 1))
+        return false;
+    }
+  }
+  return true;
 }
 
 bool ordersLanes(SimdOp op) {

@@ -1,6 +1,7 @@
 // Lowers functions and globals, and resolves their names against what the LLVM module has.
 
 #include "lower/FunctionLowering.h"
+#include "lower/scalar/Folding.h"
 
 #include <llvm/Analysis/ConstantFolding.h>
 
@@ -90,7 +91,8 @@ llvm::Constant *foldInitializer(ModuleLowering &module, GlobalOp op) {
   for (llvm::BasicBlock &block : *scratch)
     for (llvm::Instruction &instruction : block)
       if (llvm::Constant *folded =
-              llvm::ConstantFoldInstruction(&instruction, module.output.getDataLayout()))
+              llvm::ConstantFoldInstruction(&instruction, module.output.getDataLayout());
+          folded && !isOvergrownConstant(folded))
         instruction.replaceAllUsesWith(folded);
   auto *value = llvm::dyn_cast<llvm::Constant>(result->getReturnValue());
   scratch->eraseFromParent();
