@@ -53,6 +53,9 @@ llvm::Error addFortranRuntime(Words &words, const Options &options) {
 void addOpenMPRuntime(Words &words) {
   addLibraryFolder(words, llvmLibraryFolder());
   llvm::append_values(words, "-lomp", "-latomic", "-lm");
+  // Routines such as omp_target_alloc live there, and serve the host as a device too.
+  if (llvm::sys::fs::exists(llvmLibraryFolder() + "/libomptarget.so"))
+    words.push_back("-lomptarget");
 }
 
 void addMpiLibrary(Words &words, const MpiInstallation &mpi) {

@@ -67,6 +67,22 @@ std::string saltOf(const llvm::Module &host) {
   return salt + std::to_string(host.global_size());
 }
 
+/// The device memory routines serve the host too, but libomptarget crashes in them unless it has
+/// been started. With a device, registering the image does that.
+void startRuntimeForRoutines(ModuleLowering &host) {
+  const llvm::StringRef start = "__tgt_rtl_init";
+  const auto isRoutine = [&](Op op) {
+    return op.is<FuncOp>() && op.region(0).empty() && host.lookup(op.symbol()) &&
+           (op.symbol().str().starts_with("omp_target_") ||
+            op.symbol().str().starts_with("omp_get_mapped_ptr"));
+  };
+  if (host.output.getFunction(start) || llvm::none_of(host.ir.ops(), isRoutine))
+    return;
+  llvm::FunctionCallee callee =
+      host.output.getOrInsertFunction(start, llvm::Type::getVoidTy(host.context));
+  llvm::appendToGlobalCtors(host.output, llvm::cast<llvm::Function>(callee.getCallee()), 101);
+}
+
 void requestDeclaredSymbols(ModuleLowering &device) {
   for (const Op op : device.ir.ops()) {
     const DeclareTargetClause clause(op);
@@ -191,8 +207,12 @@ llvm::Constant *Offloading::handleOf(TargetOp op) {
 }
 
 bool Offloading::finish() {
-  if (kind == DeviceKind::None)
-    return host.finish();
+  if (kind == DeviceKind::None) {
+    if (!host.finish())
+      return false;
+    startRuntimeForRoutines(host);
+    return true;
+  }
   host.emitRequested();
   for (size_t i = 0; i < mappers.size(); ++i) {
     const auto [op, function] = mappers.begin()[i];

@@ -41,13 +41,16 @@ KERNELS = [
     (REGION + REGION, "generic", "it runs the 'omp.parallel'"),
     ("call @forks()", "generic", "call or construct leads to the 'omp.parallel' at a.dvt:4:17"),
     (LOOP % REGION, "generic", "a branch, loop, call or construct"),
-    ("br ^top ^top: " + REGION + " cond_br %c, ^top, ^end ^end: yield", "generic", "a branch, loop"),
-    ("cond_br %c, ^yes, ^no ^yes: " + REGION + " yield ^no: yield", "generic", "a branch, loop"),
+    ("br ^top ^top: " + REGION + " cond_br %c, ^top, ^end ^end: yield",
+     "generic", "a branch, loop"),
+    ("cond_br %c, ^yes, ^no ^yes: " + REGION + " yield ^no: yield",
+     "generic", "a branch, loop"),
 ]
 
 
 def module(bodies):
-    targets = "".join("omp.target values(%%q -> %%p, %%d -> %%c) { %s }\n" % body for body in bodies)
+    targets = "".join("omp.target values(%%q -> %%p, %%d -> %%c) { %s }\n" % body
+                      for body in bodies)
     return HELPERS + "func @f(%q: ptr, %d: i1) {\n" + targets + "}\n"
 
 
@@ -66,7 +69,8 @@ class Explain(script.ScriptTest):
                 self.assertEqual((kernel["mode"], kernel["location"]), (mode, f"a.dvt:{line}:1"))
                 self.assertIn(reason, kernel["reason"])
                 number = {"generic": 1, "spmd": 2, "generic-spmd": 3}[mode]
-                self.assertRegex(device, rf"@{kernel['name']}_kernel_environment = .* i8 {number}, i32")
+                self.assertRegex(device,
+                                 rf"@{kernel['name']}_kernel_environment = .* i8 {number}, i32")
         forced = self.kernels(text, "--kernel-mode=generic")
         self.assertEqual({kernel["mode"] for kernel in forced}, {"generic"})
 
