@@ -38,6 +38,7 @@ Scan::Scan(FunctionLowering &lowering, LoopNestOp loops, llvm::ArrayRef<DataShar
             &variables.emplace_back(Variable{each.recipe.as<DeclareReductionOp>(), each.original});
       outer->own = each.copy.own;
       outer->storage = each.copy.storage;
+      outer->argument = each.argument;
     }
   }
   for (const Block block : loop.body().blocks())
@@ -94,22 +95,31 @@ bool Scan::canRunPhasesApart() const {
   return !crosses;
 }
 
+llvm::Value *Scan::copyOf(const Variable &variable) {
+  return variable.latest ? fn.b.CreateLoad(fn.b.getPtrTy(), variable.latest) : variable.own;
+}
+
 void Scan::reset() {
   for (const Variable &variable : variables) {
-    destroyReduction(fn, variable.recipe, variable.own);
-    initializeReduction(fn, variable.recipe, variable.original, variable.storage);
+    destroyReduction(fn, variable.recipe, copyOf(variable));
+    llvm::Value *own =
+        initializeReduction(fn, variable.recipe, variable.original, variable.storage);
+    if (variable.latest) {
+      fn.b.CreateStore(own, variable.latest);
+      fn.bind(variable.argument, own);
+    }
   }
 }
 
 void Scan::feedOriginals() {
   for (const Variable &variable : variables)
-    combineInto(fn, variable.recipe, variable.original, variable.own);
+    combineInto(fn, variable.recipe, variable.original, copyOf(variable));
 }
 
 void Scan::readOriginals() {
   reset();
   for (const Variable &variable : variables)
-    combineInto(fn, variable.recipe, variable.own, variable.original);
+    combineInto(fn, variable.recipe, copyOf(variable), variable.original);
 }
 
 void Scan::emitSerial(LoopNest &nest, LoopNest::Hooks hooks, Range range) {
@@ -120,7 +130,19 @@ void Scan::emitSerial(LoopNest &nest, LoopNest::Hooks hooks, Range range) {
       feedOriginals();
   };
   hooks.body = body;
+  // The construct releases the copy that it made, so one that moves is the scan's own.
+  for (Variable &variable : variables) {
+    if (variable.own == variable.storage)
+      continue;
+    variable.storage = fn.slot(fn.type(variable.recipe.type()));
+    variable.latest = fn.slot(fn.b.getPtrTy());
+    fn.b.CreateStore(initializeReduction(fn, variable.recipe, variable.original, variable.storage),
+                     variable.latest);
+  }
   nest.run(range, hooks);
+  for (const Variable &variable : variables)
+    if (variable.latest)
+      destroyReduction(fn, variable.recipe, copyOf(variable));
 }
 
 void Scan::reachDirective(ScanOp op) {

@@ -27,7 +27,10 @@ private:
   struct Variable {
     DeclareReductionOp recipe;
     llvm::Value *original, *own = nullptr, *storage = nullptr;
+    Value argument{};
     llvm::Value *total = nullptr, *prefixes = nullptr;
+    /// Where `init` yields the copy, each run of it may yield another. This slot holds the latest.
+    llvm::Value *latest = nullptr;
   };
   enum class Phase : uint8_t { First, Second };
 
@@ -37,6 +40,7 @@ private:
   void emitPass(LoopNest &nest, LoopNest::Hooks hooks, Range block, bool feeding);
   void emitPhase(Phase phase);
   void addTotalsInTurn(Op worksharing);
+  llvm::Value *copyOf(const Variable &variable);
   void reset();
   void feedOriginals();
   void readOriginals();

@@ -10,7 +10,7 @@ import sharing
 from listing import Construct
 from nests import MOST_RUNS, Nest
 from scope import Right
-from statements import block, branch, in_place, statement, when
+from statements import block, branch, in_place, perhaps_leave, statement, when
 
 NOT_IN_ANY_ORDER = {"task", "critical", "target"}
 NOT_IN_LANES = {*NOT_IN_ANY_ORDER, "parallel"}
@@ -79,7 +79,7 @@ def shared_loop(s, wrappers, variables, nest, reduces=True, in_order=False, arou
         s = s.inside().but(may_share_work=kinds == {"distribute"})
         s = privates.enter(s.also(values=values).times(nest.trips), repeated=True)
         s = iterations.enter(s, number, nest.count)
-        block(s)
+        block(s, at_entry=bool(iterations.kept) or not perhaps_leave(s))
         if iterations.kept:
             when(s, s.out.compare("eq", number, max(nest.trips - 1, 0)), iterations.finish_last)
 

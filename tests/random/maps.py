@@ -65,8 +65,11 @@ class Mapping:
             self.spoiled += [variable] * (way == "alloc")
 
     def add_readable(self, s, variable):
-        way = s.weighted({"to": 3, "copy": 4 * (variable.length == 1),
-                          "private": variable.length <= sharing.LONGEST_COPY})
+        # A copy is made with the task, perhaps before the tasks that it depends on have run.
+        may_copy = not any(each.endswith(f" {variable.name}")
+                           for each in self.construct.lists.get("depend", []))
+        way = s.weighted({"to": 3, "copy": 4 * (may_copy and variable.length == 1),
+                          "private": may_copy and variable.length <= sharing.LONGEST_COPY})
         if way == "to":
             return self.whole.append(self.map(s, variable, "type(to)"))
         if way == "copy":
@@ -87,7 +90,8 @@ class Mapping:
 def target(s, construct=None):
     construct, body = construct or Construct("target"), s.weighted(BODIES)
     on_device = any(each.resident for each in s.variables)
-    if not on_device and s.chance(0.05):
+    may_stay = not on_device and s.chance(0.05)
+    if may_stay:
         construct.add(f"if({memory.condition(s)})")
     if s.chance(0.6):
         construct.add(f"thread_limit({memory.size(s, 1, 3, 8, 8, 33, 40, 64)})")
@@ -97,7 +101,8 @@ def target(s, construct=None):
     out, head = s.out, len(s.out.lines)
     with out.region(construct), out.isolated() as used:
         inner = s.inside(forbid={"target"}, allow={"task", "critical"})
-        inner = inner.but(device=True, outermost=True, may_share_work=True, at_team_level=True)
+        inner = inner.but(device=True, outermost=True, may_share_work=not may_stay,
+                          at_team_level=True)
         body(mapping.enter(inner))
     for name in used:
         if name in s.values:

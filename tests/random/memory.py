@@ -1,6 +1,7 @@
 """Expressions, and the accesses to a variable that its right allows."""
 
 import recipes
+from model import BITS
 from scope import Right, Variable
 
 ELEMENTS = {"i8": 1, "i16": 1, "i32": 4, "i64": 8, "i128": 1, "f64": 2}
@@ -99,6 +100,29 @@ def update(s, variable, value):
             s.out.op(op)
 
 
+def exchange(s, variable, value):
+    """Adds to an own variable or replaces it, atomically, and gives the value before or after."""
+    element, (address, index) = variable.element, locate(s, variable)
+    share, way = narrow(s, element, value), s.pick("update", "capture_new", "read and write")
+    before, after, old, new = (s.out.name(element) for _ in range(4))
+    s.out.twin(f"{before} = {variable.name}.load({index})")
+    if way == "read and write":
+        s.out.op(f"{before} = omp.atomic.read {element}, {address}")
+        s.out.op(f"omp.atomic.write {share}, {address}")
+        s.out.twin(f"{variable.name}.store({index}, {value})")
+        result = before
+    else:
+        result, clause = (before, "") if way == "update" else (after, " capture_new")
+        with s.out.region(f"{result} = omp.atomic.update {element}, {address} -> {old}{clause}"):
+            s.out.op(*recipes.combining(element, "add", old, share, new))
+            s.out.op(f"yield {new}")
+        s.out.twin(f"{variable.name}.update('add', {index}, {value})")
+        s.out.twin(f"{after} = {variable.name}.load({index})")
+    wide = convert(s, recipes.widening, element, result, "i64")
+    s.out.twin(f"{wide} = {result}")
+    return wide
+
+
 def writable(s):
     return [each for each in s.having(Right.OWN, Right.SUM, Right.STORE)
             if not (each.guard.startswith("critical") and "critical" in s.forbidden)]
@@ -138,15 +162,22 @@ def part(s, variable, offset, length):
 
 def declare(s, length, is_global=False):
     name = s.out.symbol("g") if is_global else s.out.name("ptr", "x")
-    variable = Variable(name, s.weighted(ELEMENTS), length)
+    sources = [each for each in s.having(Right.OWN, Right.READ) if each.length >= length > 1]
+    source = s.pick(*sources) if sources and s.chance(0.5) else None
+    variable = Variable(name, source.element if source else s.weighted(ELEMENTS), length)
     if is_global:
         recipes.publish(s, name, f"global {name} : {variable.type} = zero linkage(internal)")
     elif length > 1 and s.outermost and not s.device and s.chance(0.2):
         s.out.op(f"{name} = alloca {variable.element}, {hidden(s, length)}")
     else:
         s.out.op(f"{name} = alloca {variable.type}")
-    s.out.twin(f"{name} = Memory('{variable.element}', {length})")
-    fill(s, variable, s.out.compute("add", operand(s), s.random.randrange(2**40)))
+    if source:
+        size = length * BITS[variable.element] // 8
+        s.out.op(f'intrinsic "llvm.memcpy"({name}, {source.name}, i64 {size}, false)')
+        s.out.twin(f"{name} = {source.name}.part(0, {length}).copy()")
+    else:
+        s.out.twin(f"{name} = Memory('{variable.element}', {length})")
+        fill(s, variable, s.out.compute("add", operand(s), s.random.randrange(2**40)))
     return variable.but(aliases=(alias(s, variable),)) if s.chance(0.2) else variable
 
 

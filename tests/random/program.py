@@ -28,8 +28,11 @@ class Program:
         out.types["%zero"] = "i64"
         random = Random(f"{family} {seed}")
         forbidden = frozenset({"target"} if family == "host" else ())
+        # libomp cannot mix deferred target regions with barriers outside a team: see openmp.md.
+        scope = Scope(out, random, random.randint(6, 16), forbidden=forbidden,
+                      may_share_work=family == "host")
         with out.region(f"func {self.name}(%zero: i64) -> i64"):
-            result = write_body(Scope(out, random, random.randint(6, 16), forbidden=forbidden))
+            result = write_body(scope)
             out.op(f"return {result}")
         self.statements = out.kept
         self.symbols = reachable({**out.symbols, self.name: "\n".join(out.lines)}, self.name)

@@ -32,7 +32,7 @@ def block(s, at_entry=True):
 def any_statement(s):
     with s.out.optional():
         if s.budget < 2:
-            return assign(s)
+            return assign(s) if s.chance(0.85) else capture(s)
         s.weighted({kind: weight(s) for kind, weight in KINDS.items()})(s.but(budget=s.budget - 1))
 
 
@@ -40,6 +40,13 @@ def any_statement(s):
 def assign(s, value=None):
     if targets := memory.writable(s):
         memory.put(s, s.pick(*targets), value or memory.expression(s))
+
+
+@statement(lambda s: 2 / s.budget)
+def capture(s):
+    """A side effect with a result, which team-level code on a GPU must pass to all threads."""
+    owned = s.having(Right.OWN)
+    assign(s, memory.exchange(s, s.pick(*owned), memory.expression(s)) if owned else None)
 
 
 def when(s, condition, then, otherwise=None):
@@ -52,6 +59,19 @@ def when(s, condition, then, otherwise=None):
                 body(s)
             s.out.op(f"br {end}")
     s.out.op(f"{end}:")
+
+
+def perhaps_leave(s):
+    """Ends a loop's iteration early."""
+    if s.chance(0.15):
+        with s.out.optional():
+            condition = s.out.compare("eq", memory.below(s, 4), 1)
+            leave, stay = s.out.label(), s.out.label()
+            for op in f"cond_br {condition}, {leave}, {stay}", f"{leave}:", "yield", f"{stay}:":
+                s.out.op(op)
+            s.out.twin(f"if {condition}: continue")
+        return True
+    return False
 
 
 def in_place(s):
@@ -94,15 +114,20 @@ def call(s, body=block):
     out, name = s.out, s.out.symbol("f")
     start, depth, out.depth = len(out.lines), out.depth, 1
     with out.isolated() as used:
-        body(s.seeing(s.having(Right.OWN, Right.READ, Right.SUM)))
+        inner = s.seeing(s.having(Right.OWN, Right.READ, Right.SUM))
+        body(inner)
+        returned = memory.expression(inner)
+        out.op(f"return {returned}")
     parameters = ", ".join(f"{each}: {out.types[each]}" for each in used)
-    head = f"func {name}({parameters}) linkage(internal)" + s.pick("", " attributes [noinline]")
+    head = f"func {name}({parameters}) -> i64 linkage(internal)"
+    head += s.pick("", " attributes [noinline]")
     recipes.publish(s, name, "\n".join([head + " {", *out.lines[start:], "}"]))
     del out.lines[start:]
     out.depth = depth
     if s.chance(0.1):
         slot = out.define("ptr", f"select {out.compare('eq', '%zero', 0)}, {name}, null")
         types = ", ".join(out.types[each] for each in used)
-        out.op(f"call {slot}({', '.join(used)}) signature(({types}))")
+        text = f"call {slot}({', '.join(used)}) signature(({types}) -> i64)"
     else:
-        out.op(f"call {name}({', '.join(used)})")
+        text = f"call {name}({', '.join(used)})"
+    assign(s, out.define("i64", text, returned))

@@ -52,6 +52,22 @@ def parallel_head(s):
     return construct
 
 
+def of_this_thread(s, variable):
+    return variable.renamed(s.out.define("ptr", f"omp.threadprivate {variable.name}",
+                                         variable.name))
+
+
+def threadprivate(s, construct):
+    """Perhaps a global of which each thread gets a copy. The primary's outlives the region."""
+    if not s.chance(0.15):
+        return []
+    variable = memory.declare(s, s.pick(1, 4), is_global=True)
+    memory.fill(s, of_this_thread(s, variable), memory.expression(s))
+    recipe = recipes.private_recipe(s.but(heap=False), variable, first=False)
+    construct.list("copyin", f"{recipe} {variable.name}")
+    return [variable]
+
+
 def parallel_weight(s):
     if "parallel" in s.forbidden or s.runs > 60:
         return 0
@@ -61,11 +77,14 @@ def parallel_weight(s):
 @statement(parallel_weight)
 def parallel(s):
     construct = parallel_head(s)
-    s, privates, team = fork(s, construct)
+    persistent = threadprivate(s, construct) if s.outermost and not s.device else []
+    inner, privates, team = fork(s, construct)
     with s.out.region(construct):
-        s = privates.enter(s.inside(allow={"task", "critical"}).but(at_team_level=False))
-        s = s.also([memory.declare(s, s.pick(1, 1, 4)) for _ in range(s.pick(0, 0, 1))])
-        phases(s, team, closed=False)
+        inner = privates.enter(inner.inside(allow={"task", "critical"}).but(at_team_level=False))
+        own = [memory.declare(inner, s.pick(1, 1, 4)) for _ in range(s.pick(0, 0, 1))]
+        phases(inner.also(own + [of_this_thread(s, each) for each in persistent]), team, False)
+    for variable in persistent:
+        statements.assign(s, memory.digest(s, of_this_thread(s, variable)))
 
 
 @statement(lambda s: s.may_share_work)
