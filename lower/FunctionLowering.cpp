@@ -1,5 +1,6 @@
 #include "lower/FunctionLowering.h"
 
+#include "lower/DebugInfo.h"
 #include "lower/openmp/Platform.h"
 #include "lower/scalar/Folding.h"
 
@@ -26,15 +27,7 @@ llvm::Function *createHelper(FunctionLowering &outer, const llvm::Twine &suffix,
   const llvm::StringRef base = source.topLevel().symbol().str();
   auto *helper = llvm::Function::Create(type, llvm::GlobalValue::InternalLinkage,
                                         base + "_" + suffix, outer.module.output);
-  // What says how to compile the outer function holds here too; what says what it does may not.
-  using Kind = llvm::Attribute::AttrKind;
-  static constexpr Kind inherited[] = {
-      Kind::UWTable,        Kind::OptimizeForSize, Kind::MinSize,        Kind::SanitizeAddress,
-      Kind::SanitizeThread, Kind::SanitizeMemory,  Kind::StackProtect,   Kind::StackProtectStrong,
-      Kind::StrictFP,       Kind::VScaleRange,     Kind::StackProtectReq};
-  for (const llvm::Attribute attribute : outer.function->getAttributes().getFnAttrs())
-    if (attribute.isStringAttribute() || llvm::is_contained(inherited, attribute.getKindAsEnum()))
-      helper->addFnAttr(attribute);
+  inheritAttributes(*helper, *outer.function);
   helper->setDoesNotThrow();
   outer.module.adopt(helper, source.location());
   if (llvm::DISubprogram *subprogram = outer.function->getSubprogram()) {
@@ -46,21 +39,18 @@ llvm::Function *createHelper(FunctionLowering &outer, const llvm::Twine &suffix,
   return helper;
 }
 
-/// The host's callbacks know only their own function's scopes.
-void moveScopesIntoOwnSubprogram(llvm::Function &function) {
-  llvm::DISubprogram *own = function.getSubprogram();
-  if (!own)
-    return;
-  llvm::DenseMap<const llvm::MDNode *, llvm::MDNode *> moved;
-  for (llvm::BasicBlock &block : function)
-    for (llvm::Instruction &instruction : block)
-      if (const llvm::DebugLoc &at = instruction.getDebugLoc();
-          at && at->getInlinedAtScope()->getSubprogram() != own)
-        instruction.setDebugLoc(
-            llvm::DebugLoc::replaceInlinedAtSubprogram(at, *own, function.getContext(), moved));
-}
-
 } // namespace
+
+void inheritAttributes(llvm::Function &inner, const llvm::Function &outer) {
+  using Kind = llvm::Attribute::AttrKind;
+  static constexpr Kind inherited[] = {
+      Kind::UWTable,        Kind::OptimizeForSize, Kind::MinSize,        Kind::SanitizeAddress,
+      Kind::SanitizeThread, Kind::SanitizeMemory,  Kind::StackProtect,   Kind::StackProtectStrong,
+      Kind::StrictFP,       Kind::VScaleRange,     Kind::StackProtectReq};
+  for (const llvm::Attribute attribute : outer.getAttributes().getFnAttrs())
+    if (attribute.isStringAttribute() || llvm::is_contained(inherited, attribute.getKindAsEnum()))
+      inner.addFnAttr(attribute);
+}
 
 struct FunctionLowering::RegionExit {
   llvm::BasicBlock *block;
@@ -115,7 +105,7 @@ void FunctionLowering::locate(Location location) {
   if (!module.openRecipes.empty() || !location.line)
     return;
   if (llvm::DISubprogram *subprogram = function->getSubprogram())
-    b.SetCurrentDebugLocation(debugLocation(location, subprogram));
+    b.SetCurrentDebugLocation(debugLocation(location, subprogram, b.getCurrentDebugLocation()));
 }
 
 void FunctionLowering::lower(Op op) {
@@ -322,6 +312,8 @@ void spliceFunction(llvm::Function *carrier, llvm::ArrayRef<llvm::Value *> argum
       b.CreateBr(after);
     }
   }
+  if (carrier->hasPersonalityFn() && !caller->hasPersonalityFn())
+    caller->setPersonalityFn(carrier->getPersonalityFn());
   caller->splice(after->getIterator(), carrier);
   carrier->eraseFromParent();
   b.SetInsertPoint(after, after->begin());

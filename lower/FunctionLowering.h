@@ -134,8 +134,8 @@ private:
 void spliceFunction(llvm::Function *carrier, llvm::ArrayRef<llvm::Value *> arguments,
                     llvm::IRBuilderBase &b, llvm::BasicBlock *entry);
 
-/// The debug location of `location` in code that `subprogram` describes.
-llvm::DILocation *debugLocation(Location location, llvm::DISubprogram *subprogram);
+/// Passes on the attributes that say how to compile `outer`, but not those that say what it does.
+void inheritAttributes(llvm::Function &inner, const llvm::Function &outer);
 
 // Every op has a handler. One that is missing breaks the build when it is linked.
 #define DAVIT_OP(Name) void lowerOp(FunctionLowering &fn, Name##Op op);

@@ -2,9 +2,12 @@
 
 #include "lower/mpi/Library.h"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringSet.h>
 #include <llvm/Frontend/OpenMP/OMPIRBuilder.h>
+#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Verifier.h>
+#include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
 namespace davit {
@@ -24,12 +27,29 @@ Diagnostics withoutRepeats(const Diagnostics &all) {
   return kept;
 }
 
+bool isValidWithoutDebugInfo(llvm::Function &function) {
+  llvm::Function *copy = llvm::Function::Create(
+      function.getFunctionType(), llvm::GlobalValue::InternalLinkage, "", function.getParent());
+  llvm::ValueToValueMapTy mapped;
+  for (auto [from, to] : llvm::zip_equal(function.args(), copy->args()))
+    mapped[&from] = &to;
+  llvm::CloneFunctionAttributesInto(copy, &function, mapped, /*ModuleLevelChanges=*/false);
+  llvm::SmallVector<llvm::ReturnInst *> returns;
+  llvm::CloneFunctionBodyInto(*copy, function, mapped,
+                              llvm::RF_NoModuleLevelChanges | llvm::RF_IgnoreMissingLocals,
+                              returns);
+  llvm::stripDebugInfo(*copy);
+  const bool isValid = !llvm::verifyFunction(*copy);
+  copy->eraseFromParent();
+  return isValid;
+}
+
 } // namespace
 
 ModuleLowering::ModuleLowering(const Module &source, llvm::Module &destination,
                                const LowerOptions &given, Platform &runsOn, Diagnostics &found)
     : ir(source), output(destination), context(destination.getContext()), options(given),
-      platform(runsOn), diagnostics(found) {
+      platform(runsOn), diagnostics(found), start(destination) {
   for (const Op op : ir.ops())
     if (op.is<RequiresOp>() && MemoryOrderClause(op))
       defaultMemoryOrder = MemoryOrderClause(op).memoryOrder();
@@ -43,10 +63,10 @@ const mpi::Library &ModuleLowering::mpi() {
   return *mpiLibrary;
 }
 
-void ModuleLowering::requestHostDefinitions() {
+void ModuleLowering::requestHostDefinitions(Op except) {
   for (const Op op : ir.ops()) {
     const bool defines = !op.region(0).empty() || op.as<GlobalOp>().value();
-    if ((op.is<FuncOp>() || op.is<GlobalOp>()) && defines &&
+    if ((op.is<FuncOp>() || op.is<GlobalOp>()) && defines && op != except &&
         DeclareTargetClause(op).deviceType() != DeviceType::Nohost)
       symbol(op.symbol());
   }
@@ -78,8 +98,11 @@ bool ModuleLowering::finish() {
 // Attributes, intrinsics and the host's callbacks can all make IR that only LLVM knows to be wrong.
 void ModuleLowering::verifyCreated() {
   for (const auto &[handle, origin] : created) {
-    const auto *function = llvm::dyn_cast_or_null<llvm::Function>(handle);
+    auto *function = llvm::dyn_cast_or_null<llvm::Function>(handle);
     if (!function || !llvm::verifyFunction(*function))
+      continue;
+    // The host's debug info need not be valid before the host has finished it.
+    if (compileUnit && !ownsCompileUnit && isValidWithoutDebugInfo(*function))
       continue;
     std::string complaint;
     llvm::raw_string_ostream os(complaint);
@@ -90,11 +113,8 @@ void ModuleLowering::verifyCreated() {
 }
 
 void ModuleLowering::commit() {
-  for (auto [declaration, definition] : superseded) {
-    definition->takeName(declaration);
-    declaration->replaceAllUsesWith(definition);
-    declaration->eraseFromParent();
-  }
+  fillSuperseded();
+  addCompileUnit();
   for (const FuncOp op : constructors) {
     auto *function = llvm::cast<llvm::Function>(symbol(op.name()));
     if (op.constructor())
@@ -105,18 +125,30 @@ void ModuleLowering::commit() {
 }
 
 void ModuleLowering::rollBack() {
-  // A host callback may have come to use a declaration, so only definitions go regardless.
-  llvm::SmallVector<llvm::GlobalValue *> declarations, definitions;
+  // Besides what was adopted, there is what LLVM's builders have added on the way.
+  llvm::SmallSetVector<llvm::GlobalValue *, 16> added;
   for (const auto &[handle, origin] : created)
-    if (auto *global = llvm::cast_or_null<llvm::GlobalValue>(handle))
-      (global->isDeclaration() ? declarations : definitions).push_back(global);
-  for (llvm::GlobalValue *global : definitions) {
-    global->replaceAllUsesWith(llvm::PoisonValue::get(global->getType()));
-    global->eraseFromParent();
+    if (handle)
+      added.insert(llvm::cast<llvm::GlobalValue>(handle));
+  for (llvm::GlobalValue *global : start.additions())
+    if (!ofCallbacks.contains(global))
+      added.insert(global);
+
+  // What a callback has added may use a declaration, so only definitions go regardless.
+  llvm::SmallVector<llvm::GlobalValue *> declarations;
+  for (llvm::GlobalValue *global : added) {
+    if (global->isDeclaration()) {
+      declarations.push_back(global);
+    } else {
+      global->replaceAllUsesWith(llvm::PoisonValue::get(global->getType()));
+      global->eraseFromParent();
+    }
   }
-  for (llvm::GlobalValue *global : declarations)
+  for (llvm::GlobalValue *global : declarations) {
+    global->removeDeadConstantUsers();
     if (global->use_empty())
       global->eraseFromParent();
+  }
 }
 
 void ModuleLowering::adopt(llvm::GlobalValue *global, Location origin) {

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "analysis/RegionFacts.h"
+#include "lower/ModuleMark.h"
 
 #include <davit/Lower.h>
 
@@ -46,9 +47,10 @@ public:
   Diagnostics &diagnostics;
   /// Set on the host if there is a device. Otherwise target regions run where they stand.
   Offloading *offloading = nullptr;
+  bool isDevice = false;
 
-  /// Asks for every definition that belongs on the host.
-  void requestHostDefinitions();
+  /// Asks for every definition that belongs on the host, but for `except`.
+  void requestHostDefinitions(Op except = {});
   /// Emits the bodies of all that has been asked for, and of what they ask for in turn.
   void emitRequested();
   /// Completes the module and returns true, or after an error restores it.
@@ -59,6 +61,7 @@ public:
   llvm::FunctionType *functionType(Type type);
   /// Lowers `source` to one of the host's own types, such as a named struct, from now on.
   void useHostType(Type source, llvm::Type *host) { types.try_emplace(source.word(), host); }
+  void useHostTypesOf(const ModuleLowering &host) { types = host.types; }
   llvm::Constant *constant(Constant value);
   uint64_t sizeOf(llvm::Type *type) const;
 
@@ -68,6 +71,8 @@ public:
   llvm::MDNode *aliasTag(List<Symbol> aliasTypes);
 
   // Symbols.cpp
+  /// Reports each symbol of the IR that the LLVM module has as something else, or defines too.
+  void checkSymbols();
   /// The function or global of that name, whose definition is thereby asked for.
   llvm::GlobalValue *symbol(Symbol name);
   /// The same, but null unless it has been asked for already.
@@ -82,6 +87,8 @@ public:
   // DebugInfo.cpp
   /// Gives the function a line table if the options ask for them, or if `outer` has one.
   void describe(llvm::Function *function, Location location, llvm::DISubprogram *outer = nullptr);
+  /// Puts the line tables into a compile unit of the host's.
+  void useHostUnit(llvm::DICompileUnit *unit) { compileUnit = unit; }
 
   /// The facts of the top-level op that holds `op`.
   const RegionFacts &facts(Op op);
@@ -97,12 +104,16 @@ public:
   llvm::SmallVector<Op> openRecipes;
   /// The runtime's records of source locations, by their text and flags.
   llvm::StringMap<llvm::Constant *> sourceLocations;
+  /// What the host's callbacks have added to the module. The host may remember it, so it stays.
+  llvm::DenseSet<llvm::GlobalValue *> ofCallbacks;
 
 private:
   llvm::GlobalValue *declare(Op op);
   void define(FuncOp op, llvm::Function *function);
   void define(GlobalOp op, llvm::GlobalVariable *global);
   llvm::MDNode *aliasNode(Symbol aliasType);
+  void fillSuperseded();
+  void addCompileUnit();
   void verifyCreated();
   void commit();
   void rollBack();
@@ -114,12 +125,17 @@ private:
   llvm::DenseMap<Op, std::unique_ptr<RegionFacts>> regionFacts;
   std::deque<Op> requested;
   std::vector<std::pair<llvm::WeakVH, Location>> created;
-  /// The host's declarations, each with the definition that takes its place on success.
-  std::vector<std::pair<llvm::GlobalValue *, llvm::GlobalValue *>> superseded;
+  ModuleMark start;
+  /// Declarations and weak definitions of the host's, which get the IR's definition on success.
+  std::vector<std::pair<llvm::GlobalObject *, Symbol>> superseded;
   std::vector<FuncOp> constructors;
   std::unique_ptr<llvm::OpenMPIRBuilder> builder;
   std::unique_ptr<mpi::Library> mpiLibrary;
   llvm::DICompileUnit *compileUnit = nullptr;
+  bool ownsCompileUnit = false;
 };
+
+/// Whether the types differ at most in the names of their structs, which the IR does not keep.
+bool haveSameStructure(llvm::Type *lhs, llvm::Type *rhs);
 
 } // namespace davit

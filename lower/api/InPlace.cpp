@@ -1,132 +1,64 @@
 // Lowers constructs in the middle of the host's own function.
 //
-// The fragment is an ordinary function of a module of its own, whose parameters are the host's
-// values. It is lowered into a carrier, which is spliced in only once all has gone well.
+// The fragment is lowered into a carrier, which is spliced in only once all has gone well. Inside a
+// callback, "the host's function" is one that an outer lowering is emitting, perhaps for a device.
 
-#include "lower/FunctionLowering.h"
+#include "lower/api/FragmentBuilder.h"
 #include "lower/api/Pipeline.h"
 #include "lower/openmp/Platform.h"
+#include "lower/openmp/Team.h"
+#include "lower/scalar/HostOps.h"
+#include "lower/target/HostDefinitions.h"
 #include "lower/target/Offloading.h"
+
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 namespace davit {
 namespace {
 
-class FragmentBuilder final : public Fragment {
-public:
-  FragmentBuilder(Module &target, llvm::Function &hostFunction, Diagnostics &found)
-      : Fragment(target), host(hostFunction), diagnostics(found) {
-    FuncOperands operands;
-    operands.name = target.symbol((host.getName() + "_fragment").str());
-    operands.type = target.functionType({}, {});
-    operands.linkage = Linkage::Internal;
-    function = createFunc(operands);
-    setInsertionPointToEnd(appendBlock(function.body()));
-  }
+bool canInsertAt(const llvm::IRBuilderBase &host) {
+  const llvm::BasicBlock *block = host.GetInsertBlock();
+  if (!block || !block->getParent() || !block->getModule())
+    return false;
+  const llvm::BasicBlock::iterator point = host.GetInsertPoint();
+  if (point == block->end())
+    return !block->getTerminator();
+  return !llvm::isa<llvm::PHINode>(*point) && !point->isEHPad();
+}
 
-  Value use(llvm::Value *value) override {
-    if (!value) {
-      diagnostics.error(location(), "the host's value is null");
-      return {};
-    }
-    if (const Value known = used.lookup(value))
-      return known;
-    const Value made = convert(value);
-    return used[value] = made;
-  }
+bool anyOp(const Module &module, llvm::function_ref<bool(Op)> matches) {
+  bool found = false;
+  for (const Op topLevel : module.ops())
+    topLevel.walk([&](Op op) { found |= matches(op); });
+  return found;
+}
 
-  Type type(llvm::Type *of) override {
-    Module &ir = module();
-    if (of->isVoidTy())
-      return {};
-    if (of->isIntegerTy())
-      return ir.integerType(of->getIntegerBitWidth());
-    if (of->isFloatingPointTy() && !of->isPPC_FP128Ty())
-      return ir.floating(llvm::APFloat::getZero(of->getFltSemantics())).type();
-    if (of->isPointerTy())
-      return ir.pointerType(of->getPointerAddressSpace());
-    if (of->isArrayTy())
-      return ir.arrayType(type(of->getArrayElementType()), of->getArrayNumElements());
-    if (auto *vector = llvm::dyn_cast<llvm::FixedVectorType>(of))
-      return ir.vectorType(type(vector->getElementType()), vector->getNumElements());
-    if (auto *record = llvm::dyn_cast<llvm::StructType>(of))
-      return structs.emplace_back(ir.structType(types(record->elements()), record->isPacked()), of)
-          .first;
-    if (auto *callee = llvm::dyn_cast<llvm::FunctionType>(of))
-      return ir.functionType(type(callee->getReturnType()), types(callee->params()),
-                             callee->isVarArg());
-    diagnostics.error(location(), "the host's type has no counterpart in Davit's IR");
-    return ir.pointerType();
-  }
+bool concernsDevices(Op op) {
+  return op.info().findClause(ClauseCode::Device) || DeclareTargetClause(op) || op.is<RequiresOp>();
+}
 
-  /// Ends the fragment's function, now that its parameters are known.
-  FuncOp close() {
-    if (!insertionBlock().back() || !insertionBlock().back().has(Trait::Terminator))
-      createReturn();
-    llvm::SmallVector<Type> parameters;
-    for (const Value parameter : function.body().entry().arguments())
-      parameters.push_back(parameter.type());
-    FuncOperands operands = function.operands();
-    operands.type = module().functionType({}, parameters);
-    update(function, operands.state());
-    return function;
-  }
+bool waitsForTeam(const llvm::Instruction &instruction) {
+  const auto *call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+  const llvm::StringRef callee = call ? call->getCalledOperand()->getName() : "";
+  return callee == "__kmpc_barrier" || callee == "__kmpc_copyprivate";
+}
 
-  llvm::SmallVector<llvm::Value *> arguments;
-  /// The IR's structs have no names, but the host expects to see its own types again.
-  llvm::SmallVector<std::pair<Type, llvm::Type *>> structs;
-
-private:
-  llvm::SmallVector<Type> types(llvm::ArrayRef<llvm::Type *> of) {
-    return llvm::to_vector(llvm::map_range(of, [&](llvm::Type *each) { return type(each); }));
-  }
-
-  Value convert(llvm::Value *value) {
-    if (auto *number = llvm::dyn_cast<llvm::ConstantInt>(value);
-        number && value->getType()->isIntegerTy())
-      return constant(module().integer(number->getValue()));
-    if (auto *number = llvm::dyn_cast<llvm::ConstantFP>(value);
-        number && value->getType()->isFloatingPointTy())
-      return constant(module().floating(number->getValueAPF()));
-    if (llvm::isa<llvm::ConstantPointerNull>(value))
-      return constant(module().zero(type(value->getType())));
-    if (auto *object = llvm::dyn_cast<llvm::GlobalObject>(value); object && object->hasName())
-      return declare(*object);
-    if (const llvm::Function *owner = ownerOf(value); owner && owner != &host)
-      diagnostics.error(location(), "the host's value belongs to another function");
-    arguments.push_back(value);
-    return insertArgument(function.body().entry(), arguments.size(), type(value->getType()));
-  }
-
-  static const llvm::Function *ownerOf(const llvm::Value *value) {
-    if (const auto *instruction = llvm::dyn_cast<llvm::Instruction>(value))
-      return instruction->getParent() ? instruction->getFunction() : nullptr;
-    const auto *parameter = llvm::dyn_cast<llvm::Argument>(value);
-    return parameter ? parameter->getParent() : nullptr;
-  }
-
-  Value declare(llvm::GlobalObject &object) {
-    const Symbol name = module().symbol(object.getName());
-    if (!module().lookup(name) && llvm::isa<llvm::Function>(object)) {
-      FuncOperands operands;
-      operands.name = name;
-      operands.type = type(object.getValueType());
-      createFunc(operands);
-    } else if (!module().lookup(name)) {
-      GlobalOperands operands;
-      operands.name = name;
-      operands.type = type(object.getValueType());
-      operands.addressSpace = object.getAddressSpace();
-      operands.threadLocal = object.isThreadLocal();
-      createGlobal(operands);
-    }
-    return constant(module().address(name, object.getAddressSpace()));
-  }
-
-  llvm::Function &host;
-  Diagnostics &diagnostics;
-  FuncOp function;
-  llvm::DenseMap<llvm::Value *, Value> used;
-};
+/// The outer lowering has made its plans without seeing this fragment.
+void checkInsideCallback(const RunningCallback &outer, FuncOp fragment,
+                         const llvm::Function &carrier, Diagnostics &diagnostics) {
+  if (outer.op.effects() != Effects::Any &&
+      anyOp(fragment.module(), [](Op op) { return op.has(Trait::Construct); }))
+    diagnostics.error(fragment.location(),
+                      "a callback that lowers constructs has side effects, which its op's "
+                      "'effects' rule out");
+  if (outer.fn.team && outer.fn.team->cancelFlag &&
+      llvm::any_of(llvm::instructions(carrier), waitsForTeam))
+    diagnostics.error(fragment.location(),
+                      "in a parallel region that can be cancelled, a construct with a barrier must "
+                      "stand in a region of the host op, not be lowered by its callback");
+}
 
 /// Lowers the fragment's function as part of the host's: with its attributes and debug info.
 llvm::Function *lowerCarrier(ModuleLowering &module, FuncOp fragment,
@@ -138,7 +70,7 @@ llvm::Function *lowerCarrier(ModuleLowering &module, FuncOp fragment,
   auto *carrier = llvm::Function::Create(llvm::FunctionType::get(host.getVoidTy(), types, false),
                                          llvm::GlobalValue::InternalLinkage, fragment.name().str(),
                                          module.output);
-  carrier->addFnAttrs(llvm::AttrBuilder(module.context, outer.getAttributes().getFnAttrs()));
+  inheritAttributes(*carrier, outer);
   carrier->setSubprogram(outer.getSubprogram());
   module.adopt(carrier, fragment.location());
 
@@ -148,7 +80,9 @@ llvm::Function *lowerCarrier(ModuleLowering &module, FuncOp fragment,
   llvm::SmallVector<llvm::Value *> parameters;
   for (auto [parameter, argument] : llvm::zip(carrier->args(), arguments)) {
     parameters.push_back(&parameter);
-    if (llvm::isa<llvm::AllocaInst>(argument))
+    parameter.setName(argument->getName());
+    const auto *given = llvm::dyn_cast<llvm::Argument>(argument);
+    if (llvm::isa<llvm::AllocaInst>(argument) || (given && given->hasNoAliasAttr()))
       fn.distinctObjects.insert(&parameter);
   }
   fn.lowerRegion(fragment.body(), parameters);
@@ -156,36 +90,127 @@ llvm::Function *lowerCarrier(ModuleLowering &module, FuncOp fragment,
   return carrier;
 }
 
+void moveToFront(llvm::iterator_range<llvm::BasicBlock::iterator> code, llvm::BasicBlock &entry) {
+  for (llvm::Instruction &instruction : llvm::make_early_inc_range(code))
+    if (auto *slot = llvm::dyn_cast<llvm::AllocaInst>(&instruction); slot && slot->isStaticAlloca())
+      slot->moveBefore(entry, entry.begin());
+}
+
+/// Straight code goes into the host's block as it is, which costs nothing however long that is.
+void insertCarrier(llvm::Function *carrier, llvm::ArrayRef<llvm::Value *> arguments,
+                   llvm::IRBuilderBase &host, llvm::BasicBlock &entry) {
+  llvm::BasicBlock &code = carrier->getEntryBlock(), *block = host.GetInsertBlock();
+  moveToFront(code, entry);
+  const auto hasSlots = [](const llvm::BasicBlock &later) {
+    return llvm::any_of(later, [](const auto &each) { return llvm::isa<llvm::AllocaInst>(each); });
+  };
+  // A slot that is made anew each time must not come to look like one of the entry's.
+  for (llvm::BasicBlock &later : llvm::make_early_inc_range(llvm::drop_begin(*carrier)))
+    if (!hasSlots(later))
+      llvm::MergeBlockIntoPredecessor(&later);
+
+  if (carrier->size() == 1 && llvm::isa<llvm::ReturnInst>(code.getTerminator())) {
+    for (auto [parameter, argument] : llvm::zip_equal(carrier->args(), arguments))
+      parameter.replaceAllUsesWith(argument);
+    code.getTerminator()->eraseFromParent();
+    block->splice(host.GetInsertPoint(), &code);
+    return carrier->eraseFromParent();
+  }
+  if (block->isEntryBlock()) { // its slots must stay in it when it is split
+    llvm::BasicBlock::iterator point = host.GetInsertPoint();
+    while (point != block->end() && llvm::isa<llvm::AllocaInst>(*point) &&
+           llvm::cast<llvm::AllocaInst>(*point).isStaticAlloca())
+      ++point;
+    const llvm::DebugLoc location = host.getCurrentDebugLocation();
+    moveToFront({point, block->end()}, *block);
+    host.SetInsertPoint(block, point);
+    host.SetCurrentDebugLocation(location);
+  }
+  spliceFunction(carrier, arguments, host, &entry);
+}
+
+/// What a fragment has added for a callback's code goes when that code does, after an error.
+void handOver(const ModuleLowering &lowering, const ModuleMark &start,
+              const RunningCallback &callback) {
+  for (llvm::GlobalValue *added : start.additions()) {
+    if (lowering.ofCallbacks.contains(added))
+      continue;
+    for (const RunningCallback *each = &callback; each; each = each->outer)
+      if (!each->outer || &each->outer->fn.module != &each->fn.module)
+        each->fn.module.adopt(added, each->op.location());
+  }
+}
+
+Diagnostics lowerFragment(llvm::IRBuilderBase &host, llvm::function_ref<void(Fragment &)> build,
+                          LowerOptions options, const RunningCallback *outer) {
+  llvm::Function &function = *host.GetInsertBlock()->getParent();
+  llvm::Module &output = *function.getParent();
+  Diagnostics diagnostics;
+  Module module;
+  FragmentBuilder builder(module, host, diagnostics);
+  build(builder);
+  const FuncOp fragment = builder.close();
+  if (diagnostics.failed())
+    return diagnostics;
+  TargetChoice target(module, output, diagnostics);
+  diagnostics.append(prepareForLowering(module, output, options));
+  if (diagnostics.failed())
+    return diagnostics;
+
+  const bool isDevice = outer && outer->fn.module.isDevice;
+  if (isDevice || !anyOp(module, concernsDevices))
+    options.offload = "none";
+  options.debugInfo = function.getSubprogram() != nullptr;
+  Platform libomp;
+  ModuleLowering lowering(module, output, options, outer ? outer->fn.module.platform : libomp,
+                          diagnostics);
+  lowering.isDevice = isDevice;
+  if (options.debugInfo)
+    lowering.useHostUnit(function.getSubprogram()->getUnit());
+  for (auto [source, named] : builder.hostTypes)
+    lowering.useHostType(source, named);
+  if (!isDevice)
+    lowering.checkSymbols();
+  if (diagnostics.failed()) {
+    lowering.finish();
+    return diagnostics;
+  }
+
+  const ModuleMark start(output);
+  lowering.requestHostDefinitions(fragment);
+  Offloading offloading(lowering);
+  llvm::Function *carrier = lowerCarrier(lowering, fragment, builder.arguments, host);
+  const bool isInCallbacksCode = outer && outer->fn.function == &function;
+  if (isInCallbacksCode)
+    checkInsideCallback(*outer, fragment, *carrier, diagnostics);
+  if (!offloading.finish())
+    return diagnostics;
+  target.keep();
+  insertCarrier(carrier, builder.arguments, host,
+                isInCallbacksCode ? *outer->fn.entry() : function.getEntryBlock());
+  if (isInCallbacksCode && !lowering.offloading) // entries and images must stay whole
+    handOver(lowering, start, *outer);
+  return diagnostics;
+}
+
 } // namespace
 
 Diagnostics lowerInPlace(llvm::IRBuilderBase &host, llvm::function_ref<void(Fragment &)> build,
                          const LowerOptions &options) {
-  Diagnostics diagnostics;
-  llvm::BasicBlock *block = host.GetInsertBlock();
-  if (!block || !block->getParent() || !block->getModule() ||
-      (block->getTerminator() && host.GetInsertPoint() == block->end())) {
-    diagnostics.error({},
-                      "the host's builder must stand in a function, and not after a terminator");
+  if (!canInsertAt(host)) {
+    Diagnostics diagnostics;
+    diagnostics.error({}, "the host's builder must stand in a function, after its block's phis and "
+                          "not after a terminator");
     return diagnostics;
   }
-  llvm::Function &function = *block->getParent();
-
-  Module module;
-  FragmentBuilder builder(module, function, diagnostics);
-  build(builder);
-  const FuncOp fragment = builder.close();
-  diagnostics.append(prepareForLowering(module, *function.getParent(), options));
-  if (diagnostics.failed())
-    return diagnostics;
-
-  Platform libomp;
-  ModuleLowering lowering(module, *function.getParent(), options, libomp, diagnostics);
-  for (auto [source, named] : builder.structs)
-    lowering.useHostType(source, named);
-  Offloading offloading(lowering);
-  llvm::Function *carrier = lowerCarrier(lowering, fragment, builder.arguments, host);
-  if (offloading.finish())
-    spliceFunction(carrier, builder.arguments, host, &function.getEntryBlock());
+  llvm::Function &function = *host.GetInsertBlock()->getParent();
+  const RunningCallback *outer = runningCallback(*function.getParent());
+  llvm::MDNode *mark = function.getMetadata(unfinishedKey);
+  function.setMetadata(unfinishedKey, llvm::MDNode::get(function.getContext(), {}));
+  Diagnostics diagnostics = lowerFragment(host, build, options, outer);
+  function.setMetadata(unfinishedKey, mark);
+  if (outer && diagnostics.failed())
+    outer->fn.module.diagnostics.append(diagnostics);
   return diagnostics;
 }
 

@@ -10,26 +10,36 @@
 #include <davit/Verify.h>
 
 #include <llvm/Support/Error.h>
+#include <llvm/TargetParser/Host.h>
 #include <llvm/TargetParser/Triple.h>
 
 namespace davit {
-namespace {
 
-/// A host that has not chosen a target gets the one that the IR was written for.
-void inheritTarget(const Module &module, llvm::Module &host, Diagnostics &diagnostics) {
+TargetChoice::TargetChoice(const Module &module, llvm::Module &host, Diagnostics &diagnostics)
+    : chosenFor(&host), hadTriple(!host.getTargetTriple().empty()),
+      hadLayout(!host.getDataLayout().isDefault()) {
   const std::optional<Attribute> triple = module.attributes().find("triple");
   const std::optional<Attribute> layout = module.attributes().find("data_layout");
-  if (triple && host.getTargetTriple().empty())
-    host.setTargetTriple(llvm::Triple(triple->text.str()));
-  if (!layout || !host.getDataLayout().isDefault())
+  if (!hadTriple)
+    host.setTargetTriple(
+        llvm::Triple(triple ? triple->text.str().str() : llvm::sys::getProcessTriple()));
+  if (hadLayout)
     return;
-  if (llvm::Expected<llvm::DataLayout> parsed = llvm::DataLayout::parse(layout->text.str()))
+  const llvm::Triple &target = host.getTargetTriple();
+  const bool layoutApplies = layout && (!triple || triple->text.str() == target.str());
+  if (llvm::Expected<llvm::DataLayout> parsed = llvm::DataLayout::parse(
+          layoutApplies ? layout->text.str().str() : target.computeDataLayout()))
     host.setDataLayout(*parsed);
   else
     diagnostics.error({}, "the module's data layout is malformed: " + toString(parsed.takeError()));
 }
 
-} // namespace
+TargetChoice::~TargetChoice() {
+  if (chosenFor && !hadTriple)
+    chosenFor->setTargetTriple({});
+  if (chosenFor && !hadLayout)
+    chosenFor->setDataLayout("");
+}
 
 Diagnostics prepareForLowering(Module &module, const llvm::Module &host,
                                const LowerOptions &options) {
@@ -55,15 +65,21 @@ Diagnostics prepareForLowering(Module &module, const llvm::Module &host,
 
 Diagnostics lower(Module &module, llvm::Module &host, const LowerOptions &options) {
   Diagnostics diagnostics;
-  inheritTarget(module, host, diagnostics);
+  TargetChoice target(module, host, diagnostics);
   diagnostics.append(prepareForLowering(module, host, options));
   if (diagnostics.failed())
     return diagnostics;
 
   Platform libomp;
   ModuleLowering lowering(module, host, options, libomp, diagnostics);
+  lowering.checkSymbols();
+  if (diagnostics.failed()) {
+    lowering.finish();
+    return diagnostics;
+  }
   lowering.requestHostDefinitions();
-  Offloading(lowering).finish();
+  if (Offloading(lowering).finish())
+    target.keep();
   return diagnostics;
 }
 

@@ -6,6 +6,22 @@
 
 namespace davit {
 
+/// Sizes and offsets are fixed while lowering, so a host that has not chosen a target gets one:
+/// that for which the IR was written, or else this machine's. The choice is taken back unless it is
+/// kept.
+class TargetChoice {
+public:
+  TargetChoice(const Module &module, llvm::Module &host, Diagnostics &diagnostics);
+  TargetChoice(const TargetChoice &) = delete;
+  TargetChoice &operator=(const TargetChoice &) = delete;
+  ~TargetChoice();
+  void keep() { chosenFor = nullptr; }
+
+private:
+  llvm::Module *chosenFor;
+  bool hadTriple, hadLayout;
+};
+
 /// Verifies the module, runs the passes that change it, and checks it against the LLVM module.
 /// If this succeeds, nothing changes the IR any more.
 Diagnostics prepareForLowering(Module &module, const llvm::Module &host,

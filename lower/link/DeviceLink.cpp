@@ -94,18 +94,14 @@ void eraseGlobals(llvm::Module &host, llvm::ArrayRef<GlobalVariable *> globals) 
   }
 }
 
-/// Moves the entries into one array, since a JIT gives no bounds for a section.
-std::pair<llvm::Constant *, llvm::Constant *> gatherEntries(llvm::Module &host) {
+/// Takes the entries out of their section, since a JIT gives no bounds for one.
+llvm::SmallVector<llvm::Constant *> takeEntries(llvm::Module &host) {
   llvm::SmallVector<GlobalVariable *> entries = globalsIn(host, format::entrySection);
   llvm::SmallVector<llvm::Constant *> values;
   for (GlobalVariable *entry : entries)
     values.push_back(entry->getInitializer());
-  llvm::Constant *all = llvm::ConstantStruct::getAnon(host.getContext(), values);
-  auto *array = new GlobalVariable(host, all->getType(), /*isConstant=*/true,
-                                   llvm::GlobalValue::InternalLinkage, all, "davit.entries");
   eraseGlobals(host, entries);
-  llvm::Constant *one = llvm::ConstantInt::get(llvm::Type::getInt64Ty(host.getContext()), 1);
-  return {array, llvm::ConstantExpr::getGetElementPtr(all->getType(), array, one)};
+  return values;
 }
 
 Error linkModule(llvm::Module &host, const DeviceLinkOptions &options) {
@@ -126,8 +122,7 @@ Error linkModule(llvm::Module &host, const DeviceLinkOptions &options) {
   if (llvm::NamedMDNode *list = host.getNamedMetadata("llvm.embedded.objects"))
     host.eraseNamedMetadata(list);
   eraseGlobals(host, containers);
-  auto [begin, end] = gatherEntries(host);
-  registerImage(host, *image, begin, end);
+  registerUnloadableImage(host, *image, takeEntries(host));
   return Error::success();
 }
 

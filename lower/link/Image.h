@@ -39,4 +39,8 @@ void defineCpuDeviceRoutines(llvm::Module &module);
 void registerImage(llvm::Module &host, const Image &image, llvm::Constant *begin,
                    llvm::Constant *end);
 
+/// The same for a module that may be unloaded while the process, and libomptarget, go on.
+void registerUnloadableImage(llvm::Module &host, const Image &image,
+                             llvm::ArrayRef<llvm::Constant *> entries);
+
 } // namespace davit

@@ -3,6 +3,7 @@
 
 #include "lower/link/Image.h"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
@@ -37,39 +38,116 @@ llvm::Constant *imageWithImports(llvm::Module &host, const Image &image) {
   return ConstantStruct::getAnon(parts, /*Packed=*/true);
 }
 
+/// The runtime's __tgt_device_image and __tgt_bin_desc. Each has the bounds of the entries as its
+/// third and fourth member.
+struct Records {
+  llvm::GlobalVariable *images, *descriptor;
+};
+
+Records describe(llvm::Module &host, const Image &image, llvm::Constant *begin,
+                 llvm::Constant *end) {
+  llvm::IRBuilder<> ir(host.getContext());
+  llvm::Constant *bytes = addConstant(host, imageWithImports(host, image), "davit.image");
+  llvm::Constant *bytesEnd =
+      llvm::ConstantExpr::getGetElementPtr(ir.getInt8Ty(), bytes, ir.getInt64(image.bytes.size()));
+  llvm::GlobalVariable *images =
+      addConstant(host, ConstantStruct::getAnon({bytes, bytesEnd, begin, end}), "davit.images");
+  return {images, addConstant(host, ConstantStruct::getAnon({ir.getInt32(1), images, begin, end}),
+                              "davit.descriptor")};
+}
+
+using Prologue = llvm::function_ref<void(llvm::IRBuilder<> &)>;
+
 /// Starts a function that passes `descriptor` to the runtime's `callee`.
 llvm::Function *beginCaller(llvm::IRBuilder<> &ir, llvm::GlobalVariable *descriptor,
-                            llvm::StringRef callee, llvm::StringRef name) {
+                            llvm::StringRef callee, llvm::StringRef name, Prologue prologue) {
   llvm::Module &host = *descriptor->getParent();
   auto *function = llvm::Function::Create(llvm::FunctionType::get(ir.getVoidTy(), false),
                                           llvm::GlobalValue::InternalLinkage, name, host);
   ir.SetInsertPoint(llvm::BasicBlock::Create(ir.getContext(), "", function));
+  if (prologue)
+    prologue(ir);
   ir.CreateCall(host.getOrInsertFunction(callee, ir.getVoidTy(), ir.getPtrTy()), descriptor);
   return function;
+}
+
+void addConstructor(llvm::GlobalVariable *descriptor, Prologue entering = {},
+                    Prologue leaving = {}) {
+  llvm::Module &host = *descriptor->getParent();
+  llvm::IRBuilder<> ir(host.getContext());
+  llvm::Function *leave =
+      beginCaller(ir, descriptor, "__tgt_unregister_lib", "davit.unregister", leaving);
+  ir.CreateRetVoid();
+  llvm::Function *enter =
+      beginCaller(ir, descriptor, "__tgt_register_lib", "davit.register", entering);
+  // A handler installed now runs before those of the plugins that registering has just started;
+  // a global destructor would run after them.
+  ir.CreateCall(host.getOrInsertFunction("atexit", ir.getInt32Ty(), ir.getPtrTy()), leave);
+  ir.CreateRetVoid();
+  llvm::appendToGlobalCtors(host, enter, constructorPriority);
+}
+
+/// Points the records at a copy of the entries that is never freed.
+void moveToHeap(llvm::IRBuilder<> &ir, llvm::GlobalVariable *entries, Records records) {
+  llvm::Module &host = *entries->getParent();
+  const uint64_t size = host.getDataLayout().getTypeAllocSize(entries->getValueType());
+  llvm::Value *begin = ir.CreateCall(
+      host.getOrInsertFunction("malloc", ir.getPtrTy(), ir.getInt64Ty()), ir.getInt64(size + 1));
+  ir.CreateMemCpy(begin, {}, entries, {}, size);
+  for (llvm::GlobalVariable *record : {records.images, records.descriptor}) {
+    record->setConstant(false);
+    ir.CreateStore(begin, ir.CreateStructGEP(record->getValueType(), record, 2));
+    ir.CreateStore(ir.CreatePtrAdd(begin, ir.getInt64(size)),
+                   ir.CreateStructGEP(record->getValueType(), record, 3));
+  }
+}
+
+/// Ends, on each device, the mappings that the entries have given to variables.
+void unmapVariables(llvm::IRBuilder<> &ir, llvm::ArrayRef<llvm::Constant *> entries) {
+  constexpr unsigned addressMember = 4, sizeMember = 6; // of __tgt_offload_entry
+  llvm::SmallSetVector<llvm::Constant *, 8> variables;
+  for (llvm::Constant *entry : entries)
+    if (!entry->getAggregateElement(sizeMember)->isNullValue())
+      variables.insert(entry->getAggregateElement(addressMember));
+  if (variables.empty())
+    return;
+
+  llvm::BasicBlock *before = ir.GetInsertBlock();
+  llvm::Module &host = *before->getModule();
+  llvm::Type *i32 = ir.getInt32Ty();
+  auto *loop = llvm::BasicBlock::Create(ir.getContext(), "device", before->getParent());
+  auto *done = llvm::BasicBlock::Create(ir.getContext(), "done", before->getParent());
+  llvm::Value *count = ir.CreateCall(host.getOrInsertFunction("omp_get_num_devices", i32));
+  ir.CreateCondBr(ir.CreateIsNotNull(count), loop, done);
+  ir.SetInsertPoint(loop);
+  llvm::PHINode *device = ir.CreatePHI(i32, 2);
+  for (llvm::Constant *variable : variables)
+    ir.CreateCall(host.getOrInsertFunction("omp_target_disassociate_ptr", i32, ir.getPtrTy(), i32),
+                  {variable, device});
+  llvm::Value *next = ir.CreateAdd(device, ir.getInt32(1));
+  device->addIncoming(ir.getInt32(0), before);
+  device->addIncoming(next, loop);
+  ir.CreateCondBr(ir.CreateICmpULT(next, count), loop, done);
+  ir.SetInsertPoint(done);
 }
 
 } // namespace
 
 void registerImage(llvm::Module &host, const Image &image, llvm::Constant *begin,
                    llvm::Constant *end) {
-  llvm::IRBuilder<> ir(host.getContext());
-  llvm::Constant *bytes = addConstant(host, imageWithImports(host, image), "davit.image");
-  llvm::Constant *bytesEnd =
-      llvm::ConstantExpr::getGetElementPtr(ir.getInt8Ty(), bytes, ir.getInt64(image.bytes.size()));
-  // The runtime's __tgt_device_image and __tgt_bin_desc.
-  llvm::Constant *images =
-      addConstant(host, ConstantStruct::getAnon({bytes, bytesEnd, begin, end}), "davit.images");
-  llvm::GlobalVariable *descriptor = addConstant(
-      host, ConstantStruct::getAnon({ir.getInt32(1), images, begin, end}), "davit.descriptor");
+  addConstructor(describe(host, image, begin, end).descriptor);
+}
 
-  llvm::Function *leave = beginCaller(ir, descriptor, "__tgt_unregister_lib", "davit.unregister");
-  ir.CreateRetVoid();
-  llvm::Function *enter = beginCaller(ir, descriptor, "__tgt_register_lib", "davit.register");
-  // A handler installed now runs before those of the plugins that registering has just started;
-  // a global destructor would run after them.
-  ir.CreateCall(host.getOrInsertFunction("atexit", ir.getInt32Ty(), ir.getPtrTy()), leave);
-  ir.CreateRetVoid();
-  llvm::appendToGlobalCtors(host, enter, constructorPriority);
+// After an image is unregistered, libomptarget still remembers the addresses of its entries and of
+// its variables, and takes those of a later module that is loaded at the same place for them.
+void registerUnloadableImage(llvm::Module &host, const Image &image,
+                             llvm::ArrayRef<llvm::Constant *> entries) {
+  llvm::GlobalVariable *array =
+      addConstant(host, ConstantStruct::getAnon(host.getContext(), entries), "davit.entries");
+  const Records records = describe(host, image, array, array);
+  addConstructor(
+      records.descriptor, [&](llvm::IRBuilder<> &ir) { moveToHeap(ir, array, records); },
+      [&](llvm::IRBuilder<> &ir) { unmapVariables(ir, entries); });
 }
 
 } // namespace davit

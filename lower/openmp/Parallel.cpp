@@ -21,6 +21,7 @@ namespace davit {
 namespace {
 
 using InsertPoint = llvm::OpenMPIRBuilder::InsertPointTy;
+using Instructions = llvm::SmallPtrSet<llvm::Instruction *, 16>;
 
 /// Where each value that the region needs stands among the carrier's parameters.
 struct Places {
@@ -89,7 +90,7 @@ public:
 private:
   void emitRegion(InsertPoint slots, InsertPoint code) {
     llvm::BasicBlock *end = code.getBlock()->getSingleSuccessor();
-    const auto ofBuilder = llvm::to_vector(llvm::make_pointer_range(*forkEntry));
+    const Instructions ofBuilder(llvm::from_range, llvm::make_pointer_range(*forkEntry));
     fn.setEntry(slots.getBlock());
     emitBuilderBody(fn, code, [&] {
       // Placeholders, so that the callback sees even a private variable that nothing uses.
@@ -144,10 +145,10 @@ private:
   }
 
   /// A host callback that puts a slot in its function's entry block means it for the thread.
-  void moveStraySlots(llvm::ArrayRef<llvm::Instruction *> ofBuilder) {
+  void moveStraySlots(const Instructions &ofBuilder) {
     for (llvm::Instruction &instruction : llvm::make_early_inc_range(*forkEntry)) {
       auto *slot = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
-      if (slot && !llvm::is_contained(ofBuilder, slot) && !team.shares(slot))
+      if (slot && !ofBuilder.contains(slot) && !team.shares(slot))
         slot->moveBefore(fn.entry()->getTerminator()->getIterator());
     }
   }
@@ -158,12 +159,14 @@ private:
     if (place == places.privates.end())
       return inner; // shared
     const size_t index = place - places.privates.begin();
+    const Instructions ofBuilder(llvm::from_range, llvm::make_pointer_range(*forkEntry));
     DataSharing::Copy copy;
     emitBuilderBody(fn, InsertPoint(privatizing, privatizing->end()), [&] {
       copy = sharing.makeCopy(sharing.privates()[index], inner);
       if (storageSlots[index])
         fn.b.CreateStore(copy.storage, storageSlots[index]);
     });
+    moveStraySlots(ofBuilder);
     privatizing = fn.b.GetInsertBlock();
     return copy.own;
   }

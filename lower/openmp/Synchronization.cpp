@@ -54,6 +54,9 @@ void lowerOp(FunctionLowering &fn, CriticalOp op) {
   emitInlined(
       fn, op, [&] { fn.lowerRegion(op.body()); },
       [&](llvm::OpenMPIRBuilder &builder, auto body, auto finalize) {
+        // The builder knows only the locks that it has made, not those of earlier lowerings.
+        const std::string lock = (".gomp_critical_user_" + op.lockName().str() + ".var").str();
+        builder.InternalVars[lock] = fn.module.output.getNamedGlobal(lock);
         return builder.createCritical(fn.b, body, finalize, op.lockName().str(), hint);
       });
 }

@@ -41,7 +41,7 @@ bool endsParallelRegion(FunctionLowering &fn, Op op) {
     return false;
   const auto canPublishStack = [](Op earlier) {
     return earlier.has(Trait::Construct) || earlier.is<AtomicRmwOp>() || earlier.is<CmpXchgOp>() ||
-           AtomicClause(earlier);
+           AtomicClause(earlier) || earlier.regionCount() != 0;
   };
   for (Op earlier = op.previous(); earlier; earlier = earlier.previous())
     if (canPublishStack(earlier))

@@ -101,7 +101,62 @@ llvm::Constant *foldInitializer(ModuleLowering &module, GlobalOp op) {
   return value ? value : llvm::PoisonValue::get(type);
 }
 
+/// Whether the op's definition takes the place of what the LLVM module has, as a linker would say.
+bool supersedes(Op op, const Global &existing) {
+  return isDefinition(op) && llvm::isa<llvm::Function, llvm::GlobalVariable>(existing) &&
+         (existing.isDeclaration() ||
+          (linkageOf(op) == Global::ExternalLinkage &&
+           (existing.isWeakForLinker() || existing.hasAvailableExternallyLinkage())));
+}
+
+/// What keeps the op from meaning the LLVM module's symbol of its name; empty if nothing does.
+std::string findClash(ModuleLowering &module, Op op, const Global &existing) {
+  llvm::Type *type = existing.getValueType();
+  if (op.is<FuncOp>() != type->isFunctionTy())
+    return type->isFunctionTy() ? "is a function" : "is a variable";
+  if (linkageOf(op) == Global::ExternalLinkage && isDefinition(op) && !supersedes(op, existing))
+    return "is already defined";
+  if (const auto global = op.as<GlobalOp>()) {
+    if (global.addressSpace() != existing.getAddressSpace())
+      return "is declared in another address space";
+    if (global.threadLocal() != existing.isThreadLocal())
+      return existing.isThreadLocal() ? "is thread-local" : "is not thread-local";
+    return ""; // as in C, a declaration may leave a variable's type incomplete
+  }
+  if (haveSameStructure(module.type(op.as<FuncOp>().type()), type))
+    return "";
+  std::string text;
+  llvm::raw_string_ostream(text) << "has the type '" << *type << "'";
+  return text;
+}
+
+void moveDefinition(llvm::Function &from, llvm::Function &to) {
+  to.deleteBody();
+  to.copyAttributesFrom(&from);
+  to.copyMetadata(&from, 0);
+  to.splice(to.end(), &from);
+  for (auto [old, parameter] : llvm::zip_equal(from.args(), to.args()))
+    old.replaceAllUsesWith(&parameter);
+}
+
+void moveDefinition(llvm::GlobalVariable &from, llvm::GlobalVariable &to) {
+  to.copyAttributesFrom(&from);
+  to.setConstant(from.isConstant());
+  to.replaceInitializer(from.getInitializer());
+}
+
 } // namespace
+
+void ModuleLowering::checkSymbols() {
+  for (const Op op : ir.ops()) {
+    if ((!op.is<FuncOp>() && !op.is<GlobalOp>()) || Global::isLocalLinkage(linkageOf(op)))
+      continue;
+    const Global *existing = output.getNamedValue(op.symbol().str());
+    if (const std::string clash = existing ? findClash(*this, op, *existing) : ""; !clash.empty())
+      diagnostics.error(op.location(),
+                        "'@" + op.symbol().str() + "' " + clash + " in the LLVM module");
+  }
+}
 
 llvm::GlobalValue *ModuleLowering::symbol(Symbol name) {
   if (llvm::GlobalValue *known = symbols.lookup(name.word()))
@@ -111,31 +166,46 @@ llvm::GlobalValue *ModuleLowering::symbol(Symbol name) {
 }
 
 llvm::GlobalValue *ModuleLowering::declare(Op op) {
-  const Global::LinkageTypes linkage = linkageOf(op);
   Global *existing =
-      Global::isLocalLinkage(linkage) ? nullptr : output.getNamedValue(op.symbol().str());
-  if (existing && !isDefinition(op))
+      Global::isLocalLinkage(linkageOf(op)) ? nullptr : output.getNamedValue(op.symbol().str());
+  // On a device the name means the host's symbol, not something that a callback has made there.
+  if (existing && isDevice && existing->hasLocalLinkage())
+    std::exchange(existing, nullptr)->setName(op.symbol().str() + ".local");
+  if (existing && !supersedes(op, *existing))
     return existing;
-  if (existing && !existing->isDeclaration()) {
-    if (linkage == Global::ExternalLinkage)
-      diagnostics.error(op.location(),
-                        "'@" + op.symbol().str() + "' is already defined in the LLVM module");
-    return existing;
-  }
 
   llvm::GlobalObject *object = op.is<FuncOp>() ? createFunction(*this, op.as<FuncOp>())
                                                : createVariable(*this, op.as<GlobalOp>());
   applyLinkerClauses(*object, op);
   adopt(object, op.location());
-  if (existing && existing->getType() != object->getType())
-    diagnostics.error(op.location(),
-                      "'@" + op.symbol().str() +
-                          "' is declared in another address space in the LLVM module");
-  else if (existing)
-    superseded.emplace_back(existing, object);
+  if (existing)
+    superseded.emplace_back(llvm::cast<llvm::GlobalObject>(existing), op.symbol());
   if (isDefinition(op))
     requested.push_back(op);
   return object;
+}
+
+// The host may hold pointers to its symbols, so they stay wherever their types let them.
+void ModuleLowering::fillSuperseded() {
+  for (auto [existing, name] : superseded) {
+    auto *definition = llvm::cast<llvm::GlobalObject>(lookup(name));
+    llvm::GlobalObject *kept = existing, *dropped = definition;
+    if (llvm::isa<llvm::GlobalVariable>(existing) && llvm::isa<llvm::GlobalVariable>(definition)) {
+      moveDefinition(*llvm::cast<llvm::GlobalVariable>(definition),
+                     *llvm::cast<llvm::GlobalVariable>(existing));
+    } else if (existing->getValueType() == definition->getValueType()) {
+      moveDefinition(*llvm::cast<llvm::Function>(definition),
+                     *llvm::cast<llvm::Function>(existing));
+    } else {
+      std::swap(kept, dropped);
+      kept->takeName(dropped);
+    }
+    kept->setLinkage(definition->getLinkage());
+    kept->setComdat(definition->getComdat());
+    dropped->replaceAllUsesWith(kept);
+    dropped->eraseFromParent();
+    symbols[name.word()] = kept;
+  }
 }
 
 void ModuleLowering::define(FuncOp op, llvm::Function *function) {

@@ -82,6 +82,19 @@ llvm::Constant *convert(ModuleLowering &module, Constant value) {
 
 } // namespace
 
+bool haveSameStructure(llvm::Type *lhs, llvm::Type *rhs) {
+  if (lhs == rhs || lhs->getTypeID() != rhs->getTypeID())
+    return lhs == rhs;
+  bool areAlike = false;
+  if (auto *record = llvm::dyn_cast<llvm::StructType>(lhs))
+    areAlike = record->isPacked() == llvm::cast<llvm::StructType>(rhs)->isPacked();
+  else if (lhs->isArrayTy())
+    areAlike = lhs->getArrayNumElements() == rhs->getArrayNumElements();
+  else if (lhs->isFunctionTy())
+    areAlike = lhs->isFunctionVarArg() == rhs->isFunctionVarArg();
+  return areAlike && llvm::equal(lhs->subtypes(), rhs->subtypes(), haveSameStructure);
+}
+
 llvm::Type *ModuleLowering::type(Type source) {
   if (llvm::Type *known = types.lookup(source.word()))
     return known;

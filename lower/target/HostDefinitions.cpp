@@ -1,8 +1,9 @@
 #include "lower/target/HostDefinitions.h"
 
-#include <llvm/IR/DebugInfo.h>
+#include "lower/DebugInfo.h"
+
+#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstIterator.h>
-#include <llvm/IR/Verifier.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 namespace davit {
@@ -30,16 +31,27 @@ private:
   void complete(GlobalValue &value) {
     if (auto *function = llvm::dyn_cast<llvm::Function>(&value); function && !function->empty())
       return redirect(*function);
+    if (auto *variable = llvm::dyn_cast<llvm::GlobalVariable>(&value);
+        variable && variable->hasInitializer())
+      return variable->setInitializer(onDevice(variable->getInitializer()));
     if (!value.isDeclaration() || isDefinedByIR(value.getName()))
       return;
-    GlobalValue *original = originals.lookup(&value);
-    original = original ? original : host.getNamedValue(value.getName());
-    if (!original || original->isDeclaration())
+    GlobalValue *original =
+        originals.try_emplace(&value, host.getNamedValue(value.getName())).first->second;
+    if (auto *alias = llvm::dyn_cast_or_null<llvm::GlobalAlias>(original))
+      return value.replaceAllUsesWith(onDevice(alias->getAliasee()));
+    if (!original)
       return;
     if (llvm::isa<llvm::Function>(original) && llvm::isa<llvm::Function>(value))
       copy(llvm::cast<llvm::Function>(*original), llvm::cast<llvm::Function>(value));
     else if (llvm::isa<llvm::GlobalVariable>(original) && llvm::isa<llvm::GlobalVariable>(value))
       copy(llvm::cast<llvm::GlobalVariable>(*original), llvm::cast<llvm::GlobalVariable>(value));
+  }
+
+  llvm::Constant *onDevice(llvm::Constant *value) {
+    if (llvm::isa<llvm::ConstantData>(value))
+      return value;
+    return llvm::MapValue(value, mapped, llvm::RF_None, nullptr, this);
   }
 
   bool isDefinedByIR(llvm::StringRef name) const {
@@ -52,8 +64,9 @@ private:
   void redirect(llvm::Function &function) {
     for (llvm::Instruction &instruction : llvm::instructions(function))
       for (llvm::Use &operand : instruction.operands())
-        if (llvm::isa<llvm::Constant>(operand) && !llvm::isa<llvm::ConstantData>(operand))
-          operand = llvm::MapValue(operand.get(), mapped, llvm::RF_None, nullptr, this);
+        if (auto *constant = llvm::dyn_cast<llvm::Constant>(operand))
+          operand = onDevice(constant);
+    reduceToLineTable(function);
   }
 
   /// The device's declaration for a symbol of the host.
@@ -68,7 +81,9 @@ private:
     if (isOurs && !(symbol->hasLocalLinkage() && isDefinedByIR(symbol->getName())))
       return device.symbol(op.symbol());
     GlobalValue *known = device.output.getNamedValue(symbol->getName());
-    if (known && !known->hasLocalLinkage() && !symbol->hasLocalLinkage())
+    if (known && (originals.lookup(known) == symbol ||
+                  (known->isDeclaration() && !originals.contains(known)) ||
+                  (!known->hasLocalLinkage() && !symbol->hasLocalLinkage())))
       return known;
     GlobalValue *declared = declare(*symbol);
     originals[declared] = symbol;
@@ -82,13 +97,8 @@ private:
                                       GlobalValue::ExternalLinkage, nullptr, symbol.getName(),
                                       nullptr, symbol.getThreadLocalMode(),
                                       symbol.getAddressSpace());
-    auto *function =
-        llvm::Function::Create(type, GlobalValue::ExternalLinkage, symbol.getName(), device.output);
-    if (const auto *original = llvm::dyn_cast<llvm::Function>(&symbol)) {
-      function->setAttributes(original->getAttributes());
-      function->setCallingConv(original->getCallingConv());
-    }
-    return function;
+    return llvm::Function::Create(type, GlobalValue::ExternalLinkage, symbol.getName(),
+                                  device.output);
   }
 
   /// Each use in place makes a device module of its own, so several may hold the same copy.
@@ -96,33 +106,55 @@ private:
     return original.hasLocalLinkage() ? GlobalValue::InternalLinkage : GlobalValue::WeakODRLinkage;
   }
 
+  /// The IR's declaration of a function knows nothing of how the host wants it called.
+  static void copyConvention(const llvm::Function &original, llvm::Function &function) {
+    function.setAttributes(original.getAttributes());
+    if (function.getCallingConv() == original.getCallingConv())
+      return;
+    function.setCallingConv(original.getCallingConv());
+    for (llvm::User *user : function.users())
+      if (auto *call = llvm::dyn_cast<llvm::CallBase>(user);
+          call && call->getCalledOperand() == &function)
+        call->setCallingConv(original.getCallingConv());
+  }
+
   void copy(llvm::Function &original, llvm::Function &function) {
-    const Location use = device.ir.lookup(original.getName()).location();
-    const auto isOpen = [](const llvm::BasicBlock &block) { return !block.getTerminator(); };
+    const Op declaration = device.ir.lookup(original.getName());
+    const Location use = declaration ? declaration.location() : Location();
+    if (original.isDeclaration()) {
+      if (original.getFunctionType() == function.getFunctionType())
+        copyConvention(original, function);
+      return;
+    }
     if (original.getFunctionType() != function.getFunctionType())
       return device.diagnostics.error(use, "'" + original.getName() +
                                                "' has another type in the LLVM module");
-    if (llvm::any_of(original, isOpen))
+    const auto isOpen = [](const llvm::BasicBlock &block) { return !block.getTerminator(); };
+    if (original.hasMetadata(unfinishedKey) || llvm::any_of(original, isOpen))
       return device.diagnostics.error(use, "device code calls '" + original.getName() +
                                                "', which the host has not finished emitting");
+
+    copyConvention(original, function);
     for (auto [from, to] : llvm::zip_equal(original.args(), function.args()))
       mapped[&from] = &to;
+    if (original.hasPersonalityFn())
+      function.setPersonalityFn(onDevice(original.getPersonalityFn()));
+    // Metadata is shared, not cloned: a subprogram would bring its whole compile unit along.
     llvm::SmallVector<llvm::ReturnInst *> returns;
-    llvm::CloneFunctionInto(&function, &original, mapped,
-                            llvm::CloneFunctionChangeType::DifferentModule, returns, "", nullptr,
-                            nullptr, this);
-    // Without this flag, reading the bitcode would drop the function's line table.
-    if (function.getSubprogram() && !device.output.getModuleFlag("Debug Info Version"))
-      device.output.addModuleFlag(llvm::Module::Warning, "Debug Info Version",
-                                  llvm::DEBUG_METADATA_VERSION);
+    llvm::CloneFunctionBodyInto(function, original, mapped, llvm::RF_NoModuleLevelChanges, returns,
+                                "", nullptr, nullptr, this);
     function.setVisibility(GlobalValue::DefaultVisibility);
     function.setLinkage(linkageOfCopy(original));
+    if (const llvm::DISubprogram *source = original.getSubprogram())
+      device.describe(&function, {device.ir.name(source->getFilename()), source->getLine()});
+    reduceToLineTable(function);
     device.adopt(&function, use);
   }
 
   void copy(llvm::GlobalVariable &original, llvm::GlobalVariable &variable) {
-    variable.replaceInitializer(
-        llvm::MapValue(original.getInitializer(), mapped, llvm::RF_None, nullptr, this));
+    if (original.isDeclaration())
+      return;
+    variable.replaceInitializer(onDevice(original.getInitializer()));
     variable.setConstant(original.isConstant());
     variable.setAlignment(original.getAlign());
     variable.setLinkage(linkageOfCopy(original));

@@ -7,6 +7,10 @@
 
 namespace davit {
 
+/// Marks a function of the host while a fragment is being lowered for it, and so is missing from
+/// it.
+inline constexpr llvm::StringLiteral unfinishedKey = "davit.unfinished";
+
 /// Variables of the device, each with the host's from which it was copied.
 using HostCopies = llvm::SmallVector<std::pair<llvm::GlobalVariable *, llvm::GlobalVariable *>>;
 

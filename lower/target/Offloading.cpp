@@ -61,10 +61,14 @@ void refuseReverseOffload(ModuleLowering &device) {
 /// What tells one use in place from another: the host's module and how far it has got.
 std::string saltOf(const llvm::Module &host) {
   std::string salt = host.getSourceFileName();
-  for (const llvm::GlobalValue &value : host.global_values())
-    if (!value.isDeclaration() && value.hasExternalLinkage())
-      (salt += '\0') += value.getName();
-  return salt + std::to_string(host.global_size());
+  // No other module of the program can define this.
+  const auto own = llvm::find_if(host.global_values(), [](const llvm::GlobalValue &value) {
+    return !value.isDeclaration() && value.hasExternalLinkage();
+  });
+  if (own != host.global_values().end())
+    (salt += '\0') += own->getName();
+  const llvm::NamedMDNode *embedded = host.getNamedMetadata("llvm.embedded.objects");
+  return salt + '\0' + std::to_string(embedded ? embedded->getNumOperands() : 0);
 }
 
 /// The device memory routines serve the host too, but libomptarget crashes in them unless it has
@@ -127,7 +131,7 @@ Offloading::Offloading(ModuleLowering &lowering)
 }
 
 void Offloading::emitDeviceModule() {
-  llvm::Module module(host.output.getName(), host.context);
+  llvm::Module &module = deviceModule.emplace(host.output.getName(), host.context);
   module.setSourceFileName(host.output.getSourceFileName());
   module.setTargetTriple(kind == DeviceKind::Nvidia ? llvm::Triple("nvptx64-nvidia-cuda")
                                                     : hostTriple(host.output));
@@ -139,6 +143,8 @@ void Offloading::emitDeviceModule() {
   ModuleLowering device(host.ir, module, host.options,
                         kind == DeviceKind::Cpu ? static_cast<Platform &>(libomp) : gpu,
                         deviceDiagnostics);
+  device.isDevice = true;
+  device.useHostTypesOf(host);
   llvm::MapVector<Op, llvm::Function *> kernels;
   for (const auto &[op, name] : kernelNames)
     kernels[op] = emitKernel(device, op.as<TargetOp>(), name);

@@ -40,6 +40,8 @@ private:
 
   ModuleLowering &host;
   DeviceKind kind;
+  /// Outlives the host's callbacks, so that one that uses its symbols gets an error, not a crash.
+  std::optional<llvm::Module> deviceModule;
   ModuleTag tag{};
   llvm::MapVector<Op, std::string> kernelNames;
   llvm::MapVector<Op, llvm::Constant *> handles;

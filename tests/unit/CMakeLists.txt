@@ -35,3 +35,10 @@ foreach(folder IN LISTS folders)
                              DAVIT_SOURCE_DIR="${Davit_SOURCE_DIR}")
   davit_test(unit/${folder} ${target})
 endforeach()
+
+# What a JIT host needs for the devices `cpu` and `simt`.
+find_library(DAVIT_LIBOMPTARGET omptarget HINTS ${LLVM_LIBRARY_DIR} REQUIRED)
+find_program(DAVIT_LLD ld.lld HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
+target_link_libraries(unit-inplace PRIVATE ${DAVIT_LIBOMPTARGET}
+                      $<LINK_LIBRARY:WHOLE_ARCHIVE,DavitSimt>)
+target_compile_definitions(unit-inplace PRIVATE DAVIT_LLD="${DAVIT_LLD}")

@@ -1,7 +1,7 @@
 // Turns Davit's IR into LLVM IR, in the embedding compiler's own module.
 //
-// Both entry points verify first. After an error the LLVM module is still valid, and holds none of
-// the code that was being emitted.
+// Both entry points verify first. After an error the LLVM module is as it was, apart from functions
+// and variables that the host's own callbacks have added. See docs/embedding.md.
 
 #pragma once
 
@@ -49,7 +49,8 @@ protected:
 };
 
 /// Emits the ops that `build` makes at the insertion point of `host`, and leaves it after them.
-/// `build` may also add top-level ops, such as recipes, to the fragment's module.
+/// `build` may also add top-level ops, such as recipes, to the fragment's module. The callback of a
+/// `host` op may call this in turn; an error there fails the outer lowering too.
 Diagnostics lowerInPlace(llvm::IRBuilderBase &host, llvm::function_ref<void(Fragment &)> build,
                          const LowerOptions &options = {});
 
@@ -64,6 +65,8 @@ public:
   virtual llvm::AllocaInst *createSlot(llvm::Type *type) = 0;
   /// Emits one of the op's regions at the builder's insertion point.
   virtual void emitRegion(unsigned index, llvm::ArrayRef<llvm::Value *> arguments = {}) = 0;
+  /// Makes the lowering fail with this message, at the op's location.
+  virtual void error(const llvm::Twine &message) = 0;
 
 protected:
   ~HostCall() = default;

@@ -1,0 +1,144 @@
+#include "lower/api/FragmentBuilder.h"
+
+#include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/Module.h>
+
+namespace davit {
+namespace {
+
+const llvm::Function *ownerOf(const llvm::Value *value) {
+  if (const auto *instruction = llvm::dyn_cast<llvm::Instruction>(value))
+    return instruction->getParent() ? instruction->getFunction() : nullptr;
+  const auto *parameter = llvm::dyn_cast<llvm::Argument>(value);
+  return parameter ? parameter->getParent() : nullptr;
+}
+
+} // namespace
+
+FragmentBuilder::FragmentBuilder(Module &target, const llvm::IRBuilderBase &at, Diagnostics &found)
+    : Fragment(target), host(*at.GetInsertBlock()->getParent()), diagnostics(found) {
+  if (const llvm::DILocation *line = at.getCurrentDebugLocation())
+    setLocation(line->getFilename(), line->getLine(), line->getColumn());
+  FuncOperands operands;
+  // Helpers are named after it. However deeply fragments nest, their names stay short.
+  operands.name = target.symbol((host.getName().split("_fragment").first + "_fragment").str());
+  operands.type = target.functionType({}, {});
+  operands.linkage = Linkage::Internal;
+  function = createFunc(operands);
+  setInsertionPointToEnd(appendBlock(function.body()));
+}
+
+Value FragmentBuilder::use(llvm::Value *value) {
+  if (!value) {
+    diagnostics.error(location(), "the host's value is null");
+    return {};
+  }
+  if (const Value known = used.lookup(value))
+    return known;
+  const Value made = convert(value);
+  return used[value] = made;
+}
+
+Type FragmentBuilder::type(llvm::Type *of) {
+  if (!of) {
+    diagnostics.error(location(), "the host's type is null");
+    return {};
+  }
+  if (const Type known = converted.lookup(of))
+    return known;
+  const Type made = convert(of);
+  if (of->isStructTy() || of->isFunctionTy())
+    hostTypes.emplace_back(made, of);
+  return converted[of] = made;
+}
+
+FuncOp FragmentBuilder::close() {
+  const Block last = insertionBlock();
+  if (last && !(last.back() && last.back().has(Trait::Terminator))) {
+    setInsertionPointToEnd(last);
+    createReturn();
+  }
+  llvm::SmallVector<Type> parameters;
+  for (const Value parameter : function.body().entry().arguments())
+    parameters.push_back(parameter.type());
+  FuncOperands operands = function.operands();
+  operands.type = module().functionType({}, parameters);
+  update(function, operands.state());
+  return function;
+}
+
+Type FragmentBuilder::convert(llvm::Type *of) {
+  Module &target = module();
+  if (of->isVoidTy())
+    return {};
+  if (of->isIntegerTy())
+    return target.integerType(of->getIntegerBitWidth());
+  if (of->isFloatingPointTy() && !of->isPPC_FP128Ty())
+    return target.floating(llvm::APFloat::getZero(of->getFltSemantics())).type();
+  if (of->isPointerTy())
+    return target.pointerType(of->getPointerAddressSpace());
+  if (of->isArrayTy())
+    return target.arrayType(type(of->getArrayElementType()), of->getArrayNumElements());
+  if (auto *vector = llvm::dyn_cast<llvm::FixedVectorType>(of))
+    return target.vectorType(type(vector->getElementType()), vector->getNumElements());
+  if (auto *record = llvm::dyn_cast<llvm::StructType>(of); record && !record->isOpaque())
+    return target.structType(types(record->elements()), record->isPacked());
+  if (auto *callee = llvm::dyn_cast<llvm::FunctionType>(of))
+    return target.functionType(type(callee->getReturnType()), types(callee->params()),
+                               callee->isVarArg());
+  diagnostics.error(location(), "the host's type has no counterpart in Davit's IR");
+  return target.pointerType();
+}
+
+llvm::SmallVector<Type> FragmentBuilder::types(llvm::ArrayRef<llvm::Type *> of) {
+  return llvm::map_to_vector(of, [&](llvm::Type *each) { return type(each); });
+}
+
+Value FragmentBuilder::convert(llvm::Value *value) {
+  if (&value->getContext() != &host.getContext()) {
+    diagnostics.error(location(), "the host's value belongs to another context");
+    return {};
+  }
+  const Type its = type(value->getType());
+  if (auto *number = llvm::dyn_cast<llvm::ConstantInt>(value); number && its.is(Type::Integer))
+    return constant(module().integer(number->getValue()));
+  if (auto *number = llvm::dyn_cast<llvm::ConstantFP>(value); number && its.is(Type::Float))
+    return constant(module().floating(number->getValueAPF()));
+  if (llvm::isa<llvm::ConstantPointerNull, llvm::ConstantAggregateZero>(value))
+    return constant(module().zero(its));
+  if (auto *symbol = llvm::dyn_cast<llvm::GlobalValue>(value); symbol && symbol->hasName())
+    return declare(*symbol);
+  if (const llvm::Function *owner = ownerOf(value); owner && owner != &host)
+    diagnostics.error(location(), "the host's value belongs to another function");
+  const Value parameter = insertArgument(function.body().entry(), arguments.size(), its);
+  arguments.push_back(value);
+  return parameter;
+}
+
+Value FragmentBuilder::declare(llvm::GlobalValue &symbol) {
+  const Symbol name = module().symbol(symbol.getName());
+  llvm::Type *contents = symbol.getValueType();
+  if (const Op known = module().lookup(name)) {
+    if (known == function || LinkageClause(known).linkage() == Linkage::Internal ||
+        LinkageClause(known).linkage() == Linkage::Private)
+      diagnostics.error(location(),
+                        "the fragment has its own '@" + name.str() + "', which hides the host's");
+  } else if (contents->isFunctionTy()) {
+    FuncOperands operands;
+    operands.name = name;
+    operands.type = type(contents);
+    createFunc(operands);
+  } else {
+    GlobalOperands operands;
+    operands.name = name;
+    operands.type = contents->isSized() ? type(contents) : module().structType({});
+    operands.addressSpace = symbol.getAddressSpace();
+    operands.threadLocal = symbol.isThreadLocal();
+    createGlobal(operands);
+  }
+  return constant(module().address(name, symbol.getAddressSpace()));
+}
+
+} // namespace davit

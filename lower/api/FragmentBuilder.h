@@ -1,0 +1,44 @@
+// Builds a fragment: an ordinary function of a module of its own, whose parameters are the host's
+// values.
+
+#pragma once
+
+#include <davit/Lower.h>
+
+#include <llvm/ADT/DenseMap.h>
+
+namespace llvm {
+class Function;
+class GlobalValue;
+} // namespace llvm
+
+namespace davit {
+
+class FragmentBuilder final : public Fragment {
+public:
+  /// Ops start at the location of the host's builder.
+  FragmentBuilder(Module &target, const llvm::IRBuilderBase &at, Diagnostics &found);
+
+  Value use(llvm::Value *value) override;
+  Type type(llvm::Type *of) override;
+  /// Ends the fragment's function, now that its parameters are known.
+  FuncOp close();
+
+  llvm::SmallVector<llvm::Value *> arguments;
+  /// The IR's structs have no names, but the host expects to see its own types again.
+  llvm::SmallVector<std::pair<Type, llvm::Type *>> hostTypes;
+
+private:
+  Type convert(llvm::Type *of);
+  llvm::SmallVector<Type> types(llvm::ArrayRef<llvm::Type *> of);
+  Value convert(llvm::Value *value);
+  Value declare(llvm::GlobalValue &symbol);
+
+  const llvm::Function &host;
+  Diagnostics &diagnostics;
+  FuncOp function;
+  llvm::DenseMap<llvm::Value *, Value> used;
+  llvm::DenseMap<llvm::Type *, Type> converted;
+};
+
+} // namespace davit

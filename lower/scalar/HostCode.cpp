@@ -1,0 +1,127 @@
+// Holds the code of a callback to the rules that let it go into any function and module.
+
+#include "lower/scalar/HostOps.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+namespace davit {
+namespace {
+
+using llvm::BasicBlock;
+using llvm::Instruction;
+
+const llvm::Value *addressWritten(const Instruction &instruction) {
+  if (const auto *store = llvm::dyn_cast<llvm::StoreInst>(&instruction))
+    return store->getPointerOperand();
+  const auto *intrinsic = llvm::dyn_cast<llvm::MemIntrinsic>(&instruction);
+  return intrinsic ? intrinsic->getRawDest() : nullptr;
+}
+
+class Checker {
+public:
+  Checker(const RunningCallback &callback, llvm::ArrayRef<llvm::Value *> given)
+      : fn(callback.fn), op(callback.op), operands(given) {}
+
+  void run(BasicBlock *first, Instruction *before) {
+    blocks.insert(first);
+    for (size_t i = 0; i < blocks.size(); ++i) {
+      BasicBlock *block = blocks[i];
+      const auto begin = i == 0 && before ? std::next(before->getIterator()) : block->begin();
+      for (Instruction &instruction : llvm::make_range(begin, block->end())) {
+        checkOperands(instruction);
+        checkEffects(instruction);
+      }
+      if (block != fn.b.GetInsertBlock())
+        checkEnd(*block);
+    }
+  }
+
+private:
+  bool isForeign(const llvm::Value *value) const {
+    if (const auto *instruction = llvm::dyn_cast_or_null<Instruction>(value))
+      return !instruction->getParent() || instruction->getParent()->getParent() != fn.function;
+    const auto *parameter = llvm::dyn_cast_or_null<llvm::Argument>(value);
+    return parameter && parameter->getParent() != fn.function;
+  }
+
+  /// A device may name the host's symbols, and gets copies of them.
+  bool isOfAnotherModule(const llvm::Value *value) const {
+    if (!llvm::isa<llvm::Constant>(value))
+      return false;
+    const auto *symbol = llvm::dyn_cast<llvm::GlobalValue>(value->stripInBoundsConstantOffsets());
+    return symbol && symbol->getParent() != &fn.module.output && !fn.module.isDevice;
+  }
+
+  void checkOperands(Instruction &instruction) {
+    for (llvm::Use &operand : instruction.operands()) {
+      const char *advice =
+          isForeign(operand) ? "function; it must take that as an operand, or use 'createSlot'"
+          : isOfAnotherModule(operand) ? "module; what it adds to a device's module stays there"
+                                       : nullptr;
+      if (!advice)
+        continue;
+      const std::string name =
+          operand->hasName() ? ("'" + operand->getName() + "'").str() : "a value";
+      fn.error(op, "the callback uses " + name + " of another " + advice);
+      operand = llvm::PoisonValue::get(operand->getType());
+    }
+    // A variable that lives elsewhere is only lost to the debugger.
+    for (llvm::DbgVariableRecord &record : llvm::filterDbgVars(instruction.getDbgRecordRange()))
+      if (llvm::any_of(record.location_ops(), [&](llvm::Value *at) { return isForeign(at); }))
+        record.setKillLocation();
+  }
+
+  /// Finds what is certain to go against the op's word. Its regions speak for themselves.
+  void checkEffects(const Instruction &instruction) {
+    if (op.effects() == Effects::Any || op.regionCount() != 0)
+      return;
+    const llvm::Value *address = addressWritten(instruction);
+    const llvm::Value *object = address ? llvm::getUnderlyingObject(address) : nullptr;
+    const auto leadsThere = [&](llvm::Value *operand) {
+      return llvm::getUnderlyingObject(operand) == object;
+    };
+    if (instruction.isAtomic() || instruction.isVolatile() ||
+        llvm::isa_and_nonnull<llvm::GlobalValue>(object) || llvm::any_of(operands, leadsThere))
+      fn.error(op, "the callback's '" + llvm::StringRef(instruction.getOpcodeName()) +
+                       "' is a side effect, which the op's 'effects' rule out");
+  }
+
+  void checkEnd(BasicBlock &block) {
+    Instruction *end = block.getTerminator();
+    if (end && !llvm::isa<llvm::ReturnInst>(end) &&
+        llvm::all_of(llvm::successors(end), [&](BasicBlock *next) { return mayGoTo(next); })) {
+      for (BasicBlock *next : llvm::successors(end))
+        if (next->getParent())
+          blocks.insert(next);
+      return;
+    }
+    fn.error(op, end ? "the callback's code returns, or branches out of the op"
+                     : "the callback leaves a block without a terminator");
+    if (end) {
+      end->replaceAllUsesWith(llvm::PoisonValue::get(end->getType()));
+      end->eraseFromParent();
+    }
+    llvm::IRBuilder<>(&block).CreateUnreachable();
+  }
+
+  /// Cancellation in a region goes to blocks that have not been placed yet.
+  bool mayGoTo(const BasicBlock *next) const {
+    return next->getParent() ? next->getParent() == fn.function : op.regionCount() != 0;
+  }
+
+  FunctionLowering &fn;
+  HostOp op;
+  llvm::ArrayRef<llvm::Value *> operands;
+  llvm::SmallSetVector<BasicBlock *, 8> blocks;
+};
+
+} // namespace
+
+void checkHostCode(const RunningCallback &callback, llvm::ArrayRef<llvm::Value *> operands,
+                   BasicBlock *block, Instruction *before) {
+  Checker(callback, operands).run(block, before);
+}
+
+} // namespace davit

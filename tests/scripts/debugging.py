@@ -1,0 +1,87 @@
+"""With -g, line tables survive outlining on the host and on every device, and gdb can use them."""
+
+import re
+
+from harness import script, tools
+
+SOURCE = """\
+program main
+  integer :: i, total, squares(8)
+  total = 0
+  !$omp parallel do reduction(+: total) num_threads(2)
+  do i = 1, 8
+    total = total + i
+  end do
+  !$omp task shared(total)
+  total = total + 100
+  !$omp end task
+  !$omp taskwait
+  !$omp target teams distribute parallel do map(from: squares)
+  do i = 1, 8
+    squares(i) = i * i
+  end do
+  print '(i0)', total + sum(squares)
+end program
+"""
+IN_PARALLEL, IN_TASK, IN_KERNEL = 6, 9, 14
+# Stands in for ptxas, and keeps what it is given. Its last three arguments are `IN -o OUT`.
+KEEP_PTX = '#!/bin/sh\nshift $(($# - 3))\ncp "$1" kept.ptx && cp "$1" "$3"\n'
+
+
+class Debugging(script.ScriptTest):
+    def setUp(self):
+        super().setUp()
+        self.write("sums.f90", SOURCE)
+
+    def lower(self, *options):
+        """The LLVM IR, which the verifier has passed. It would only warn of bad debug info."""
+        text = self.output("lower", "-g", "sums.f90", *options)
+        result = self.command(tools.LLVM_TOOLS / "opt", "-passes=verify", "-disable-output",
+                              stdin=text).expect_success()
+        self.assertEqual(result.stderr, "")
+        return text
+
+    def assertHasLine(self, text, line):
+        self.assertRegex(text, rf"DILocation\(line: {line},")
+
+    def test_host_lines_and_runtime_strings(self):
+        text = self.lower()
+        for line in IN_PARALLEL, IN_TASK, IN_KERNEL:
+            self.assertHasLine(text, line)
+        places = re.findall(r'c";([^;]*);[^;]*;(\d+);\d+;;', text)
+        self.assertEqual({file.rpartition("/")[2] for file, _ in places}, {"sums.f90"})
+        self.assertLessEqual({"4", "8", "11"}, {line for _, line in places})
+
+    def test_device_lines(self):
+        for device in "cpu", "simt", "sm_90":
+            with self.subTest(device):
+                self.assertHasLine(self.lower(f"--offload={device}", "--device"), IN_KERNEL)
+
+    def test_ptx_has_lines(self):
+        assembler = self.folder / self.write("keep-ptx", KEEP_PTX)
+        assembler.chmod(0o755)
+        self.output("build", "-c", "-g", "--offload=sm_90", "sums.f90", "-o", "a.o")
+        self.output("link", "a.o", "--ptxas", assembler, "-o", "b.o")
+        ptx = (self.folder / "kept.ptx").read_text()
+        self.assertRegex(ptx, rf"\.loc\s+\d+ {IN_KERNEL} ")
+        self.assertNotRegex(ptx, r"\.target.*debug")  # ptxas would not optimize
+
+    def test_gdb_stops_in_outlined_code(self):
+        self.output("build", "-g", "-O0", "--offload=cpu", "sums.f90", "-o", "sums")
+        commands = ["set breakpoint pending on"]
+        for line, resume in (IN_PARALLEL, "run"), (IN_TASK, "continue"), (IN_KERNEL, "continue"):
+            commands += [f"break sums.f90:{line}", resume, "info symbol $pc", "delete"]
+        words = [word for command in [*commands, "continue"] for word in ("-ex", command)]
+        said = self.command("gdb", "-batch", "-nx", "-iex", "set debuginfod enabled off", *words,
+                            "./sums", env={"OMP_TARGET_OFFLOAD": "mandatory"}).stdout
+        stops = re.findall(r"Breakpoint [\d.]+, (\S+) .* at \S*sums\.f90:(\d+)\n\d+\s+(.*)\n(.*)",
+                           said)
+        self.assertEqual([(int(line), text) for _, line, text, _ in stops],
+                         [(line, SOURCE.splitlines()[line - 1].strip())
+                          for line in (IN_PARALLEL, IN_TASK, IN_KERNEL)], said)
+        self.assertIn("parallel", stops[0][0])
+        self.assertNotRegex(stops[2][3], r"/sums$")  # in the image, not in the host's fallback
+        self.assertIn("\n340\n", said)
+
+
+script.main()

@@ -1,0 +1,71 @@
+// Lowered code is loaded and unloaded again and again, and lowered on several threads at once.
+
+#include "Host.h"
+
+#include <llvm/ExecutionEngine/Orc/LLJIT.h>
+
+#include <thread>
+
+namespace test {
+namespace {
+
+void lowerMixture(Host &host, int64_t amount) {
+  llvm::GlobalVariable *variable = host.global("variable", 0, llvm::GlobalValue::ExternalLinkage);
+  host.b.CreateStore(host.b.getInt64(amount), variable);
+  host.lower([&](Ops &o) {
+    TargetUpdateOperands update;
+    update.maps = {o.map(o.f.use(variable), 1, MapType::To)};
+    o.f.createTargetUpdate(update);
+    o.target([&] {
+      o.parallelSum(o.f.i64(10),
+                    [&](Value, Value part) { o.add(part, o.load(o.f.use(variable))); });
+    });
+    o.parallel(3, [&] {
+      o.f.createCritical({}, [&](Args) { o.add(1, amount); });
+      o.f.createTask({}, [&](Args) { o.add(2, amount); });
+    });
+  });
+}
+
+TEST_CASE("one JIT loads and unloads modules whose symbols and kernels have the same names") {
+  const std::unique_ptr<llvm::orc::LLJIT> jit = createJit();
+  int64_t amount = 0;
+  for (const char *device : {"cpu", "cpu", "none", "simt", "cpu", "simt"}) {
+    Host host(device);
+    lowerMixture(host, ++amount);
+    CHECK_EQ(host.run(0, jit.get()), show({10 * amount, 3 * amount, 3 * amount}));
+  }
+}
+
+TEST_CASE("thread-local threadprivate copies do not outlive their module") {
+  for (int64_t start = 1; start <= 3; ++start) {
+    Host host;
+    llvm::GlobalVariable *own = host.global("own", start, llvm::GlobalValue::InternalLinkage);
+    own->setThreadLocal(true);
+    host.lower([&](Ops &o) {
+      o.parallel(4, [&] { o.add(o.cells, o.load(o.f.createThreadprivate(o.f.use(own)))); });
+    });
+    CHECK_EQ(host.run(), show({4 * start}));
+  }
+}
+
+TEST_CASE("independent modules are lowered on several threads at once") {
+  const auto lowered = [](const char *device) {
+    Host host(device);
+    for (int64_t amount = 1; amount <= 5; ++amount)
+      lowerMixture(host, amount);
+    return host.text();
+  };
+  const char *devices[] = {"none", "cpu", "simt", "sm_90"};
+  std::string texts[std::size(devices)];
+  std::vector<std::thread> threads;
+  for (auto [device, text] : llvm::zip(devices, texts))
+    threads.emplace_back([&, name = device, result = &text] { *result = lowered(name); });
+  for (std::thread &thread : threads)
+    thread.join();
+  for (auto [device, text] : llvm::zip(devices, texts))
+    CHECK(text == lowered(device));
+}
+
+} // namespace
+} // namespace test
