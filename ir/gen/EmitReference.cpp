@@ -39,12 +39,19 @@ std::string syntax(const FieldGroup &group) {
   return text;
 }
 
+std::string fieldNames(const FieldGroup &group) {
+  std::string text;
+  for (const Field &field : group.fields)
+    text += (text.empty() ? "" : ", ") + field.name + (field.isList() ? "[]" : "");
+  return text;
+}
+
 void emitOp(const Model &model, const Op &op, raw_ostream &os) {
   os << "| `" << (op.result.exists() ? "%r = " : "") << op.spelling
      << (op.tokens.empty() ? "" : " ") << syntax(op);
   for (const Region &region : op.regions)
     os << (region.name == "body" ? "" : " " + region.name) << " {}";
-  os << "` | " << op.summary << " | ";
+  os << "` | " << fieldNames(op) << " | " << op.summary << " | ";
   llvm::interleaveComma(op.clauses, os,
                         [&](size_t clause) { os << model.clauses[clause].spelling; });
   os << " |\n";
@@ -55,15 +62,15 @@ void emitOp(const Model &model, const Op &op, raw_ostream &os) {
 void emitReference(const Model &model, raw_ostream &os) {
   os << "# Op reference\n\n"
         "Generated from the definitions in `ir/ops/`; `ninja -C build davit-reference` rewrites "
-        "it.\nIn the syntax, `<...>` is optional. The names are those of the fields in the operand "
-        "structs\nand of the accessors.\n\n"
-        "## Ops\n\n| Op | Meaning | Clauses |\n| --- | --- | --- |\n";
+        "it.\nIn the syntax, `<...>` is optional. The fields have the same names in the operand "
+        "structs, the\naccessors and the C API; `[]` marks a list.\n\n"
+        "## Ops\n\n| Op | Fields | Meaning | Clauses |\n| --- | --- | --- | --- |\n";
   for (const Op &op : model.ops)
     emitOp(model, op, os);
-  os << "\n## Clauses\n\n| Clause | Struct | Meaning |\n| --- | --- | --- |\n";
+  os << "\n## Clauses\n\n| Clause | Struct | Fields | Meaning |\n| --- | --- | --- | --- |\n";
   for (const FieldGroup &clause : model.clauses)
     os << "| `" << clause.spelling << syntax(clause) << "` | `" << clause.name << "ClauseOps` | "
-       << clause.summary << " |\n";
+       << fieldNames(clause) << " | " << clause.summary << " |\n";
   os << "\n## Enums\n\n| Enum | Cases |\n| --- | --- |\n";
   for (const Enum &type : model.enums) {
     os << "| `" << type.name << "` | " << (type.isBits ? "any of " : "");
