@@ -1,0 +1,1 @@
+davit_library(DavitC FOLDERS . USES DavitLower LLVM BitReader)
