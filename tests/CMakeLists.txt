@@ -34,5 +34,15 @@ foreach(file IN LISTS files)
   davit_test(${file} ${DAVIT_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/${file})
 endforeach()
 
+set_tests_properties(scripts/install.py PROPERTIES LABELS packaging PROCESSORS 2)
+set_tests_properties(scripts/shared_library.py PROPERTIES LABELS packaging ENVIRONMENT_MODIFICATION
+  DAVIT_SHARED=set:${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${DAVIT_BIN_TO_LIB}/libdavit.so)
+
+# Never built: scripts/install.py does that. It tells the linter how the examples are compiled.
+file(GLOB_RECURSE examples CONFIGURE_DEPENDS ../docs/examples/embed/*.c ../docs/examples/embed/*.cpp)
+add_library(embed-examples OBJECT EXCLUDE_FROM_ALL ${examples})
+davit_configure(embed-examples)
+target_link_libraries(embed-examples PRIVATE Davit)
+
 add_subdirectory(unit)
 add_subdirectory(fuzz)

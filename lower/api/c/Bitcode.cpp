@@ -8,7 +8,6 @@
 #include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
-#include <llvm/TargetParser/Host.h>
 
 namespace davit::c {
 namespace {
@@ -47,16 +46,6 @@ llvm::Expected<std::unique_ptr<llvm::Module>> readHost(llvm::StringRef bitcode,
   return host;
 }
 
-/// Where neither the host nor the IR names a target, it is this machine.
-void chooseTarget(const Module &ir, llvm::Module &host) {
-  const std::optional<Attribute> triple = ir.attributes().find("triple");
-  if (host.getTargetTriple().empty())
-    host.setTargetTriple(
-        llvm::Triple(triple ? triple->text.str().str() : llvm::sys::getProcessTriple()));
-  if (host.getDataLayout().isDefault() && !ir.attributes().find("data_layout"))
-    host.setDataLayout(host.getTargetTriple().computeDataLayout());
-}
-
 } // namespace
 
 bool lowerWithBitcode(Session *session, const char *bitcode, size_t size, DavitWriter write,
@@ -73,7 +62,6 @@ bool lowerWithBitcode(Session *session, const char *bitcode, size_t size, DavitW
   llvm::Expected<std::unique_ptr<llvm::Module>> host = readHost({bitcode, size}, context);
   if (!host)
     return settings.refuse("cannot read the host's bitcode: " + toString(host.takeError()));
-  chooseTarget(session->ir(), **host);
   return lowerInto(*session, **host) && settings.show(fromLlvm) && finish(**host);
 }
 

@@ -28,6 +28,8 @@ bool assign(std::string &option, StringRef value) {
   return true;
 }
 
+constexpr StringRef anyText;
+
 struct Option {
   StringRef name, values;
   bool (*set)(Settings &, StringRef);
@@ -48,11 +50,11 @@ constexpr Option options[] = {
      [](Settings &s, StringRef v) { return count(s.link.optimization, v, 3); }},
     {"device-link", "on or off",
      [](Settings &s, StringRef v) { return choose(s.linksDevices, v, "off", "on"); }},
-    {"device-library", "a path",
+    {"device-library", anyText,
      [](Settings &s, StringRef v) { return assign(s.link.libraries.emplace_back(), v); }},
-    {"lld", "a path", [](Settings &s, StringRef v) { return assign(s.link.lld, v); }},
-    {"ptxas", "a path", [](Settings &s, StringRef v) { return assign(s.link.ptxas, v); }},
-    {"libdevice", "a path", [](Settings &s, StringRef v) { return assign(s.link.libdevice, v); }},
+    {"lld", anyText, [](Settings &s, StringRef v) { return assign(s.link.lld, v); }},
+    {"ptxas", anyText, [](Settings &s, StringRef v) { return assign(s.link.ptxas, v); }},
+    {"libdevice", anyText, [](Settings &s, StringRef v) { return assign(s.link.libdevice, v); }},
 };
 
 } // namespace
