@@ -21,6 +21,10 @@ THREADS = [{"OMP_NUM_THREADS": "1"},
            {"OMP_NUM_THREADS": "7", "OMP_SCHEDULE": "nonmonotonic:dynamic"}]
 SEEDS = [{"OMP_NUM_THREADS": "2", "DAVIT_SIMT_SEED": seed} for seed in "12"]
 
+# An assertion that one program can leave waiting in libomp for a later one (see docs/openmp.md).
+# The later one then gets a process of its own.
+LEFT_OVER = "tt_hidden_helper_task_encountered"
+
 
 @dataclass
 class Build:
@@ -68,11 +72,13 @@ def run(executable, programs, environment):
     done = 0
     while done < len(programs):
         result = tools.run(executable, done, env=environment, timeout=1800)
-        *verdicts, unfinished = result.stdout.split("\n")
+        *verdicts, _ = result.stdout.split("\n")
         for program, line in zip(programs[done:], verdicts):
             if line != f"{program.seed} ok":
                 yield program, line.partition(" ")[2]
         done += len(verdicts)
+        if verdicts and LEFT_OVER in result.stderr:
+            continue
         if done < len(programs) or result.status not in (0, 1):
             yield (programs[min(done, len(programs) - 1)],
                    f"exit status {result.status}\n{result.stderr[:600]}")
