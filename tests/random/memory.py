@@ -141,13 +141,17 @@ def put(s, variable, value):
 def fill(s, variable, value):
     if variable.length == 1:
         return store(s, variable, value)
-    function = recipes.fill_function(s, variable.element)
-    s.out.op(f"call {function}({variable.name}, {variable.length}, {value})")
+    if s.calls:
+        function = recipes.fill_function(s, variable.element)
+        s.out.op(f"call {function}({variable.name}, {variable.length}, {value})")
+    else:
+        for op in recipes.filling(variable.element, variable.name, variable.length, value):
+            s.out.op(op)
     s.out.twin(f"{variable.name}.fill({value})")
 
 
 def digest(s, variable):
-    if variable.length == 1:
+    if variable.length == 1 or not s.calls:
         return load(s, variable)
     function = recipes.digest_function(s, variable.element)
     return s.out.define("i64", f"call {function}({variable.name}, {variable.length})",

@@ -29,8 +29,9 @@ class Program:
         random = Random(f"{family} {seed}")
         forbidden = frozenset({"target"} if family == "host" else ())
         # libomp cannot mix deferred target regions with barriers outside a team: see openmp.md.
+        calls = random.random() < 0.7
         scope = Scope(out, random, random.randint(6, 16), forbidden=forbidden,
-                      may_share_work=family == "host")
+                      may_share_work=family == "host", calls=calls, heap=calls)
         with out.region(f"func {self.name}(%zero: i64) -> i64"):
             result = write_body(scope)
             out.op(f"return {result}")
@@ -51,7 +52,7 @@ def write_body(s):
     result = "%zero"
     for variable in s.variables:
         result = s.out.compute("add", s.out.compute("mul", result, model.DIGEST_FACTOR),
-                               memory.digest(s, variable))
+                               memory.digest(s.but(calls=True), variable))
     return result
 
 

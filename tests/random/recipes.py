@@ -43,15 +43,19 @@ def publish(s, name, text):
     return name
 
 
-def fill_function(s, element):
-    name = f"@fill_{element}"
+def filling(element, array, count, first):
     store = ["store %value, %at"] if element == "i64" else [
         *narrowing(element, "%value", "%cell"), "store %cell, %at"]
+    return [f"omp.loop_nest %i : i64 = 0 to {count} step 1 {{",
+            f"%distance = mul %i, {FILL_STEP}", f"%value = add {first}, %distance",
+            f"%at = gep {element}, {array}[%i]", *store, "}"]
+
+
+def fill_function(s, element):
+    name = f"@fill_{element}"
     return publish(s, name, f"func {name}(%array: ptr, %count: i64, %first: i64) "
-                   "linkage(internal) attributes [noinline] " + braces([
-                       "omp.loop_nest %i : i64 = 0 to %count step 1 {",
-                       f"%distance = mul %i, {FILL_STEP}", "%value = add %first, %distance",
-                       f"%at = gep {element}, %array[%i]", *store, "}"]))
+                   "linkage(internal) attributes [noinline] "
+                   + braces(filling(element, "%array", "%count", "%first")))
 
 
 def digest_function(s, element):

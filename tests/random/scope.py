@@ -60,6 +60,7 @@ class Scope:
     may_share_work: bool = True  # though it has no other threads to share it with
     at_team_level: bool = True  # in no parallel region
     device: bool = False
+    calls: bool = True  # some lowerings are only for regions without any
     heap: bool = True  # whether so few threads get here that each may allocate
 
     but = replace

@@ -108,7 +108,7 @@ def sequential_nest(s):
         block(s.also(values=nest.values(s)).times(nest.trips))
 
 
-@statement(lambda s: 1.5)
+@statement(lambda s: 1.5 * s.calls)
 def call(s, body=block):
     """Moves the body into a function, which orphans its constructs."""
     out, name = s.out, s.out.symbol("f")

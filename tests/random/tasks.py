@@ -12,7 +12,7 @@ from statements import any_statement, block, statement
 
 
 def weight(s):
-    return 0 if "task" in s.forbidden or s.runs > 60 else 0.7 if s.outermost else 2
+    return 0 if "task" in s.forbidden or s.runs > 60 else 2 if s.calls and not s.outermost else 0.7
 
 
 def task_head(s, kind):

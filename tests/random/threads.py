@@ -95,11 +95,11 @@ def team_of_one(s):
 
 def phases(s, team, closed=True):
     """Unless they are `closed`, the last one may lack its barrier."""
-    count = s.random.randint(1, min(max(s.budget // 3, 1), 3))
+    count = s.random.randint(1, min(max(s.budget // 2, 1), 3))
     s = s.split(count)
     for left in reversed(range(count)):
         if s.budget > 1 and s.runs < 30 and s.chance(0.3):
-            round_it = s.pick(statements.branch, statements.repeat, statements.call)
+            round_it = s.pick(statements.branch, statements.repeat, *[statements.call] * s.calls)
             with s.out.optional():
                 round_it(s.but(budget=s.budget - 1), lambda inner: phases(inner, team))
         else:
@@ -127,6 +127,8 @@ def phase(s, team, closed):
     s, team, hands = deal(s, team, s.pick(1, 1, 2, 3) if s.budget > 3 else 1)
     for place, variables in enumerate(hands, 1):
         on_every_worker(s)
+        if s.calls and not s.device and s.runs < 10 and s.chance(0.3):
+            s.out.op(f"call @stall({s.pick(0, 0, 1)})")
         construct = s.weighted(CONSTRUCTS)
         wait = s.chance(0.7 if place == len(hands) else 0.2)
         with s.out.optional() as kept:
