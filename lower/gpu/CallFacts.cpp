@@ -17,7 +17,8 @@ using llvm::Function;
 using llvm::Instruction;
 
 CallFacts::Facts merge(CallFacts::Facts a, CallFacts::Facts b) {
-  return {a.forks || b.forks, a.callsUnknown || b.callsUnknown, a.hasEffects || b.hasEffects};
+  return {a.forks || b.forks, a.callsUnknown || b.callsUnknown, a.hasEffects || b.hasEffects,
+          a.fences || b.fences};
 }
 
 CallFacts::Facts ofDeclaration(const Function &function) {
@@ -25,7 +26,8 @@ CallFacts::Facts ofDeclaration(const Function &function) {
     return {.hasEffects = !function.onlyReadsMemory()};
   LibraryFunction kind = classifyLibraryFunction(function.getName());
   return {.callsUnknown = kind == LibraryFunction::Unknown,
-          .hasEffects = kind != LibraryFunction::Pure};
+          .hasEffects = kind != LibraryFunction::Pure,
+          .fences = function.getName() == "__kmpc_flush"};
 }
 
 } // namespace
@@ -80,8 +82,10 @@ CallFacts::Facts CallFacts::ofOwnCode(const Function &function) const {
   Facts own;
   for (const Instruction &instruction : llvm::instructions(function)) {
     own.hasEffects |= hasEffects(instruction);
+    own.fences |= llvm::isa<llvm::FenceInst>(instruction);
     if (const auto *call = dyn_cast<CallBase>(&instruction)) {
       own.forks |= isFork(*call);
+      own.fences |= !isFork(*call) && of(call->getCalledFunction()).fences;
       own.callsUnknown |= !isFork(*call) && of(call->getCalledFunction()).callsUnknown;
     }
   }

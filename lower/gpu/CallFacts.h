@@ -20,6 +20,7 @@ public:
     bool forks = false;
     bool callsUnknown = false; ///< Through a pointer, or into another file.
     bool hasEffects = false;   ///< Running it twice differs from running it once.
+    bool fences = false;
 
     bool mayFork() const { return forks || callsUnknown; }
     bool operator==(const Facts &) const = default;

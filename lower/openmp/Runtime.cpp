@@ -118,11 +118,15 @@ llvm::OpenMPIRBuilder &openMPBuilderFor(FunctionLowering &fn, Op op) {
   auto *record = llvm::cast<llvm::GlobalVariable>(sourceLocation(fn, op));
   llvm::Constant *string = record->getInitializer()->getAggregateElement(4);
   const llvm::DILocation *at = fn.b.getCurrentDebugLocation();
-  // These are the keys that the builder is about to look up.
-  builder
-      .SrcLocStrMap[at ? joinFields(at->getFilename(), at->getScope()->getSubprogram()->getName(),
-                                    at->getLine(), at->getColumn())
-                       : joinFields("unknown", "unknown", 0, 0)] = string;
+  // These are the keys that the builder is about to look up. For a file it names the module.
+  std::string key = joinFields("unknown", "unknown", 0, 0);
+  if (at) {
+    const llvm::StringRef function = at->getScope()->getSubprogram()->getName();
+    key = joinFields(at->getSource().value_or(fn.module.output.getName()),
+                     function.empty() ? fn.function->getName() : function, at->getLine(),
+                     at->getColumn());
+  }
+  builder.SrcLocStrMap[key] = string;
   builder.IdentMap[{string, uint64_t(compiledForKmpc) << 31}] = record;
   return builder;
 }

@@ -16,12 +16,32 @@ namespace {
 // Beyond this LLVM ignores a width.
 constexpr int64_t widestVector = 64;
 
-llvm::SmallVector<llvm::Instruction *> loadsAndStoresOf(llvm::BranchInst *latch) {
-  llvm::SmallSetVector<llvm::BasicBlock *, 8> blocks;
+using Blocks = llvm::SmallSetVector<llvm::BasicBlock *, 8>;
+
+Blocks blocksOf(llvm::BranchInst *latch) {
+  Blocks blocks;
   blocks.insert(latch->getSuccessor(0));
   blocks.insert(latch->getParent());
   for (size_t i = 1; i < blocks.size(); ++i)
     blocks.insert_range(llvm::predecessors(blocks[i]));
+  return blocks;
+}
+
+/// A host's callback may put a slot anywhere in the entry block, so its uses give it away.
+void findSlotsUsedOnlyIn(const Blocks &blocks, llvm::SmallPtrSetImpl<llvm::Value *> &slots) {
+  const auto isInside = [&](llvm::User *user) {
+    return blocks.contains(llvm::cast<llvm::Instruction>(user)->getParent());
+  };
+  llvm::SmallPtrSet<llvm::Value *, 8> seen;
+  for (llvm::BasicBlock *block : blocks)
+    for (llvm::Instruction &instruction : *block)
+      for (llvm::Value *operand : instruction.operands())
+        if (llvm::isa<llvm::AllocaInst>(operand) && seen.insert(operand).second &&
+            llvm::all_of(operand->users(), isInside))
+          slots.insert(operand);
+}
+
+llvm::SmallVector<llvm::Instruction *> loadsAndStoresIn(const Blocks &blocks) {
   llvm::SmallVector<llvm::Instruction *> accesses;
   for (llvm::BasicBlock *block : blocks)
     for (llvm::Instruction &instruction : *block)
@@ -118,7 +138,8 @@ void Lanes::annotate(llvm::BranchInst *latch, llvm::SmallVectorImpl<llvm::Metada
   if (!op && !concurrent)
     return;
   llvm::LLVMContext &context = fn.module.context;
-  const llvm::SmallVector<llvm::Instruction *> accesses = loadsAndStoresOf(latch);
+  const Blocks blocks = blocksOf(latch);
+  const llvm::SmallVector<llvm::Instruction *> accesses = loadsAndStoresIn(blocks);
   for (llvm::Instruction *access : accesses)
     if (llvm::is_contained(streamed, objectOf(access)) ||
         llvm::is_contained(streamed, llvm::getLoadStorePointerOperand(access)))
@@ -135,6 +156,7 @@ void Lanes::annotate(llvm::BranchInst *latch, llvm::SmallVectorImpl<llvm::Metada
        slot = slot->getPrevNode())
     if (llvm::isa<llvm::AllocaInst>(slot))
       bodySlots.insert(slot);
+  findSlotsUsedOnlyIn(blocks, bodySlots);
   if (!iterationsAreIndependent(accesses))
     return;
   llvm::MDNode *group = llvm::MDNode::getDistinct(context, {});

@@ -2,8 +2,10 @@
 
 #include "analysis/KernelModes.h"
 #include "analysis/LaunchBounds.h"
+#include "lower/gpu/CallFacts.h"
 #include "lower/gpu/GpuModule.h"
 #include "lower/gpu/GpuPlatform.h"
+#include "lower/scalar/HostOps.h"
 #include "lower/target/DeviceFormat.h"
 #include "lower/target/HostDefinitions.h"
 #include "lower/target/Kernel.h"
@@ -67,6 +69,8 @@ std::string saltOf(const llvm::Module &host) {
   });
   if (own != host.global_values().end())
     (salt += '\0') += own->getName();
+  for (const RunningCallback *outer = runningCallback(host); outer; outer = outer->outer)
+    salt += '>'; // an outer use has not embedded its code yet
   const llvm::NamedMDNode *embedded = host.getNamedMetadata("llvm.embedded.objects");
   return salt + '\0' + std::to_string(embedded ? embedded->getNumOperands() : 0);
 }
@@ -107,11 +111,17 @@ void refuseHostOnlySymbols(ModuleLowering &device) {
 void finishForGpu(ModuleLowering &device, const llvm::MapVector<Op, llvm::Function *> &functions,
                   bool isEmulated) {
   ModeChoices choices = chooseKernelModes(ConstructGraph(device.ir), device.options.genericKernels);
+  // The analysis cannot see what callbacks have emitted, which may be impossible to guard.
+  std::optional<gpu::CallFacts> facts;
+  if (device.ir.callback(1))
+    facts.emplace(device.output);
   llvm::SmallVector<GpuKernel> kernels;
   for (const auto &[op, function] : functions) {
     const bool hasLimit = ThreadLimitClause(op) || findLaunchBounds(op.as<TargetOp>()).threadLimit;
     // The analysis leaves out a region that no path reaches.
-    const KernelMode mode = choices.contains(op) ? choices[op].mode : KernelMode::Generic;
+    KernelMode mode = choices.contains(op) ? choices[op].mode : KernelMode::Generic;
+    if (facts && (facts->of(function).callsUnknown || facts->of(function).fences))
+      mode = KernelMode::Generic;
     kernels.push_back({function, mode, hasLimit});
   }
   finishGpuModule(device.output, kernels,
@@ -234,8 +244,16 @@ bool Offloading::finish() {
       host.diagnostics.add(diagnostic);
   if (!host.finish())
     return false;
+  // Each addition makes these lists anew, and many uses in place would pile the old ones up.
+  llvm::SmallVector<llvm::WeakVH, 2> oldLists;
+  for (const llvm::StringRef name : {"llvm.used", "llvm.compiler.used"})
+    if (llvm::GlobalVariable *list = host.output.getNamedGlobal(name))
+      oldLists.emplace_back(list->getInitializer());
   addEntries();
   embed();
+  for (llvm::Value *old : oldLists)
+    if (auto *list = llvm::dyn_cast_or_null<llvm::ConstantArray>(old); list && list->use_empty())
+      list->destroyConstant();
   return true;
 }
 

@@ -116,7 +116,7 @@ TEST_CASE("diagnostics and the runtime's strings name the host's line, or the op
   const std::string text = host.text();
   CHECK(llvm::StringRef(text).contains(";user.src;test_fragment;20;3;;"));
   CHECK(llvm::StringRef(text).contains(";other.src;test_fragment;77;9;;"));
-  CHECK_FALSE(llvm::StringRef(text).contains("unknown"));
+  CHECK_EQ(llvm::StringRef(text).count(";;"), 2);
 }
 
 TEST_CASE("kernels and the functions copied for them have line tables") {
@@ -150,7 +150,7 @@ TEST_CASE("kernels and the functions copied for them have line tables") {
       CHECK_EQ(copied.getDebugLoc().getLine(), helperLine);
     }
     if (device == "sm_90")
-      host.finish();
+      host.assembleIfPossible();
     else
       CHECK_EQ(host.run(), "1 8");
   }

@@ -76,13 +76,34 @@ TEST_CASE("side effects of team-level host ops happen once in every kernel mode"
 TEST_CASE("host ops give valid code for an NVIDIA GPU") {
   Host host("sm_90");
   lowerEveryMode(host);
-  host.finish();
   const auto modules = host.deviceModules();
   REQUIRE_EQ(modules.size(), 1);
   CHECK(modules[0]->getTargetTriple().isNVPTX());
   CHECK_EQ(
       llvm::count_if(*modules[0], [](llvm::Function &each) { return each.hasKernelCallingConv(); }),
       3);
+  host.assembleIfPossible();
+}
+
+TEST_CASE("team-level code of a callback is guarded, unless that would not be safe") {
+  const auto isGuarded = [](const std::function<void(IRBuilder &, Operands)> &teamLevel) {
+    Host host("sm_90");
+    host.lower([&](Ops &o) {
+      o.target([&] {
+        distribute(o, 4, [&](Value) {
+          o.code({o.cells}, teamLevel);
+          o.parallel(4, [&] { o.add(0); });
+        });
+      });
+    });
+    return host.deviceModules().at(0)->getFunction("__davit_enter_guard") != nullptr;
+  };
+  CHECK(isGuarded([](IRBuilder &b, Operands v) { b.CreateStore(b.getInt64(1), v[0]); }));
+  CHECK_FALSE(
+      isGuarded([](IRBuilder &b, Operands) { b.CreateFence(llvm::AtomicOrdering::Acquire); }));
+  CHECK_FALSE(isGuarded([](IRBuilder &b, Operands) {
+    b.CreateCall(b.GetInsertBlock()->getModule()->getOrInsertFunction("may_fork", b.getVoidTy()));
+  }));
 }
 
 TEST_CASE("a team-level slot of a callback is shared with the team") {
@@ -153,14 +174,22 @@ TEST_CASE("the host's functions are copied to the device with all that they reac
   });
 }
 
+/// A kernel whose digit only its callback knows, and then the same again for the smaller digits.
+void countDown(IRBuilder &at, llvm::Value *cells, int64_t digit, const LowerOptions &options) {
+  const auto build = [&](Ops &o) {
+    const auto hidden = [digit](IRBuilder &b, Operands) { return b.getInt64(digit); };
+    o.target([&] { o.append(0, o.compute(o.i64, {}, hidden)); });
+    o.code({o.cells}, [&](IRBuilder &b, Operands v) { countDown(b, v[0], digit - 1, options); });
+  };
+  if (digit > 0)
+    CHECK_EQ(lowerAt(at, cells, build, options), "");
+}
+
 TEST_CASE("fragments that look alike have kernels of their own") {
   onEachDevice([](Host &host) {
-    for (int64_t digit = 1; digit <= 3; ++digit)
-      host.lower([&](Ops &o) {
-        const auto hidden = [digit](IRBuilder &b, Operands) { return b.getInt64(digit); };
-        o.target([&] { o.append(0, o.compute(o.i64, {}, hidden)); });
-      });
-    CHECK_EQ(host.run(), "123");
+    countDown(host.b, host.cells, 3, host.options);
+    countDown(host.b, host.cells, 2, host.options);
+    CHECK_EQ(host.run(), "32121");
   });
 }
 

@@ -7,6 +7,7 @@
 #include <llvm/IR/Verifier.h>
 #include <llvm/Object/OffloadBinary.h>
 #include <llvm/Support/BuryPointer.h>
+#include <llvm/Support/Program.h>
 #include <llvm/Support/TargetSelect.h>
 
 // NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming)
@@ -251,6 +252,12 @@ std::vector<std::unique_ptr<llvm::Module>> Host::deviceModules() {
     CHECK_FALSE(llvm::verifyModule(*found.back(), &llvm::errs()));
   }
   return found;
+}
+
+void Host::assembleIfPossible() {
+  finish();
+  if (llvm::sys::findProgramByName("ptxas"))
+    CHECK_EQ(linkDeviceCode(*module).str(), "");
 }
 
 std::string Host::run(int64_t argument, llvm::orc::LLJIT *jit) {

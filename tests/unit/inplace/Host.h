@@ -104,6 +104,8 @@ public:
   void finish();
   /// The modules that the host's module carries for its device.
   std::vector<std::unique_ptr<llvm::Module>> deviceModules();
+  /// Finishes, and where CUDA is installed checks that its assembler takes the kernels.
+  void assembleIfPossible();
   /// Loads the module into a JIT (by default a new one), runs it and unloads it. Shows the cells.
   std::string run(int64_t argument = 0, llvm::orc::LLJIT *jit = nullptr);
 };

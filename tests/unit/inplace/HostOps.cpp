@@ -2,6 +2,8 @@
 
 #include "Host.h"
 
+#include <llvm/IR/InstIterator.h>
+
 namespace test {
 namespace {
 
@@ -54,6 +56,26 @@ TEST_CASE("each thread has slots of its own, however the callback makes them") {
     });
   });
   CHECK_EQ(host.run(), "15 15 15");
+}
+
+TEST_CASE("lanes are not called independent while they share a callback's slot") {
+  Host host;
+  host.lower([&](Ops &o) {
+    o.f.createSimd({}, [&](Args) {
+      o.loop(o.f.use(host.n), [&](Value i) {
+        o.code({o.cell(i), i}, [](IRBuilder &b, Operands v) {
+          llvm::Value *slot = entrySlot(b);
+          b.CreateStore(v[1], slot);
+          b.CreateStore(b.CreateLoad(b.getInt64Ty(), slot), v[0]);
+        });
+      });
+    });
+  });
+  for (llvm::Instruction &instruction : llvm::instructions(*host.function))
+    if (const llvm::Value *address = llvm::getLoadStorePointerOperand(&instruction))
+      CHECK_NE(instruction.hasMetadata(llvm::LLVMContext::MD_access_group),
+               llvm::isa<llvm::AllocaInst>(address));
+  CHECK_EQ(host.run(4), "0 1 2 3");
 }
 
 TEST_CASE("recipes manage memory through callbacks") {
@@ -251,6 +273,7 @@ TEST_CASE("what a callback cannot lower in its turn fails the outer lowering too
 TEST_CASE("a callback that breaks the rules gets an error, in any construct") {
   Host host("cpu");
   llvm::BasicBlock *outside = host.b.GetInsertBlock();
+  std::vector<std::unique_ptr<llvm::BasicBlock>> strays;
   const auto refuse = [&](const char *message, const std::function<void(HostCall &)> &emit) {
     CAPTURE(message);
     const auto bad = [&](Ops &o) { hostOp(o, {o.cells}, emit); };
@@ -283,6 +306,24 @@ TEST_CASE("a callback that breaks the rules gets an error, in any construct") {
         ->setAtomic(llvm::AtomicOrdering::Monotonic);
   });
 
+  refuse("LLVM rejects the code", [&](HostCall &call) { // a value that only one path defines
+    IRBuilder &b = call.builder();
+    llvm::BasicBlock *yes = newBlock(b), *end = newBlock(b);
+    b.CreateCondBr(b.CreateIsNull(call.operands()[0]), yes, end);
+    b.SetInsertPoint(yes);
+    llvm::Value *loaded = b.CreateLoad(b.getInt64Ty(), call.operands()[0]);
+    b.CreateBr(end);
+    b.SetInsertPoint(end);
+    b.CreatePHI(b.getInt64Ty(), 0);
+    b.CreateStore(loaded, call.operands()[0]);
+  });
+  refuse("returns, or branches out of the op", [&](HostCall &call) { // to a block of no function
+    const std::unique_ptr<llvm::BasicBlock> &unplaced =
+        strays.emplace_back(llvm::BasicBlock::Create(call.builder().getContext()));
+    call.builder().CreateBr(unplaced.get());
+    call.builder().SetInsertPoint(newBlock(call.builder()));
+  });
+
   host.refuse("do not match the op's 'region_arguments'", [&](Ops &o) {
     hostOp(o, {o.cells}, [](HostCall &call) { call.emitRegion(0, call.operands()); }, [] {});
   });
@@ -299,6 +340,28 @@ TEST_CASE("a callback that breaks the rules gets an error, in any construct") {
     o.compute({}, {o.cells}, writes, Effects::Read);
   });
   CHECK_EQ(host.lower([](Ops &o) { o.target([&] { o.add(0); }); }).run(), "1");
+}
+
+TEST_CASE("code may end in unreachable, in a callback or in its region") {
+  Host host("simt");
+  host.lower([&](Ops &o) {
+    const auto check = [&] {
+      o.when(o.f.createICmp(IntPredicate::Slt, o.load(o.cells), o.f.i64(0)),
+             [&] { o.f.createUnreachable(); });
+      o.code({o.cells}, [](IRBuilder &b, Operands v) {
+        llvm::BasicBlock *bad = newBlock(b), *good = newBlock(b);
+        b.CreateCondBr(b.CreateIsNull(v[0]), bad, good);
+        b.SetInsertPoint(bad);
+        b.CreateUnreachable();
+        b.SetInsertPoint(good);
+      });
+      o.add(1);
+    };
+    check();
+    o.parallel(2, [&] { o.f.createCritical({}, [&](Args) { check(); }); });
+    o.target([&] { o.parallel(2, check); });
+  });
+  CHECK_EQ(host.run(), "0 5");
 }
 
 TEST_CASE("after an error, what a callback has added to the module is still there") {
