@@ -6,6 +6,9 @@
 
 #include <llvm-c/BitReader.h>
 
+#include <thread>
+#include <vector>
+
 namespace {
 
 DavitValueRef binary(DavitModuleRef m, const char *name, DavitValueRef lhs, DavitValueRef rhs) {
@@ -252,6 +255,53 @@ TEST_CASE_FIXTURE(Host, "a host op in place has a slot, regions and a result") {
   LLVMBuildRet(builder, LLVMBuildLoad2(builder, word, total, ""));
   CHECK(run(2) == 3 * 222);
   CHECK(said == "");
+}
+
+TEST_CASE_FIXTURE(Host, "a callback lowers further constructs in place") {
+  const auto emitCritical = [](void *context, DavitModuleRef, LLVMBuilderRef b,
+                               const LLVMValueRef *arguments, size_t) -> LLVMValueRef {
+    const auto build = [](void *total, DavitModuleRef f) {
+      DavitOpRef critical = davitStartOp(f, "omp.critical");
+      davitBuild(f, critical);
+      davitBeginRegion(f, critical, "body");
+      addAtomically(f, davitUse(f, static_cast<LLVMValueRef>(total)),
+                    davitInteger(f, davitType(f, "i64"), 5));
+      davitEndRegion(f);
+    };
+    CHECK(davitLowerInPlace(static_cast<DavitContextRef>(context), b, build, arguments[0]));
+    return nullptr;
+  };
+  LLVMValueRef start = beginOwnFunction(), total = LLVMBuildAlloca(builder, word, "");
+  LLVMBuildStore(builder, start, total);
+  REQUIRE(inPlace([&](DavitModuleRef f) {
+    beginParallel(f, 3);
+    DavitOpRef own = davitStartOp(f, "host");
+    davitAddValue(f, own, "arguments", davitUse(f, total));
+    davitSetCallback(f, own, emitCritical, context, 0);
+    davitBuild(f, own);
+    davitEndRegion(f);
+  }));
+  LLVMBuildRet(builder, LLVMBuildLoad2(builder, word, total, ""));
+  CHECK(run(100) == 115);
+  CHECK(said == "");
+}
+
+TEST_CASE_FIXTURE(Host, "modules of one context compile on several threads") {
+  std::string objects[4];
+  std::vector<std::thread> threads;
+  for (std::string &object : objects)
+    threads.emplace_back([&] {
+      const std::string_view text = "func @f() { omp.parallel { omp.single { mpi.init } } }";
+      DavitModuleRef own = davitCreateModule(context);
+      davitParse(own, text.data(), text.size(), "f.dvt");
+      davitWriteObject(own, nullptr, 0, appendTo, &object);
+      davitDisposeModule(own);
+    });
+  for (std::thread &thread : threads)
+    thread.join();
+  CHECK(objects[0].find("MPI_Init") != std::string::npos);
+  for (const std::string &object : objects)
+    CHECK(bool(object == objects[0]));
 }
 
 TEST_CASE_FIXTURE(Host, "diagnostics have their places and severities") {
