@@ -254,6 +254,19 @@ contains
     time_cyclic = sum(cells)
   end function
 
+  ! Here the threads write to different cache lines, which leaves the cost of the schedule alone.
+  real(real64) function time_cyclic_apart(repetitions)
+    integer, intent(in) :: repetitions
+    integer :: r, i
+    do r = 1, repetitions
+      !$omp parallel do schedule(static, 1)
+      do i = 1, size(cells)
+        call work(i)
+      end do
+    end do
+    time_cyclic_apart = work_done()
+  end function
+
   real(real64) function time_dynamic(repetitions)
     integer, intent(in) :: repetitions
     integer :: r, i
@@ -265,6 +278,19 @@ contains
       end do
     end do
     time_dynamic = sum(cells)
+  end function
+
+  real(real64) function time_monotonic(repetitions)
+    integer, intent(in) :: repetitions
+    integer :: r, i
+    cells = 0
+    do r = 1, repetitions
+      !$omp parallel do schedule(monotonic: dynamic)
+      do i = 1, size(cells)
+        cells(i) = cells(i) + i
+      end do
+    end do
+    time_monotonic = sum(cells)
   end function
 
   real(real64) function time_guided(repetitions)
@@ -293,6 +319,26 @@ contains
     end do
     !$omp end parallel
     time_inner_dynamic = sum(cells)
+  end function
+
+  subroutine orphaned_loop()
+    integer :: i
+    !$omp do schedule(dynamic)
+    do i = 1, size(cells)
+      cells(i) = cells(i) + i
+    end do
+  end subroutine
+
+  real(real64) function time_orphaned_dynamic(repetitions)
+    integer, intent(in) :: repetitions
+    integer :: r
+    cells = 0
+    !$omp parallel
+    do r = 1, repetitions
+      call orphaned_loop()
+    end do
+    !$omp end parallel
+    time_orphaned_dynamic = sum(cells)
   end function
 
   real(real64) function time_task(repetitions)
@@ -378,10 +424,13 @@ program main
   call offer('lastprivate', time_lastprivate)
   call offer('copyin', time_copyin)
   call offer('copyprivate', time_copyprivate)
-  call offer('schedule(static, 1)', time_cyclic)
+  call offer('schedule(static, 1)', time_cyclic_apart)
+  call offer('schedule(static, 1), false sharing', time_cyclic)
   call offer('schedule(dynamic)', time_dynamic)
+  call offer('schedule(monotonic: dynamic)', time_monotonic)
   call offer('schedule(guided)', time_guided)
   call offer('schedule(dynamic) in a region', time_inner_dynamic)
+  call offer('schedule(dynamic), orphaned', time_orphaned_dynamic)
   call offer('task', time_task)
   call offer('taskwait', time_taskwait)
   call offer('task depend', time_depend)

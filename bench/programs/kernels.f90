@@ -99,6 +99,18 @@ contains
     end do
   end subroutine
 
+  ! The rows of the upper triangle get shorter, so equal shares of them are unequal work.
+  subroutine multiply_triangle(n, transposed, x, y)
+    integer, intent(in) :: n
+    real(real64), intent(in) :: transposed(n, n), x(n)
+    real(real64), intent(out) :: y(n)
+    integer :: row
+    !$omp parallel do schedule(dynamic, 4)
+    do row = 1, n
+      y(row) = sum(transposed(row:, row) * x(row:))
+    end do
+  end subroutine
+
   recursive integer function fibonacci(n) result(total)
     integer, value :: n
     integer :: left, right
@@ -205,6 +217,15 @@ contains
     time_sparse = sum(a)
   end function
 
+  real(real64) function time_triangle(repetitions)
+    integer, intent(in) :: repetitions
+    integer :: r
+    do r = 1, repetitions
+      call multiply_triangle(side, plane(:, :, 1), b, a)
+    end do
+    time_triangle = sum(a)
+  end function
+
   real(real64) function time_task_tree(repetitions) result(total)
     integer, intent(in) :: repetitions
     integer :: r
@@ -230,5 +251,6 @@ program main
   call offer('five-point stencil, by rows', time_rows)
   call offer('seven-point stencil, collapse(3)', time_seven_point)
   call offer('sparse matrix-vector', time_sparse)
+  call offer('triangular matrix-vector, dynamic', time_triangle)
   call offer('task tree', time_task_tree)
 end program

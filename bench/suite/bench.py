@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 from collections.abc import Iterator, Sequence
@@ -50,6 +51,15 @@ class Bench:
             words = shlex.join(map(str, command))
             raise Failure(f"`{words}` exited with {done.returncode}\n{done.stderr}")
         return done.stdout
+
+    def compile(self, compiler: Command, sources: Sequence[Path], executable: Path) -> Path:
+        """Builds the executable, unless it is newer than all that goes into it."""
+        inputs = [*sources, *SOURCES.glob("suite/*.py"), Path(shutil.which(compiler[0]) or "")]
+        if not executable.exists() or executable.stat().st_mtime < max(
+                path.stat().st_mtime for path in inputs):
+            progress(f"{Path(compiler[0]).name} compiles {sources[-1].name}")
+            self.run([*compiler, *sources, "-o", executable], executable.parent)
+        return executable
 
 
 def interleaved(contenders: Sequence[T], rounds: int) -> Iterator[T]:

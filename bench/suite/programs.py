@@ -33,13 +33,8 @@ def build(bench: Bench, program: str) -> dict[str, Path]:
         "gfortran": ["gfortran", "-O3", "-fopenmp"],
     }
     sources = [SOURCES / "programs" / f"{name}.f90" for name in ("harness", program)]
-    executables = {}
-    for name, compiler in compilers.items():
-        progress(f"{program}: {name} compiles")
-        folder = bench.folder(name)
-        executables[name] = folder / program
-        bench.run([*compiler, *sources, "-o", executables[name]], folder)
-    return executables
+    return {name: bench.compile(compiler, sources, bench.folder(name) / program)
+            for name, compiler in compilers.items()}
 
 
 def compare(bench: Bench, case: str, executables: dict[str, Path]) -> Row:
