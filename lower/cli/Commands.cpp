@@ -14,6 +14,7 @@
 
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Support/BuryPointer.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 
@@ -187,18 +188,21 @@ llvm::Error Session::link() {
 }
 
 llvm::Error Session::lower() {
-  llvm::LLVMContext context;
-  llvm::Expected<std::unique_ptr<llvm::Module>> lowered = compiler.lower(0, context);
+  // The process is about to end, and taking a large module apart would add a tenth to its time.
+  auto *context = new llvm::LLVMContext;
+  llvm::BuryPointer(context);
+  llvm::Expected<std::unique_ptr<llvm::Module>> lowered = compiler.lower(0, *context);
   if (lowered && options.device)
     lowered = extractDeviceModule(options, **lowered);
   if (!lowered)
     return lowered.takeError();
+  const llvm::Module *module = lowered->release(); // to its context
   auto timer = reporter.measure("write");
   return Supervisor::get().writeOutput(outputOr("-"), [&](llvm::raw_ostream &stream) {
     if (options.output.ends_with(".bc"))
-      llvm::WriteBitcodeToFile(**lowered, stream);
+      llvm::WriteBitcodeToFile(*module, stream);
     else
-      stream << **lowered;
+      stream << *module;
   });
 }
 

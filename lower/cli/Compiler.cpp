@@ -113,9 +113,7 @@ llvm::Error Compiler::lowerInto(size_t input, llvm::Module &host) {
   if (llvm::Error error = read(input, module))
     return error;
   auto timer = reporter.measure("lower");
-  if (llvm::Error error = reporter.show(davit::lower(module, host, lowerOptionsFor(options))))
-    return error;
-  return verifyLowered(host);
+  return reporter.show(davit::lower(module, host, lowerOptionsFor(options)));
 }
 
 llvm::Expected<std::unique_ptr<llvm::Module>> Compiler::lower(size_t input,
@@ -135,6 +133,9 @@ llvm::Expected<std::unique_ptr<llvm::Module>> Compiler::lower(size_t input,
 
   if (options.optimizationLevel > 0 || options.command != Command::Lower) {
     auto timer = reporter.measure("optimize");
+    // The library has had each function verified, but LLVM's passes rely on the rest too.
+    if (llvm::Error error = verifyLowered(*host))
+      return error;
     if (llvm::Error error = optimize(*host, *machine))
       return error;
   }
