@@ -24,6 +24,20 @@ void Closure::captureBody(Op op) {
     capture(value);
 }
 
+void Closure::captureFixedSlots(ParallelOp op) {
+  const RegionFacts &facts = outer.module.facts(op);
+  for (const Value slot : facts.of(op).captures) {
+    if (!facts.isFixedDuringParallel(slot))
+      continue;
+    const auto declared = slot.definingOp().as<AllocaOp>();
+    llvm::Type *type = outer.type(declared.type());
+    if (type->isAggregateType())
+      continue;
+    const llvm::MaybeAlign align(AlignClause(declared).align());
+    contents[slot] = add(outer.b.CreateAlignedLoad(type, outer.value(slot), align));
+  }
+}
+
 void Closure::captureDataSharing(Op op) {
   for (const List<Value> list :
        {PrivateClause(op).privateVars(), ReductionClause(op).reductionVars(),
@@ -56,6 +70,13 @@ void Closure::bind(FunctionLowering &inner, llvm::ArrayRef<llvm::Value *> arrive
     if (place && isDistinctObject(outer, passed[*place]) && objects.insert(passed[*place]).second)
       inner.distinctObjects.insert(arrived[*place]);
   }
+  for (const auto &[slot, place] : contents) {
+    llvm::AllocaInst *copy = inner.slot(arrived[place]->getType(), slot.name().str());
+    const llvm::MaybeAlign align(AlignClause(slot.definingOp()).align());
+    copy->setAlignment(std::max(copy->getAlign(), align.valueOrOne()));
+    inner.b.CreateStore(arrived[place], copy);
+    inner.bind(slot, copy);
+  }
 }
 
 llvm::StructType *Closure::recordType() const {
@@ -75,6 +96,20 @@ llvm::SmallVector<llvm::Value *> Closure::load(FunctionLowering &inner, llvm::Va
     arrived.push_back(inner.b.CreateLoad(member, inner.b.CreateStructGEP(type, record, place)));
   bind(inner, arrived);
   return arrived;
+}
+
+bool isOnlyAccessed(const llvm::Value *pointer) {
+  for (llvm::SmallVector<const llvm::Value *> derived{pointer}; !derived.empty();) {
+    for (const llvm::Use &use : derived.pop_back_val()->uses()) {
+      const llvm::User *user = use.getUser();
+      if (llvm::isa<llvm::GetElementPtrInst, llvm::FreezeInst>(user))
+        derived.push_back(user);
+      else if (!llvm::isa<llvm::LoadInst>(user) &&
+               !(llvm::isa<llvm::StoreInst>(user) && use.getOperandNo() == 1))
+        return false;
+    }
+  }
+  return true;
 }
 
 void keepObjectsApart(FunctionLowering &inner) {

@@ -13,12 +13,15 @@ class Closure {
 public:
   explicit Closure(FunctionLowering &from) : outer(from) {}
 
+  /// Passes the value of each scalar slot that cannot change while the team runs, in place of its
+  /// address. The slot can then live in a register on both sides. This must come first.
+  void captureFixedSlots(ParallelOp op);
   /// Passes what the body of an outlined op uses.
   void captureBody(Op op);
   /// Passes what the op's data-sharing clauses name, for a DataSharing on the inside.
   void captureDataSharing(Op op);
   void capture(Value value);
-  bool captures(Value value) const { return captured.contains(value); }
+  bool captures(Value value) const { return captured.contains(value) || contents.contains(value); }
   /// Passes a value in a place of its own, and returns the number of that place.
   unsigned add(llvm::Value *value);
 
@@ -37,7 +40,12 @@ private:
   llvm::SmallVector<llvm::Value *> passed;
   /// The place of each value; none for one that has folded to a constant.
   llvm::SmallMapVector<Value, std::optional<unsigned>, 8> captured;
+  /// The place of what each fixed slot holds.
+  llvm::SmallMapVector<Value, unsigned, 4> contents;
 };
+
+/// Whether every access through the pointer can be traced back to it.
+bool isOnlyAccessed(const llvm::Value *pointer);
 
 /// Outlining makes the objects in `inner.distinctObjects` plain pointers. This tells the optimizer
 /// again that accesses to different ones do not overlap.

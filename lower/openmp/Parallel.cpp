@@ -48,20 +48,45 @@ llvm::Value *takeThreadCount(FunctionLowering &fn, Op op) {
                            fn.b.getInt32(1));
 }
 
+/// The runtime hands pointers from thread to thread. A number of that size travels as one, which
+/// saves each thread a read from the primary thread's stack.
+llvm::Value *pack(llvm::IRBuilderBase &b, llvm::Value *value) {
+  llvm::Type *type = value->getType();
+  if (!(type->isIntegerTy() || type->isFloatingPointTy()) || type->getScalarSizeInBits() > 64)
+    return value;
+  return b.CreateIntToPtr(b.CreateBitCast(value, b.getIntNTy(type->getScalarSizeInBits())),
+                          b.getPtrTy());
+}
+
+llvm::Value *unpack(llvm::IRBuilderBase &b, llvm::Value *packed, llvm::Type *type) {
+  if (packed->getType() == type)
+    return packed;
+  return b.CreateBitCast(b.CreatePtrToInt(packed, b.getIntNTy(type->getScalarSizeInBits())), type);
+}
+
+llvm::FunctionType *carrierType(FunctionLowering &fn, llvm::ArrayRef<llvm::Value *> arguments) {
+  return llvm::FunctionType::get(
+      fn.b.getVoidTy(), llvm::map_to_vector(arguments, std::mem_fn(&llvm::Value::getType)), false);
+}
+
+/// The builder leaves chains of empty blocks, which every later pass would have to walk.
+void mergeBlocks(llvm::Function &function) {
+  for (llvm::BasicBlock &block : llvm::make_early_inc_range(function))
+    llvm::MergeBlockIntoPredecessor(&block);
+}
+
 class Carrier {
 public:
-  Carrier(FunctionLowering &outer, ParallelOp parallel, const Closure &closure, const Places &at)
-      : fn(outer, "parallel", llvm::FunctionType::get(outer.b.getVoidTy(), closure.types(), false),
-           parallel),
-        op(parallel), places(at), team(fn, parallel, fn.entry()), forkEntry(fn.entry()),
-        sharing(fn, parallel, Level::Team) {
+  Carrier(FunctionLowering &outer, ParallelOp parallel, const Closure &captures, const Places &at,
+          llvm::FunctionType *type)
+      : fn(outer, "parallel", type, parallel), op(parallel), closure(captures), places(at),
+        team(fn, parallel, fn.entry()), forkEntry(fn.entry()), sharing(fn, parallel, Level::Team) {
     // What is left of the carrier becomes part of the outer function, in that function's scopes.
     fn.function->setSubprogram(outer.function->getSubprogram());
     fn.b.SetCurrentDebugLocation(outer.b.getCurrentDebugLocation());
     forkEntry->getTerminator()->setDebugLoc(outer.b.getCurrentDebugLocation());
     for (llvm::Argument &parameter : fn.function->args())
       parameters.push_back(&parameter);
-    closure.bind(fn, parameters);
   }
 
   /// Emits the region, outlines it and returns the carrier, which now only starts the team.
@@ -93,6 +118,10 @@ private:
     const Instructions ofBuilder(llvm::from_range, llvm::make_pointer_range(*forkEntry));
     fn.setEntry(slots.getBlock());
     emitBuilderBody(fn, code, [&] {
+      llvm::SmallVector<llvm::Value *> arrived;
+      for (auto [parameter, value] : llvm::zip(parameters, closure.values()))
+        arrived.push_back(unpack(fn.b, parameter, value->getType()));
+      closure.bind(fn, arrived);
       // Placeholders, so that the callback sees even a private variable that nothing uses.
       for (const unsigned place : places.privates)
         placeholders.push_back(llvm::cast<llvm::Instruction>(fn.b.CreateFreeze(parameters[place])));
@@ -116,7 +145,6 @@ private:
                     {parameters[place], kept ? fn.b.CreateLoad(fn.b.getPtrTy(), kept) : nullptr});
     }
     sharing.enterRest();
-    copyFixedSlots();
     const auto primaries =
         llvm::map_to_vector(places.copyins, [&](unsigned i) { return parameters[i]; });
     emitCopyin(fn, op, primaries);
@@ -125,23 +153,6 @@ private:
     team.emitBody();
     sharing.leave();
     keepObjectsApart(fn);
-  }
-
-  /// A scalar that cannot change while the team runs is read once, and may then live in a register.
-  void copyFixedSlots() {
-    const RegionFacts &facts = fn.module.facts(op);
-    for (const Value captured : facts.of(op).captures) {
-      if (!facts.isFixedDuringParallel(captured))
-        continue;
-      llvm::Type *type = fn.type(captured.definingOp().as<AllocaOp>().type());
-      if (type->isAggregateType())
-        continue;
-      const llvm::MaybeAlign align(AlignClause(captured.definingOp()).align());
-      llvm::AllocaInst *copy = fn.slot(type, captured.name().str());
-      copy->setAlignment(std::max(copy->getAlign(), align.valueOrOne()));
-      fn.b.CreateStore(fn.b.CreateAlignedLoad(type, fn.value(captured), align), copy);
-      fn.bind(captured, copy);
-    }
   }
 
   /// A host callback that puts a slot in its function's entry block means it for the thread.
@@ -175,6 +186,10 @@ private:
     for (llvm::Instruction *placeholder : placeholders)
       placeholder->eraseFromParent();
     llvm::EliminateUnreachableBlocks(*fn.function);
+    // As arguments of the fork, and not in a record, captures come with the runtime's own data.
+    auto &passedDirectly = builder.OutlineInfos.back().ExcludeArgsFromAggregate;
+    llvm::append_range(passedDirectly, parameters);
+    llvm::append_range(passedDirectly, llvm::make_pointer_range(*forkEntry));
     builder.finalize(fn.function);
 
     llvm::Function *outlined = neverTaken->getFunction();
@@ -186,10 +201,16 @@ private:
       query->replaceAllUsesWith(fn.b.CreateLoad(query->getType(), outlined->getArg(0)));
       query->eraseFromParent();
     }
+    mergeBlocks(*outlined);
+    mergeBlocks(*fn.function);
+    if (llvm::CallInst *query = findThreadQuery(fn.function->getEntryBlock().begin());
+        query && query->use_empty())
+      query->eraseFromParent();
   }
 
   FunctionLowering fn;
   ParallelOp op;
+  const Closure &closure;
   const Places &places;
   Team team;
   llvm::BasicBlock *forkEntry, *privatizing = nullptr;
@@ -203,8 +224,10 @@ private:
 
 void Platform::parallel(FunctionLowering &fn, ParallelOp op) {
   Closure closure(fn);
+  closure.captureFixedSlots(op);
   closure.captureBody(op);
   closure.captureDataSharing(op);
+  const size_t captured = closure.values().size();
   Places places;
   for (const Value variable : op.privateVars())
     places.privates.push_back(closure.add(fn.value(variable)));
@@ -212,7 +235,10 @@ void Platform::parallel(FunctionLowering &fn, ParallelOp op) {
     places.copyins.push_back(closure.add(threadprivateAddress(fn, op, variable)));
   if (llvm::Value *count = takeThreadCount(fn, op))
     places.threads = closure.add(count);
-  fn.splice(Carrier(fn, op, closure, places).emit(), closure.values());
+  llvm::SmallVector<llvm::Value *> arguments(closure.values());
+  for (llvm::Value *&argument : llvm::MutableArrayRef(arguments).take_front(captured))
+    argument = pack(fn.b, argument);
+  fn.splice(Carrier(fn, op, closure, places, carrierType(fn, arguments)).emit(), arguments);
 }
 
 Worker Platform::worker(FunctionLowering &fn, Level level) {

@@ -131,6 +131,14 @@ llvm::OpenMPIRBuilder &openMPBuilderFor(FunctionLowering &fn, Op op) {
   return builder;
 }
 
+llvm::CallInst *findThreadQuery(llvm::BasicBlock::iterator start) {
+  for (llvm::Instruction &instruction : llvm::make_range(start, start->getParent()->end()))
+    if (auto *call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+        call && call->getCalledOperand()->getName() == "__kmpc_global_thread_num")
+      return call;
+  return nullptr;
+}
+
 void emitBuilderBody(FunctionLowering &fn, llvm::IRBuilderBase::InsertPoint point, Emit body) {
   llvm::Instruction *terminator = point.getBlock()->getTerminator();
   terminator->removeFromParent();

@@ -47,6 +47,9 @@ void emitLocked(FunctionLowering &fn, Op op, llvm::Value *lock, Emit body, int64
 /// Returns OpenMPIRBuilder, ready to emit for `op`. Left to itself it would search all the globals
 /// of the module for each new source location.
 llvm::OpenMPIRBuilder &openMPBuilderFor(FunctionLowering &fn, Op op);
+/// The builder asks for the thread's id anew for each construct. This finds the first such call
+/// from `start` to the end of its block, if there is one.
+llvm::CallInst *findThreadQuery(llvm::BasicBlock::iterator start);
 /// Emits `body` at a point that OpenMPIRBuilder offers for one: before a block's terminator.
 void emitBuilderBody(FunctionLowering &fn, llvm::IRBuilderBase::InsertPoint point, Emit body);
 

@@ -1,6 +1,6 @@
-// Static schedules are arithmetic. Dynamic and guided ones take chunks from a counter that the team
-// shares, where the loop runs only once in its team; otherwise the runtime's dispatcher hands them
-// out.
+// Static schedules are arithmetic. Dynamic and guided ones take chunks from counters that the team
+// shares, where the loop stands in the team's own function and its runs cannot overlap; otherwise
+// the runtime's dispatcher hands them out.
 
 #include "lower/openmp/Schedules.h"
 
@@ -16,6 +16,8 @@ constexpr auto relaxed = llvm::AtomicOrdering::Monotonic;
 constexpr size_t mostBlocksSearched = 256;
 // The lanes that the `simd` modifier assumes where the loop names no number.
 constexpr int64_t defaultLanes = 8;
+// Each thread ends a dynamic loop by trying every counter, which is a cache miss for each.
+constexpr uint64_t mostCounters = 8;
 
 llvm::Value *sizeOf(llvm::IRBuilderBase &b, Range range) {
   const auto *begin = llvm::dyn_cast<llvm::Constant>(range.begin);
@@ -35,23 +37,78 @@ void shareRoundRobin(FunctionLowering &fn, Range range, Worker worker, llvm::Val
              [&](llvm::Value *number) { body(chunkAt(fn.b, range, number, size)); });
 }
 
-void shareDynamically(FunctionLowering &fn, Range range, llvm::Value *size, ChunkBody body) {
-  llvm::Value *counter = fn.team->sharedCounter(), *number = nullptr;
-  llvm::Value *chunks = divideRoundingUp(fn.b, sizeOf(fn.b, range), size);
+/// Whether each thread of the team that `fn` emits meets the loop at most once.
+bool runsOncePerTeam(FunctionLowering &fn, Op loop) {
+  if (!fn.team || loop.parent() != fn.team->op)
+    return false;
+  llvm::SmallSetVector<Block, 8> reached;
+  const auto reach = [&](Block next) { reached.insert(next); };
+  loop.block().back().forEachSuccessor(reach);
+  for (size_t i = 0; i < reached.size() && reached.size() < mostBlocksSearched; ++i)
+    reached[i].back().forEachSuccessor(reach);
+  return loop.block() == loop.block().region().entry() ||
+         (reached.size() < mostBlocksSearched && !reached.contains(loop.block()));
+}
+
+/// Whether all of the team that `fn` emits has left the loop before any thread meets it again.
+bool canUseCounters(FunctionLowering &fn, Op loop) {
+  return fn.team && !loop.parent().has(Trait::LoopWrapper) &&
+         (!NowaitClause(loop) || runsOncePerTeam(fn, loop));
+}
+
+/// The first of `count` counters that are zero when the team starts the loop. A loop that runs
+/// again has two sets, and clears each while it uses the other.
+llvm::Value *freshCounters(FunctionLowering &fn, Op loop, uint64_t count, Worker thread) {
+  if (runsOncePerTeam(fn, loop))
+    return fn.team->sharedCounters(count);
+  llvm::IRBuilder<> &b = fn.b;
+  llvm::Value *both = fn.team->sharedCounters(2 * count), *turn = fn.slot(b.getInt64Ty(), "turn");
+  llvm::IRBuilder<>(fn.entry()->getTerminator()).CreateStore(b.getInt64(0), turn);
+  llvm::Value *now = b.CreateLoad(b.getInt64Ty(), turn), *next = b.CreateXor(now, count);
+  b.CreateStore(next, turn);
+  llvm::Value *cleared = b.CreateAdd(next, b.CreateURem(thread.number, b.getInt64(count)));
+  b.CreateStore(b.getInt64(0), counterAt(b, both, cleared))->setAtomic(relaxed);
+  return counterAt(b, both, now);
+}
+
+void drain(FunctionLowering &fn, llvm::Value *counter, Range numbers,
+           llvm::function_ref<void(llvm::Value *)> body) {
+  llvm::Value *count = sizeOf(fn.b, numbers), *taken = nullptr;
   fn.emitWhile(
       [&] {
-        number =
+        taken =
             fn.b.CreateAtomicRMW(llvm::AtomicRMWInst::Add, counter, fn.b.getInt64(1), {}, relaxed);
-        return fn.b.CreateICmpULT(number, chunks);
+        return fn.b.CreateICmpULT(taken, count);
       },
-      [&] { body(chunkAt(fn.b, range, number, size)); });
+      [&] { body(fn.b.CreateNUWAdd(numbers.begin, taken)); });
+}
+
+// One counter would travel between the cores for each chunk. So where the order is free, the chunks
+// are cut into blocks with a counter each. A thread drains its own block, then helps with the rest.
+void shareDynamically(FunctionLowering &fn, Op op, Range range, llvm::Value *size, bool monotonic,
+                      ChunkBody body) {
+  llvm::IRBuilder<> &b = fn.b;
+  const Worker thread = fn.module.platform.worker(fn, Level::Team);
+  const Range chunks{b.getInt64(0), divideRoundingUp(b, sizeOf(b, range), size)};
+  const auto runChunk = [&](llvm::Value *number) { body(chunkAt(b, range, number, size)); };
+  if (monotonic)
+    return drain(fn, freshCounters(fn, op, 1, thread), chunks, runChunk);
+  llvm::Value *counters = freshCounters(fn, op, mostCounters, thread);
+  llvm::Value *blocks = smaller(b, thread.count, b.getInt64(mostCounters));
+  fn.emitFor(thread.number, b.CreateNUWAdd(thread.number, blocks), b.getInt64(1),
+             [&](llvm::Value *visit) {
+               llvm::Value *block = b.CreateURem(visit, blocks);
+               llvm::Value *counter = counterAt(b, counters, block);
+               drain(fn, counter, blockOf(fn, chunks, {block, blocks}), runChunk);
+             });
 }
 
 // Each chunk is half of a fair share of what is left.
-void shareGuided(FunctionLowering &fn, Range range, llvm::Value *least, ChunkBody body) {
+void shareGuided(FunctionLowering &fn, Op op, Range range, llvm::Value *least, ChunkBody body) {
   llvm::IRBuilder<> &b = fn.b;
-  llvm::Value *counter = fn.team->sharedCounter(), *all = sizeOf(b, range);
-  llvm::Value *parts = b.CreateShl(fn.module.platform.worker(fn, Level::Team).count, 1);
+  const Worker thread = fn.module.platform.worker(fn, Level::Team);
+  llvm::Value *counter = freshCounters(fn, op, 1, thread), *all = sizeOf(b, range);
+  llvm::Value *parts = b.CreateShl(thread.count, 1);
   llvm::LoadInst *taken = nullptr;
   const auto anyLeft = [&] {
     taken = b.CreateLoad(b.getInt64Ty(), counter);
@@ -70,19 +127,6 @@ void shareGuided(FunctionLowering &fn, Range range, llvm::Value *least, ChunkBod
   });
 }
 
-/// Whether each thread of the team that `fn` emits meets the loop at most once.
-bool runsOncePerTeam(FunctionLowering &fn, Op loop) {
-  if (!fn.team || loop.parent() != fn.team->op)
-    return false;
-  llvm::SmallSetVector<Block, 8> reached;
-  const auto reach = [&](Block next) { reached.insert(next); };
-  loop.block().back().forEachSuccessor(reach);
-  for (size_t i = 0; i < reached.size() && reached.size() < mostBlocksSearched; ++i)
-    reached[i].back().forEachSuccessor(reach);
-  return loop.block() == loop.block().region().entry() ||
-         (reached.size() < mostBlocksSearched && !reached.contains(loop.block()));
-}
-
 /// libomp's `sched_type`.
 uint32_t runtimeKind(ScheduleClause clause, bool chunked, bool ordered, bool inOrder) {
   constexpr uint32_t staticChunked = 33, orderedOffset = 32;
@@ -92,40 +136,58 @@ uint32_t runtimeKind(ScheduleClause clause, bool chunked, bool ordered, bool inO
   const uint32_t kind = isStatic && chunked ? staticChunked : kinds[unsigned(clause.schedule())];
   if (ordered)
     return kind + orderedOffset;
-  if (!inOrder && clause.scheduleModifier() == ScheduleModifier::Nonmonotonic)
-    return kind | nonmonotonic;
-  // Unasked, libomp would steal work, under a lock for each chunk; counting is cheaper.
+  if (inOrder || isStatic)
+    return kind | monotonic;
+  // OMP_SCHEDULE may have a modifier of its own.
   const bool leftOpen = clause.schedule() == ScheduleKind::Runtime &&
                         clause.scheduleModifier() == ScheduleModifier::None;
-  return leftOpen && !inOrder ? kind : kind | monotonic;
+  return leftOpen ? kind : kind | nonmonotonic;
 }
 
+/// The runtime counts in integers of the type of `chunk`, which must hold the size of the range.
 void shareByRuntime(FunctionLowering &fn, Op op, Range range, uint32_t kind, llvm::Value *chunk,
                     ChunkBody body) {
   llvm::IRBuilder<> &b = fn.b;
-  llvm::Type *i64 = b.getInt64Ty();
-  llvm::Value *one = b.getInt64(1), *count = sizeOf(b, range);
-  llvm::Value *isLast = fn.slot(b.getInt32Ty()), *first = fn.slot(i64), *last = fn.slot(i64);
-  llvm::Value *stride = fn.slot(i64);
+  llvm::Type *type = chunk->getType();
+  const std::string width = type->isIntegerTy(32) ? "_4u" : "_8u";
+  llvm::Value *one = llvm::ConstantInt::get(type, 1);
+  llvm::Value *count = b.CreateTrunc(sizeOf(b, range), type);
+  llvm::Value *isLast = fn.slot(b.getInt32Ty()), *first = fn.slot(type), *last = fn.slot(type);
+  llvm::Value *stride = fn.slot(type);
   const auto next = [&] {
-    return b.CreateIsNotNull(callRuntimeAt(fn, op, "__kmpc_dispatch_next_8u", b.getInt32Ty(),
+    return b.CreateIsNotNull(callRuntimeAt(fn, op, "__kmpc_dispatch_next" + width, b.getInt32Ty(),
                                            {isLast, first, last, stride}, Purpose::Loop));
   };
-  const auto runChunk = [&] {
-    llvm::Value *begin = b.CreateAdd(range.begin, b.CreateLoad(i64, first));
-    body({begin, b.CreateAdd(b.CreateAdd(range.begin, b.CreateLoad(i64, last)), one)});
+  const auto read = [&](llvm::Value *bound) {
+    return b.CreateAdd(range.begin, b.CreateZExt(b.CreateLoad(type, bound), b.getInt64Ty()));
   };
   // Inclusive unsigned bounds from zero cannot say "nothing", so an empty loop is skipped.
   fn.emitIf(b.CreateIsNotNull(count), [&] {
     callRuntimeAt(
-        fn, op, "__kmpc_dispatch_init_8u", nullptr,
-        {b.getInt32(kind), b.getInt64(0), b.CreateSub(count, one), one, chunk ? chunk : one},
+        fn, op, "__kmpc_dispatch_init" + width, nullptr,
+        {b.getInt32(kind), llvm::ConstantInt::get(type, 0), b.CreateSub(count, one), one, chunk},
         Purpose::Loop);
     // The runtime frees a loop's buffer only once every thread has been told that it is over.
     fn.cleanups.emplace_back([&] { fn.emitWhile(next, [] {}); });
-    fn.emitWhile(next, runChunk);
+    fn.emitWhile(next, [&] { body({read(first), b.CreateAdd(read(last), b.getInt64(1))}); });
     fn.cleanups.pop_back();
   });
+}
+
+// libomp steals from a 64-bit range under a lock, and from a 32-bit range without. So it gets the
+// chunks' numbers, and beyond 2^31 chunks each number stands for several in a row.
+void stealByRuntime(FunctionLowering &fn, Op op, Range range, uint32_t kind, llvm::Value *chunk,
+                    ChunkBody body) {
+  llvm::IRBuilder<> &b = fn.b;
+  llvm::Value *count = sizeOf(b, range), *one = b.getInt64(1);
+  llvm::Value *size =
+      b.CreateMul(chunk, b.CreateAdd(b.CreateLShr(b.CreateUDiv(count, chunk), 31), one));
+  // A team of one gets all the numbers at once.
+  shareByRuntime(fn, op, {b.getInt64(0), divideRoundingUp(b, count, size)}, kind, b.getInt32(1),
+                 [&](Range numbers) {
+                   body({b.CreateAdd(range.begin, b.CreateMul(numbers.begin, size)),
+                         chunkAt(b, range, b.CreateSub(numbers.end, one), size).end});
+                 });
 }
 
 /// The chunk size; null if none is given. `simd` rounds it up to whole vectors.
@@ -170,14 +232,19 @@ void shareAmongThreads(FunctionLowering &fn, Op op, Range range, bool inOrder, C
   if (platform.isGpu() && isLeftToDavit(clause))
     chunk = fn.b.getInt64(1);
 
-  const bool observed = fn.module.options.runtimeSchedules && !platform.isGpu();
-  if (ordered || observed || kind == ScheduleKind::Runtime ||
-      (!isStatic && !runsOncePerTeam(fn, op)))
-    shareByRuntime(fn, op, range, runtimeKind(clause, chunk, ordered, inOrder), chunk, body);
-  else if (kind == ScheduleKind::Dynamic)
-    shareDynamically(fn, range, chunk, body);
-  else if (kind == ScheduleKind::Guided)
-    shareGuided(fn, range, chunk, body);
+  inOrder |= clause.scheduleModifier() == ScheduleModifier::Monotonic;
+  const uint32_t forRuntime = runtimeKind(clause, chunk, ordered, inOrder);
+  const bool needsRuntime = ordered || kind == ScheduleKind::Runtime ||
+                            (fn.module.options.runtimeSchedules && !platform.isGpu());
+  const bool counts = !isStatic && !needsRuntime && canUseCounters(fn, op);
+  if (counts && kind == ScheduleKind::Dynamic)
+    shareDynamically(fn, op, range, chunk, inOrder, body);
+  else if (counts)
+    shareGuided(fn, op, range, chunk, body);
+  else if (kind == ScheduleKind::Dynamic && !needsRuntime && !inOrder && !platform.isGpu())
+    stealByRuntime(fn, op, range, forRuntime, chunk, body);
+  else if (needsRuntime || !isStatic)
+    shareByRuntime(fn, op, range, forRuntime, chunk ? chunk : fn.b.getInt64(1), body);
   else if (chunk)
     shareRoundRobin(fn, range, platform.worker(fn, Level::Team), chunk, body);
   else

@@ -4,6 +4,7 @@
 
 #include "lower/openmp/Simd.h"
 
+#include "lower/openmp/Closure.h"
 #include "lower/scalar/Flags.h"
 
 #include <llvm/ADT/SetVector.h>
@@ -52,21 +53,6 @@ llvm::SmallVector<llvm::Instruction *> loadsAndStoresIn(const Blocks &blocks) {
 
 llvm::Value *objectOf(llvm::Instruction *access) {
   return llvm::getUnderlyingObject(llvm::getLoadStorePointerOperand(access), /*MaxLookup=*/0);
-}
-
-/// Whether every access through the pointer can be traced back to it.
-bool isOnlyAccessed(const llvm::Value *pointer) {
-  for (llvm::SmallVector<const llvm::Value *> derived{pointer}; !derived.empty();) {
-    for (const llvm::Use &use : derived.pop_back_val()->uses()) {
-      const llvm::User *user = use.getUser();
-      if (llvm::isa<llvm::GetElementPtrInst>(user))
-        derived.push_back(user);
-      else if (!llvm::isa<llvm::LoadInst, llvm::FreezeInst>(user) &&
-               !(llvm::isa<llvm::StoreInst>(user) && use.getOperandNo() == 1))
-        return false;
-    }
-  }
-  return true;
 }
 
 bool ordersLanes(SimdOp op) {

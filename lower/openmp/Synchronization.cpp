@@ -21,8 +21,17 @@ template <typename Create> void emitInlined(FunctionLowering &fn, Op op, Emit bo
     return llvm::Error::success();
   };
   const auto finalize = [](InsertPoint) { return llvm::Error::success(); };
+  // A team's threads and tasks are given their id, so they need not ask for it here.
+  llvm::Value *thread = fn.team ? globalThreadId(fn, op) : fn.threadId;
+  llvm::BasicBlock *start = fn.block(op.mnemonic());
+  fn.continueIn(start);
   const InsertPoint after = llvm::cantFail(create(openMPBuilderFor(fn, op), emitBody, finalize));
   fn.b.SetInsertPoint(after.getBlock());
+  if (llvm::CallInst *query =
+          thread && !start->empty() ? findThreadQuery(start->begin()) : nullptr) {
+    query->replaceAllUsesWith(thread);
+    query->eraseFromParent();
+  }
 }
 
 void emitMasked(FunctionLowering &fn, Op op, llvm::Value *thread) {

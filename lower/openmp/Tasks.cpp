@@ -112,9 +112,15 @@ void lowerOp(FunctionLowering &fn, TaskloopOp op) {
   if (grouped)
     beginTaskgroup(fn, op, taskReductions(fn, op, op.reductionSyms(), op.reductionVars()));
   forEachTask(fn, op, all, [&](Range range) {
-    if (!fn.module.platform.isGpu())
-      return emitLoopTask(fn, op, options, range);
-    runInPlace(fn, op, [&](DataSharing &copies) { emitTaskIterations(fn, op, copies, range); });
+    if (fn.module.platform.isGpu())
+      return runInPlace(fn, op,
+                        [&](DataSharing &copies) { emitTaskIterations(fn, op, copies, range); });
+    TaskOptions own = options;
+    if (grouped) { // the thread is about to wait, so it keeps the last task out of the queue
+      llvm::Value *more = fn.b.CreateICmpNE(range.end, all.end);
+      own.deferred = own.deferred ? fn.b.CreateAnd(own.deferred, more) : more;
+    }
+    emitLoopTask(fn, op, own, range);
   });
   if (grouped)
     endTaskgroup(fn, op);

@@ -5,7 +5,10 @@
 
 #include "lower/openmp/Team.h"
 
+#include "lower/openmp/Closure.h"
 #include "lower/openmp/Platform.h"
+
+#include <llvm/IR/InstIterator.h>
 
 namespace davit {
 namespace {
@@ -30,6 +33,25 @@ llvm::Value *isTeamCancelled(FunctionLowering &fn) {
   return fn.b.CreateIsNotNull(flag);
 }
 
+/// Whether the address of nothing that the thread owns has been passed on.
+bool keepsStackToItself(FunctionLowering &fn) {
+  // The copies of `parallel` itself are made later, so what they own cannot be seen here.
+  const ParallelOp parallel = fn.team->op;
+  const auto isFlat = [&](Symbol name) {
+    const auto recipe = fn.module.ir.lookup(name).as<PrivateOp>();
+    return !recipe.byValue() && recipe.init().empty() && recipe.copy().empty() &&
+           recipe.dealloc().empty();
+  };
+  const auto staysPrivate = [&](llvm::Value &value) {
+    const bool isOwn = (llvm::isa<llvm::AllocaInst>(value) && !fn.team->shares(&value)) ||
+                       fn.privateCopies.contains(&value);
+    return !isOwn || isOnlyAccessed(&value);
+  };
+  return !ReductionClause(parallel) && llvm::all_of(parallel.privateSyms(), isFlat) &&
+         llvm::all_of(fn.function->args(), staysPrivate) &&
+         llvm::all_of(llvm::instructions(*fn.function), staysPrivate);
+}
+
 /// Whether nothing happens between the op and the barrier that ends the parallel region. The
 /// threads' stacks are gone by that barrier, so no task or other thread may still need them.
 bool endsParallelRegion(FunctionLowering &fn, Op op) {
@@ -39,14 +61,12 @@ bool endsParallelRegion(FunctionLowering &fn, Op op) {
   if (!parallel.is<ParallelOp>() || !op.next().is<YieldOp>() ||
       op.block() != parallel.region(0).entry())
     return false;
-  const auto canPublishStack = [](Op earlier) {
-    return earlier.has(Trait::Construct) || earlier.is<AtomicRmwOp>() || earlier.is<CmpXchgOp>() ||
-           AtomicClause(earlier) || earlier.regionCount() != 0;
-  };
-  for (Op earlier = op.previous(); earlier; earlier = earlier.previous())
-    if (canPublishStack(earlier))
-      return false;
-  return !fn.module.facts(op).of(parallel).mayMakeTasks;
+  bool mayPublishStack = fn.module.facts(op).of(parallel).mayMakeTasks;
+  for (Op earlier = op.previous(); earlier && !mayPublishStack; earlier = earlier.previous())
+    mayPublishStack = earlier.has(Trait::Construct) || earlier.is<AtomicRmwOp>() ||
+                      earlier.is<CmpXchgOp>() || AtomicClause(earlier) ||
+                      earlier.regionCount() != 0;
+  return !mayPublishStack || (fn.team && keepsStackToItself(fn));
 }
 
 bool matches(CancelKind kind, Op construct) {
@@ -99,18 +119,24 @@ void emitCancellation(FunctionLowering &fn, Op op, CancelKind kind, llvm::Value 
 Team::Team(FunctionLowering &body, ParallelOp parallel, llvm::BasicBlock *forking)
     : op(parallel), fn(body), forkEntry(forking) {}
 
-llvm::Value *Team::sharedCounter() {
+llvm::Value *Team::sharedCounters(uint64_t count) {
   llvm::IRBuilder<> fork(forkEntry->getTerminator());
-  llvm::AllocaInst *slot = fork.CreateAlloca(llvm::ArrayType::get(fork.getInt8Ty(), cacheLine));
+  llvm::AllocaInst *slot =
+      fork.CreateAlloca(llvm::ArrayType::get(fork.getInt8Ty(), count * cacheLine));
   slot->setAlignment(llvm::Align(cacheLine));
-  fork.CreateStore(fork.getInt64(0), slot);
+  for (uint64_t i = 0; i < count; ++i)
+    fork.CreateStore(fork.getInt64(0), counterAt(fork, slot, fork.getInt64(i)));
   slots.insert(slot);
   return slot;
 }
 
+llvm::Value *counterAt(llvm::IRBuilderBase &b, llvm::Value *first, llvm::Value *index) {
+  return b.CreateInBoundsGEP(llvm::ArrayType::get(b.getInt8Ty(), cacheLine), first, index);
+}
+
 void Team::emitBody() {
   if (fn.module.facts(op).of(op).cancelsTeam) {
-    cancelFlag = sharedCounter();
+    cancelFlag = sharedCounters(1);
     abandoned = {op, fn.block("abandoned"), fn.cleanups.size()};
   }
   fn.team = this;
@@ -153,10 +179,10 @@ void emitBroadcast(
   helper.finish();
   if (fn.team && fn.team->cancelFlag) // the runtime's own barriers need every thread
     emitBarrier(fn, op);
-  const uint64_t size = fn.module.sizeOf(llvm::cast<llvm::AllocaInst>(record)->getAllocatedType());
+  // Only `copy` reads the record, so the runtime has no use for its size.
   callRuntimeAt(
       fn, op, "__kmpc_copyprivate", nullptr,
-      {fn.b.getInt64(size), record, helper.function, fn.b.CreateZExt(source, fn.b.getInt32Ty())})
+      {fn.b.getInt64(0), record, helper.function, fn.b.CreateZExt(source, fn.b.getInt32Ty())})
       ->setConvergent();
 }
 

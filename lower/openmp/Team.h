@@ -12,8 +12,9 @@ public:
   /// `forking` is the entry block of the code that starts the team.
   Team(FunctionLowering &body, ParallelOp parallel, llvm::BasicBlock *forking);
 
-  /// Memory that the whole team shares, zero at its start, on a cache line of its own.
-  llvm::Value *sharedCounter();
+  /// The first of `count` i64s that the whole team shares. They are zero at its start, and each
+  /// has a cache line of its own.
+  llvm::Value *sharedCounters(uint64_t count);
   bool shares(const llvm::Value *slot) const { return slots.contains(slot); }
 
   /// Emits the body, and after it the place where cancelled threads meet the others.
@@ -30,6 +31,9 @@ private:
   llvm::BasicBlock *forkEntry;
   llvm::SmallPtrSet<const llvm::Value *, 4> slots;
 };
+
+/// One of the counters that follow `first`.
+llvm::Value *counterAt(llvm::IRBuilderBase &b, llvm::Value *first, llvm::Value *index);
 
 /// Waits for the team. In a team that can be cancelled, this is a cancellation point.
 void emitBarrier(FunctionLowering &fn, Op op, Purpose purpose = Purpose::ImplicitBarrier);

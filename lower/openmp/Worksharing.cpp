@@ -22,6 +22,13 @@ void emitSection(FunctionLowering &fn, llvm::ArrayRef<Op> sections, llvm::Value 
 
 void emitCopyprivate(FunctionLowering &fn, SingleOp op, llvm::Value *isSource) {
   const auto clause = fn.take<CopyprivateClause>(op);
+  // A list would be one more cache miss for each thread. A GPU finds what to share through it.
+  if (clause.copyprivateVars().size() == 1 && !fn.module.platform.isGpu())
+    return emitBroadcast(fn, op, isSource, fn.value(clause.copyprivateVars()[0]),
+                         [&](FunctionLowering &helper, llvm::Value *to, llvm::Value *from) {
+                           assign(helper, fn.module.ir.lookup(clause.copyprivateSyms()[0]), from,
+                                  to);
+                         });
   llvm::Type *pointer = fn.b.getPtrTy();
   llvm::Value *list = fn.slot(llvm::ArrayType::get(pointer, clause.copyprivateVars().size()));
   for (auto [index, variable] : llvm::enumerate(clause.copyprivateVars()))
