@@ -127,11 +127,12 @@ void shareGuided(FunctionLowering &fn, Op op, Range range, llvm::Value *least, C
   });
 }
 
-/// libomp's `sched_type`.
+// Parts of libomp's `sched_type`.
+constexpr uint32_t dynamicKind = 35, monotonic = 1U << 29, nonmonotonic = 1U << 30;
+
 uint32_t runtimeKind(ScheduleClause clause, bool chunked, bool ordered, bool inOrder) {
   constexpr uint32_t staticChunked = 33, orderedOffset = 32;
-  constexpr uint32_t monotonic = 1U << 29, nonmonotonic = 1U << 30;
-  constexpr uint32_t kinds[] = {34, 34, 35, 36, 38, 37}; // in the order of ScheduleKind
+  constexpr uint32_t kinds[] = {34, 34, dynamicKind, 36, 38, 37}; // in the order of ScheduleKind
   const bool isStatic = clause.schedule() <= ScheduleKind::Static;
   const uint32_t kind = isStatic && chunked ? staticChunked : kinds[unsigned(clause.schedule())];
   if (ordered)
@@ -145,7 +146,7 @@ uint32_t runtimeKind(ScheduleClause clause, bool chunked, bool ordered, bool inO
 }
 
 /// The runtime counts in integers of the type of `chunk`, which must hold the size of the range.
-void shareByRuntime(FunctionLowering &fn, Op op, Range range, uint32_t kind, llvm::Value *chunk,
+void shareByRuntime(FunctionLowering &fn, Op op, Range range, llvm::Value *kind, llvm::Value *chunk,
                     ChunkBody body) {
   llvm::IRBuilder<> &b = fn.b;
   llvm::Type *type = chunk->getType();
@@ -163,10 +164,9 @@ void shareByRuntime(FunctionLowering &fn, Op op, Range range, uint32_t kind, llv
   };
   // Inclusive unsigned bounds from zero cannot say "nothing", so an empty loop is skipped.
   fn.emitIf(b.CreateIsNotNull(count), [&] {
-    callRuntimeAt(
-        fn, op, "__kmpc_dispatch_init" + width, nullptr,
-        {b.getInt32(kind), llvm::ConstantInt::get(type, 0), b.CreateSub(count, one), one, chunk},
-        Purpose::Loop);
+    callRuntimeAt(fn, op, "__kmpc_dispatch_init" + width, nullptr,
+                  {kind, llvm::ConstantInt::get(type, 0), b.CreateSub(count, one), one, chunk},
+                  Purpose::Loop);
     // The runtime frees a loop's buffer only once every thread has been told that it is over.
     fn.cleanups.emplace_back([&] { fn.emitWhile(next, [] {}); });
     fn.emitWhile(next, [&] { body({read(first), b.CreateAdd(read(last), b.getInt64(1))}); });
@@ -183,11 +183,26 @@ void stealByRuntime(FunctionLowering &fn, Op op, Range range, uint32_t kind, llv
   llvm::Value *size =
       b.CreateMul(chunk, b.CreateAdd(b.CreateLShr(b.CreateUDiv(count, chunk), 31), one));
   // A team of one gets all the numbers at once.
-  shareByRuntime(fn, op, {b.getInt64(0), divideRoundingUp(b, count, size)}, kind, b.getInt32(1),
-                 [&](Range numbers) {
+  shareByRuntime(fn, op, {b.getInt64(0), divideRoundingUp(b, count, size)}, b.getInt32(kind),
+                 b.getInt32(1), [&](Range numbers) {
                    body({b.CreateAdd(range.begin, b.CreateMul(numbers.begin, size)),
                          chunkAt(b, range, b.CreateSub(numbers.end, one), size).end});
                  });
+}
+
+// With `schedule(runtime)` libomp takes the modifier from the environment too, whatever the loop
+// says. So a schedule that could steal is passed as the `monotonic: dynamic` that it stands for.
+void shareInOrderAsSet(FunctionLowering &fn, Op op, Range range, uint32_t kind, ChunkBody body) {
+  constexpr uint32_t setToDynamic = 2, setToStealing = 102; // as `omp_sched_t`
+  llvm::IRBuilder<> &b = fn.b;
+  llvm::Value *setKind = fn.slot(b.getInt32Ty()), *setChunk = fn.slot(b.getInt32Ty());
+  callRuntime(fn, "omp_get_schedule", nullptr, {setKind, setChunk});
+  llvm::Value *set = b.CreateLoad(b.getInt32Ty(), setKind);
+  llvm::Value *maySteal = b.CreateOr(b.CreateICmpEQ(set, b.getInt32(setToDynamic)),
+                                     b.CreateICmpEQ(set, b.getInt32(setToStealing)));
+  shareByRuntime(fn, op, range,
+                 b.CreateSelect(maySteal, b.getInt32(dynamicKind | monotonic), b.getInt32(kind)),
+                 b.CreateSExt(b.CreateLoad(b.getInt32Ty(), setChunk), b.getInt64Ty()), body);
 }
 
 /// The chunk size; null if none is given. `simd` rounds it up to whole vectors.
@@ -243,8 +258,11 @@ void shareAmongThreads(FunctionLowering &fn, Op op, Range range, bool inOrder, C
     shareGuided(fn, op, range, chunk, body);
   else if (kind == ScheduleKind::Dynamic && !needsRuntime && !inOrder && !platform.isGpu())
     stealByRuntime(fn, op, range, forRuntime, chunk, body);
+  else if (kind == ScheduleKind::Runtime && inOrder && !ordered && !platform.isGpu())
+    shareInOrderAsSet(fn, op, range, forRuntime, body);
   else if (needsRuntime || !isStatic)
-    shareByRuntime(fn, op, range, forRuntime, chunk ? chunk : fn.b.getInt64(1), body);
+    shareByRuntime(fn, op, range, fn.b.getInt32(forRuntime), chunk ? chunk : fn.b.getInt64(1),
+                   body);
   else if (chunk)
     shareRoundRobin(fn, range, platform.worker(fn, Level::Team), chunk, body);
   else
