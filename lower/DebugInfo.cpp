@@ -13,9 +13,12 @@ namespace davit {
 namespace {
 
 /// The module learns of the unit only once the lowering has succeeded.
-llvm::DICompileUnit *createCompileUnit(llvm::Module &module, Location location) {
+llvm::DICompileUnit *createCompileUnit(llvm::Module &module, Location location,
+                                       const llvm::DICompileUnit *ofHost) {
   llvm::SmallString<128> folder;
-  if (llvm::sys::fs::current_path(folder))
+  if (ofHost)
+    folder = ofHost->getDirectory();
+  else if (llvm::sys::fs::current_path(folder))
     folder.clear();
   const llvm::StringRef name = location.file ? location.file.str() : module.getSourceFileName();
   llvm::Module scratch("", module.getContext());
@@ -113,7 +116,7 @@ void ModuleLowering::describe(llvm::Function *function, Location location,
   if (!outer && !options.debugInfo)
     return;
   if (!outer && !compileUnit) {
-    compileUnit = createCompileUnit(output, location);
+    compileUnit = createCompileUnit(output, location, hostsCompileUnit);
     ownsCompileUnit = true;
   }
   llvm::DICompileUnit *unit = outer ? outer->getUnit() : compileUnit;

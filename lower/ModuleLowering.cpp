@@ -63,6 +63,12 @@ const mpi::Library &ModuleLowering::mpi() {
   return *mpiLibrary;
 }
 
+void ModuleLowering::becomeDeviceOf(const ModuleLowering &host) {
+  isDevice = true;
+  types = host.types;
+  hostsCompileUnit = host.compileUnit;
+}
+
 void ModuleLowering::requestHostDefinitions(Op except) {
   for (const Op op : ir.ops()) {
     const bool defines = !op.region(0).empty() || op.as<GlobalOp>().value();

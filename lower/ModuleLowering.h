@@ -49,6 +49,8 @@ public:
   Offloading *offloading = nullptr;
   bool isDevice = false;
 
+  /// Makes this the lowering for a device of `host`, which knows the host's types and folder.
+  void becomeDeviceOf(const ModuleLowering &host);
   /// Asks for every definition that belongs on the host, but for `except`.
   void requestHostDefinitions(Op except = {});
   /// Emits the bodies of all that has been asked for, and of what they ask for in turn.
@@ -61,7 +63,6 @@ public:
   llvm::FunctionType *functionType(Type type);
   /// Lowers `source` to one of the host's own types, such as a named struct, from now on.
   void useHostType(Type source, llvm::Type *host) { types.try_emplace(source.word(), host); }
-  void useHostTypesOf(const ModuleLowering &host) { types = host.types; }
   llvm::Constant *constant(Constant value);
   uint64_t sizeOf(llvm::Type *type) const;
 
@@ -132,6 +133,7 @@ private:
   std::unique_ptr<llvm::OpenMPIRBuilder> builder;
   std::unique_ptr<mpi::Library> mpiLibrary;
   llvm::DICompileUnit *compileUnit = nullptr;
+  const llvm::DICompileUnit *hostsCompileUnit = nullptr; ///< On a device.
   bool ownsCompileUnit = false;
 };
 

@@ -1,5 +1,7 @@
 #include "lower/api/FragmentBuilder.h"
 
+#include "lower/target/HostDefinitions.h"
+
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IRBuilder.h>
@@ -26,6 +28,12 @@ FragmentBuilder::FragmentBuilder(Module &target, const llvm::IRBuilderBase &at, 
   operands.name = target.symbol((host.getName().split("_fragment").first + "_fragment").str());
   operands.type = target.functionType({}, {});
   operands.linkage = Linkage::Internal;
+  llvm::SmallVector<Attribute> processor;
+  for (const llvm::StringRef setting : processorSettings)
+    if (const llvm::Attribute given = host.getFnAttribute(setting); given.isValid())
+      processor.push_back(
+          {.name = target.name(setting), .text = target.name(given.getValueAsString())});
+  operands.attributes = target.attributes(processor);
   function = createFunc(operands);
   setInsertionPointToEnd(appendBlock(function.body()));
 }

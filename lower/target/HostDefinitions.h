@@ -11,6 +11,10 @@ namespace davit {
 /// it.
 inline constexpr llvm::StringLiteral unfinishedKey = "davit.unfinished";
 
+/// The attributes of a function that say what processor it is for.
+inline constexpr llvm::StringLiteral processorSettings[] = {"target-cpu", "target-features",
+                                                            "tune-cpu"};
+
 /// Variables of the device, each with the host's from which it was copied.
 using HostCopies = llvm::SmallVector<std::pair<llvm::GlobalVariable *, llvm::GlobalVariable *>>;
 

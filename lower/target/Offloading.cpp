@@ -153,8 +153,7 @@ void Offloading::emitDeviceModule() {
   ModuleLowering device(host.ir, module, host.options,
                         kind == DeviceKind::Cpu ? static_cast<Platform &>(libomp) : gpu,
                         deviceDiagnostics);
-  device.isDevice = true;
-  device.useHostTypesOf(host);
+  device.becomeDeviceOf(host);
   llvm::MapVector<Op, llvm::Function *> kernels;
   for (const auto &[op, name] : kernelNames)
     kernels[op] = emitKernel(device, op.as<TargetOp>(), name);
@@ -196,6 +195,11 @@ llvm::Function *Offloading::emitKernel(ModuleLowering &device, TargetOp op, llvm
       name, device.output);
   kernel->setVisibility(llvm::GlobalValue::ProtectedVisibility);
   kernel->setDoesNotThrow();
+  // The `cpu` device is the host's processor, whose instructions the region may use.
+  for (const llvm::StringRef setting : processorSettings)
+    if (const auto given = AttributesClause(op.topLevel()).attributes().find(setting);
+        given && kind == DeviceKind::Cpu)
+      kernel->addFnAttr(setting, given->text.str());
   device.adopt(kernel, op.location());
   device.describe(kernel, op.location());
 

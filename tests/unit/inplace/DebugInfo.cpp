@@ -148,6 +148,7 @@ TEST_CASE("kernels and the functions copied for them have line tables") {
       CHECK_EQ(modules[0]->getNamedMetadata("llvm.dbg.cu")->getNumOperands(), 1);
       const llvm::Instruction &copied = modules[0]->getFunction("helper")->front().front();
       CHECK_EQ(copied.getDebugLoc().getLine(), helperLine);
+      CHECK_EQ(copied.getFunction()->getSubprogram()->getDirectory().str(), "/project");
     }
     if (device == "sm_90")
       host.assembleIfPossible();

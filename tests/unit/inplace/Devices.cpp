@@ -106,6 +106,25 @@ TEST_CASE("team-level code of a callback is guarded, unless that would not be sa
   }));
 }
 
+TEST_CASE("outlined bodies and cpu kernels are compiled for the processor of the host's function") {
+  Host host("cpu");
+  host.function->addFnAttr("target-features", "+avx2");
+  host.function->addFnAttr(llvm::Attribute::NoReturn);
+  int bodies = 0;
+  host.lower([&](Ops &o) {
+    o.target([&] {
+      o.parallel(2, [&] {
+        o.code({}, [&](IRBuilder &b, Operands) {
+          const llvm::Function &body = *b.GetInsertBlock()->getParent();
+          bodies += body.getFnAttribute("target-features").getValueAsString() == "+avx2" &&
+                    !body.doesNotReturn();
+        });
+      });
+    });
+  });
+  CHECK_EQ(bodies, 2);
+}
+
 TEST_CASE("a team-level slot of a callback is shared with the team") {
   onEachDevice([](Host &host) {
     host.lower([](Ops &o) {

@@ -37,6 +37,25 @@ TEST_CASE("one JIT loads and unloads modules whose symbols and kernels have the 
   }
 }
 
+TEST_CASE("modules come and go beside one that stays") {
+  Host resident("cpu");
+  resident.staysLoaded = true;
+  lowerMixture(resident, 1);
+  CHECK_EQ(resident.run(), "10 3 3");
+  for (int64_t amount = 2; amount <= 4; ++amount) {
+    Host host("cpu");
+    llvm::GlobalVariable *mapped =
+        host.global("mapped", amount, llvm::GlobalValue::InternalLinkage);
+    host.lower([&](Ops &o) {
+      TargetDataOperands data;
+      data.maps = {o.map(o.f.use(mapped), 1)};
+      o.f.createTargetData(
+          data, [&](Args) { o.target([&] { o.add(o.cells, o.load(o.f.use(mapped))); }); });
+    });
+    CHECK_EQ(host.run(), show({amount}));
+  }
+}
+
 TEST_CASE("thread-local threadprivate copies do not outlive their module") {
   for (int64_t start = 1; start <= 3; ++start) {
     Host host;
