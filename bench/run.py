@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from suite import chart, library, lowering, mpi, programs, report
+from suite import chart, docs, library, lowering, mpi, programs, report
 from suite.bench import SOURCES, Bench, Failure, progress
 from suite.results import Table
 
@@ -32,7 +32,7 @@ def positive(text: str) -> int:
     return int(text)
 
 
-def parse_arguments() -> tuple[Bench, list[str]]:
+def parse_arguments() -> tuple[Bench, list[str], bool]:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     add = parser.add_argument
     add("groups", nargs="*", type=group, metavar="GROUP",
@@ -43,42 +43,48 @@ def parse_arguments() -> tuple[Bench, list[str]]:
     add("--scale", type=positive, default=1, metavar="N", help="lower N times larger inputs")
     add("--build", type=Path, default=SOURCES.parent / "build", metavar="FOLDER",
         help="the build to measure")
+    add("--docs", action="store_true", help="put the figures and the chart into docs/")
     given = parser.parse_args()
+    if given.docs and (given.groups or given.only):
+        parser.error("--docs needs a whole run, with no GROUP and no --only")
     bench = Bench(given.build.resolve(), given.rounds, given.threads, given.scale, given.only)
-    return bench, given.groups or list(GROUPS)
+    return bench, given.groups or list(GROUPS), given.docs
 
 
 def describe_setting(bench: Bench) -> dict[str, str]:
     processors = [line.partition(":")[2].strip() for line in bench.run(["lscpu"]).splitlines()
                   if line.startswith("Model name")]
-    tools: dict[str, str | Path] = {"davit": bench.davit, "flang": "flang-22",
-                                    "gfortran": "gfortran"}
-    versions = {name: bench.run([tool, "--version"]).splitlines()[0]
-                for name, tool in tools.items()}
     return {"processor": ", ".join(processors), "cores": str(len(os.sched_getaffinity(0))),
-            "threads": str(bench.threads), "rounds": str(bench.rounds), **versions}
+            "threads": str(bench.threads), "rounds": str(bench.rounds),
+            "llvm": bench.run(["llvm-config-22", "--version"]).strip(),
+            "gfortran": bench.run(["gfortran", "-dumpfullversion"]).strip()}
 
 
-def run(bench: Bench, groups: list[str]) -> None:
+def write(path: Path, content: str) -> None:
+    path.write_text(content)
+    print(f"Wrote {os.path.relpath(path)}")
+
+
+def run(bench: Bench, groups: list[str], for_docs: bool) -> None:
     setting = describe_setting(bench)
     tables = []
     for name in groups:
         measured = [table for table in GROUPS[name](bench) if table.rows]
         progress("")
         for table in measured:
-            print(report.markdown(table), flush=True)
+            print(f"{table.title}\n\n{report.markdown(table)}", flush=True)
         tables += measured
     if not tables:
         raise Failure(f"no case has '{bench.only}' in its name")
     print(report.summary(tables))
 
-    files = {"results.json": report.as_json(setting, tables)}
+    results, page = bench.build / "bench", SOURCES.parent / "docs" / "performance.md"
+    write(results / "results.json", report.as_json(setting, tables))
     if any(table.charted for table in tables):
-        files["performance.svg"] = chart.draw(tables)
-    for name, content in files.items():
-        path = bench.build / "bench" / name
-        path.write_text(content)
-        print(f"Wrote {os.path.relpath(path)}")
+        write(results / "performance.svg", chart.draw(tables))
+    if for_docs:
+        write(page, docs.refresh(page.read_text(), setting, tables))
+        write(page.with_suffix(".svg"), chart.draw(tables))
 
 
 def main() -> int:

@@ -41,10 +41,11 @@ class Bench:
         return self.only in case
 
     def run(self, command: Command, folder: Path | None = None) -> str:
-        """Runs a command with each runtime's default settings, and returns its output."""
+        """Runs a command with the same settings for every runtime, and returns its output."""
         environment = {name: value for name, value in os.environ.items()
                        if not name.startswith(("OMP_", "KMP_", "GOMP_"))}
-        environment |= {"OMP_NUM_THREADS": str(self.threads), "OMP_PROC_BIND": "true"}
+        environment |= {"OMP_NUM_THREADS": str(self.threads), "OMP_PROC_BIND": "true",
+                        "OMP_WAIT_POLICY": "active"}
         done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True,
                               stdin=subprocess.DEVNULL)
         if done.returncode != 0:

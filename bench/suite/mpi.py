@@ -1,4 +1,4 @@
-"""MPI calls from Davit's ops beside the same calls from C, on two ranks of MPICH."""
+"""MPI calls from Davit's ops beside the same calls from C, on two ranks of Open MPI."""
 
 import statistics
 from collections import defaultdict
@@ -11,23 +11,27 @@ OVER_C = "Over C"
 
 
 def measure(bench: Bench) -> list[Table]:
-    progress("mpi: compiling")
     folder, source = bench.folder("mpi"), SOURCES / "mpi" / "messages"
-    bench.run([bench.davit, "build", "-O2", "--mpi=mpich", f"{source}.dvt", "-o", folder / "Davit"])
-    bench.run(["mpicc.mpich", "-cc=clang-22", "-O2", f"{source}.c", "-o", folder / "C"])
+    bench.compile([bench.davit, "build", "-O2", "--mpi=openmpi"], [source.with_suffix(".dvt")],
+                  folder / "Davit")
+    bench.compile(["clang-22", "-O2", *bench.run(["mpicc.openmpi", "--showme"]).split()[1:]],
+                  [source.with_suffix(".c")], folder / "C")
 
     times: dict[str, dict[str, Samples]] = defaultdict(lambda: {"Davit": Samples(), "C": Samples()})
     checksums = defaultdict(list)
-    progress("mpi: running")
+    progress("mpi")
     for name in interleaved(["Davit", "C"], bench.rounds):
         batches = defaultdict(list)
-        output = bench.run(["mpiexec.mpich", "-bind-to", "core", "-n", "2", folder / name])
+        output = bench.run(["mpiexec.openmpi", "--allow-run-as-root", "--bind-to", "core", "-n",
+                            "2", folder / name])
         for line in output.splitlines():
             case, seconds, checksum = line.split(";")
             batches[case].append(float(seconds))
             checksums[case].append((name, float(checksum)))
         for case, values in batches.items():
             times[case][name].values.append(statistics.median(values))
+        if not any(map(bench.wants, times)):
+            break
 
     rows = []
     for case in filter(bench.wants, times):

@@ -32,19 +32,20 @@ def markdown(table: Table) -> str:
     widths = [max(map(len, column)) for column in zip(*lines)]
     lines.insert(1, ["-" * widths[0], *("-" * (width - 1) + ":" for width in widths[1:])])
     padded = [[line[0].ljust(widths[0]), *map(str.rjust, line[1:], widths[1:])] for line in lines]
-    return f"{table.title}\n\n" + "".join(f"| {' | '.join(line)} |\n" for line in padded)
+    return "".join(f"| {' | '.join(line)} |\n" for line in padded)
 
 
 def miss_text(row: Row, goal: Goal) -> str:
     bound = f"at most {goal.most:g}" if goal.most else f"at least {goal.least:g}"
-    return f"  {row.name}: {goal.column} is {cell_text(row.cells[goal.column])}, not {bound}"
+    return f"- {row.name}: {goal.column} is {cell_text(row.cells[goal.column])}, not {bound}"
 
 
 def summary(tables: Sequence[Table]) -> str:
     rows = [row for table in tables for row in table.rows]
     goals = sum(len(row.goals) for row in rows)
     misses = [miss_text(row, goal) for row in rows for goal in row.missed()]
-    return "\n".join([f"{goals - len(misses)} of {goals} goals are met.", *misses])
+    lines = [f"{goals - len(misses)} of {goals} goals are met.", *misses]
+    return "".join(f"{line}\n" for line in lines)
 
 
 def as_json(setting: dict[str, str], tables: Sequence[Table]) -> str:

@@ -22,14 +22,15 @@ class Samples:
 
     @property
     def noise(self) -> float:
-        """Half the width of the median's 95% confidence interval, as a fraction of the median.
+        """Half the width of the median's 99% confidence interval, as a fraction of the median.
 
-        This is the notch of a box plot: 1.57 interquartile ranges over the root of the count.
+        A median's standard error is 0.93 interquartile ranges over the root of the count. With
+        dozens of rows that are level, a 95% interval would show a false loss in most runs.
         """
         if len(self.values) < 2:
             return 0
         low, _, high = statistics.quantiles(self.values, method="inclusive")
-        return 1.57 * (high - low) / math.sqrt(len(self.values)) / self.median
+        return 2.58 * 0.93 * (high - low) / math.sqrt(len(self.values)) / self.median
 
 
 @dataclass(frozen=True)

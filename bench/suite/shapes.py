@@ -1,12 +1,15 @@
 """Fortran programs of a given shape and size, and flang's MLIR for them."""
 
 import hashlib
+import os
+import select
+import subprocess
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from .bench import Bench, progress
+from .bench import Bench, Failure, progress
 
 DECLARATIONS = "  integer :: n, i\n  real(8) :: x(n), y(n), s\n"
 
@@ -59,6 +62,22 @@ NESTS = Shape("10 nests, {} deep", nests, 9, scales=False)
 SHAPES = [FUNCTIONS, ONE_FUNCTION, KERNELS, NESTS]
 
 
+def stop_at_mlir(command: list[str], source: str, folder: Path) -> bytes:
+    """Stops flang once it has written its MLIR, since its own translation can take far longer."""
+    (folder / "input.f90").write_text(source)
+    os.mkfifo(folder / "input-llvmir.mlir")
+    # Until a writer comes, a pipe that was opened like this is not ready to be read.
+    with (open(os.open(folder / "input-llvmir.mlir", os.O_RDONLY | os.O_NONBLOCK), "rb") as pipe,
+          subprocess.Popen(command, cwd=folder, stderr=subprocess.PIPE, text=True) as flang):
+        while not select.select([pipe], [], [], 0.1)[0]:
+            if flang.poll() is not None:
+                raise Failure(f"flang wrote no MLIR\n{flang.communicate()[1]}")
+        os.set_blocking(pipe.fileno(), True)
+        mlir = pipe.read()
+        flang.kill()
+    return mlir
+
+
 def mlir_for(bench: Bench, shape: Shape, size: int) -> Path:
     """flang's MLIR in generic form, with locations. It is kept for later runs."""
     source = shape.source(size)
@@ -73,8 +92,7 @@ def mlir_for(bench: Bench, shape: Shape, size: int) -> Path:
     if not path.exists():
         progress(f"flang makes the input: {shape.label.format(size)}")
         with tempfile.TemporaryDirectory(dir=path.parent) as name:
-            folder = Path(name)
-            (folder / "input.f90").write_text(source)
-            bench.run(command, folder)
-            (folder / "input-llvmir.mlir").rename(path)
+            whole = Path(name) / "whole.mlir"
+            whole.write_bytes(stop_at_mlir(command, source, Path(name)))
+            whole.rename(path)
     return path
