@@ -27,6 +27,12 @@ def functions(count: int) -> str:
     return "".join(subroutine(i, loop("parallel do", i)) for i in range(count))
 
 
+def sharing_a_module(count: int) -> str:
+    module = "module state\n  real(8) :: x(100), y(100), s\nend module\n"
+    return module + "".join(f"subroutine work{i}(n)\n  use state\n{loop('parallel do', i)}end\n"
+                            for i in range(count))
+
+
 def one_function(count: int) -> str:
     return subroutine(0, "".join(loop("parallel do", i) for i in range(count)))
 
@@ -55,11 +61,12 @@ class Shape:
 
 
 FUNCTIONS = Shape("{} functions of one loop", functions, 100)
+SHARING = Shape("{} functions sharing a module", sharing_a_module, 100)
 ONE_FUNCTION = Shape("one function of {} loops", one_function, 100)
 KERNELS = Shape("{} kernels", kernels, 100, offload="cpu")
 # flang loses track of variables in a nest that is 100 deep, so this shape cannot grow.
 NESTS = Shape("10 nests, {} deep", nests, 9, scales=False)
-SHAPES = [FUNCTIONS, ONE_FUNCTION, KERNELS, NESTS]
+SHAPES = [FUNCTIONS, SHARING, ONE_FUNCTION, KERNELS, NESTS]
 
 
 def stop_at_mlir(command: list[str], source: str, folder: Path) -> bytes:

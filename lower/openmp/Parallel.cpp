@@ -14,6 +14,7 @@
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Frontend/OpenMP/OMPIRBuilder.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Local.h>
 
@@ -106,6 +107,8 @@ public:
         },
         [](InsertPoint) { return llvm::Error::success(); }, nullptr,
         places.threads ? parameters[*places.threads] : nullptr, procBind, false));
+    for (auto [use, global] : hiddenGlobals)
+      use->set(global);
     fn.b.SetInsertPoint(after.getBlock());
     fn.b.CreateRetVoid();
     outline(builder);
@@ -134,6 +137,20 @@ private:
     });
     moveStraySlots(ofBuilder);
     llvm::EliminateUnreachableBlocks(*fn.function);
+    hideGlobals();
+  }
+
+  /// The builder would offer each global to the callback too, and for that walk all its uses in the
+  /// module, which is quadratic where many regions share one.
+  void hideGlobals() {
+    for (llvm::Instruction &instruction : llvm::instructions(*fn.function)) {
+      for (llvm::Use &use : instruction.operands()) {
+        if (auto *global = llvm::dyn_cast<llvm::GlobalVariable>(use)) {
+          hiddenGlobals.emplace_back(&use, global);
+          use.set(llvm::PoisonValue::get(global->getType()));
+        }
+      }
+    }
   }
 
   void emitBody() {
@@ -217,6 +234,7 @@ private:
   DataSharing sharing;
   llvm::SmallVector<llvm::Value *> parameters, storageSlots;
   llvm::SmallVector<llvm::Instruction *> placeholders;
+  llvm::SmallVector<std::pair<llvm::Use *, llvm::GlobalVariable *>> hiddenGlobals;
   llvm::BranchInst *neverTaken = nullptr;
 };
 
