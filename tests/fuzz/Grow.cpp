@@ -1,10 +1,12 @@
-// Fuzzes without libFuzzer: grows programs from nothing, one for each seed, and exercises every
-// step. `fuzz-grow FIRST COUNT` prints the program that breaks a promise or crashes.
+// Fuzzes without libFuzzer: grows a program for each seed, from one of the given files or from
+// nearly nothing, and exercises every step. It prints the program that breaks a promise or crashes.
 
 #include "tests/fuzz/Fuzz.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Error.h>
 #include <llvm/Support/InitLLVM.h>
+#include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/PrettyStackTrace.h>
 #include <llvm/Support/raw_ostream.h>
 
@@ -19,14 +21,20 @@ constexpr const char *beginnings[] = {
 int main(int argc, char **argv) {
   const llvm::InitLLVM init(argc, argv);
   unsigned first = 0, count = 0, tried = 0, lowered = 0;
-  if (argc != 3 || !llvm::to_integer(argv[1], first) || !llvm::to_integer(argv[2], count)) {
-    llvm::errs() << "usage: fuzz-grow FIRST COUNT\n";
+  if (argc < 3 || !llvm::to_integer(argv[1], first) || !llvm::to_integer(argv[2], count)) {
+    llvm::errs() << "usage: fuzz-grow FIRST COUNT [FILE...]\n";
     return 2;
   }
+  std::vector<std::string> starts(std::begin(beginnings), std::end(beginnings));
+  const llvm::ExitOnError check("fuzz-grow: ");
+  for (const char *path : llvm::ArrayRef(argv, argc).drop_front(3))
+    starts.emplace_back(
+        check(llvm::errorOrToExpected(llvm::MemoryBuffer::getFile(path)))->getBuffer());
+
   constexpr unsigned steps = 25;
   for (unsigned seed = first; seed < first + count; ++seed) {
     Random random(seed);
-    std::string program = random.pick(beginnings);
+    std::string program = random.pick(starts);
     for (unsigned step = 0; step < steps; ++step, ++tried) {
       const std::string next =
           random.oneIn(6) ? mutateTokens(program, program, random) : mutateOps(program, random);
