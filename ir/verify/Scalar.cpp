@@ -146,6 +146,9 @@ void checkCall(OpCheck &check, CallOp call) {
     check.error("the callee takes " + llvm::Twine(signature.isVariadic() ? "at least " : "") +
                 llvm::Twine(signature.size()) + " argument(s), not " + llvm::Twine(count));
   checkArgumentAttributes(check, count);
+  const auto exit = call.next().as<ReturnOp>();
+  check.require(call.tail() != TailKind::Must || (exit && exit.value() == call.result()),
+                "a call with 'tail(must)' is followed by the 'return' of its result");
 }
 
 void checkWeights(OpCheck &check, size_t destinations) {

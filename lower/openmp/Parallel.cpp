@@ -30,6 +30,23 @@ struct Places {
   std::optional<unsigned> threads;
 };
 
+/// CodeExtractor gives up on a region with one of these calls, and the builder then crashes.
+void refuseWhatCannotMove(FunctionLowering &fn, Op op) {
+  for (llvm::Instruction &each : llvm::make_early_inc_range(llvm::instructions(fn.function))) {
+    auto *call = llvm::dyn_cast<llvm::CallInst>(&each);
+    if (!call ||
+        !(call->isMustTailCall() || call->getIntrinsicID() == llvm::Intrinsic::eh_typeid_for ||
+          (call->getIntrinsicID() == llvm::Intrinsic::stackrestore &&
+           llvm::isa<llvm::Argument>(call->getArgOperand(0)))))
+      continue;
+    fn.error(op, "the call of '" + call->getCalledOperand()->getName() +
+                     "' is tied to the enclosing function, so the region cannot be outlined");
+    if (!call->use_empty())
+      call->replaceAllUsesWith(llvm::PoisonValue::get(call->getType()));
+    call->eraseFromParent();
+  }
+}
+
 llvm::omp::ProcBindKind takeProcBind(FunctionLowering &fn, Op op) {
   // libomp knows `primary` by its older name.
   static constexpr llvm::omp::ProcBindKind kinds[] = {
@@ -136,6 +153,7 @@ private:
       emitBody();
     });
     moveStraySlots(ofBuilder);
+    refuseWhatCannotMove(fn, op);
     llvm::EliminateUnreachableBlocks(*fn.function);
     hideGlobals();
   }
@@ -207,6 +225,7 @@ private:
     auto &passedDirectly = builder.OutlineInfos.back().ExcludeArgsFromAggregate;
     llvm::append_range(passedDirectly, parameters);
     llvm::append_range(passedDirectly, llvm::make_pointer_range(*forkEntry));
+    refuseWhatCannotMove(fn, op); // the private copies' recipes have come since
     builder.finalize(fn.function);
 
     llvm::Function *outlined = neverTaken->getFunction();

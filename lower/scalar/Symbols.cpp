@@ -4,6 +4,7 @@
 #include "lower/scalar/Folding.h"
 
 #include <llvm/Analysis/ConstantFolding.h>
+#include <llvm/IR/Intrinsics.h>
 
 namespace davit {
 namespace {
@@ -57,7 +58,19 @@ llvm::GlobalObject *createVariable(ModuleLowering &module, GlobalOp op) {
       unsigned(op.addressSpace()));
 }
 
-void applyLinkerClauses(llvm::GlobalObject &object, Op op) {
+/// Of the names that LLVM keeps for itself, the IR may only declare intrinsics.
+bool misusesReservedName(llvm::GlobalObject &object, Op op) {
+  if (!op.symbol().str().starts_with("llvm."))
+    return false;
+  auto *function = llvm::dyn_cast<llvm::Function>(&object);
+  llvm::SmallVector<llvm::Type *> overloads;
+  return !function || isDefinition(op) ||
+         !llvm::Intrinsic::getIntrinsicSignature(function, overloads) ||
+         llvm::Intrinsic::getName(function->getIntrinsicID(), overloads, function->getParent(),
+                                  function->getFunctionType()) != function->getName();
+}
+
+void applyLinkerClauses(ModuleLowering &module, llvm::GlobalObject &object, Op op) {
   if (!object.hasLocalLinkage())
     object.setVisibility(visibilities[unsigned(VisibilityClause(op).visibility())]);
   if (DsoLocalClause(op))
@@ -73,6 +86,11 @@ void applyLinkerClauses(llvm::GlobalObject &object, Op op) {
   }
   if (const ComdatClause clause{op}; clause && !object.hasCommonLinkage() &&
                                      !object.hasAvailableExternallyLinkage() && isDefinition(op)) {
+    // LLVM's code generator would end the process.
+    if (module.output.getTargetTriple().isOSBinFormatELF() && clause.comdat() != ComdatKind::Any &&
+        clause.comdat() != ComdatKind::NoDeduplicate)
+      return module.diagnostics.error(op.location(),
+                                      "ELF has only the comdats 'any' and 'no_deduplicate'");
     llvm::Comdat *comdat = object.getParent()->getOrInsertComdat(
         clause.comdatKey() ? clause.comdatKey().str() : op.symbol().str());
     comdat->setSelectionKind(comdatKinds[unsigned(clause.comdat())]);
@@ -176,7 +194,13 @@ llvm::GlobalValue *ModuleLowering::declare(Op op) {
 
   llvm::GlobalObject *object = op.is<FuncOp>() ? createFunction(*this, op.as<FuncOp>())
                                                : createVariable(*this, op.as<GlobalOp>());
-  applyLinkerClauses(*object, op);
+  if (misusesReservedName(*object, op)) {
+    diagnostics.error(
+        op.location(),
+        "a name that starts with 'llvm.' must declare an intrinsic, with its exact type");
+    object->setName(""); // or the lowering's own calls of the intrinsic would find it
+  }
+  applyLinkerClauses(*this, *object, op);
   adopt(object, op.location());
   if (existing)
     superseded.emplace_back(llvm::cast<llvm::GlobalObject>(existing), op.symbol());

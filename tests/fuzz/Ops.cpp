@@ -20,8 +20,37 @@ using detail::Word;
 
 constexpr int64_t integers[] = {0,  1,   1,  2,  2,         3,         4,        8,
                                 16, 100, -1, -3, INT32_MAX, INT64_MAX, INT64_MIN};
-constexpr const char *strings[] = {"a",         "b",           "",         "llvm.sqrt",
-                                   "llvm.smax", "llvm.memcpy", "llvm.trap"};
+constexpr const char *strings[] = {"a",
+                                   "b",
+                                   "",
+                                   "llvm.sqrt",
+                                   "llvm.smax",
+                                   "llvm.memcpy",
+                                   "llvm.trap",
+                                   "llvm.stacksave",
+                                   "llvm.stackrestore",
+                                   "llvm.lifetime.start",
+                                   "llvm.va_start"};
+/// Names that mean something to LLVM, to a runtime or to the lowering.
+constexpr const char *takenNames[] = {"main",
+                                      "malloc",
+                                      "free",
+                                      "llvm.used",
+                                      "llvm.global_ctors",
+                                      "llvm.compiler.used",
+                                      "llvm.umin.i64",
+                                      "__kmpc_barrier",
+                                      "__kmpc_fork_call",
+                                      "__kmpc_global_thread_num",
+                                      "__kmpc_critical",
+                                      "__kmpc_omp_task_alloc",
+                                      "__kmpc_alloc_shared",
+                                      "__tgt_target_kernel",
+                                      "__davit_start_region",
+                                      "omp_get_thread_num",
+                                      ".gomp_critical_user_a.var",
+                                      "MPI_Send",
+                                      "ompi_mpi_comm_world"};
 constexpr const char *attributeNames[] = {"noalias",      "align",        "byval",
                                           "sret",         "zeroext",      "noinline",
                                           "alwaysinline", "unroll.count", "memory"};
@@ -139,9 +168,8 @@ Value Mutator::makeOperand(Op op, unsigned field, size_t row) {
 
 Symbol Mutator::makeSymbol(const FieldInfo &field) {
   if (field.detail.empty())
-    return module.symbol(
-        random.oneIn(20) ? random.pick(std::array{"main", "malloc", "__kmpc_barrier", "MPI_Send"})
-                         : "s" + std::to_string(random.below(1000)));
+    return module.symbol(random.oneIn(3) ? random.pick(takenNames)
+                                         : "s" + std::to_string(random.below(1000)));
   const llvm::StringRef kind = random.pick(llvm::to_vector(llvm::split(field.detail, ' ')));
   llvm::SmallVector<Op> fitting(module.ops());
   llvm::erase_if(fitting, [&](Op op) { return op.mnemonic() != kind; });
