@@ -143,7 +143,8 @@ void DataSharing::enterLinears() {
                  clause.linearVarsArguments())) {
     llvm::Type *type = fn.type(of);
     llvm::Value *original = fn.value(operand), *own = fn.slot(type, argument.name().str());
-    linears.push_back({type, original, own, fn.b.CreateLoad(type, original),
+    llvm::Value *start = linearStarts.lookup(operand);
+    linears.push_back({type, original, own, start ? start : fn.b.CreateLoad(type, original),
                        fn.integer(step, type->isPointerTy() ? fn.b.getInt64Ty() : type)});
     fn.bind(argument, own);
     fn.privateCopies.insert(own);

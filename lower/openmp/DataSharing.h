@@ -41,6 +41,11 @@ public:
 
   // Loops and sections.
 
+  /// The values that linear variables start from, by their operands, where `enter` would read them
+  /// too late.
+  using LinearStarts = llvm::DenseMap<Value, llvm::Value *>;
+  LinearStarts linearStarts;
+
   /// Whether an original is both read on entry and written later, or the clause asks for a barrier.
   bool needsEntryBarrier() const;
   bool tracksStores() const { return iteration != nullptr; }

@@ -42,6 +42,7 @@ public:
     // Static schedules are `reproducible` as they are.
     anyOrder |= fn.take<OrderClause>(op) || op.is<LoopOp>();
     DataSharing sharing(fn, op, level);
+    sharing.linearStarts = linearStarts;
     sharing.enter();
     emitInside(op, sharing);
     sharing.leave();
@@ -61,6 +62,7 @@ public:
   }
 
   std::optional<Range> taskRange;
+  DataSharing::LinearStarts linearStarts;
 
 private:
   /// Notes what the wrapper does to the loop, and returns who shares its variables' originals.
@@ -153,8 +155,10 @@ private:
 
 } // namespace
 
-void emitTaskIterations(FunctionLowering &fn, TaskloopOp op, DataSharing &sharing, Range range) {
+void emitTaskIterations(FunctionLowering &fn, TaskloopOp op, DataSharing &sharing, Range range,
+                        DataSharing::LinearStarts linearStarts) {
   Composite composite(fn);
+  composite.linearStarts = std::move(linearStarts);
   composite.taskRange = range;
   composite.emitInside(op, sharing);
 }

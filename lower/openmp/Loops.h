@@ -6,6 +6,8 @@
 namespace davit {
 
 /// Emits what a taskloop wraps, for the iterations of one task, whose copies have been made.
-void emitTaskIterations(FunctionLowering &fn, TaskloopOp op, DataSharing &sharing, Range range);
+/// `linearStarts` is for the `simd` inside.
+void emitTaskIterations(FunctionLowering &fn, TaskloopOp op, DataSharing &sharing, Range range,
+                        DataSharing::LinearStarts linearStarts);
 
 } // namespace davit

@@ -83,11 +83,22 @@ void forEachTask(FunctionLowering &fn, TaskloopOp op, Range all, ChunkBody body)
 void emitLoopTask(FunctionLowering &fn, TaskloopOp op, const TaskOptions &options, Range range) {
   Closure closure = closureFor(fn, op);
   const unsigned begin = closure.add(range.begin), end = closure.add(range.end);
+  // The creator reads the linear variables, since the last task may write them before others start.
+  llvm::SmallVector<std::pair<Value, unsigned>, 1> linears;
+  const LinearClause clause(op.body().entry().front());
+  for (auto [type, variable] : llvm::zip(clause.linearTypes(), clause.linearVars()))
+    if (variable.block() != op.body().entry())
+      linears.emplace_back(variable,
+                           closure.add(fn.b.CreateLoad(fn.type(type), fn.value(variable))));
   emitTask(fn, op, options, closure,
            [&](FunctionLowering &task, llvm::ArrayRef<llvm::Value *> arrived, DataSharing *copies) {
              joinReductions(task, op);
              const Range own{arrived[begin], arrived[end]};
-             passOnTaskReductions(task, op, [&] { emitTaskIterations(task, op, *copies, own); });
+             DataSharing::LinearStarts starts;
+             for (auto [variable, place] : linears)
+               starts[variable] = arrived[place];
+             passOnTaskReductions(task, op,
+                                  [&] { emitTaskIterations(task, op, *copies, own, starts); });
            });
 }
 
@@ -113,8 +124,9 @@ void lowerOp(FunctionLowering &fn, TaskloopOp op) {
     beginTaskgroup(fn, op, taskReductions(fn, op, op.reductionSyms(), op.reductionVars()));
   forEachTask(fn, op, all, [&](Range range) {
     if (fn.module.platform.isGpu())
-      return runInPlace(fn, op,
-                        [&](DataSharing &copies) { emitTaskIterations(fn, op, copies, range); });
+      return runInPlace(fn, op, [&](DataSharing &copies) {
+        emitTaskIterations(fn, op, copies, range, DataSharing::LinearStarts());
+      });
     TaskOptions own = options;
     if (grouped) { // the thread is about to wait, so it keeps the last task out of the queue
       llvm::Value *more = fn.b.CreateICmpNE(range.end, all.end);

@@ -49,7 +49,7 @@ def schedule(s, construct, ordered=False):
     chunked = kind not in ("auto", "runtime") and s.chance(0.6)
     chunk = f", {memory.size(s, 1, 2, 3, 7, 50)}" if chunked else ""
     construct.add(f"schedule({modifier}{simd}{kind}{chunk})")
-    return kind != "runtime" and modifier != "nonmonotonic: "
+    return kind == "static" or modifier == "monotonic: "
 
 
 def simd(s):

@@ -114,8 +114,8 @@ def check(options, builds, folder):
             print(f"checked up to {programs[-1].seed}", flush=True)
     children = resource.getrusage(resource.RUSAGE_CHILDREN)
     seconds = time.process_time() + children.ru_utime + children.ru_stime
-    print(f"{len(failed)} of {len(options.seeds)} programs failed, each in {len(builds)} builds and "
-          f"{sum(len(build.runs) for build in builds)} runs; {seconds:.0f} s of CPU time")
+    print(f"{len(failed)} of {len(options.seeds)} programs failed, each in {len(builds)} builds "
+          f"and {sum(len(build.runs) for build in builds)} runs; {seconds:.0f} s of CPU time")
     return bool(failed)
 
 

@@ -1,4 +1,4 @@
-"""A slice of the random programs of tests/random gives the results that their generator computes."""
+"""A slice of the programs of tests/random gives the results that their generator computes."""
 
 import sys
 
@@ -33,7 +33,8 @@ os.execv({str(tools.DAVIT)!r}, ["davit", *sys.argv[1:]])
         result = self.command(sys.executable, RUNNER, "host", "1-5", "--only=none-O0",
                               env={"DAVIT": str(self.folder / "faulty")})
         self.assertEqual(result.status, 1, result.stderr)
-        self.assertRegex(result.stdout, r"FAILED host (\d) .* wrong: .*\n\$ .*run.py host \1 --only")
+        self.assertRegex(result.stdout,
+                         r"FAILED host (\d) .* wrong: .*\n\$ .*run.py host \1 --only")
 
 
 script.main()
