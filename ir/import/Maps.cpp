@@ -22,6 +22,72 @@ void mendCharacterBounds(Builder &builder, MapInfoOp map) {
   builder.update(map, fields.state());
 }
 
+/// Members of flang's descriptor, and of each of its dimensions.
+enum DescriptorMember : uint8_t { ElementBytes = 1, Dimensions = 7, DimensionStride = 2 };
+
+/// The address of the data pointer, if the map is of the data of one of flang's descriptors.
+GepOp descriptorOf(Module &module, MapInfoOp map) {
+  const auto pointer = map.pointerAddress().definingOp().as<GepOp>();
+  const Type i8 = module.integerType(8);
+  const Type start[] = {
+      module.pointerType(), module.integerType(64), module.integerType(32), i8, i8, i8, i8};
+  for (const auto [index, member] : llvm::enumerate(start))
+    if (pointer.type().member(index) != member)
+      return {};
+  return pointer;
+}
+
+/// Gives 0 if the descriptor is that of an absent argument.
+Value loadMember(Builder &builder, GepOp descriptor, llvm::ArrayRef<int32_t> path) {
+  Module &module = builder.module();
+  const Type i64 = module.integerType(64);
+  llvm::SmallVector<Value> indices{builder.i32(0)};
+  for (const int32_t index : path)
+    indices.push_back(builder.i32(index));
+  const Value base = descriptor.base();
+  const Value address = builder.createGep(descriptor.type(), base, indices);
+  if (base.symbol() || base.definingOp().is<AllocaOp>())
+    return builder.createLoad(i64, address);
+
+  GlobalOperands zero;
+  zero.name = module.symbol("davit.absent");
+  zero.type = i64;
+  zero.value = module.zero(i64);
+  zero.constant = true;
+  zero.linkage = Linkage::Internal;
+  if (!module.lookup(zero.name))
+    builder.createGlobal(zero);
+  const Value isAbsent =
+      builder.createICmp(IntPredicate::Eq, base, builder.constant(module.zero(base.type())));
+  return builder.createLoad(
+      i64, builder.createSelect(isAbsent, builder.address(zero.name.str()), address));
+}
+
+/// flang maps one byte of a string whose length is in its descriptor, and derives an array's outer
+/// strides as if it were contiguous. The descriptor knows better.
+void mendFromDescriptor(Builder &builder, MapInfoOp map, GepOp descriptor) {
+  MapInfoOperands fields = map.operands();
+  const Type dimensions = descriptor.type().member(Dimensions);
+  const bool isArray = dimensions.is(Type::Array);
+  builder.setInsertionPointBefore(map);
+  if (!isArray && fields.bounds.empty() && fields.type == builder.module().integerType(8)) {
+    const Value length = loadMember(builder, descriptor, ElementBytes);
+    fields.bounds = {
+        builder.createMapBounds(builder.i64(0), builder.createSub(length, builder.i64(1)))};
+  }
+  const bool hasEachDimension = isArray && dimensions.size() == fields.bounds.size();
+  for (int32_t i = 1; hasEachDimension && size_t(i) < fields.bounds.size(); ++i) {
+    const auto given = fields.bounds[i].definingOp().as<MapBoundsOp>();
+    if (!given.strideInBytes() || given.stride().definingOp().is<LoadOp>())
+      continue;
+    MapBoundsOperands bounds = given.operands();
+    bounds.stride = loadMember(builder, descriptor, {Dimensions, i, DimensionStride});
+    fields.bounds[i] = builder.createMapBounds(bounds);
+  }
+  builder.setInsertionPointToEnd(map.block());
+  builder.update(map, fields.state());
+}
+
 } // namespace
 
 // MLIR may leave out the lower bound, and give an extent in place of the upper one.
@@ -46,6 +112,8 @@ void readMapInfo(OpReader &op) {
   const auto map = op.translate().as<MapInfoOp>();
   if (map && map.type() == op.module.integerType(8) && !map.bounds().empty())
     mendCharacterBounds(op.builder, map);
+  if (const GepOp descriptor = descriptorOf(op.module, map))
+    mendFromDescriptor(op.builder, map, descriptor);
 }
 
 } // namespace davit::importer
