@@ -105,6 +105,8 @@ public:
   llvm::SmallVector<Op> openRecipes;
   /// The runtime's records of source locations, by their text and flags.
   llvm::StringMap<llvm::Constant *> sourceLocations;
+  /// The alias scopes of `keepObjectsApart`.
+  llvm::SmallVector<llvm::MDNode *, 0> objectScopes;
   /// What the host's callbacks have added to the module. The host may remember it, so it stays.
   llvm::DenseSet<llvm::GlobalValue *> ofCallbacks;
 

@@ -15,6 +15,7 @@
 #include <davit/Verify.h>
 
 #include <llvm/IR/Module.h>
+#include <llvm/Support/Error.h>
 #include <llvm/Support/MemoryBuffer.h>
 
 #include <benchmark/benchmark.h>

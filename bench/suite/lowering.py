@@ -19,6 +19,7 @@ GOALS = {(FUNCTIONS, 1000): [Goal(SPEED, least=2.5), Goal(MEMORY, most=0.5)],
 @dataclass
 class Job:
     command: Command
+    """Its last word is the file that it writes."""
     time: Samples = field(default_factory=Samples)
     memory: Samples = field(default_factory=lambda: Samples(Unit.BYTES))
 
@@ -33,6 +34,7 @@ class Job:
 
     def sample(self, bench: Bench) -> None:
         if sum(self.time.values) < PATIENCE_SECONDS:
+            Path(self.command[-1]).unlink(missing_ok=True)  # replacing a file may wait for the disk
             start = time.perf_counter()
             bench.run(self.command)
             self.time.values.append(time.perf_counter() - start)

@@ -17,6 +17,18 @@ bool isDistinctObject(const FunctionLowering &fn, llvm::Value *pointer) {
          fn.distinctObjects.contains(pointer);
 }
 
+/// All functions use the same ones: they are compared only within a function, and inlining renames
+/// those of the callee.
+llvm::SmallVector<llvm::Metadata *> objectScopes(ModuleLowering &module, size_t count) {
+  llvm::MDBuilder metadata(module.context);
+  auto &made = module.objectScopes;
+  while (made.size() < count)
+    made.push_back(metadata.createAnonymousAliasScope(
+        made.empty() ? metadata.createAnonymousAliasScopeDomain()
+                     : llvm::cast<llvm::MDNode>(made.front()->getOperand(1))));
+  return {made.begin(), made.begin() + count};
+}
+
 } // namespace
 
 void Closure::captureBody(Op op) {
@@ -130,11 +142,7 @@ void keepObjectsApart(FunctionLowering &inner) {
     return;
 
   llvm::LLVMContext &context = inner.module.context;
-  llvm::MDBuilder metadata(context);
-  llvm::MDNode *domain = metadata.createAnonymousAliasScopeDomain();
-  llvm::SmallVector<llvm::Metadata *> scopes;
-  for (size_t i = 0; i < accesses.size(); ++i)
-    scopes.push_back(metadata.createAnonymousAliasScope(domain));
+  const llvm::SmallVector<llvm::Metadata *> scopes = objectScopes(inner.module, accesses.size());
   for (auto [index, object] : llvm::enumerate(accesses)) {
     llvm::SmallVector<llvm::Metadata *> others = scopes;
     others.erase(others.begin() + index);

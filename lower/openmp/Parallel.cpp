@@ -138,7 +138,6 @@ private:
     const Instructions ofBuilder(llvm::from_range, llvm::make_pointer_range(*forkEntry));
     fn.setEntry(slots.getBlock());
     emitBuilderBody(fn, code, [&] {
-      llvm::SmallVector<llvm::Value *> arrived;
       for (auto [parameter, value] : llvm::zip(parameters, closure.values()))
         arrived.push_back(unpack(fn.b, parameter, value->getType()));
       closure.bind(fn, arrived);
@@ -220,6 +219,8 @@ private:
   void outline(llvm::OpenMPIRBuilder &builder) {
     for (llvm::Instruction *placeholder : placeholders)
       placeholder->eraseFromParent();
+    for (llvm::Value *value : arrived) // so that a number which nothing reads is not passed
+      llvm::RecursivelyDeleteTriviallyDeadInstructions(value);
     llvm::EliminateUnreachableBlocks(*fn.function);
     // As arguments of the fork, and not in a record, captures come with the runtime's own data.
     auto &passedDirectly = builder.OutlineInfos.back().ExcludeArgsFromAggregate;
@@ -251,7 +252,7 @@ private:
   Team team;
   llvm::BasicBlock *forkEntry, *privatizing = nullptr;
   DataSharing sharing;
-  llvm::SmallVector<llvm::Value *> parameters, storageSlots;
+  llvm::SmallVector<llvm::Value *> parameters, arrived, storageSlots;
   llvm::SmallVector<llvm::Instruction *> placeholders;
   llvm::SmallVector<std::pair<llvm::Use *, llvm::GlobalVariable *>> hiddenGlobals;
   llvm::BranchInst *neverTaken = nullptr;

@@ -1,4 +1,4 @@
-// Lowers the ops that compute a value from values. Each is one instruction.
+// Lowers the ops that compute a value from values. Each is at most one instruction.
 
 #include "lower/scalar/Flags.h"
 
@@ -38,16 +38,29 @@ llvm::SmallVector<unsigned> indicesOf(Path path) {
   return llvm::to_vector_of<unsigned>(path.indices());
 }
 
+/// Front ends write out `+ 0` and `* 1` for every subscript, which would be a fifth of a loop's
+/// code.
+template <typename Binary>
+void defineUnlessNeutral(FunctionLowering &fn, Binary op, Instruction::BinaryOps kind,
+                         int64_t neutral) {
+  llvm::Value *lhs = fn.value(op.lhs()), *rhs = fn.value(op.rhs());
+  if (op.lhs().integer() != neutral && op.rhs().integer() != neutral)
+    return define(fn, op, fn.b.CreateBinOp(kind, lhs, rhs));
+  fn.take<WrapClause>(op);
+  fn.bind(op.result(), op.rhs().integer() == neutral ? lhs : rhs);
+}
+
 } // namespace
+
+void lowerOp(FunctionLowering &fn, AddOp op) { defineUnlessNeutral(fn, op, Instruction::Add, 0); }
+void lowerOp(FunctionLowering &fn, MulOp op) { defineUnlessNeutral(fn, op, Instruction::Mul, 1); }
 
 #define DAVIT_BINARY(Name)                                                                         \
   void lowerOp(FunctionLowering &fn, Name##Op op) {                                                \
     llvm::Value *lhs = fn.value(op.lhs());                                                         \
     define(fn, op, fn.b.CreateBinOp(Instruction::Name, lhs, fn.value(op.rhs())));                  \
   }
-DAVIT_BINARY(Add)
 DAVIT_BINARY(Sub)
-DAVIT_BINARY(Mul)
 DAVIT_BINARY(SDiv)
 DAVIT_BINARY(UDiv)
 DAVIT_BINARY(SRem)
