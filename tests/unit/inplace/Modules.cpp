@@ -140,6 +140,9 @@ TEST_CASE("the host's target is kept, and a host without one gets this machine's
   CHECK_EQ(chosen.module->getDataLayoutStr(), "e-i64:32");
   CHECK_EQ(chosen.deviceModules().at(0)->getTargetTriple().str(), "aarch64-unknown-linux-gnu");
 
+  Host().refuse("the module's data layout is malformed",
+                [](Ops &o) { o.f.module().setAttribute("data_layout", "nonsense"); });
+
   Host narrow;
   narrow.module->setTargetTriple(llvm::Triple("i686-unknown-linux-gnu"));
   narrow.refuse("must have 64-bit pointers", [](Ops &) {});
