@@ -154,6 +154,8 @@ private:
     moveStraySlots(ofBuilder);
     refuseWhatCannotMove(fn, op);
     llvm::EliminateUnreachableBlocks(*fn.function);
+    // The builder goes on from where an inner construct left it, which may be gone now.
+    fn.module.openMPBuilder().Builder.SetInsertPoint(neverTaken);
     hideGlobals();
   }
 
