@@ -89,7 +89,7 @@ void DeviceVariables::bind(ModuleLowering &host, ModuleLowering &device, const H
       variables.push_back(
           {global, onDevice, llvm::dyn_cast<GlobalVariable>(host.symbol(op.symbol()))});
   }
-  for (const auto [onDevice, onHost] : copies)
+  for (const auto &[onDevice, onHost] : copies)
     if (!onDevice->isConstant() && !known.contains(onDevice))
       variables.push_back({{}, onDevice, onHost});
   if (variables.empty())

@@ -108,7 +108,7 @@ void MapList::coverMembers(llvm::ArrayRef<MapNode> nodes, const MapNode &block, 
 
   MapEntry &entry = list[number];
   llvm::Value *low = entry.size, *high = b.getInt64(0);
-  for (const auto [begin, size] : ranges) {
+  for (const auto &[begin, size] : ranges) {
     llvm::Value *from = distance(entry.begin, begin), *to = b.CreateAdd(from, size);
     llvm::Value *counts = b.CreateIsNotNull(size);
     low = choose(fn, b.CreateAnd(b.CreateICmpSLT(from, low), counts), from, low);
