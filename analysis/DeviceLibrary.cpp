@@ -56,9 +56,21 @@ constexpr StringLiteral pureRoutines[] = {"omp_get_thread_num",
                                           "__davit_warp_lanes",
                                           "__davit_shuffle_down",
                                           "memcmp"};
-constexpr StringLiteral purePrefixes[] = {
-    "__mulsc3",      "__muldc3",     "__divsc3",       "__divdc3",          "_FortranAcpow",
-    "_FortranAzpow", "_FortranAMod", "_FortranAScale", "_FortranAExponent", "_FortranAPointerIs"};
+constexpr StringLiteral purePrefixes[] = {"__mulsc3",
+                                          "__muldc3",
+                                          "__divsc3",
+                                          "__divdc3",
+                                          "_FortranAcpow",
+                                          "_FortranAzpow",
+                                          "_FortranAMod",
+                                          "_FortranAScale",
+                                          "_FortranAExponent",
+                                          "_FortranAPointerIs",
+                                          "_FortranAIsContiguous",
+                                          "_FortranANorm2",
+                                          "_FortranAIndex1",
+                                          "_FortranAScan1",
+                                          "_FortranAVerify1"};
 constexpr StringLiteral runtimePrefixes[] = {"omp_", "__kmpc_", "__davit_", "_FortranA"};
 
 template <class List> bool hasEitherPrecision(const List &list, StringRef name) {

@@ -25,16 +25,18 @@ void mendCharacterBounds(Builder &builder, MapInfoOp map) {
 /// Members of flang's descriptor, and of each of its dimensions.
 enum DescriptorMember : uint8_t { ElementBytes = 1, Dimensions = 7, DimensionStride = 2 };
 
-/// The address of the data pointer, if the map is of the data of one of flang's descriptors.
-GepOp descriptorOf(Module &module, MapInfoOp map) {
-  const auto pointer = map.pointerAddress().definingOp().as<GepOp>();
+bool isDescriptor(Module &module, Type type) {
   const Type i8 = module.integerType(8);
   const Type start[] = {
       module.pointerType(), module.integerType(64), module.integerType(32), i8, i8, i8, i8};
-  for (const auto [index, member] : llvm::enumerate(start))
-    if (pointer.type().member(index) != member)
-      return {};
-  return pointer;
+  return llvm::all_of(llvm::enumerate(start),
+                      [&](auto each) { return type.member(each.index()) == each.value(); });
+}
+
+/// The address of the data pointer, if the map is of the data of one of flang's descriptors.
+GepOp descriptorOf(Module &module, MapInfoOp map) {
+  const auto pointer = map.pointerAddress().definingOp().as<GepOp>();
+  return isDescriptor(module, pointer.type()) ? pointer : GepOp();
 }
 
 /// Gives 0 if the descriptor is that of an absent argument.
@@ -88,6 +90,14 @@ void mendFromDescriptor(Builder &builder, MapInfoOp map, GepOp descriptor) {
   builder.update(map, fields.state());
 }
 
+/// A device cannot change a descriptor, but the host may have since it was last sent, as by
+/// `move_alloc`. Copying it back would undo that.
+void keepHostDescriptor(Builder &builder, MapInfoOp map) {
+  MapInfoOperands fields = map.operands();
+  fields.mapType = MapType(uint32_t(fields.mapType) & ~uint32_t(MapType::From));
+  builder.update(map, fields.state());
+}
+
 } // namespace
 
 // MLIR may leave out the lower bound, and give an extent in place of the upper one.
@@ -114,6 +124,8 @@ void readMapInfo(OpReader &op) {
     mendCharacterBounds(op.builder, map);
   if (const GepOp descriptor = descriptorOf(op.module, map))
     mendFromDescriptor(op.builder, map, descriptor);
+  else if (has(map.mapType(), MapType::From) && isDescriptor(op.module, map.type()))
+    keepHostDescriptor(op.builder, map);
 }
 
 } // namespace davit::importer

@@ -1,5 +1,6 @@
 // The parts of flang's runtime that ordinary statements in a kernel still call after optimization:
-// array assignment, a few intrinsics, and stopping. Input and output are not among them.
+// array assignment, copies of arguments with gaps, a few intrinsics, and stopping. Input and output
+// are not among them.
 
 #include "runtime-shims/gpu/State.h"
 
@@ -73,13 +74,17 @@ char *pack(const Descriptor &array) {
   return packed;
 }
 
-void reallocate(Descriptor &to, const Descriptor &from) {
-  char *packed = pack(from);
-  hardware::release(to.base);
-  to.base = packed;
+void describePacked(Descriptor &to, const Descriptor &from) {
+  to.base = pack(from);
   auto stride = static_cast<int64_t>(from.elementBytes);
   for (int i = 0; i < from.rank; stride *= from.dimensions[i++].extent)
     to.dimensions[i] = {from.dimensions[i].lower, from.dimensions[i].extent, stride};
+}
+
+void reallocate(Descriptor &to, const Descriptor &from) {
+  char *old = to.base;
+  describePacked(to, from);
+  hardware::release(old);
 }
 
 void assign(Descriptor &to, const Descriptor &from) {
@@ -114,6 +119,31 @@ double scale(double x, int64_t exponent) {
   return ldexp(x, exponent > limit ? limit : exponent < -limit ? -limit : int(exponent));
 }
 
+/// Scaled by the largest element, so that no square overflows.
+template <class Real> Real norm2(const Descriptor &array) {
+  auto at = [&](size_t i) { return double(*reinterpret_cast<const Real *>(array.element(i))); };
+  double largest = 0, sum = 0;
+  for (size_t i = 0, count = array.size(); i < count; ++i)
+    largest = __builtin_fmax(largest, __builtin_fabs(at(i)));
+  for (size_t i = 0, count = array.size(); i < count; ++i) {
+    double part = largest > 0 && __builtin_isfinite(largest) ? at(i) / largest : at(i);
+    sum += part * part;
+  }
+  return Real((largest > 0 ? largest : 1) * __builtin_sqrt(sum));
+}
+
+/// The first or last of the positions 1 to `count` that matches, counted from 0; or else 0.
+template <class Test> size_t findPosition(size_t count, bool fromBack, Test matches) {
+  for (size_t i = 0; i < count; ++i)
+    if (size_t at = fromBack ? count - 1 - i : i; matches(at))
+      return at + 1;
+  return 0;
+}
+
+bool contains(const char *set, size_t size, char character) {
+  return findPosition(size, false, [&](size_t at) { return set[at] == character; });
+}
+
 int32_t exponentOf(double x) {
   int exponent = 0;
   frexp(x, &exponent);
@@ -130,6 +160,42 @@ void _FortranAAssign(Descriptor *to, const Descriptor *from, const char *, int32
 
 void _FortranAAssignTemporary(Descriptor *to, const Descriptor *from, const char *, int32_t) {
   assign(*to, *from);
+}
+
+bool _FortranAIsContiguous(const Descriptor *array) {
+  auto stride = static_cast<int64_t>(array->elementBytes);
+  for (int i = 0; i < array->rank; stride *= array->dimensions[i++].extent)
+    if (array->dimensions[i].extent != 1 && array->dimensions[i].byteStride != stride)
+      return array->size() == 0;
+  return true;
+}
+
+void _FortranACopyInAssign(Descriptor *copy, const Descriptor *actual, const char *, int32_t) {
+  __builtin_memcpy(copy, actual, __builtin_offsetof(Descriptor, dimensions));
+  copy->extra = 0; // no addendum
+  describePacked(*copy, *actual);
+}
+
+/// `actual` is null if the callee cannot have changed the copy.
+void _FortranACopyOutAssign(const Descriptor *actual, Descriptor *copy, const char *, int32_t) {
+  for (size_t i = 0, count = actual ? actual->size() : 0; i < count; ++i)
+    __builtin_memcpy(actual->element(i), copy->element(i), copy->elementBytes);
+  hardware::release(copy->base);
+  copy->base = nullptr;
+}
+
+size_t _FortranAIndex1(const char *text, size_t size, const char *part, size_t length, bool back) {
+  return findPosition(length > size ? 0 : size - length + 1, back, [&](size_t at) {
+    return !findPosition(length, false, [&](size_t i) { return text[at + i] != part[i]; });
+  });
+}
+
+size_t _FortranAScan1(const char *text, size_t size, const char *set, size_t length, bool back) {
+  return findPosition(size, back, [&](size_t at) { return contains(set, length, text[at]); });
+}
+
+size_t _FortranAVerify1(const char *text, size_t size, const char *set, size_t length, bool back) {
+  return findPosition(size, back, [&](size_t at) { return !contains(set, length, text[at]); });
 }
 
 /// `associated(pointer, target)`, where the target may be an absent argument.
@@ -152,6 +218,9 @@ bool _FortranAPointerIsAssociatedWith(const Descriptor *pointer, const Descripto
     return Real(modulo(a, p));                                                                     \
   }                                                                                                \
   Real _FortranAScale##kind(Real x, int64_t exponent) { return Real(scale(x, exponent)); }         \
+  Real _FortranANorm2_##kind(const Descriptor *x, const char *, int32_t, int32_t) {                \
+    return norm2<Real>(*x);                                                                        \
+  }                                                                                                \
   int32_t _FortranAExponent##kind##_4(Real x) { return exponentOf(x); }
 
 DAVIT_REAL_INTRINSICS(4, float)

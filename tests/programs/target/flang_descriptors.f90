@@ -1,9 +1,11 @@
-! What only a descriptor knows: the strides of an array with gaps, and the length of a string.
+! What only the host's descriptor knows: the strides of an array with gaps, the length of a string,
+! and where the data is now.
 program main
   implicit none
   integer, target :: a(10, 6), cube(4, 4, 4)
   integer, pointer :: slab(:, :, :)
   character(:), allocatable :: text
+  integer, allocatable :: old(:), new(:), spare(:)
   integer :: i, j
 
   a = 0
@@ -26,6 +28,20 @@ program main
   text = 'hello world'
   call shout(text)
   print '(a)', text ! OUTPUT: hello WORLD
+
+  old = [1, 2, 3]
+  new = [0, 0, 0]
+  !$omp target enter data map(to: old, new)
+  do j = 1, 3
+    !$omp target
+    new(:) = 2 * old
+    !$omp end target
+    call move_alloc(old, spare)
+    call move_alloc(new, old)
+    call move_alloc(spare, new)
+  end do
+  !$omp target exit data map(from: old, new)
+  print '(*(i0,1x))', old, new ! OUTPUT: 8 16 24 4 8 12
 contains
   subroutine fill(x)
     integer :: x(:, :), i, j
