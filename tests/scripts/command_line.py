@@ -34,7 +34,10 @@ class BadCommandLine(script.ScriptTest):
                 self.assertEqual(result.stdout, "")
 
     def test_help_and_version(self):
-        self.assertIn("run ", self.output("--help"))
+        overview = self.output("--help")
+        for text in ["Build a program and run it", "Link an executable", "objects and archives",
+                     "Write the IR as", "Show the constructs", "lists a command's options"]:
+            self.assertIn(text, overview)
         self.assertIn("-L FOLDER", self.output("build", "--help"))
         self.assertNotIn("-L FOLDER", self.output("check", "--help"))
         self.assertRegex(self.output("--version"), r"^davit \d+\.\d+\.\d+ \(LLVM 22\.")

@@ -29,10 +29,12 @@ KERNELS = [
     ("omp.teams { omp.parallel { call @elsewhere() } }", "spmd", "its one parallel region"),
     ("%own = alloca i32  %x = call @reads(%p)  store %x, %own  call @sin(1.0) " + REGION,
      "spmd", "its one parallel region"),
-    (distributed(REGION + REGION), "generic-spmd", "round the 'omp.parallel' at a.dvt:"),
+    (distributed(REGION + REGION), "generic-spmd",
+     "its distributed loop has team-level code round the 'omp.parallel' at a.dvt:"),
     (distributed("call @ping()"), "generic-spmd", "round the 'omp.parallel' at a.dvt:4:17"),
     (distributed("call @writes(%p) " + REGION), "generic-spmd", "'omp.parallel'"),
-    (distributed("call @hides() " + REGION), "generic", "the call of 'elsewhere' at a.dvt:9:17"),
+    (distributed("call @hides() " + REGION), "generic",
+     "a parallel region may lie behind the call of 'elsewhere' at a.dvt:9:17"),
     (distributed("call %p() signature(()) " + REGION), "generic", "the call through a pointer"),
     (distributed("omp.flush " + REGION), "generic", "other teams' stores by the 'omp.flush'"),
     (distributed("call @writes(%p)"), "generic", "it has no parallel region"),
@@ -72,7 +74,8 @@ class Explain(script.ScriptTest):
                 self.assertRegex(device,
                                  rf"@{kernel['name']}_kernel_environment = .* i8 {number}, i32")
         forced = self.kernels(text, "--kernel-mode=generic")
-        self.assertEqual({kernel["mode"] for kernel in forced}, {"generic"})
+        self.assertEqual({(kernel["mode"], kernel["reason"]) for kernel in forced},
+                         {("generic", "that mode was asked for")})
 
     def test_long_chain_under_many_kernels(self):
         count = 5000

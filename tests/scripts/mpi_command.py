@@ -61,6 +61,11 @@ class Mpi(ScriptTest):
         self.assertFails(self.davit("build", "--mpi=abi", "--mpi-prefix=.", PI), 1,
                          "cannot find 'libmpi_abi.so' under '.'")
 
+    def test_a_launcher_that_cannot_start(self):
+        (self.folder / self.write("mpiexec.mpich", "#!/absent\n")).chmod(0o755)
+        self.assertFails(self.davit("run", "--ranks", "2", PI, env={"PATH": str(self.folder)}), 1,
+                         f"cannot start '{self.folder}/mpiexec.mpich': No such file")
+
     def test_bad_options(self):
         self.assertFails(self.davit("run", "--mpi=lam", PI), 2,
                          "'--mpi' takes mpich, openmpi or abi, not 'lam'")

@@ -116,7 +116,8 @@ TEST_CASE_FIXTURE(Fixture, "fields that do not fit") {
   MISUSE("there are attributes for more parameters", FuncOperands fields = function.operands();
          fields.parameterAttributes.assign(3, m.attributes({{m.name("noundef")}}));
          b.update(function, fields.state()));
-  MISUSE("the module is incomplete", CHECK(parse(m, "func @g() { ? }", "a.dvt").failed()));
+  MISUSE("the module is incomplete, since this file has errors",
+         CHECK(parse(m, "func @g() { ? }", "a.dvt").failed()));
 }
 
 TEST_CASE_FIXTURE(Fixture, "nesting past the limits") {

@@ -1,0 +1,55 @@
+// What the lowering and the device link refuse, and the command cannot show.
+
+#include "lower/FunctionLowering.h"
+#include "lower/openmp/Platform.h"
+
+#include <davit/DeviceLink.h>
+#include <davit/Text.h>
+
+#include <doctest/doctest.h>
+#include <llvm/IR/Module.h>
+
+namespace {
+
+struct Program {
+  explicit Program(llvm::StringRef text) { REQUIRE(davit::parse(module, text, "a.dvt").empty()); }
+
+  davit::Module module;
+  llvm::LLVMContext context;
+  llvm::Module host{"host", context};
+  davit::LowerOptions options;
+};
+
+bool says(const davit::Diagnostics &found, llvm::StringRef part) {
+  return found.failed() && llvm::StringRef(found.str()).contains(part);
+}
+
+} // namespace
+
+TEST_CASE("a clause that its op's handler does not take is an error") {
+  Program program("func @f() { omp.parallel num_threads(2) if(true) { } }");
+  davit::Platform platform;
+  davit::Diagnostics found;
+  davit::ModuleLowering lowering(program.module, program.host, program.options, platform, found);
+  const davit::Op function = program.module.ops()[0], op = function.region(0).entry().front();
+  davit::FunctionLowering fn(
+      lowering, llvm::cast<llvm::Function>(lowering.symbol(function.symbol())), function);
+  fn.handle(op, [&] { fn.take<davit::IfClause>(op); });
+  CHECK_EQ(found.errorCount(), 1);
+  CHECK(says(found,
+             "a.dvt:1:13: error: clause 'num_threads' of 'omp.parallel' is not supported here"));
+}
+
+TEST_CASE("a malformed data layout") {
+  Program program(R"(module data_layout = "nonsense")");
+  CHECK(says(davit::lower(program.module, program.host), "the module's data layout is malformed"));
+}
+
+TEST_CASE("a temporary folder that does not exist") {
+  Program program("func @f() { omp.target { } }");
+  program.options.offload = "cpu";
+  REQUIRE(davit::lower(program.module, program.host, program.options).empty());
+  davit::DeviceLinkOptions options;
+  options.temporaryFolder = DAVIT_SOURCE_DIR "/no such folder";
+  CHECK(says(davit::linkDeviceCode(program.host, options), "cannot create a temporary folder"));
+}
