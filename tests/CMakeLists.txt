@@ -9,6 +9,10 @@ set(environment
     DAVIT=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/davit DAVIT_LLVM_TOOLS=${LLVM_TOOLS_BINARY_DIR}
     PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR} PYTHONPYCACHEPREFIX=${CMAKE_CURRENT_BINARY_DIR}/pycache
     KMP_BLOCKTIME=0 OMP_WAIT_POLICY=passive)
+if(DAVIT_SANITIZE)
+  # LLVM's libraries are not instrumented, so they do not keep their allocators' poison up to date.
+  list(APPEND environment ASAN_OPTIONS=allow_user_poisoning=0 UBSAN_OPTIONS=print_stacktrace=1)
+endif()
 
 function(davit_test name)
   add_test(NAME ${name} COMMAND ${ARGN})
