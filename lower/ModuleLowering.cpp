@@ -78,21 +78,39 @@ void ModuleLowering::requestHostDefinitions(Op except) {
   }
 }
 
+llvm::GlobalValue *ModuleLowering::emitNext() {
+  const Op op = requested.front();
+  llvm::GlobalValue *global = symbol(op.symbol());
+  if (auto function = op.as<FuncOp>())
+    define(function, llvm::cast<llvm::Function>(global));
+  else
+    define(op.as<GlobalOp>(), llvm::cast<llvm::GlobalVariable>(global));
+  regionFacts.erase(op);
+  requested.pop_front();
+  return global;
+}
+
 void ModuleLowering::emitRequested() {
-  for (; !requested.empty(); requested.pop_front()) {
-    const Op op = requested.front();
-    if (auto function = op.as<FuncOp>())
-      define(function, llvm::cast<llvm::Function>(symbol(op.symbol())));
-    else
-      define(op.as<GlobalOp>(), llvm::cast<llvm::GlobalVariable>(symbol(op.symbol())));
-    regionFacts.erase(op);
-  }
+  while (!requested.empty())
+    emitNext();
 }
 
 bool ModuleLowering::finish() {
-  emitRequested();
+  // Functions are verified while they are still in the cache. Those that fail are tried again.
+  llvm::DenseSet<const llvm::Value *> valid;
+  const auto verify = [&](llvm::Value *made) {
+    const auto *function = llvm::dyn_cast_or_null<llvm::Function>(made);
+    if (function && !function->empty() && !diagnostics.failed() && !llvm::verifyFunction(*function))
+      valid.insert(function);
+  };
+  while (!requested.empty()) {
+    const size_t before = created.size();
+    verify(emitNext());
+    for (const auto &[helper, origin] : llvm::drop_begin(created, before))
+      verify(helper);
+  }
   if (!diagnostics.failed())
-    verifyCreated();
+    verifyCreated(valid);
   diagnostics = withoutRepeats(diagnostics);
   if (diagnostics.failed())
     rollBack();
@@ -102,10 +120,10 @@ bool ModuleLowering::finish() {
 }
 
 // Attributes, intrinsics and the host's callbacks can all make IR that only LLVM knows to be wrong.
-void ModuleLowering::verifyCreated() {
+void ModuleLowering::verifyCreated(const llvm::DenseSet<const llvm::Value *> &valid) {
   for (const auto &[handle, origin] : created) {
     auto *function = llvm::dyn_cast_or_null<llvm::Function>(handle);
-    if (!function || !llvm::verifyFunction(*function))
+    if (!function || valid.contains(function) || !llvm::verifyFunction(*function))
       continue;
     // The host's debug info need not be valid before the host has finished it.
     if (compileUnit && !ownsCompileUnit && isValidWithoutDebugInfo(*function))

@@ -117,7 +117,8 @@ private:
   llvm::MDNode *aliasNode(Symbol aliasType);
   void fillSuperseded();
   void addCompileUnit();
-  void verifyCreated();
+  llvm::GlobalValue *emitNext();
+  void verifyCreated(const llvm::DenseSet<const llvm::Value *> &valid);
   void commit();
   void rollBack();
 

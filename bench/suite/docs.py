@@ -8,7 +8,7 @@ from .results import Table
 
 END = "<!-- end -->\n"
 SETTING = ("Measured on {processor} ({cores} cores), with {threads} threads and {rounds} rounds,"
-           "\nbeside flang and MLIR {llvm} and gfortran {gfortran}.\n")
+           "\nbeside flang and MLIR {llvm} and gfortran {gfortran}. ")
 
 
 def replace_block(page: str, name: str, content: str) -> str:
