@@ -17,6 +17,15 @@ bool isDistinctObject(const FunctionLowering &fn, llvm::Value *pointer) {
          fn.distinctObjects.contains(pointer);
 }
 
+bool readsStackOnEntry(FunctionLowering &fn, ParallelOp op) {
+  return llvm::any_of(llvm::zip(op.privateSyms(), op.privateVars()), [&](auto variable) {
+    const auto &[name, original] = variable;
+    const auto recipe = fn.module.ir.lookup(name).template as<PrivateOp>();
+    return (recipe.firstprivate() || !recipe.init().empty()) &&
+           llvm::isa<llvm::AllocaInst>(fn.value(original));
+  });
+}
+
 /// All functions use the same ones: they are compared only within a function, and inlining renames
 /// those of the callee.
 llvm::SmallVector<llvm::Metadata *> objectScopes(ModuleLowering &module, size_t count) {
@@ -37,6 +46,9 @@ void Closure::captureBody(Op op) {
 }
 
 void Closure::captureFixedSlots(ParallelOp op) {
+  // An argument that has changed since the last fork is a cache miss for each thread. If they start
+  // by reading this stack anyway, reading the slot there too takes them no longer.
+  slotsByAddress = readsStackOnEntry(outer, op);
   const RegionFacts &facts = outer.module.facts(op);
   for (const Value slot : facts.of(op).captures) {
     if (!facts.isFixedDuringParallel(slot))
@@ -46,7 +58,9 @@ void Closure::captureFixedSlots(ParallelOp op) {
     if (type->isAggregateType())
       continue;
     const llvm::MaybeAlign align(AlignClause(declared).align());
-    contents[slot] = add(outer.b.CreateAlignedLoad(type, outer.value(slot), align));
+    llvm::Value *address = outer.value(slot);
+    contents[slot] =
+        add(slotsByAddress ? address : outer.b.CreateAlignedLoad(type, address, align));
   }
 }
 
@@ -83,10 +97,13 @@ void Closure::bind(FunctionLowering &inner, llvm::ArrayRef<llvm::Value *> arrive
       inner.distinctObjects.insert(arrived[*place]);
   }
   for (const auto &[slot, place] : contents) {
-    llvm::AllocaInst *copy = inner.slot(arrived[place]->getType(), slot.name().str());
+    llvm::Type *type = inner.type(slot.definingOp().as<AllocaOp>().type());
+    llvm::AllocaInst *copy = inner.slot(type, slot.name().str());
     const llvm::MaybeAlign align(AlignClause(slot.definingOp()).align());
     copy->setAlignment(std::max(copy->getAlign(), align.valueOrOne()));
-    inner.b.CreateStore(arrived[place], copy);
+    inner.b.CreateStore(slotsByAddress ? inner.b.CreateAlignedLoad(type, arrived[place], align)
+                                       : arrived[place],
+                        copy);
     inner.bind(slot, copy);
   }
 }

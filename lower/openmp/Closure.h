@@ -13,8 +13,8 @@ class Closure {
 public:
   explicit Closure(FunctionLowering &from) : outer(from) {}
 
-  /// Passes the value of each scalar slot that cannot change while the team runs, in place of its
-  /// address. The slot can then live in a register on both sides. This must come first.
+  /// Gives the inside its own copy of each scalar slot that cannot change while the team runs, so
+  /// that it can live in a register. This must come first.
   void captureFixedSlots(ParallelOp op);
   /// Passes what the body of an outlined op uses.
   void captureBody(Op op);
@@ -40,8 +40,9 @@ private:
   llvm::SmallVector<llvm::Value *> passed;
   /// The place of each value; none for one that has folded to a constant.
   llvm::SmallMapVector<Value, std::optional<unsigned>, 8> captured;
-  /// The place of what each fixed slot holds.
+  /// The place of each fixed slot's value, or with `slotsByAddress` of its address.
   llvm::SmallMapVector<Value, unsigned, 4> contents;
+  bool slotsByAddress = false;
 };
 
 /// Whether every access through the pointer can be traced back to it.
