@@ -1,5 +1,7 @@
 #include "lower/openmp/Closure.h"
 
+#include "analysis/DeviceLibrary.h"
+
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
@@ -36,6 +38,15 @@ llvm::SmallVector<llvm::Metadata *> objectScopes(ModuleLowering &module, size_t 
         made.empty() ? metadata.createAnonymousAliasScopeDomain()
                      : llvm::cast<llvm::MDNode>(made.front()->getOperand(1))));
   return {made.begin(), made.begin() + count};
+}
+
+bool maySynchronize(const llvm::Instruction &instruction) {
+  const auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+  if (!call)
+    return instruction.isAtomic();
+  if (call->getIntrinsicID() != llvm::Intrinsic::not_intrinsic)
+    return call->isConvergent();
+  return classifyLibraryFunction(call->getCalledOperand()->getName()) != LibraryFunction::Pure;
 }
 
 } // namespace
@@ -170,6 +181,17 @@ void keepObjectsApart(FunctionLowering &inner) {
       access->setMetadata(llvm::LLVMContext::MD_noalias, apart);
     }
   }
+}
+
+void weakenNoAlias(FunctionLowering &fn) {
+  if (llvm::none_of(llvm::instructions(*fn.function), maySynchronize))
+    return;
+  for (llvm::Argument &parameter : fn.function->args()) {
+    if (parameter.hasNoAliasAttr())
+      fn.distinctObjects.insert(&parameter);
+    parameter.removeAttr(llvm::Attribute::NoAlias);
+  }
+  keepObjectsApart(fn);
 }
 
 } // namespace davit

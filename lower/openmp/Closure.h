@@ -52,4 +52,8 @@ bool isOnlyAccessed(const llvm::Value *pointer);
 /// again that accesses to different ones do not overlap.
 void keepObjectsApart(FunctionLowering &inner);
 
+/// LLVM moves accesses through a `noalias` parameter across any call, a barrier or a lock too. So
+/// in a function that may synchronize, such parameters are only kept apart from each other.
+void weakenNoAlias(FunctionLowering &fn);
+
 } // namespace davit

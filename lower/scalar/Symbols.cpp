@@ -1,6 +1,7 @@
 // Lowers functions and globals, and resolves their names against what the LLVM module has.
 
 #include "lower/FunctionLowering.h"
+#include "lower/openmp/Closure.h"
 #include "lower/scalar/Folding.h"
 
 #include <llvm/Analysis/ConstantFolding.h>
@@ -238,6 +239,7 @@ void ModuleLowering::define(FuncOp op, llvm::Function *function) {
   fn.lowerRegion(op.body(),
                  llvm::to_vector_of<llvm::Value *>(llvm::make_pointer_range(function->args())));
   fn.finish();
+  weakenNoAlias(fn);
   if (op.constructor() || op.destructor())
     constructors.push_back(op);
 }
