@@ -1,5 +1,6 @@
 // Lowers `omp.teams` for libomp.
 
+#include "analysis/DeviceLibrary.h"
 #include "lower/openmp/Closure.h"
 #include "lower/openmp/DataSharing.h"
 #include "lower/openmp/Runtime.h"
@@ -10,8 +11,14 @@ namespace davit {
 namespace {
 
 bool bindsToTeamOfThreads(Op op) {
-  if (const auto call = op.as<CallOp>())
-    return !call.callee().symbol() || call.callee().symbol().str() == "omp_get_num_threads";
+  if (const auto call = op.as<CallOp>()) {
+    const Symbol name = call.callee().symbol();
+    if (!name || name.str() == "omp_get_num_threads")
+      return true;
+    // What another file defines may hold any construct.
+    return op.module().lookup(name).region(0).empty() &&
+           classifyLibraryFunction(name.str()) == LibraryFunction::Unknown;
+  }
   if (const auto loop = op.as<LoopOp>())
     return loop.bind() == Binding::Parallel;
   static constexpr OpCode indifferent[] = {
@@ -23,7 +30,7 @@ bool bindsToTeamOfThreads(Op op) {
 
 /// Outside its parallel regions a team has one thread, but libomp counts there all that wait for
 /// the next region: a loop loses their shares, a barrier hangs and a task crashes. Whether the
-/// league's code, or a function of the module that it calls, may run into that.
+/// league's code, or a function that it calls, may run into that.
 bool countsThreadsAtTeamLevel(TeamsOp teams) {
   llvm::SmallSetVector<Op, 8> owners;
   owners.insert(teams);
@@ -55,6 +62,12 @@ void pushLeagueSize(FunctionLowering &fn, TeamsOp op) {
   };
   llvm::Value *most = given(teams.numTeams(), fn.b.getInt32(0));
   llvm::Value *fewest = given(teams.numTeamsLower(), most);
+  if (oneThread && !teams) { // more teams make up for the threads
+    llvm::Value *set = callRuntime(fn, "omp_get_max_teams", fn.b.getInt32Ty());
+    most = fn.b.CreateSelect(fn.b.CreateIsNotNull(set), set,
+                             callRuntime(fn, "omp_get_max_threads", fn.b.getInt32Ty()));
+    fewest = fn.b.getInt32(1);
+  }
   if (condition) {
     most = fn.b.CreateSelect(fn.value(condition.ifExpr()), most, fn.b.getInt32(1));
     fewest = fn.b.CreateSelect(fn.value(condition.ifExpr()), fewest, fn.b.getInt32(1));
