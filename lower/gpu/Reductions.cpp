@@ -77,7 +77,7 @@ void GpuPlatform::combineFromOneThread(FunctionLowering &fn, Op construct,
   if (canCombineAtomically(fn, reduction.recipe))
     Platform::combine(helper, construct, inside, Level::League);
   else
-    emitLocked(helper, construct, fn.module.commonGlobal(lockType(fn), "__davit_reduction_lock"),
+    emitLocked(helper, construct, reductionLock(fn),
                [&] { combineInto(helper, inside.recipe, inside.original, inside.own); });
   helper.finish();
   fn.b.CreateCall(helper.function, {reduction.original, reduction.own});

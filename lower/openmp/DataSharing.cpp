@@ -18,6 +18,25 @@ Reduction reductionOf(const DataSharing::Variable &variable) {
   return {variable.recipe.as<DeclareReductionOp>(), variable.original, variable.copy.own};
 }
 
+bool readsOriginal(const DataSharing::Variable &reduction) {
+  return startsFromOriginal(reduction.recipe.as<DeclareReductionOp>());
+}
+
+/// An op in the construct that assigns to `copy` where `stampStores` cannot follow it.
+Op findHiddenStore(Op construct, Value copy) {
+  Op found;
+  construct.walk([&](Op op) {
+    bool hidden = op.as<AtomicWriteOp>().address() == copy ||
+                  op.as<AtomicUpdateOp>().address() == copy ||
+                  op.as<AtomicCompareOp>().address() == copy;
+    if (op.as<StoreOp>().address() == copy)
+      for (Op outer = op.parent(); outer != construct; outer = outer.parent())
+        hidden |= outer.has(Trait::Outlined);
+    found = hidden && !found ? op : found;
+  });
+  return found;
+}
+
 } // namespace
 
 DataSharing::DataSharing(FunctionLowering &lowering, Op construct, Level sharedBy)
@@ -44,6 +63,9 @@ void DataSharing::takePrivates() {
     if (last.lastprivateConditional()[i] && level == Level::League) {
       fn.error(op, "conditional lastprivate is not supported among teams or tasks");
     } else if (last.lastprivateConditional()[i]) {
+      if (const Op store = findHiddenStore(op, variable.argument))
+        fn.error(store, "a conditional lastprivate variable cannot be assigned atomically, or in a "
+                        "nested task or parallel region");
       variable.stamp = fn.slot(fn.b.getInt64Ty(), "stamp");
       iteration = iteration ? iteration : fn.slot(fn.b.getInt64Ty(), "iteration");
     }
@@ -109,6 +131,11 @@ void DataSharing::adopt(Variable &variable, Copy copy) {
     fn.b.CreateStore(fn.b.getInt64(0), variable.stamp);
 }
 
+void DataSharing::countIterationsWith(const DataSharing &outer) {
+  if (iteration && outer.iteration)
+    iteration = outer.iteration;
+}
+
 void DataSharing::enter() {
   if (iteration) // a recipe's own stores to a copy belong to no iteration
     fn.b.CreateStore(fn.b.getInt64(0), iteration);
@@ -120,7 +147,12 @@ void DataSharing::enter() {
 void DataSharing::enterRest() {
   for (Variable &variable : reductionVariables) {
     variable.original = fn.value(variable.operand);
-    adopt(variable, makeCopy(variable, variable.original));
+    const auto make = [&] { adopt(variable, makeCopy(variable, variable.original)); };
+    // Teams have no barrier, so one may be combining while another starts.
+    if (level == Level::League && readsOriginal(variable))
+      emitLocked(fn, op, reductionLock(fn), make);
+    else
+      make();
   }
   enterLinears();
   // Each thread's tasks reduce into that thread's copy.
@@ -157,7 +189,8 @@ bool DataSharing::needsEntryBarrier() const {
     return variable.isLast && (recipe.firstprivate() || !recipe.init().empty());
   };
   return PrivateClause(op).privateBarrier() || !linears.empty() ||
-         llvm::any_of(privateVariables, readThenWritten);
+         llvm::any_of(privateVariables, readThenWritten) ||
+         llvm::any_of(reductionVariables, readsOriginal);
 }
 
 bool DataSharing::hasLastValues() const {
@@ -200,6 +233,7 @@ void DataSharing::copyOutConditionally(const Variable &variable) {
     llvm::Value *stamp = fn.b.CreateLoad(i64, variable.stamp);
     fn.emitIf(fn.b.CreateICmpUGT(stamp, fn.b.CreateLoad(i64, latest)), [&] {
       fn.b.CreateStore(stamp, latest);
+      fn.b.CreateStore(stamp, iteration); // for the original, if that is an outer wrapper's copy
       assign(fn, variable.recipe, variable.copy.own, variable.original);
     });
   };
@@ -208,7 +242,7 @@ void DataSharing::copyOutConditionally(const Variable &variable) {
   if (level == Level::Thread)
     return copyIfLater();
   latest = broadcastFromPrimary(fn, op, latest);
-  emitLocked(fn, op, fn.module.commonGlobal(lockType(fn), "__davit_reduction_lock"), copyIfLater);
+  emitLocked(fn, op, reductionLock(fn), copyIfLater);
   emitBarrier(fn, op);
 }
 

@@ -50,6 +50,8 @@ public:
   bool needsEntryBarrier() const;
   bool tracksStores() const { return iteration != nullptr; }
   bool hasLastValues() const;
+  /// In a composite, lets a conditional lastprivate tell `outer` which iteration stored its value.
+  void countIterationsWith(const DataSharing &outer);
   void beginIteration(llvm::Value *number);
   /// Gives the originals the values of the copies, right after the last iteration.
   void copyOut();

@@ -43,6 +43,8 @@ public:
     anyOrder |= fn.take<OrderClause>(op) || op.is<LoopOp>();
     DataSharing sharing(fn, op, level);
     sharing.linearStarts = linearStarts;
+    if (!sharings.empty())
+      sharing.countIterationsWith(*sharings.back());
     sharing.enter();
     emitInside(op, sharing);
     sharing.leave();

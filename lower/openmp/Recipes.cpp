@@ -15,6 +15,27 @@ bool usesFirstArgument(Region region) {
   return used;
 }
 
+/// Whether the region only reads through its first argument, which it may also yield.
+bool onlyReadsFirstArgument(Region region) {
+  llvm::SmallDenseSet<Value, 8> inside{region.entry().arguments()[0]};
+  bool onlyReads = true;
+  for (const Block block : region.reachableBlocks())
+    for (const Op outer : block.ops())
+      outer.walk([&](Op op) {
+        const auto intrinsic = op.as<IntrinsicOp>();
+        const bool copiesFrom = intrinsic && intrinsic.intrinsic().str() == "llvm.memcpy" &&
+                                !intrinsic.arguments().empty() &&
+                                !inside.contains(intrinsic.arguments()[0]);
+        bool uses = false;
+        op.forEachOperand([&](Value operand) { uses |= inside.contains(operand); });
+        if (uses && op.is<GepOp>())
+          inside.insert(op.result());
+        else if (uses)
+          onlyReads &= op.is<LoadOp>() || op.is<YieldOp>() || copiesFrom;
+      });
+  return onlyReads;
+}
+
 void combineAtomically(FunctionLowering &fn, Op construct, const Reduction &reduction) {
   const DeclareReductionOp recipe = reduction.recipe;
   llvm::Value *share = fn.b.CreateLoad(fn.type(recipe.type()), reduction.own);
@@ -75,6 +96,12 @@ llvm::Value *initializeReduction(FunctionLowering &fn, DeclareReductionOp recipe
   return storage;
 }
 
+// A by-reference variable that the combiner only reads is a descriptor, which gives `init` a shape.
+bool startsFromOriginal(DeclareReductionOp recipe) {
+  return usesFirstArgument(recipe.init()) &&
+         !(recipe.byRef() && onlyReadsFirstArgument(recipe.combiner()));
+}
+
 void combineInto(FunctionLowering &fn, DeclareReductionOp recipe, llvm::Value *into,
                  llvm::Value *from) {
   if (recipe.byRef()) {
@@ -92,6 +119,10 @@ void destroyReduction(FunctionLowering &fn, DeclareReductionOp recipe, llvm::Val
                     {recipe.byRef() ? own : fn.b.CreateLoad(fn.type(recipe.type()), own)});
 }
 
+llvm::Value *reductionLock(FunctionLowering &fn) {
+  return fn.module.commonGlobal(lockType(fn), "__davit_reduction_lock");
+}
+
 // One atomic operation for each thread costs less than the runtime's reduction, which is a barrier.
 void Platform::combine(FunctionLowering &fn, Op construct, llvm::ArrayRef<Reduction> reductions,
                        Level) {
@@ -102,7 +133,7 @@ void Platform::combine(FunctionLowering &fn, Op construct, llvm::ArrayRef<Reduct
     } else if (!recipe.byRef() && isLockFree(fn, fn.type(recipe.type()))) {
       combineAtomically(fn, construct, reduction);
     } else {
-      emitLocked(fn, construct, fn.module.commonGlobal(lockType(fn), "__davit_reduction_lock"),
+      emitLocked(fn, construct, reductionLock(fn),
                  [&] { combineInto(fn, recipe, reduction.original, reduction.own); });
     }
   }

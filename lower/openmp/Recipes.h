@@ -22,9 +22,13 @@ void destroyPrivate(FunctionLowering &fn, PrivateOp recipe, llvm::Value *own);
 /// Puts the identity in `storage` and returns the address that stands for it.
 llvm::Value *initializeReduction(FunctionLowering &fn, DeclareReductionOp recipe,
                                  llvm::Value *original, llvm::Value *storage);
+/// Whether `init` may read a part of the original that the combiner changes, as `omp_orig` does.
+bool startsFromOriginal(DeclareReductionOp recipe);
 /// Combines the value at `from` into the one at `into`, with no thought for other threads.
 void combineInto(FunctionLowering &fn, DeclareReductionOp recipe, llvm::Value *into,
                  llvm::Value *from);
 void destroyReduction(FunctionLowering &fn, DeclareReductionOp recipe, llvm::Value *own);
+/// Guards the originals that no atomic instruction can update.
+llvm::Value *reductionLock(FunctionLowering &fn);
 
 } // namespace davit
