@@ -1,5 +1,6 @@
 #include "lower/openmp/TaskReductions.h"
 
+#include "analysis/DeviceLibrary.h"
 #include "lower/openmp/Platform.h"
 #include "lower/openmp/Runtime.h"
 
@@ -23,10 +24,6 @@ llvm::Value *member(FunctionLowering &fn, DeclareReductionOp recipe, llvm::Value
 llvm::Value *loadMember(FunctionLowering &fn, DeclareReductionOp recipe, llvm::Value *copy,
                         Member which) {
   return fn.b.CreateLoad(fn.b.getPtrTy(), member(fn, recipe, copy, which));
-}
-
-llvm::Value *keyOf(FunctionLowering &fn, DeclareReductionOp recipe, llvm::Value *variable) {
-  return recipe.key().empty() ? variable : fn.inlineRecipe(recipe.key(), {variable}, variable);
 }
 
 /// A function of `count` pointers for the runtime to call.
@@ -78,7 +75,7 @@ llvm::SmallVector<llvm::Value *> describe(FunctionLowering &fn, Op op,
           callback(fn, op, "reduction_init", 2, initialize),
           callback(fn, op, "reduction_cleanup", 1, destroy),
           callback(fn, op, "reduction_combine", 2, combine),
-          fn.b.getInt64(0)}; // no flags
+          fn.b.getInt64(target.lazy)}; // the only flag
 }
 
 void emitTaskgroup(FunctionLowering &fn, Op op, llvm::ArrayRef<TaskReduction> targets, Emit body) {
@@ -89,13 +86,22 @@ void emitTaskgroup(FunctionLowering &fn, Op op, llvm::ArrayRef<TaskReduction> ta
   endTaskgroup(fn, op);
 }
 
-bool hasTaskThatJoins(Op op) {
+bool mayHaveTaskThatJoins(Op op) {
   bool found = false;
-  op.walk([&](Op nested) { found |= nested != op && InReductionClause(nested); });
+  op.walk([&](Op nested) {
+    if (const auto call = nested.as<CallOp>())
+      found |= classifyLibraryFunction(call.callee().symbol().str()) == LibraryFunction::Unknown;
+    found |= nested.as<HostOp>() && nested.as<HostOp>().effects() == Effects::Any;
+    found |= nested != op && InReductionClause(nested);
+  });
   return found;
 }
 
 } // namespace
+
+llvm::Value *keyOf(FunctionLowering &fn, DeclareReductionOp recipe, llvm::Value *variable) {
+  return recipe.key().empty() ? variable : fn.inlineRecipe(recipe.key(), {variable}, variable);
+}
 
 void beginTaskgroup(FunctionLowering &fn, Op op, llvm::ArrayRef<TaskReduction> targets) {
   if (fn.module.platform.isGpu()) // its tasks run at once, and reduce into the original
@@ -136,14 +142,15 @@ llvm::SmallVector<TaskReduction> taskReductions(FunctionLowering &fn, Op op, Lis
 }
 
 void joinTaskReductions(FunctionLowering &fn, Op op, List<Symbol> recipes, List<Value> variables,
-                        List<Value> arguments) {
+                        List<Value> arguments, llvm::ArrayRef<llvm::Value *> keys) {
   llvm::IRBuilder<> &b = fn.b;
-  for (auto [target, argument] : llvm::zip(taskReductions(fn, {}, recipes, variables), arguments)) {
+  const auto targets = taskReductions(fn, {}, recipes, variables);
+  for (auto [index, target, argument] : llvm::enumerate(targets, arguments)) {
     if (fn.module.platform.isGpu()) {
       fn.bind(argument, target.original);
       continue;
     }
-    llvm::Value *key = keyOf(fn, target.recipe, target.original);
+    llvm::Value *key = keys.empty() ? keyOf(fn, target.recipe, target.original) : keys[index];
     llvm::Value *copy =
         callRuntime(fn, "__kmpc_task_reduction_get_th_data", b.getPtrTy(),
                     {globalThreadId(fn, op), llvm::ConstantPointerNull::get(b.getPtrTy()), key});
@@ -171,8 +178,10 @@ void passOnTaskReductions(FunctionLowering &fn, Op op, Emit body) {
                      taskReductions(fn, {}, own.reductionSyms(), own.reductionVarsArguments()));
   llvm::erase_if(
       copies, [&](const TaskReduction &copy) { return !allocated && copy.recipe.key().empty(); });
-  if (copies.empty() || !hasTaskThatJoins(op))
+  if (copies.empty() || !mayHaveTaskThatJoins(op))
     return body();
+  for (TaskReduction &copy : copies) // there is such a group for each task, and few threads join it
+    copy.lazy = true;
   emitTaskgroup(fn, op, copies, body);
 }
 

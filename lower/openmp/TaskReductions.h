@@ -14,6 +14,8 @@ struct TaskReduction {
   /// Where the copies come from, if an `allocate` clause says.
   llvm::Value *allocator = nullptr;
   uint64_t align = 0;
+  /// Whether a thread gets its copy only when it first asks for it.
+  bool lazy = false;
 };
 
 /// The variables of one of the op's clauses.
@@ -23,9 +25,13 @@ llvm::SmallVector<TaskReduction> taskReductions(FunctionLowering &fn, Op op, Lis
 void beginTaskgroup(FunctionLowering &fn, Op op, llvm::ArrayRef<TaskReduction> targets);
 void endTaskgroup(FunctionLowering &fn, Op op);
 
-/// In a task, binds each argument to the running thread's copy of the variable.
+/// The address by which the runtime knows the variable.
+llvm::Value *keyOf(FunctionLowering &fn, DeclareReductionOp recipe, llvm::Value *variable);
+
+/// In a task, binds each argument to the running thread's copy of the variable. Without `keys`, the
+/// task reads them from the variables.
 void joinTaskReductions(FunctionLowering &fn, Op op, List<Symbol> recipes, List<Value> variables,
-                        List<Value> arguments);
+                        List<Value> arguments, llvm::ArrayRef<llvm::Value *> keys = {});
 
 /// Emits the body of a task that has joined the reductions of its `in_reduction` and `reduction`
 /// clauses, such that the tasks inside can join by way of its copies.

@@ -23,8 +23,14 @@ TaskOptions takeOptions(FunctionLowering &fn, Op op) {
           .hasPrivates = true};
 }
 
+/// Its first places hold the keys for `in_reduction`. The creator reads them, since a descriptor
+/// may lie in a frame that is gone when the task starts.
 Closure closureFor(FunctionLowering &fn, Op op) {
   Closure closure(fn);
+  const InReductionClause joined(op);
+  for (const TaskReduction &target :
+       taskReductions(fn, {}, joined.inReductionSyms(), joined.inReductionVars()))
+    closure.add(keyOf(fn, target.recipe, target.original));
   closure.captureBody(op);
   for (const List<Value> list :
        {InReductionClause(op).inReductionVars(), ReductionClause(op).reductionVars(),
@@ -34,10 +40,10 @@ Closure closureFor(FunctionLowering &fn, Op op) {
   return closure;
 }
 
-void joinReductions(FunctionLowering &fn, Op op) {
+void joinReductions(FunctionLowering &fn, Op op, llvm::ArrayRef<llvm::Value *> arrived) {
   const auto outer = fn.take<InReductionClause>(op);
   joinTaskReductions(fn, op, outer.inReductionSyms(), outer.inReductionVars(),
-                     outer.inReductionVarsArguments());
+                     outer.inReductionVarsArguments(), arrived);
   const auto own = fn.take<ReductionClause>(op);
   joinTaskReductions(fn, op, own.reductionSyms(), own.reductionVars(),
                      own.reductionVarsArguments());
@@ -47,7 +53,7 @@ void runInPlace(FunctionLowering &fn, Op op, llvm::function_ref<void(DataSharing
   fn.take<DependClause>(op);
   DataSharing sharing(fn, op, Level::Thread);
   sharing.enter();
-  joinReductions(fn, op);
+  joinReductions(fn, op, {});
   body(sharing);
   sharing.leave();
 }
@@ -92,7 +98,7 @@ void emitLoopTask(FunctionLowering &fn, TaskloopOp op, const TaskOptions &option
                            closure.add(fn.b.CreateLoad(fn.type(type), fn.value(variable))));
   emitTask(fn, op, options, closure,
            [&](FunctionLowering &task, llvm::ArrayRef<llvm::Value *> arrived, DataSharing *copies) {
-             joinReductions(task, op);
+             joinReductions(task, op, arrived);
              const Range own{arrived[begin], arrived[end]};
              DataSharing::LinearStarts starts;
              for (auto [variable, place] : linears)
@@ -110,8 +116,8 @@ void lowerOp(FunctionLowering &fn, TaskOp op) {
     return runInPlace(fn, op, [&](DataSharing &) { fn.lowerRegion(op.body()); });
   options.event = fn.take<DetachClause>(op).event();
   emitTask(fn, op, options, closureFor(fn, op),
-           [&](FunctionLowering &task, llvm::ArrayRef<llvm::Value *>, DataSharing *) {
-             joinReductions(task, op);
+           [&](FunctionLowering &task, llvm::ArrayRef<llvm::Value *> arrived, DataSharing *) {
+             joinReductions(task, op, arrived);
              passOnTaskReductions(task, op, [&] { task.lowerRegion(op.body()); });
            });
 }
