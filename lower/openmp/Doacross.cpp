@@ -3,7 +3,7 @@
 
 #include "lower/openmp/Doacross.h"
 
-#include "lower/openmp/Runtime.h"
+#include "lower/openmp/Team.h"
 
 namespace davit {
 namespace {
@@ -43,6 +43,7 @@ void beginDoacross(FunctionLowering &fn, Op loop, const LoopNest &nest) {
     for (auto [place, bound] : llvm::enumerate(bounds))
       b.CreateStore(bound, b.CreateConstGEP1_64(i64, dimensions, 3 * i + place));
   }
+  emitAllOrNone(fn, loop);
   callRuntimeAt(fn, loop, "__kmpc_doacross_init", nullptr, {b.getInt32(count), dimensions});
 }
 

@@ -162,6 +162,7 @@ void shareByRuntime(FunctionLowering &fn, Op op, Range range, llvm::Value *kind,
   const auto read = [&](llvm::Value *bound) {
     return b.CreateAdd(range.begin, b.CreateZExt(b.CreateLoad(type, bound), b.getInt64Ty()));
   };
+  emitAllOrNone(fn, op);
   // Inclusive unsigned bounds from zero cannot say "nothing", so an empty loop is skipped.
   fn.emitIf(b.CreateIsNotNull(count), [&] {
     callRuntimeAt(fn, op, "__kmpc_dispatch_init" + width, nullptr,

@@ -27,6 +27,10 @@ void leaveIf(FunctionLowering &fn, llvm::Value *condition, Enclosing construct) 
   });
 }
 
+llvm::Value *isCancellationEnabled(FunctionLowering &fn) {
+  return fn.b.CreateIsNotNull(callRuntime(fn, "omp_get_cancellation", fn.b.getInt32Ty()));
+}
+
 llvm::Value *isTeamCancelled(FunctionLowering &fn) {
   llvm::LoadInst *flag = fn.b.CreateLoad(fn.b.getInt64Ty(), fn.team->cancelFlag);
   flag->setAtomic(llvm::AtomicOrdering::Monotonic);
@@ -94,8 +98,7 @@ void emitCancellation(FunctionLowering &fn, Op op, CancelKind kind, llvm::Value 
     if (!fn.team->cancelFlag)
       return;
     if (requested) {
-      llvm::Value *enabled = fn.b.CreateIsNotNull(callRuntime(fn, "omp_get_cancellation", i32));
-      fn.emitIf(fn.b.CreateAnd(requested, enabled), [&] {
+      fn.emitIf(fn.b.CreateAnd(requested, isCancellationEnabled(fn)), [&] {
         fn.b.CreateStore(fn.b.getInt64(1), fn.team->cancelFlag)
             ->setAtomic(llvm::AtomicOrdering::Monotonic);
       });
@@ -167,6 +170,11 @@ void emitClosingBarrier(FunctionLowering &fn, Op op, Purpose purpose, bool cance
               [&] { callRuntimeAt(fn, op, "__kmpc_cancel_barrier", fn.b.getInt32Ty()); });
   }
   emitBarrier(fn, op, purpose);
+}
+
+void emitAllOrNone(FunctionLowering &fn, Op loop) {
+  if (fn.team && fn.team->cancelFlag)
+    fn.emitIf(isCancellationEnabled(fn), [&] { emitBarrier(fn, loop); });
 }
 
 void emitBroadcast(

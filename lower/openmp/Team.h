@@ -41,6 +41,10 @@ void emitBarrier(FunctionLowering &fn, Op op, Purpose purpose = Purpose::Implici
 /// parallel region does the same. `cancelled` says that the construct can be cancelled.
 void emitClosingBarrier(FunctionLowering &fn, Op op, Purpose purpose, bool cancelled = false);
 
+/// Precedes a loop whose state the runtime keeps. A thread that stayed away would leave the others
+/// waiting, and that state to spoil a later loop. So after a cancellation no thread enters.
+void emitAllOrNone(FunctionLowering &fn, Op loop);
+
 /// Runs `__kmpc_copyprivate`: each thread but the `source` calls `copy(own record, its record)`.
 void emitBroadcast(FunctionLowering &fn, Op op, llvm::Value *source, llvm::Value *record,
                    llvm::function_ref<void(FunctionLowering &, llvm::Value *, llvm::Value *)> copy);
