@@ -20,8 +20,9 @@ def current():
         header, _, *rows = ([cell.strip(" `") for cell in line.split("|")[1:-1]]
                             for line in section.splitlines() if line.startswith("|"))
         for row in rows:
-            cells = [cell for title, cell in zip(header, row) if title in LISTS and cell]
-            names.setdefault(row[0], []).extend(name for cell in cells for name in cell.split(", "))
+            cells = [cell for title, cell in zip(header, row) if title in LISTS]
+            words = " ".join(cells).replace("any of ", "").replace(",", "").split()
+            names.setdefault(row[0], []).extend(words)
     return names
 
 
