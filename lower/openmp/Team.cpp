@@ -56,6 +56,21 @@ bool keepsStackToItself(FunctionLowering &fn) {
          llvm::all_of(llvm::instructions(*fn.function), staysPrivate);
 }
 
+bool isAtomicInstruction(Op op) {
+  return op.is<AtomicRmwOp>() || op.is<CmpXchgOp>() || AtomicClause(op);
+}
+
+/// Whether the threads may pass an address to each other while they are in the construct.
+bool synchronizesInside(Op construct) {
+  bool found = false;
+  construct.walk([&](Op op) {
+    const bool isPart = op == construct || op.has(Trait::LoopWrapper) || op.is<SectionOp>() ||
+                        op.is<LoopNestOp>() || op.is<ScanOp>();
+    found |= isAtomicInstruction(op) || (op.has(Trait::Construct) && !isPart);
+  });
+  return found;
+}
+
 /// Whether nothing happens between the op and the barrier that ends the parallel region. The
 /// threads' stacks are gone by that barrier, so no task or other thread may still need them.
 bool endsParallelRegion(FunctionLowering &fn, Op op) {
@@ -65,11 +80,10 @@ bool endsParallelRegion(FunctionLowering &fn, Op op) {
   if (!parallel.is<ParallelOp>() || !op.next().is<YieldOp>() ||
       op.block() != parallel.region(0).entry())
     return false;
-  bool mayPublishStack = fn.module.facts(op).of(parallel).mayMakeTasks;
+  bool mayPublishStack = fn.module.facts(op).of(parallel).mayMakeTasks || synchronizesInside(op);
   for (Op earlier = op.previous(); earlier && !mayPublishStack; earlier = earlier.previous())
-    mayPublishStack = earlier.has(Trait::Construct) || earlier.is<AtomicRmwOp>() ||
-                      earlier.is<CmpXchgOp>() || AtomicClause(earlier) ||
-                      earlier.regionCount() != 0;
+    mayPublishStack =
+        earlier.has(Trait::Construct) || isAtomicInstruction(earlier) || earlier.regionCount() != 0;
   return !mayPublishStack || (fn.team && keepsStackToItself(fn));
 }
 
