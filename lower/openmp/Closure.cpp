@@ -1,6 +1,7 @@
 #include "lower/openmp/Closure.h"
 
 #include "analysis/DeviceLibrary.h"
+#include "lower/openmp/Platform.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -191,7 +192,14 @@ void weakenNoAlias(FunctionLowering &fn) {
       fn.distinctObjects.insert(&parameter);
     parameter.removeAttr(llvm::Attribute::NoAlias);
   }
+  if (fn.module.platform.isGpu() || fn.distinctObjects.size() < 2)
+    return;
   keepObjectsApart(fn);
+  // Once the function is inlined into a loop, these keep one call's scopes from covering the next.
+  llvm::IRBuilder<> start(&*fn.function->getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  for (llvm::Metadata *scope :
+       objectScopes(fn.module, std::min<size_t>(fn.distinctObjects.size(), mostObjectsApart)))
+    start.CreateNoAliasScopeDeclaration(llvm::MDNode::get(fn.module.context, scope));
 }
 
 } // namespace davit
