@@ -12,7 +12,7 @@ namespace {
 // MPICH 4, and the implementations that derive from it.
 constexpr AbiConstant mpichConstants[] = {
     {"COMM_WORLD", 0x44000000}, {"COMM_SELF", 0x44000001}, {"COMM_NULL", 0x04000000},
-    {"REQUEST_NULL", 0x2c000000},
+    {"REQUEST_NULL", 0x2c000000}, {"ROOT", -3},
     {"STATUS_IGNORE", 1}, {"STATUSES_IGNORE", 1}, {"IN_PLACE", -1}, {"ANY_SOURCE", -2},
     {"ANY_TAG", -1}, {"PROC_NULL", -1}, {"UNDEFINED", -32766}, {"THREAD_SINGLE", 0},
     {"THREAD_FUNNELED", 1}, {"THREAD_SERIALIZED", 2}, {"THREAD_MULTIPLE", 3},
@@ -48,7 +48,7 @@ constexpr AbiConstant mpichConstants[] = {
 // Open MPI 4.1.
 constexpr AbiConstant openMpiConstants[] = {
     {"COMM_WORLD", "ompi_mpi_comm_world"}, {"COMM_SELF", "ompi_mpi_comm_self"},
-    {"COMM_NULL", "ompi_mpi_comm_null"}, {"REQUEST_NULL", "ompi_request_null"},
+    {"COMM_NULL", "ompi_mpi_comm_null"}, {"REQUEST_NULL", "ompi_request_null"}, {"ROOT", -4},
     {"STATUS_IGNORE", 0}, {"STATUSES_IGNORE", 0}, {"IN_PLACE", 1}, {"ANY_SOURCE", -1},
     {"ANY_TAG", -1}, {"PROC_NULL", -2}, {"UNDEFINED", -32766}, {"THREAD_SINGLE", 0},
     {"THREAD_FUNNELED", 1}, {"THREAD_SERIALIZED", 2}, {"THREAD_MULTIPLE", 3},
@@ -89,6 +89,7 @@ constexpr AbiConstant openMpiConstants[] = {
 // The standard ABI of MPI 5.
 constexpr AbiConstant standardConstants[] = {
     {"COMM_WORLD", 0x101}, {"COMM_SELF", 0x102}, {"COMM_NULL", 0x100}, {"REQUEST_NULL", 0x180},
+    {"ROOT", -4},
     {"STATUS_IGNORE", 0}, {"STATUSES_IGNORE", 0}, {"IN_PLACE", 1}, {"ANY_SOURCE", -1},
     {"ANY_TAG", -2}, {"PROC_NULL", -3}, {"UNDEFINED", -32766}, {"THREAD_SINGLE", 0},
     {"THREAD_FUNNELED", 1024}, {"THREAD_SERIALIZED", 2048}, {"THREAD_MULTIPLE", 4096},

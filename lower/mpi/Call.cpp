@@ -51,6 +51,10 @@ llvm::Value *query(FunctionLowering &fn, llvm::StringRef function, Value comm) {
   return fn.b.CreateLoad(fn.b.getInt32Ty(), answer);
 }
 
+llvm::Value *isIntercommunicator(FunctionLowering &fn, Value comm) {
+  return fn.b.CreateIsNotNull(query(fn, "MPI_Comm_test_inter", comm));
+}
+
 std::string caseName(Op op, std::string_view field) {
   const unsigned number = *op.info().findField(field);
   return llvm::StringRef(op.info().fields[number].cases[op.word(number)]).upper();
@@ -139,7 +143,12 @@ llvm::Value *Call::narrow(llvm::Value *wide) {
 /// Copies the list to the heap as `int`s. A communicator may have too many ranks for the stack.
 llvm::Value *Call::narrowList(const List &list) {
   llvm::IRBuilder<> &b = fn.b;
-  llvm::Value *ranks = b.CreateZExt(query(fn, "MPI_Comm_size", list.comm), b.getInt64Ty());
+  llvm::Value *size = fn.slot(b.getInt32Ty());
+  fn.emitIf(
+      isIntercommunicator(fn, list.comm),
+      [&] { b.CreateStore(query(fn, "MPI_Comm_remote_size", list.comm), size); },
+      [&] { b.CreateStore(query(fn, "MPI_Comm_size", list.comm), size); });
+  llvm::Value *ranks = b.CreateZExt(b.CreateLoad(b.getInt32Ty(), size), b.getInt64Ty());
   llvm::Value *length = b.CreateSelect(list.matters, ranks, b.getInt64(0));
   llvm::Value *bytes = b.CreateMul(b.CreateAdd(length, b.getInt64(1)), b.getInt64(4));
   llvm::Value *wide = arguments[list.argument], *small = callC(fn, "malloc", b.getPtrTy(), {bytes});

@@ -69,8 +69,11 @@ private:
 llvm::CallInst *callC(FunctionLowering &fn, const llvm::Twine &name, llvm::Type *result,
                       llvm::ArrayRef<llvm::Value *> arguments);
 
-/// Asks `MPI_Comm_rank` or `MPI_Comm_size`, on behalf of another op.
+/// Asks for an `int` about a communicator, such as its size, on behalf of another op.
 llvm::Value *query(FunctionLowering &fn, llvm::StringRef function, Value comm);
+
+/// No op makes one, but C may hand one over. Its collectives count the ranks of the other group.
+llvm::Value *isIntercommunicator(FunctionLowering &fn, Value comm);
 
 /// The name in the ABI tables of the case that the op's enum field `field` holds.
 std::string caseName(Op op, std::string_view field);

@@ -27,7 +27,10 @@ Call blocks(FunctionLowering &fn, BlockOp op, llvm::StringRef function) {
 llvm::Value *isRoot(FunctionLowering &fn, Value root, Value comm) {
   if (fn.module.mpi().abi.largeCounts)
     return nullptr;
-  return fn.b.CreateICmpEQ(mpi::query(fn, "MPI_Comm_rank", comm), fn.value(root));
+  llvm::Value *rank = mpi::query(fn, "MPI_Comm_rank", comm);
+  return fn.b.CreateICmpEQ(
+      fn.value(root),
+      fn.b.CreateSelect(mpi::isIntercommunicator(fn, comm), fn.module.mpi().integer("ROOT"), rank));
 }
 
 } // namespace
