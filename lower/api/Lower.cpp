@@ -50,8 +50,9 @@ Diagnostics prepareForLowering(Module &module, const llvm::Module &host,
   if (layout.getPointerSizeInBits() != 64 || layout.getAllocaAddrSpace() != 0)
     diagnostics.error({}, "the target must have 64-bit pointers, and its stack in address space 0");
   if (!parseDevice(options.offload))
-    diagnostics.error({}, "'" + options.offload +
-                              "' is no device; the choices are none, cpu, simt and sm_NN");
+    diagnostics.error(
+        {}, "'" + options.offload +
+                "' is no device; the choices are none, cpu, simt and sm_NN from sm_70 on");
   if (diagnostics.failed())
     return diagnostics;
   if (options.afterPass)

@@ -138,8 +138,8 @@ llvm::Error readOffload(const ArgList &arguments, Options &options) {
   options.ptxas = arguments.getLastArgValue(OPT_ptxas);
   options.libdevice = arguments.getLastArgValue(OPT_libdevice);
   if (!parseDevice(options.offload))
-    return createStringError("'--offload' takes none, cpu, simt or sm_NN, not '" + options.offload +
-                             "'");
+    return createStringError("'--offload' takes none, cpu, simt or sm_NN from sm_70 on, not '" +
+                             options.offload + "'");
   if (options.device && options.offload == "none")
     return createStringError("'--device' needs '--offload' to name a device");
   if (options.command == Command::Link && options.output.empty())

@@ -8,6 +8,7 @@
 #include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
+#include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Support/TargetSelect.h>
@@ -114,6 +115,11 @@ llvm::Expected<std::unique_ptr<llvm::TargetMachine>> createTargetMachine(const l
     return llvm::createStringError("the optimization level must be 0 to 3");
   if (cpu.empty() && triple.getArch() == llvm::Triple::x86_64)
     cpu = "x86-64";
+  // LLVM would print a warning, and go on with another processor.
+  const std::unique_ptr<llvm::MCSubtargetInfo> baseline(
+      target->createMCSubtargetInfo(triple, "", ""));
+  if (!cpu.empty() && !baseline->isCPUStringValid(cpu))
+    return llvm::createStringError("LLVM knows no processor named '" + cpu + "'");
 
   llvm::TargetOptions options;
   options.UseInitArray = true;

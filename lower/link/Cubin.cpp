@@ -1,8 +1,8 @@
 // The image of `sm_NN`: LLVM writes PTX, and NVIDIA's assembler turns it into a cubin.
 
-#include "lower/codegen/Codegen.h"
 #include "lower/link/Image.h"
 #include "lower/link/Tool.h"
+#include "lower/link/gpu/Legalize.h"
 
 #include <llvm/Target/TargetMachine.h>
 
@@ -13,7 +13,7 @@ llvm::Expected<Image> buildCubin(llvm::Module &module, llvm::TargetMachine &mach
   llvm::Expected<std::string> assembler = findTool(options.ptxas, {"ptxas"});
   if (!assembler)
     return assembler.takeError();
-  llvm::Expected<std::string> ptx = emitAssembly(module, machine);
+  llvm::Expected<std::string> ptx = gpu::emitPtx(module, machine);
   if (!ptx)
     return ptx.takeError();
 

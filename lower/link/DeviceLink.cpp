@@ -23,11 +23,18 @@ using llvm::Error;
 using llvm::Expected;
 using llvm::GlobalVariable;
 
+/// LLVM takes the oldest PTX that a GPU allows. Variable-sized stack slots came with 7.3.
+llvm::StringRef featuresOf(llvm::StringRef device) {
+  constexpr llvm::StringRef older[] = {"sm_70", "sm_72", "sm_75", "sm_80", "sm_86"};
+  return llvm::is_contained(older, device) ? "+ptx73" : "";
+}
+
 Expected<Image> buildImage(DeviceProgram &program, const DeviceLinkOptions &options) {
   llvm::Module &module = program.module();
   bool isNvidia = module.getTargetTriple().isNVPTX();
-  auto machine = createTargetMachine(module.getTargetTriple(), options.optimization,
-                                     isNvidia ? program.device() : "");
+  auto machine =
+      createTargetMachine(module.getTargetTriple(), options.optimization,
+                          isNvidia ? program.device() : "", featuresOf(program.device()));
   if (!machine)
     return machine.takeError();
   module.setDataLayout((*machine)->createDataLayout());

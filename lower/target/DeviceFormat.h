@@ -24,12 +24,18 @@ inline constexpr llvm::StringLiteral useKey = "davit.use";
 /// cannot run, and the rest of the name is the error if a kernel turns out to reach it.
 inline constexpr llvm::StringLiteral refusalPrefix = "davit.refused: ";
 
+/// Whether the name looks like an identifier, but means something else to ptxas.
+inline bool isReserved(llvm::StringRef name) {
+  return llvm::is_contained({"_", "WARP_SZ", "function_name", "inlined_at"}, name);
+}
+
 /// The text as a name that every device's assembler takes. Entries and images use such names.
 inline std::string identifierOf(llvm::StringRef text) {
   std::string result;
   for (const char c : text) {
     const bool fits = llvm::isAlpha(c) || c == '_' || (llvm::isDigit(c) && !result.empty());
-    result += fits ? std::string(1, c) : "_" + llvm::toHex(uint8_t(c));
+    result += fits && !(result.empty() && isReserved(text)) ? std::string(1, c)
+                                                            : "_" + llvm::toHex(uint8_t(c));
   }
   return result;
 }

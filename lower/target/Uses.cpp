@@ -21,7 +21,7 @@ void noteUse(llvm::GlobalObject &declaration, Location location) {
 void noteUses(ModuleLowering &device) {
   const auto note = [&](Op user, Value operand) {
     auto *object = llvm::dyn_cast_or_null<llvm::GlobalObject>(device.lookup(operand.symbol()));
-    if (object && object->isDeclaration())
+    if (object && (object->isDeclaration() || object->getAddressSpace() != 0))
       noteUse(*object, user.location());
   };
   const auto noteOperands = [&](Op user) { user.forEachOperand(std::bind_front(note, user)); };

@@ -14,10 +14,10 @@ KEEP_PTX = '#!/bin/sh\nshift $(($# - 3))\ncp "$1" kept.ptx && cp "$1" "$3"\n'
 
 
 class Nvidia(script.ScriptTest):
-    def link_to_ptx(self, program, mode, *options):
+    def link_to_ptx(self, program, mode, *options, gpu="sm_90"):
         assembler = self.folder / self.write("keep-ptx", KEEP_PTX)
         assembler.chmod(0o755)
-        self.output("build", "-c", "--offload=sm_90", mode, program, "-o", "a.o")
+        self.output("build", "-c", f"--offload={gpu}", mode, program, "-o", "a.o")
         return self.davit("link", "a.o", "--ptxas", assembler, *options, "-o", "b.o")
 
     def test_ptx_needs_no_cuda(self):
@@ -27,6 +27,21 @@ class Nvidia(script.ScriptTest):
             self.assertIn(".target sm_90", ptx)
             self.assertEqual(ptx.count(".entry __omp_offloading_"), 4)
             self.assertNotRegex(ptx, r"\.func.*(__kmpc_target|__davit_enter|omp_get)")  # inlined
+
+    def test_forms_that_llvm_cannot_write(self):
+        self.link_to_ptx(GPU / "ptx_forms.dvt", MODES[0], gpu="sm_80").expect_success()
+        ptx = (self.folder / "kept.ptx").read_text()
+        self.assertIn(".version 7.3", ptx)
+        self.assertRegex(ptx, r"(?s)\.extern (\.global .align 8 .u64 first\[2\]);.*\.visible \1 = ")
+        odd = [1, 0, 0, 0, 2, 1, 0, 0, 255, 255, 255, *[0] * 12, 128, 255, 63, *[0] * 21, 192, 13]
+        self.assertIn(f"odd[64] = {{{', '.join(map(str, odd))}", ptx)
+        self.assertNotRegex(ptx, "function_name|inlined_at|stack_chk")
+
+    def test_unknown_gpus(self):
+        result = self.link_to_ptx(GPU / "four_kernels.dvt", MODES[0], gpu="sm_99")
+        self.assertFails(result, 1, "LLVM knows no processor named 'sm_99'")
+        result = self.davit("build", "--offload=sm_60", GPU / "four_kernels.dvt", "-o", "a.out")
+        self.assertFails(result, 2, "from sm_70 on, not 'sm_60'")
 
     def test_math_needs_libdevice(self):
         result = self.link_to_ptx(GPU / "c_library.dvt", MODES[0], "--libdevice=absent.bc")

@@ -36,7 +36,7 @@ struct Option {
 };
 
 constexpr Option options[] = {
-    {"offload", "none, cpu, simt or sm_NN",
+    {"offload", "none, cpu, simt or sm_NN from sm_70 on",
      [](Settings &s, StringRef v) { return davit::parseDevice(v) && assign(s.lower.offload, v); }},
     {"kernel-mode", "auto or generic",
      [](Settings &s, StringRef v) { return choose(s.lower.genericKernels, v, "auto", "generic"); }},

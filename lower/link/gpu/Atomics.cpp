@@ -82,10 +82,18 @@ void addFences(llvm::AtomicRMWInst *update) {
     ir.CreateFence(AtomicOrdering::Acquire, update->getSyncScopeID());
 }
 
+/// OpenMP promises atomicity within one device. That scope also serves for those that PTX lacks.
+void chooseScope(Instruction *atomic) {
+  llvm::LLVMContext &context = atomic->getContext();
+  const std::optional<llvm::SyncScope::ID> scope = llvm::getAtomicSyncScopeID(atomic);
+  if (scope != context.getOrInsertSyncScopeID("block"))
+    llvm::setAtomicSyncScopeID(atomic, context.getOrInsertSyncScopeID("device"));
+}
+
 void legalize(Instruction *atomic) {
   bool isNvidia = atomic->getModule()->getTargetTriple().isNVPTX();
-  if (isNvidia && llvm::getAtomicSyncScopeID(atomic) == llvm::SyncScope::System)
-    llvm::setAtomicSyncScopeID(atomic, atomic->getContext().getOrInsertSyncScopeID("device"));
+  if (isNvidia)
+    chooseScope(atomic);
   if (llvm::isa<llvm::FenceInst>(atomic))
     return;
 

@@ -1,6 +1,7 @@
 #include "lower/link/gpu/GpuRuntime.h"
 
 #include "analysis/DeviceLibrary.h"
+#include "lower/gpu/DeviceCalls.h"
 #include "lower/link/LocatedError.h"
 #include "lower/link/Tool.h"
 #include "lower/link/gpu/Legalize.h"
@@ -109,12 +110,23 @@ Error refuseMissing(DeviceProgram &program, llvm::ArrayRef<std::string> imports)
   return errors;
 }
 
+Error refuseInitializedTeamMemory(const llvm::Module &module) {
+  for (const llvm::GlobalVariable &variable : module.globals())
+    if (variable.getAddressSpace() == teamSharedAddressSpace && variable.hasInitializer() &&
+        !llvm::isa<llvm::UndefValue>(variable.getInitializer()))
+      return errorAtUse(variable, "'" + variable.getName() +
+                                      "' is in address space 3, a GPU's team-shared memory, where "
+                                      "the only initializer is 'undef'");
+  return Error::success();
+}
+
 } // namespace
 
 Error completeProgram(DeviceProgram &program, const DeviceLinkOptions &options) {
   llvm::Module &module = program.module();
   bool isNvidia = module.getTargetTriple().isNVPTX();
   redirectCLibrary(module);
+  expandWideConversions(module);
   declareAtomicHelpers(module);
   std::vector<std::string> imports = findImports(module);
   StringRef runtime = isNvidia ? StringRef(nvptxRuntime, sizeof(nvptxRuntime) - 1)
@@ -125,6 +137,8 @@ Error completeProgram(DeviceProgram &program, const DeviceLinkOptions &options) 
   if (Error error = program.seal())
     return error;
   if (Error error = refuseMissing(program, imports))
+    return error;
+  if (Error error = refuseInitializedTeamMemory(module))
     return error;
   return isNvidia && redirectMathToLibdevice(module) ? addLibdevice(program, options)
                                                      : Error::success();

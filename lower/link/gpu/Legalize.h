@@ -2,8 +2,13 @@
 
 #pragma once
 
+#include <llvm/Support/Error.h>
+
+#include <string>
+
 namespace llvm {
 class Module;
+class TargetMachine;
 } // namespace llvm
 
 namespace davit::gpu {
@@ -15,8 +20,14 @@ void declareAtomicHelpers(llvm::Module &module);
 /// the second take a lock. On NVPTX this also adds the fences that LLVM leaves out.
 void legalizeAtomics(llvm::Module &module);
 
+/// Computes in line the conversions between floating point and integers wider than 64 bits.
+void expandWideConversions(llvm::Module &module);
+
 /// Sends math that NVPTX has no instruction for to libdevice. True if there was any.
 bool redirectMathToLibdevice(llvm::Module &module);
+
+/// For `sm_NN`, after optimization: writes the program as PTX.
+llvm::Expected<std::string> emitPtx(llvm::Module &module, llvm::TargetMachine &machine);
 
 /// For `simt`, after optimization: has the emulator check each access, and gives every team its
 /// own copy of the variables in team-shared memory.

@@ -62,6 +62,17 @@ Value *callForEachElement(llvm::IRBuilder<> &ir, StringRef name, llvm::Type *typ
   return result;
 }
 
+/// The fraction and the whole part. An infinity has no fraction.
+Value *emitModf(llvm::IRBuilder<> &ir, Value *number, llvm::Type *pair) {
+  Value *whole = ir.CreateUnaryIntrinsic(intrinsic::trunc, number);
+  Value *fraction = ir.CreateSelect(ir.CreateFCmpOEQ(number, whole),
+                                    llvm::Constant::getNullValue(number->getType()),
+                                    ir.CreateFSub(number, whole));
+  Value *result =
+      ir.CreateInsertValue(llvm::PoisonValue::get(pair), ir.CreateCopySign(fraction, number), 0);
+  return ir.CreateInsertValue(result, whole, 1);
+}
+
 /// The value that replaces `instruction`, or null.
 Value *emitReplacement(Instruction &instruction) {
   llvm::IRBuilder<> ir(&instruction);
@@ -72,6 +83,8 @@ Value *emitReplacement(Instruction &instruction) {
     pair = ir.CreateInsertValue(pair, callForEachElement(ir, "sin", angle->getType(), {angle}), 0);
     return ir.CreateInsertValue(pair, callForEachElement(ir, "cos", angle->getType(), {angle}), 1);
   }
+  if (call && call->getIntrinsicID() == intrinsic::modf)
+    return emitModf(ir, call->getArgOperand(0), call->getType());
   StringRef name = libdeviceName(instruction);
   if (name.empty())
     return nullptr;

@@ -117,7 +117,7 @@ TEST_CASE_FIXTURE(Host, "options") {
   CHECK(!davitSetOption(context, "speed", "high"));
   expectPart("there is no option 'speed'; the options are offload, kernel-mode");
   CHECK(!davitSetOption(context, "offload", "fpga"));
-  expect("the option 'offload' takes none, cpu, simt or sm_NN, not 'fpga'");
+  expect("the option 'offload' takes none, cpu, simt or sm_NN from sm_70 on, not 'fpga'");
   CHECK(!davitSetOption(context, "optimize", "4"));
   expect("the option 'optimize' takes 0, 1, 2 or 3, not '4'");
   CHECK(!davitSetOption(context, "debug-info", "yes"));
