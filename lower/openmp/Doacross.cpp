@@ -3,6 +3,7 @@
 
 #include "lower/openmp/Doacross.h"
 
+#include "lower/openmp/Platform.h"
 #include "lower/openmp/Team.h"
 
 namespace davit {
@@ -13,7 +14,7 @@ size_t orderedLoops(Op loop) {
   return count ? std::min(count, nestOf(loop).lowerBounds().size()) : 0;
 }
 
-/// Which iteration of the nest's loop has this value; -1, which is outside every loop, if none has.
+/// Which iteration of the nest's loop has this value; a number outside the loop if none has.
 llvm::Value *iterationNumber(FunctionLowering &fn, LoopNestOp nest, size_t loop, Value value) {
   llvm::IRBuilder<> &b = fn.b;
   const auto widen = [&](Value of) {
@@ -21,9 +22,20 @@ llvm::Value *iterationNumber(FunctionLowering &fn, LoopNestOp nest, size_t loop,
   };
   llvm::Value *first = widen(nest.lowerBounds()[loop]),
               *step = fn.integer(nest.steps()[loop], b.getInt64Ty());
-  llvm::Value *distance = b.CreateSub(widen(value), first);
-  llvm::Value *number = b.CreateSDiv(distance, step);
-  return b.CreateSelect(b.CreateIsNull(b.CreateSRem(distance, step)), number, b.getInt64(-1));
+  // Unsigned, since a loop may span more than half of its type.
+  llvm::Value *downward = b.CreateIsNeg(step), *ahead = b.CreateSub(widen(value), first);
+  llvm::Value *distance = b.CreateSelect(downward, b.CreateNeg(ahead), ahead);
+  llvm::Value *stride = b.CreateSelect(downward, b.CreateNeg(step), step);
+  llvm::Value *number = b.CreateUDiv(distance, stride);
+  return b.CreateSelect(b.CreateIsNull(b.CreateURem(distance, stride)), number, b.getInt64(-1));
+}
+
+/// One thread has nothing to wait for, and in `teams` libomp fails to notice that it is alone.
+void callUnlessAlone(FunctionLowering &fn, Op op, llvm::StringRef name,
+                     llvm::ArrayRef<llvm::Value *> arguments = {}) {
+  llvm::Value *threads = fn.module.platform.worker(fn, Level::Team).count;
+  fn.emitIf(fn.b.CreateICmpUGT(threads, fn.b.getInt64(1)),
+            [&] { callRuntimeAt(fn, op, name, nullptr, arguments); });
 }
 
 } // namespace
@@ -44,12 +56,12 @@ void beginDoacross(FunctionLowering &fn, Op loop, const LoopNest &nest) {
       b.CreateStore(bound, b.CreateConstGEP1_64(i64, dimensions, 3 * i + place));
   }
   emitAllOrNone(fn, loop);
-  callRuntimeAt(fn, loop, "__kmpc_doacross_init", nullptr, {b.getInt32(count), dimensions});
+  callUnlessAlone(fn, loop, "__kmpc_doacross_init", {b.getInt32(count), dimensions});
 }
 
 void endDoacross(FunctionLowering &fn, Op loop) {
   if (orderedLoops(loop))
-    callRuntimeAt(fn, loop, "__kmpc_doacross_fini", nullptr);
+    callUnlessAlone(fn, loop, "__kmpc_doacross_fini");
 }
 
 void lowerOp(FunctionLowering &fn, DoacrossOp op) {
@@ -67,8 +79,7 @@ void lowerOp(FunctionLowering &fn, DoacrossOp op) {
     llvm::Value *number = iterationNumber(fn, nest, i, values[i]);
     fn.b.CreateStore(number, fn.b.CreateConstGEP1_64(i64, vector, i));
   }
-  callRuntimeAt(fn, op, isSink ? "__kmpc_doacross_wait" : "__kmpc_doacross_post", nullptr,
-                {vector});
+  callUnlessAlone(fn, op, isSink ? "__kmpc_doacross_wait" : "__kmpc_doacross_post", {vector});
 }
 
 } // namespace davit
