@@ -297,7 +297,7 @@ void DataSharing::release() {
     else
       destroyReduction(fn, variable.recipe.as<DeclareReductionOp>(), variable.copy.own);
     if (variable.allocator)
-      deallocate(fn, op, variable.copy.storage);
+      deallocate(fn, op, variable.copy.storage, fn.type(typeOf(variable.recipe)));
   }
 }
 

@@ -23,6 +23,15 @@ std::string locationTextOf(FunctionLowering &fn, Op op) {
                       location.column);
 }
 
+/// `omp_default_mem_alloc`, which unlike the null allocator no setting can change.
+llvm::Value *ordinaryMemory(llvm::IRBuilderBase &b) {
+  return b.CreateIntToPtr(b.getInt64(1), b.getPtrTy());
+}
+
+llvm::Type *withHandle(llvm::Type *type) {
+  return llvm::StructType::get(type, llvm::PointerType::get(type->getContext(), 0));
+}
+
 } // namespace
 
 // libomptarget ends the program if the last two fields are anything but an `int`.
@@ -84,21 +93,29 @@ llvm::CallInst *callRuntimeAt(FunctionLowering &fn, Op op, llvm::StringRef name,
   return callRuntime(fn, name, result, all);
 }
 
+// libomp frees memory of an offload device only if it is told the allocator again. A task may end
+// far from where that was known, so the handle is kept behind the value.
 llvm::Value *allocateFrom(FunctionLowering &fn, Op op, llvm::Value *allocator, llvm::Type *type,
                           llvm::Value *count, uint64_t align) {
   llvm::IRBuilder<> &b = fn.b;
-  align = std::max(align, fn.module.output.getDataLayout().getABITypeAlign(type).value());
-  llvm::Value *size = b.getInt64(std::max<uint64_t>(fn.module.sizeOf(type), 1));
-  llvm::Value *handle = b.CreateIntToPtr(allocator ? allocator : b.getInt64(0), b.getPtrTy());
-  return callRuntime(
+  llvm::Type *whole = allocator ? withHandle(type) : type;
+  align = std::max(align, fn.module.output.getDataLayout().getABITypeAlign(whole).value());
+  llvm::Value *size = b.getInt64(std::max<uint64_t>(fn.module.sizeOf(whole), 1));
+  llvm::Value *handle = allocator ? b.CreateIntToPtr(allocator, b.getPtrTy()) : ordinaryMemory(b);
+  llvm::Value *memory = callRuntime(
       fn, "__kmpc_aligned_alloc", b.getPtrTy(),
       {globalThreadId(fn, op), b.getInt64(align), count ? b.CreateMul(count, size) : size, handle});
+  if (allocator)
+    b.CreateStore(handle, b.CreateStructGEP(whole, memory, 1));
+  return memory;
 }
 
-// With no allocator named, the runtime finds the one that was used.
-void deallocate(FunctionLowering &fn, Op op, llvm::Value *memory) {
-  callRuntime(fn, "__kmpc_free", nullptr,
-              {globalThreadId(fn, op), memory, llvm::ConstantPointerNull::get(fn.b.getPtrTy())});
+void deallocate(FunctionLowering &fn, Op op, llvm::Value *memory, llvm::Type *type) {
+  llvm::IRBuilder<> &b = fn.b;
+  llvm::Value *handle =
+      type ? b.CreateLoad(b.getPtrTy(), b.CreateStructGEP(withHandle(type), memory, 1))
+           : ordinaryMemory(b);
+  callRuntime(fn, "__kmpc_free", nullptr, {globalThreadId(fn, op), memory, handle});
 }
 
 llvm::Type *lockType(FunctionLowering &fn) { return llvm::ArrayType::get(fn.b.getInt32Ty(), 8); }

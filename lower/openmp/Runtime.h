@@ -34,11 +34,12 @@ llvm::CallInst *callRuntimeAt(FunctionLowering &fn, Op op, llvm::StringRef name,
                               llvm::ArrayRef<llvm::Value *> arguments = {},
                               Purpose purpose = Purpose::Plain);
 
-/// Memory for `count` values (null: one) from an allocator (null: the default one), aligned for the
-/// type and at least to `align`.
+/// Memory for `count` values (null: one) from an allocator (null: ordinary memory), aligned for the
+/// type and at least to `align`. With an allocator, it is for one value.
 llvm::Value *allocateFrom(FunctionLowering &fn, Op op, llvm::Value *allocator, llvm::Type *type,
                           llvm::Value *count = nullptr, uint64_t align = 0);
-void deallocate(FunctionLowering &fn, Op op, llvm::Value *memory);
+/// `type` is that of the value if it came from an allocator, and otherwise null.
+void deallocate(FunctionLowering &fn, Op op, llvm::Value *memory, llvm::Type *type = nullptr);
 
 /// Storage for one of the runtime's locks, which starts as zero.
 llvm::Type *lockType(FunctionLowering &fn);

@@ -63,7 +63,7 @@ llvm::SmallVector<llvm::Value *> describe(FunctionLowering &fn, Op op,
   const auto destroy = [&](FunctionLowering &in, llvm::Argument *given) {
     destroyReduction(in, recipe, loadMember(in, recipe, &given[0], Own));
     if (target.allocator)
-      deallocate(in, op, loadMember(in, recipe, &given[0], Allocated));
+      deallocate(in, op, loadMember(in, recipe, &given[0], Allocated), in.type(recipe.type()));
   };
   const auto combine = [&](FunctionLowering &in, llvm::Argument *given) {
     llvm::Value *original = loadMember(in, recipe, &given[1], Original);

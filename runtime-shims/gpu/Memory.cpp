@@ -132,18 +132,18 @@ void *omp_alloc(size_t bytes, uintptr_t allocator) {
   return omp_aligned_alloc(alignment, bytes, allocator);
 }
 
-void *__kmpc_aligned_alloc(int32_t, size_t boundary, size_t bytes, uintptr_t allocator) {
-  void *block = omp_aligned_alloc(boundary, bytes, allocator);
+void *__kmpc_aligned_alloc(int32_t, size_t boundary, size_t bytes, void *) {
+  void *block = omp_aligned_alloc(boundary, bytes, 0);
   if (!block && bytes)
     hardware::fail("the device's heap is exhausted; raise LIBOMPTARGET_HEAP_SIZE");
   return block;
 }
 
-void *__kmpc_alloc(int32_t thread, size_t bytes, uintptr_t allocator) {
+void *__kmpc_alloc(int32_t thread, size_t bytes, void *allocator) {
   return __kmpc_aligned_alloc(thread, alignment, bytes, allocator);
 }
 
-void __kmpc_free(int32_t, void *block, uintptr_t allocator) { omp_free(block, allocator); }
+void __kmpc_free(int32_t, void *block, void *) { omp_free(block, 0); }
 
 } // extern "C"
 } // namespace davit::device
