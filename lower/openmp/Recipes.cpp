@@ -84,6 +84,24 @@ void destroyPrivate(FunctionLowering &fn, PrivateOp recipe, llvm::Value *own) {
     fn.inlineRecipe(recipe.dealloc(), {own});
 }
 
+void refuseCopyOnStack(FunctionLowering &fn, Op construct, Region init) {
+  const auto isInCopy = [&](Value address) {
+    while (const auto part = address.definingOp().as<GepOp>())
+      address = part.base();
+    return address == init.entry().arguments()[1];
+  };
+  for (const Block block : init.reachableBlocks())
+    for (const Op op : block.ops()) {
+      const auto store = op.as<StoreOp>();
+      const Value kept =
+          store && isInCopy(store.address()) ? store.value() : op.as<YieldOp>().value();
+      if (kept.definingOp().is<AllocaOp>())
+        return fn.error(construct, "the copies for tasks outlive the 'init' of '@" +
+                                       init.owner().symbol().str() +
+                                       "', so their memory cannot come from its 'alloca'");
+    }
+}
+
 llvm::Value *initializeReduction(FunctionLowering &fn, DeclareReductionOp recipe,
                                  llvm::Value *original, llvm::Value *storage) {
   if (recipe.byRef())

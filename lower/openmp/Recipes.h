@@ -18,6 +18,8 @@ llvm::Value *initializePrivate(FunctionLowering &fn, PrivateOp recipe, llvm::Val
 /// Assigns by a privatizer, or by a function of (destination, source).
 llvm::Value *assign(FunctionLowering &fn, Op copier, llvm::Value *from, llvm::Value *to);
 void destroyPrivate(FunctionLowering &fn, PrivateOp recipe, llvm::Value *own);
+/// Reports a recipe's `init` that plainly keeps the copy on the stack, which a task would outlive.
+void refuseCopyOnStack(FunctionLowering &fn, Op construct, Region init);
 
 /// Puts the identity in `storage` and returns the address that stands for it.
 llvm::Value *initializeReduction(FunctionLowering &fn, DeclareReductionOp recipe,

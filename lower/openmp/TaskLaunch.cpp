@@ -147,6 +147,7 @@ private:
   void makeCopies(llvm::Value *task) {
     unsigned place = FirstPrivate;
     for (const DataSharing::Variable &variable : sharing->privates()) {
+      refuseCopyOnStack(fn, op, variable.recipe.as<PrivateOp>().init());
       llvm::Value *inBlock = member(fn, task, place + 1);
       const DataSharing::Copy copy = sharing->makeCopy(
           variable, fn.value(variable.operand), sharing->storageType(variable) ? inBlock : nullptr);

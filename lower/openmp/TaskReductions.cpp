@@ -40,6 +40,7 @@ llvm::Function *callback(FunctionLowering &fn, Op op, llvm::StringRef name, unsi
 llvm::SmallVector<llvm::Value *> describe(FunctionLowering &fn, Op op,
                                           const TaskReduction &target) {
   const DeclareReductionOp recipe = target.recipe;
+  refuseCopyOnStack(fn, op, recipe.init());
   // What the runtime takes for the original, and only passes to `initialize`.
   llvm::StructType *contextType = llvm::StructType::get(fn.b.getPtrTy(), fn.b.getInt64Ty());
   llvm::Value *context = fn.slot(contextType);
