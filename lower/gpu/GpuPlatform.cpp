@@ -49,7 +49,9 @@ std::string whatCannotRun(Op op) {
   if (callee && callee.str().starts_with("_FortranAioBegin"))
     return ("Fortran input and output ('" + callee.str() + "')").str();
   const llvm::StringRef intrinsic = op.as<IntrinsicOp>().intrinsic().str();
-  if (intrinsic.starts_with("llvm.x86.") || intrinsic.starts_with("llvm.aarch64."))
+  if (intrinsic.starts_with("llvm.x86.") || intrinsic.starts_with("llvm.aarch64.") ||
+      intrinsic == "llvm.set.rounding" || intrinsic.ends_with(".fpenv") ||
+      intrinsic.ends_with(".fpmode"))
     return ("'" + intrinsic + "'").str();
   return "";
 }

@@ -37,6 +37,13 @@ class Nvidia(script.ScriptTest):
         self.assertIn(f"odd[64] = {{{', '.join(map(str, odd))}", ptx)
         self.assertNotRegex(ptx, "function_name|inlined_at|stack_chk")
 
+    def test_x87_arguments(self):
+        program = self.write("x87.dvt", """
+            func @keep(%x: f80) -> f80 { return %x }
+            func @f() { omp.target { call @keep(1.0) } }""")
+        self.assertFails(self.link_to_ptx(program, "-O0", "-O0"), 1,
+                         "'keep' takes or returns an 80-bit float, which PTX cannot pass")
+
     def test_unknown_gpus(self):
         result = self.link_to_ptx(GPU / "four_kernels.dvt", MODES[0], gpu="sm_99")
         self.assertFails(result, 1, "LLVM knows no processor named 'sm_99'")

@@ -26,6 +26,10 @@ bool hasPtxForm(llvm::Type *type) {
   return llvm::all_of(type->subtypes(), hasPtxForm);
 }
 
+bool mentionsX87(llvm::Type *type) {
+  return type->isX86_FP80Ty() || llvm::any_of(type->subtypes(), mentionsX87);
+}
+
 /// Lays a constant out again, with bytes for each number that PTX has no type for.
 class Relayout {
 public:
@@ -152,6 +156,10 @@ std::string declareAhead(StringRef ptx) {
 } // namespace
 
 llvm::Expected<std::string> emitPtx(llvm::Module &module, llvm::TargetMachine &machine) {
+  for (const llvm::Function &function : module)
+    if (mentionsX87(function.getFunctionType()))
+      return llvm::createStringError("'" + function.getName() +
+                                     "' takes or returns an 80-bit float, which PTX cannot pass");
   for (llvm::GlobalValue &value : module.global_values())
     if (format::isReserved(value.getName()))
       value.setName(format::identifierOf(value.getName()));
