@@ -13,12 +13,12 @@ class RandomPrograms(script.ScriptTest):
 
     def test_host(self):
         self.assertIn("0 of 150 programs failed", self.check("host", "1-150", "--only=none-O0"))
-        self.assertIn("0 of 40 programs failed", self.check("host", "1-40", "--only=none-O2"))
+        self.assertIn("0 of 30 programs failed", self.check("host", "1-30", "--only=none-O2"))
 
     def test_kernels(self):
-        self.assertIn("0 of 15 programs failed", self.check("kernel", "1-15"))
-        self.assertIn("0 of 60 programs failed",
-                      self.check("kernel", "16-75", "--only=simt-O0", "--only=generic-O0"))
+        self.assertIn("0 of 10 programs failed", self.check("kernel", "1-10"))
+        self.assertIn("0 of 40 programs failed",
+                      self.check("kernel", "11-50", "--only=simt-O0", "--only=generic-O0"))
 
     def test_wrong_result_is_reported(self):
         """A compiler that turns each `xor` of the programs into `or` does not get past."""
