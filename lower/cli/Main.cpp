@@ -4,7 +4,6 @@
 #include "lower/cli/Options.h"
 #include "lower/cli/Supervisor.h"
 
-#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/WithColor.h>
 
 #include <csignal>
@@ -25,19 +24,11 @@ int fail(llvm::Error errors, int status) {
   return status;
 }
 
-/// LLVM 22 drops a store before a call that overwrites the variable through one argument, even if
-/// it first reads it through another. The switch is the process's, so the library cannot set it.
-void avoidOptimizerFault() {
-  const char *words[] = {"davit", "-enable-dse-initializes-attr-improvement=false"};
-  llvm::cl::ParseCommandLineOptions(std::size(words), words);
-}
-
 } // namespace
 
 int main(int argc, const char **argv) {
   using namespace davit::cli;
   Supervisor::get();
-  avoidOptimizerFault();
   llvm::Expected<Options> options = parseOptions(llvm::ArrayRef(argv + 1, argv + argc));
   if (!options)
     return fail(options.takeError(), badCommandLineStatus);

@@ -6,6 +6,7 @@
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
 #include <llvm/MC/MCSubtargetInfo.h>
@@ -51,6 +52,21 @@ private:
   llvm::LLVMContext &context;
   std::unique_ptr<llvm::DiagnosticHandler> previous;
   std::string messages;
+};
+
+/// LLVM 22 drops a store before a call that `initializes` the variable through one argument, even
+/// if it first reads it through another. LLVM's own switch for that is the whole process's, so the
+/// attribute is taken from each callee before its callers are simplified.
+struct ForgetInitializes : llvm::PassInfoMixin<ForgetInitializes> {
+  llvm::PreservedAnalyses run(llvm::Function &function, llvm::FunctionAnalysisManager &) {
+    for (llvm::Instruction &instruction : llvm::instructions(function))
+      if (auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction))
+        if (llvm::Function *callee = call->getCalledFunction())
+          for (llvm::Argument &parameter : callee->args())
+            if (parameter.hasAttribute(llvm::Attribute::Initializes))
+              parameter.removeAttr(llvm::Attribute::Initializes);
+    return llvm::PreservedAnalyses::all();
+  }
 };
 
 bool registerTargets() {
@@ -138,6 +154,10 @@ llvm::Error optimize(llvm::Module &module, llvm::TargetMachine &machine) {
   llvm::CGSCCAnalysisManager callGraph;
   llvm::ModuleAnalysisManager modules;
   llvm::PassBuilder builder(&machine, tuning);
+  builder.registerPeepholeEPCallback(
+      [](llvm::FunctionPassManager &passes, llvm::OptimizationLevel) {
+        passes.addPass(ForgetInitializes());
+      });
   builder.registerModuleAnalyses(modules);
   builder.registerCGSCCAnalyses(callGraph);
   builder.registerFunctionAnalyses(functions);
