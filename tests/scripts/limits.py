@@ -37,8 +37,8 @@ class Limits(ScriptTest):
         caps = ["--cpu=60"] + (["--stack=33554432"] if sanitized else
                                ["--stack=2097152", "--as=3000000000"])
         options = os.environ.get("ASAN_OPTIONS", "") + ":hard_rss_limit_mb=3000"
-        return self.command("prlimit", *caps, tools.DAVIT, "lower", f"--offload={device}", "-o", "a.ll",
-                            self.write("a.dvt", text), env={"ASAN_OPTIONS": options})
+        return self.command("prlimit", *caps, tools.DAVIT, "lower", f"--offload={device}",
+                            "-o", "a.ll", self.write("a.dvt", text), env={"ASAN_OPTIONS": options})
 
     def test_refusals(self):
         n = 100000
@@ -60,7 +60,8 @@ class Limits(ScriptTest):
                 (function(maps(2000, "%m{i} [0]")), "nest more than 64 deep"),
                 ('alias_type @a0 ""\n' + lines(1000, 'alias_type @a{next} "" within @a{i}'),
                  "more than 256 deep"),
-                (recipes + function("omp.parallel private(@r60 %p -> %q) { }"), "cannot use a recipe"),
+                (recipes + function("omp.parallel private(@r60 %p -> %q) { }"),
+                 "cannot use a recipe"),
                 ("global @g : [4000000000 x i8] { %a = insertvalue [4000000000 x i8] zero[1], 1 "
                  "yield %a }", "'insertvalue' cannot go into")]:
             with self.subTest(message):
@@ -72,8 +73,8 @@ class Limits(ScriptTest):
         for name, text in {
                 "blocks": function("br ^b0\n" + lines(n, "^b{i}: cond_br %c, ^b{next}, ^b0") +
                                    f"^b{n}:"),
-                "calls": lines(n, "func @g{i}() {{ call @g{next}() }}") + f"func @g{n}() {{ }}" +
-                         function("omp.target { call @g0() }"),
+                "calls": (lines(n, "func @g{i}() {{ call @g{next}() }}") + f"func @g{n}() {{ }}" +
+                          function("omp.target { call @g0() }")),
                 "globals": lines(n, "global @g{i} : ptr = @g{next}") + f"global @g{n} : i8 = 0",
                 "values": function("%v0 = add 1, 1\n" + lines(n, "%v{next} = add %v{i}, 1") +
                                    f"omp.target values(%v{n} -> %w0) {{\n" +
@@ -86,7 +87,7 @@ class Limits(ScriptTest):
                 "addresses": function("omp.simd { omp.loop_nest %i = 0 to 9 step 1 {" +
                                       "%a0 = alloca i8" + steps(10 * n) + "} }"),
                 "constants": "global @g : i8 " + function("%a0 = gep i8, @g[1]" + steps(10 * n)),
-                "doubled constants": "global @g : i8 " + function(doublings(100) + "store %v100, %p"),
+                "doublings": "global @g : i8 " + function(doublings(100) + "store %v100, %p"),
                 "members": function(maps(30, "%m{i} [0], %m{i} [1]")),
                 "types": doubling + "global @g : !t18"}.items():
             with self.subTest(name):
