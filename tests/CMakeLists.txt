@@ -12,6 +12,8 @@ set(environment
 if(DAVIT_SANITIZE)
   # LLVM's libraries are not instrumented, so they do not keep their allocators' poison up to date.
   list(APPEND environment ASAN_OPTIONS=allow_user_poisoning=0 UBSAN_OPTIONS=print_stacktrace=1)
+  # MPICH's transport would patch mmap, which ASan has replaced.
+  list(APPEND environment UCX_MEM_EVENTS=no UCX_MEM_MMAP_HOOK_MODE=none)
 endif()
 
 function(davit_test name)

@@ -4,6 +4,10 @@
 
 #include <llvm/Support/DynamicLibrary.h>
 
+#if LLVM_ADDRESS_SANITIZER_BUILD
+#include <sanitizer/lsan_interface.h>
+#endif
+
 namespace test {
 namespace {
 
@@ -105,6 +109,9 @@ TEST_CASE("MPI ops work on the host's values, and handles pass between fragments
     o.f.createMpiCommFree(comm(o));
     o.f.createMpiFinalize();
   });
+#if LLVM_ADDRESS_SANITIZER_BUILD
+  const __lsan::ScopedDisabler mpichLeaks;
+#endif
   CHECK_EQ(host.run(7), "7 7 7 7 7 7 7 7 7 7 7 7 7 7 7 7 8");
 }
 
