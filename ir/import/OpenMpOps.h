@@ -21,4 +21,8 @@ void readUnroll(OpReader &op);
 void readMapBounds(OpReader &op);
 void readMapInfo(OpReader &op);
 
+// Optionals.cpp
+/// Keeps flang's absent arguments absent in the constructs of a function that has been read.
+void mendOptionals(Builder &builder, Op function, llvm::ArrayRef<Attr> parameterAttributes);
+
 } // namespace davit::importer

@@ -1,5 +1,6 @@
 // The module and what stands directly in it: functions, globals, comdats and constructors.
 #include "ir/import/LlvmOps.h"
+#include "ir/import/OpenMpOps.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -87,7 +88,10 @@ void readFunction(OpReader &op) {
   // Calls of an intrinsic become `intrinsic` ops, which need no declaration.
   if (StringRef(name).starts_with("llvm.") && op.isEmpty(op.syntax.regions[0]))
     return;
-  op.readRegion(op.syntax.regions[0], op.create(), 0);
+  const Op function = op.create();
+  op.readRegion(op.syntax.regions[0], function, 0);
+  if (!op.failed())
+    mendOptionals(op.builder, function, op.take("arg_attrs").elements());
 }
 
 void readGlobal(OpReader &op) {

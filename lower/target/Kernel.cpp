@@ -32,8 +32,12 @@ void makePrivateCopies(FunctionLowering &fn, TargetOp op, DataSharing &sharing) 
   for (const auto [index, variable] : llvm::enumerate(sharing.privates())) {
     const auto recipe = variable.recipe.as<PrivateOp>();
     llvm::Value *original = llvm::PoisonValue::get(fn.b.getPtrTy());
-    if (!recipe.byValue() && !op.privateMaps().empty() && op.privateMaps()[index] >= 0)
-      original = fn.value(op.mapsArguments()[op.privateMaps()[index]]);
+    const int64_t map = op.privateMaps().empty() ? -1 : op.privateMaps()[index];
+    if (map >= 0 && !recipe.byValue())
+      original = fn.value(op.mapsArguments()[map]);
+    // The pointers in a value are the host's, and those in its mapped copy are attached.
+    else if (map >= 0 && mapOf(op.maps()[map]).type() == recipe.type())
+      original = fn.b.CreateLoad(fn.type(recipe.type()), fn.value(op.mapsArguments()[map]));
     else if (recipe.byValue() || recipe.firstprivate() || !recipe.init().empty())
       original = fn.value(variable.argument);
     sharing.adopt(variable, sharing.makeCopy(variable, original));

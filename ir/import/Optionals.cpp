@@ -1,0 +1,224 @@
+// An absent argument has a null address, and that is what `present` tests. But for a construct
+// flang copies descriptors and scalars, and a copy always has an address.
+#include "ir/import/OpenMpOps.h"
+
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/STLExtras.h>
+
+namespace davit::importer {
+namespace {
+
+class Mender {
+public:
+  Mender(Builder &output, Op function, llvm::ArrayRef<Attr> parameterAttributes)
+      : builder(output), entry(function.region(0).entry()) {
+    for (const auto [parameter, attributes] : llvm::zip(entry.arguments(), parameterAttributes))
+      if (parameter.type().is(Type::Pointer) && attributes.spelling().contains("fir.optional"))
+        optionals.insert(parameter);
+  }
+
+  void run(Op function);
+
+private:
+  void mendDescriptors(TargetOp target);
+  void mendCopies(TargetOp target);
+  void mendOnHost(Op op);
+  Value readable(Value optional, Type type);
+  void note(Op op);
+  bool mayBeAbsent(Value address) const;
+  Value null() { return builder.constant(builder.module().zero(builder.module().pointerType())); }
+  Value passPresence(TargetOp target, size_t index);
+  void standIn(MapInfoOp map);
+
+  Builder &builder;
+  Block entry;
+  llvm::DenseSet<Value> optionals;
+  /// The copies that are made only if an argument is present.
+  llvm::DenseSet<Op> guardedCopies;
+  /// By the block after such a copy and its slot, the test of presence.
+  llvm::DenseMap<std::pair<Block, Value>, Value> tests;
+  /// Slots with any other use than that and maps, which are the program's own variables.
+  llvm::DenseSet<Value> variables;
+  /// For each private copy of an optional scalar on the host, that argument.
+  llvm::DenseMap<Value, Value> originals;
+};
+
+void Mender::run(Op function) {
+  llvm::SmallVector<Op> ops;
+  bool hasTarget = false;
+  function.walk([&](Op op) { hasTarget |= op.is<TargetOp>(); });
+  if (!hasTarget && optionals.empty())
+    return;
+  function.walk([&](Op op) {
+    note(op);
+    ops.push_back(op);
+  });
+  for (const Op op : ops) {
+    if (const auto target = op.as<TargetOp>()) {
+      mendDescriptors(target);
+      mendCopies(target);
+    } else if (!optionals.empty()) {
+      mendOnHost(op);
+    }
+  }
+}
+
+/// The argument's address, or if it is absent that of a spare slot.
+Value Mender::readable(Value optional, Type type) {
+  builder.setInsertionPointBefore(entry.front());
+  const Value spare = builder.createAlloca(type);
+  return builder.createSelect(builder.createICmp(IntPredicate::Ne, optional, null()), optional,
+                              spare);
+}
+
+void Mender::mendOnHost(Op op) {
+  builder.setLocation(op.location());
+  if (op.is<PtrToIntOp>() || op.is<CallOp>())
+    return builder.replaceOperands(op, [&](Value address) {
+      const Value original = originals.lookup(address);
+      if (!original)
+        return address;
+      builder.setInsertionPointBefore(op);
+      return builder.createSelect(builder.createICmp(IntPredicate::Ne, original, null()), address,
+                                  null());
+    });
+
+  const PrivateClause clause(op);
+  llvm::SmallDenseMap<Value, Value> sources;
+  for (const auto [name, variable, copy] :
+       llvm::zip(clause.privateSyms(), clause.privateVars(), clause.privateVarsArguments())) {
+    const auto recipe = builder.module().lookup(name).as<PrivateOp>();
+    const Value original = optionals.contains(variable) ? variable : originals.lookup(variable);
+    if (!original || !recipe || !recipe.init().empty())
+      continue;
+    originals[copy] = original;
+    if (original == variable && recipe.firstprivate())
+      sources[variable] = readable(variable, recipe.type());
+  }
+  if (!sources.empty())
+    builder.replaceOperands(op, [&](Value old) { return sources.lookup_or(old, old); });
+}
+
+bool Mender::mayBeAbsent(Value address) const {
+  if (!address || address.constant() || address.definingOp().is<AllocaOp>())
+    return false;
+  return address.definingOp() || address.block() != entry || optionals.contains(address);
+}
+
+void Mender::note(Op op) {
+  if (const auto branch = op.as<CondBrOp>()) {
+    const Value tested = branch.condition().definingOp().as<ICmpOp>().lhs();
+    const Op last = branch.ifTrue().block.back();
+    const auto copy = last.previous().as<IntrinsicOp>();
+    if (mayBeAbsent(tested.definingOp().as<PtrToIntOp>().value()) &&
+        copy.intrinsic().str() == "llvm.memcpy" &&
+        last.as<BrOp>().destination().block == branch.ifFalse().block) {
+      guardedCopies.insert(copy);
+      tests[{branch.ifFalse().block, copy.arguments()[0]}] = branch.condition();
+    }
+  } else if (!op.is<GepOp>() && !op.is<MapInfoOp>() && !guardedCopies.contains(op)) {
+    op.forEachOperand([&](Value operand) {
+      if (operand.definingOp().is<AllocaOp>())
+        variables.insert(operand);
+    });
+  }
+}
+
+void Mender::mendDescriptors(TargetOp target) {
+  llvm::SmallDenseMap<Value, Value> addresses, replacements;
+  for (const auto [index, handle] : llvm::enumerate(target.maps())) {
+    const auto map = handle.definingOp().as<MapInfoOp>();
+    const auto data = map.members()[0].definingOp().as<MapInfoOp>();
+    const Value slot = map.variable();
+    if (map.members().size() != 1 || !slot.definingOp().is<AllocaOp>() ||
+        variables.contains(slot) || data.pointerAddress().definingOp().as<GepOp>().base() != slot ||
+        llvm::is_contained(target.privateMaps(), int64_t(index)))
+      continue;
+    const Value isPresent = tests.lookup({map.block(), slot});
+    if (!isPresent)
+      continue;
+    builder.setInsertionPointBefore(target);
+    builder.setLocation(map.location());
+    Value &address = addresses[slot];
+    if (!address)
+      address = builder.createSelect(isPresent, slot, null());
+    GepOperands pointer = data.pointerAddress().definingOp().as<GepOp>().operands();
+    MapInfoOperands inner = data.operands(), outer = map.operands();
+    pointer.base = inner.variable = outer.variable = address;
+    inner.pointerAddress = builder.create(pointer.state()).result();
+    replacements[data.result()] = outer.members[0] = builder.createMapInfo(inner);
+    replacements[handle] = builder.createMapInfo(outer);
+  }
+  builder.replaceOperands(target, [&](Value old) { return replacements.lookup_or(old, old); });
+}
+
+/// Gives the region an argument that says whether the private variable's original is there.
+Value Mender::passPresence(TargetOp target, size_t index) {
+  builder.setInsertionPointBefore(target);
+  Value address = target.privateVars()[index];
+  if (!address.type().is(Type::Pointer))
+    address = builder.createExtractValue(address, builder.module().path({0}));
+  const Value isPresent = builder.createICmp(IntPredicate::Ne, address, null());
+  TargetOperands fields = target.operands();
+  const Value argument = builder.insertArgument(
+      target.body().entry(), fields.maps.size() + fields.values.size(), isPresent.type());
+  fields.values.push_back(isPresent);
+  builder.update(target, fields.state());
+  return argument;
+}
+
+void Mender::mendCopies(TargetOp target) {
+  llvm::SmallDenseMap<Value, size_t> copies;
+  for (const auto [index, variable] : llvm::enumerate(target.privateVars()))
+    if (mayBeAbsent(variable))
+      copies[target.privateVarsArguments()[index]] = index;
+  if (copies.empty())
+    return;
+  llvm::SmallVector<Op> users;
+  target.walk([&](Op op) {
+    if (op.is<PtrToIntOp>() || op.is<CallOp>())
+      users.push_back(op);
+  });
+
+  llvm::SmallDenseMap<size_t, Value> presence;
+  for (const Op user : users) {
+    builder.setLocation(user.location());
+    builder.replaceOperands(user, [&](Value address) {
+      // A string is a pair of its address and its length.
+      const auto part = address.definingOp().as<ExtractValueOp>();
+      const auto copy = copies.find(part ? part.aggregate() : address);
+      if (copy == copies.end() || address.type() != null().type() ||
+          (part && !llvm::equal(part.path().indices(), std::array{0})) ||
+          (user.is<CallOp>() && !part && !optionals.contains(target.privateVars()[copy->second])))
+        return address;
+      Value &isPresent = presence[copy->second];
+      if (!isPresent)
+        isPresent = passPresence(target, copy->second);
+      builder.setInsertionPointBefore(user);
+      return builder.createSelect(isPresent, address, null());
+    });
+  }
+  for (const auto [index, variable] : llvm::enumerate(target.privateVars()))
+    if (index < target.privateMaps().size() && mayBeAbsent(variable))
+      standIn(target.maps()[target.privateMaps()[index]].definingOp().as<MapInfoOp>());
+}
+
+/// A scalar that is too large to travel as a copy is mapped, and then read whether absent or not.
+void Mender::standIn(MapInfoOp map) {
+  if (!optionals.contains(map.variable()) || map.byCopy() || !map.bounds().empty() ||
+      !map.members().empty() || map.pointerAddress())
+    return;
+  MapInfoOperands fields = map.operands();
+  fields.variable = readable(map.variable(), map.type());
+  builder.update(map, fields.state());
+}
+
+} // namespace
+
+void mendOptionals(Builder &builder, Op function, llvm::ArrayRef<Attr> parameterAttributes) {
+  const Block block = builder.insertionBlock();
+  Mender(builder, function, parameterAttributes).run(function);
+  builder.setInsertionPointToEnd(block);
+}
+
+} // namespace davit::importer
