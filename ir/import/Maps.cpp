@@ -98,6 +98,24 @@ void keepHostDescriptor(Builder &builder, MapInfoOp map) {
   builder.update(map, fields.state());
 }
 
+/// When flang adds the allocatable components that a region uses to the map of a whole record, it
+/// marks that map as partial, which would leave the other components out.
+void keepWholeRecord(Builder &builder, MapInfoOp map) {
+  bool anyAdded = false;
+  for (const Value handle : map.members()) {
+    const auto member = handle.definingOp().as<MapInfoOp>();
+    if (member.label().str().ends_with(".implicit_map"))
+      anyAdded = true;
+    else if (!member.pointerAddress())
+      return;
+  }
+  if (!anyAdded)
+    return;
+  MapInfoOperands fields = map.operands();
+  fields.partial = false;
+  builder.update(map, fields.state());
+}
+
 } // namespace
 
 // MLIR may leave out the lower bound, and give an extent in place of the upper one.
@@ -122,6 +140,8 @@ void readMapInfo(OpReader &op) {
   const auto map = op.translate().as<MapInfoOp>();
   if (map && map.type() == op.module.integerType(8) && !map.bounds().empty())
     mendCharacterBounds(op.builder, map);
+  if (map.partial())
+    keepWholeRecord(op.builder, map);
   if (const GepOp descriptor = descriptorOf(op.module, map))
     mendFromDescriptor(op.builder, map, descriptor);
   else if (has(map.mapType(), MapType::From) && isDescriptor(op.module, map.type()))
