@@ -178,6 +178,8 @@ void MapList::withArrays(llvm::function_ref<void(const MapArrays &)> use, MapFla
     flags.push_back(b.getInt64(uint64_t(entry.flags & ~without)));
     names.push_back(mapName(fn.module, entry.map));
     mappers.push_back(entry.map.mapper() ? mapperFunction(fn.module, entry.map.mapper()) : null);
+    if (entry.skipsMapper)
+      mappers.back() = b.CreateSelect(entry.skipsMapper, null, mappers.back());
   }
 
   // Lifetimes let the arrays of a function's many constructs share their stack space.

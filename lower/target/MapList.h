@@ -20,6 +20,8 @@ struct MapEntry {
   bool isPointer = false;
   /// Whether it is part of a descriptor, without which not even `alloc` data can be used.
   bool isDescriptor = false;
+  /// If set, says when the program runs whether to do without the mapper.
+  llvm::Value *skipsMapper = nullptr;
 };
 
 /// The arrays that the runtime's calls take. They are null if there is nothing to put in them.
@@ -67,5 +69,8 @@ llvm::Constant *mapName(ModuleLowering &module, MapInfoOp map);
 /// The function that the runtime calls to expand an entry with this mapper, not yet defined.
 llvm::Function *mapperFunction(ModuleLowering &module, Symbol mapper);
 void defineMapper(ModuleLowering &module, DeclareMapperOp op, llvm::Function *function);
+/// Whether some of the record at `begin` is on the device, but not all.
+llvm::Value *emitIsPartlyPresent(FunctionLowering &fn, llvm::Type *record, llvm::Value *begin,
+                                 llvm::Value *device);
 
 } // namespace davit

@@ -50,7 +50,53 @@ void emitBody(FunctionLowering &fn, DeclareMapperOp op) {
   });
 }
 
+/// Where the members of a record start, and those of the records in it.
+void addMemberOffsets(const llvm::DataLayout &layout, llvm::Type *type, uint64_t start,
+                      llvm::SmallVectorImpl<uint64_t> &offsets) {
+  auto *record = llvm::dyn_cast<llvm::StructType>(type);
+  if (!record)
+    return offsets.push_back(start);
+  for (const auto [index, member] : llvm::enumerate(record->elements()))
+    addMemberOffsets(layout, member,
+                     start + layout.getStructLayout(record)->getElementOffset(index), offsets);
+}
+
 } // namespace
+
+// The runtime answers only for single bytes.
+llvm::Value *emitIsPartlyPresent(FunctionLowering &fn, llvm::Type *record, llvm::Value *begin,
+                                 llvm::Value *device) {
+  llvm::IRBuilder<> &b = fn.b;
+  llvm::Type *i32 = b.getInt32Ty(), *i64 = b.getInt64Ty();
+  llvm::SmallVector<uint64_t> offsets;
+  addMemberOffsets(fn.module.output.getDataLayout(), record, 0, offsets);
+  if (offsets.size() < 2)
+    return b.getFalse();
+  llvm::Value *table = fn.module.createConstant(
+      llvm::ConstantDataArray::get(fn.module.context, offsets), "member.offsets");
+  device = b.CreateTrunc(device, i32);
+  device =
+      b.CreateSelect(b.CreateIsNeg(device), callRuntime(fn, "omp_get_default_device", i32), device);
+  const auto isPresent = [&](llvm::Value *offset) {
+    return b.CreateIsNotNull(
+        callRuntime(fn, "omp_target_is_present", i32, {b.CreatePtrAdd(begin, offset), device}));
+  };
+
+  llvm::Value *found = fn.slot(b.getInt1Ty(), "partly.present");
+  const auto probe = [&](llvm::Value *index) {
+    fn.emitIf(b.CreateNot(b.CreateLoad(b.getInt1Ty(), found)), [&] {
+      b.CreateStore(isPresent(b.CreateLoad(i64, b.CreateGEP(i64, table, index))), found);
+    });
+  };
+  b.CreateStore(b.getFalse(), found);
+  fn.emitIf(b.CreateICmpULT(device, callRuntime(fn, "omp_get_num_devices", i32)), [&] {
+    llvm::Value *hasFirst = isPresent(b.getInt64(0));
+    llvm::Value *hasLast = isPresent(b.getInt64(offsets.back()));
+    fn.emitIf(b.CreateNot(b.CreateAnd(hasFirst, hasLast)),
+              [&] { fn.emitFor(b.getInt64(0), b.getInt64(offsets.size()), b.getInt64(1), probe); });
+  });
+  return b.CreateLoad(b.getInt1Ty(), found);
+}
 
 llvm::Function *mapperFunction(ModuleLowering &module, Symbol mapper) {
   const auto op = module.ir.lookup(mapper).as<DeclareMapperOp>();

@@ -138,6 +138,15 @@ private:
     for (const MapEntry &copy : copies)
       list.add(copy);
     list.add(signature.maps, MapPhase::Enter);
+    // A mapper would give the rest of the record storage of its own, apart from what is present.
+    for (const MapNode &node : signature.maps) {
+      if (!node.isBlock || !node.map.mapper() || !has(node.type, MapType::Implicit) ||
+          !node.map.bounds().empty() || !node.map.type().is(Type::Struct))
+        continue;
+      MapEntry &entry = list.entryOf(node.map);
+      entry.skipsMapper =
+          emitIsPartlyPresent(fn, fn.type(node.map.type()), entry.begin, emitDevice(fn, op));
+    }
     for (const KernelParameter &parameter : llvm::drop_begin(signature.parameters, copies.size())) {
       if (parameter.map) {
         list.entryOf(parameter.map).flags |= OMP_MAP_TARGET_PARAM;

@@ -1,11 +1,12 @@
-! A record that a combined construct uses without a map arrives whole, with its allocatable parts.
+! A record that a combined construct uses without a map arrives whole, with its allocatable parts,
+! unless a part of it is there already.
 ! OFFLOAD: cpu simt
 ! OUTPUT: dummy 11 12 13 14 7
 ! OUTPUT: nested 121 122 123 124 8
 ! OUTPUT: allocated 31 32 33 34 7
 ! OUTPUT: present 21 22 23 24 7
 ! OUTPUT: part 2 4 6 8 0
-! OUTPUT: named 11 12 13 14 0
+! OUTPUT: allocated part 62 64 66 68 7
 program main
   implicit none
   type grid
@@ -59,12 +60,12 @@ program main
   !$omp end target data
   print form, 'part', g%v, g%after
 
-  g = grid(10, [1, 2, 3, 4], 0)
-  !$omp target teams distribute parallel do map(to: g%before)
-  do i = 1, 4
-    g%v(i) = g%v(i) + g%before
-  end do
-  print form, 'named', g%v, g%after
+  !$omp target enter data map(to: heap%v)
+  !$omp target
+  heap%v(:) = 2 * heap%v
+  !$omp end target
+  !$omp target exit data map(from: heap%v)
+  print form, 'allocated part', heap%v, heap%after
 contains
   subroutine add(given)
     type(grid) :: given
