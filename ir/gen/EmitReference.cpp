@@ -12,10 +12,10 @@ namespace {
 using llvm::raw_ostream;
 
 std::string fieldSyntax(const Field &field) {
-  if (field.storage == "Flag")
+  if (field.storage == "Flag" || field.storage == "Enum" || field.storage == "Bits")
     return field.detail;
-  if (field.storage == "Enum" || field.storage == "Bits")
-    return field.detail;
+  if (field.storage == "Signature")
+    return "(parameters)< -> result>";
   if (field.storage == "Operand")
     return "%" + field.name;
   return field.storage == "Symbol" ? "@" + field.name : field.name;
