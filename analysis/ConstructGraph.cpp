@@ -1,5 +1,7 @@
 #include "analysis/ConstructGraph.h"
 
+#include "ir/Queries.h"
+
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/STLExtras.h>
 
@@ -8,13 +10,6 @@
 
 namespace davit {
 namespace {
-
-bool hasBody(Op op) {
-  for (unsigned i = 0; i < op.regionCount(); ++i)
-    if (!op.region(i).empty())
-      return true;
-  return false;
-}
 
 /// Whether the linker may put another definition in the function's place.
 bool isReplaceable(FuncOp function) {

@@ -1,5 +1,6 @@
 // Names, types, constants and attribute sets: how each is laid out in a node, made and read.
 
+#include "ir/FloatNames.h"
 #include "ir/Storage.h"
 
 #include <llvm/ADT/Hashing.h>
@@ -98,7 +99,6 @@ void describeMembers(Type type, std::string &out) {
 }
 
 void describe(Type type, std::string &out) {
-  static constexpr const char *floatNames[] = {"f16", "bf16", "f32", "f64", "f80", "f128"};
   if (out.size() > longestTypeText)
     return;
   switch (type.kind()) {

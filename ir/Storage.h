@@ -127,7 +127,6 @@ struct ModuleStorage {
 bool canHold(const Module &module, Storage storage, Word word);
 
 /// One more than the largest id of that kind in the top-level op that holds `op`.
-inline size_t opIdLimit(Op op) { return op.tables()->ops.size(); }
 inline size_t valueIdLimit(Op op) { return op.tables()->values.size(); }
 inline size_t blockIdLimit(Op op) { return op.tables()->blocks.size(); }
 inline size_t regionIdLimit(Op op) { return op.tables()->regions.size(); }

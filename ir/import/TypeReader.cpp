@@ -1,11 +1,11 @@
 // Signedness is dropped, `index` is `i64`, and a named struct is its members plus a type alias.
 #include "ir/import/TypeReader.h"
 
+#include "ir/FloatNames.h"
 #include "ir/import/GenericOp.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/ADT/StringSwitch.h>
 #include <llvm/Support/MathExtras.h>
 
 namespace davit::importer {
@@ -117,15 +117,7 @@ Type TypeReader::parse(StringRef spelling) {
 }
 
 Type TypeReader::parseScalar(StringRef name) {
-  const auto kind = llvm::StringSwitch<std::optional<FloatKind>>(name)
-                        .Case("f16", FloatKind::Half)
-                        .Case("bf16", FloatKind::BFloat)
-                        .Case("f32", FloatKind::Single)
-                        .Case("f64", FloatKind::Double)
-                        .Case("f80", FloatKind::X87)
-                        .Case("f128", FloatKind::Quad)
-                        .Default(std::nullopt);
-  if (kind)
+  if (const std::optional<FloatKind> kind = floatKindNamed(name))
     return module.floatType(*kind);
   if (name == "index")
     return module.integerType(64);

@@ -2,6 +2,7 @@
 // the parser infers, and takes unverified IR, since that is when one most wants to see it.
 
 #include "ir/Limits.h"
+#include "ir/Queries.h"
 #include "ir/TypeRules.h"
 #include "ir/text/LocalNames.h"
 #include "ir/text/TermPrinter.h"
@@ -349,13 +350,6 @@ void OpPrinter::printSuccessor(const Successor &successor) {
   out += successor.arguments.empty() ? "" : ")";
 }
 
-bool hasBody(Op op) {
-  for (unsigned i = 0; i < op.regionCount(); ++i)
-    if (!op.region(i).empty())
-      return true;
-  return false;
-}
-
 } // namespace
 } // namespace text
 
@@ -371,8 +365,8 @@ void print(const Module &module, llvm::raw_ostream &os, const PrintOptions &opti
   std::string ops;
   bool setApart = true;
   for (const Op op : module.ops()) {
-    ops += setApart || text::hasBody(op) ? "\n" : "";
-    setApart = text::hasBody(op);
+    ops += setApart || hasBody(op) ? "\n" : "";
+    setApart = hasBody(op);
     text::OpPrinter(op, terms, options, ops).printOp(op, 0);
   }
   os << header << (terms.aliasDefinitions().empty() ? "" : "\n") << terms.aliasDefinitions() << ops;

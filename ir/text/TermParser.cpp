@@ -1,5 +1,6 @@
 #include "ir/text/TermParser.h"
 
+#include "ir/FloatNames.h"
 #include "ir/Limits.h"
 
 #include <llvm/ADT/StringSwitch.h>
@@ -7,17 +8,6 @@
 
 namespace davit::text {
 namespace {
-
-std::optional<FloatKind> floatKindOf(llvm::StringRef word) {
-  return llvm::StringSwitch<std::optional<FloatKind>>(word)
-      .Case("f64", FloatKind::Double)
-      .Case("f32", FloatKind::Single)
-      .Case("f16", FloatKind::Half)
-      .Case("bf16", FloatKind::BFloat)
-      .Case("f80", FloatKind::X87)
-      .Case("f128", FloatKind::Quad)
-      .Default(std::nullopt);
-}
 
 bool isIntegerType(llvm::StringRef word) {
   return word.consume_front("i") && !word.empty() && isNumbering(word);
@@ -51,7 +41,7 @@ bool TermParser::descend() {
 bool TermParser::atType() const {
   const Token &token = lexer.token();
   if (token.is(Token::Word))
-    return token.is("ptr") || isIntegerType(token.text) || floatKindOf(token.text);
+    return token.is("ptr") || isIntegerType(token.text) || floatKindNamed(token.text);
   return token.is(Token::TypeName) || token.is("{") || token.is("<") ||
          (token.is("[") && lexer.peek(2).is("x"));
 }
@@ -77,7 +67,7 @@ Type TermParser::parseWordType() {
     lexer.expect(">");
     return module.pointerType(addressSpace);
   }
-  if (const std::optional<FloatKind> kind = floatKindOf(word.text))
+  if (const std::optional<FloatKind> kind = floatKindNamed(word.text))
     return module.floatType(*kind);
   unsigned bits = 0;
   if (llvm::to_integer(word.text.substr(1), bits, 10) && bits != 0 && bits <= limits::integerBits)

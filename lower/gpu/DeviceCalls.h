@@ -2,6 +2,8 @@
 
 #pragma once
 
+#include "lower/scalar/Values.h"
+
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
 
@@ -19,10 +21,6 @@ inline llvm::CallInst *callDevice(llvm::IRBuilderBase &ir, llvm::StringRef name,
   auto *type = llvm::FunctionType::get(result, parameters, /*isVarArg=*/false);
   return ir.CreateCall(ir.GetInsertBlock()->getModule()->getOrInsertFunction(name, type),
                        arguments);
-}
-
-inline llvm::Constant *nullPointer(llvm::IRBuilderBase &ir) {
-  return llvm::ConstantPointerNull::get(ir.getPtrTy());
 }
 
 /// The ordinary address of a new variable, of which each team has its own.

@@ -3,6 +3,7 @@
 #include "lower/gpu/KernelEntry.h"
 
 #include "lower/gpu/DeviceCalls.h"
+#include "runtime-shims/simt/Interface.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/DebugInfoMetadata.h>
@@ -15,16 +16,14 @@ using llvm::Function;
 using llvm::GlobalVariable;
 using llvm::Value;
 
-constexpr uint32_t warpSize = 32;
 constexpr uint32_t defaultThreads = 128; // libomptarget's
-constexpr uint32_t maxThreads = 1024;
 
 GlobalVariable *createEnvironment(const GpuKernel &kernel, const KernelTraits &traits) {
   llvm::IRBuilder<> ir(kernel.function->getContext());
   bool hasStateMachine = kernel.mode == KernelMode::Generic && traits.mayFork();
   // The main thread's warp is extra, so that a region has as many threads in every mode.
-  uint32_t preferred = std::clamp(traits.mostThreads, defaultThreads, maxThreads);
-  preferred += hasStateMachine ? warpSize : 0;
+  uint32_t preferred = std::clamp(traits.mostThreads, defaultThreads, device::maxBlockSize);
+  preferred += hasStateMachine ? device::warpSize : 0;
   bool needsOneThread =
       kernel.mode == KernelMode::Generic && !traits.mayFork() && !kernel.hasThreadLimit;
   llvm::Constant *unset = ir.getInt32(0);

@@ -9,12 +9,13 @@
 #include "lower/openmp/Recipes.h"
 #include "lower/openmp/Runtime.h"
 #include "lower/openmp/Team.h"
+#include "runtime-shims/simt/Interface.h"
 
 namespace davit {
 namespace {
 
-constexpr uint64_t warpSize = 32;
-constexpr uint64_t warpSizeLog2 = 5;
+using device::warpSize;
+
 // Each word takes five shuffles and two registers.
 constexpr uint64_t mostShuffledBytes = 64;
 
@@ -49,7 +50,7 @@ llvm::Value *combineInWarp(FunctionLowering &fn, const Reduction &reduction, llv
     return b.CreateICmpULT(b.CreateAdd(b.CreateTrunc(lane, i32), distance), lanes);
   };
   const auto combine = [&] { combineInto(fn, reduction.recipe, mine, theirs); };
-  fn.emitFor(b.getInt64(0), b.getInt64(warpSizeLog2), b.getInt64(1),
+  fn.emitFor(b.getInt64(0), b.getInt64(llvm::Log2_32(warpSize)), b.getInt64(1),
              [&](llvm::Value *round) { fn.emitIf(exchange(round), combine); });
   return mine;
 }

@@ -1,6 +1,7 @@
 // Lowers the MPI ops that move no data: start and end, constants, communicators and return codes.
 
 #include "lower/mpi/Call.h"
+#include "lower/scalar/Values.h"
 
 namespace davit {
 
@@ -21,12 +22,12 @@ llvm::Value *errorClass(FunctionLowering &fn, llvm::Value *code) {
 } // namespace
 
 void lowerOp(FunctionLowering &fn, MpiInitOp op) {
-  llvm::Value *null = llvm::ConstantPointerNull::get(fn.b.getPtrTy());
+  llvm::Value *null = nullPointer(fn.b);
   Call(fn, op, "Init").add(null).add(null).emit();
 }
 
 void lowerOp(FunctionLowering &fn, MpiInitThreadOp op) {
-  llvm::Value *null = llvm::ConstantPointerNull::get(fn.b.getPtrTy());
+  llvm::Value *null = nullPointer(fn.b);
   Call call(fn, op, "Init_thread");
   call.add(null).add(null).add(fn.module.mpi().integer("THREAD_" + caseName(op, "level")));
   call.output(fn.b.getInt32Ty()).emitResult();

@@ -1,6 +1,7 @@
 #include "lower/openmp/Dependences.h"
 
 #include "lower/openmp/Runtime.h"
+#include "lower/scalar/Values.h"
 
 namespace davit {
 namespace {
@@ -18,7 +19,7 @@ void storeKind(FunctionLowering &fn, llvm::Value *record, DependKind kind) {
 
 void storeRecord(FunctionLowering &fn, llvm::Value *record, DependKind kind, llvm::Value *address) {
   const bool everything = kind == DependKind::AllMemory;
-  fn.b.CreateStore(everything ? llvm::ConstantPointerNull::get(fn.b.getPtrTy()) : address, record);
+  fn.b.CreateStore(everything ? nullPointer(fn.b) : address, record);
   fn.b.CreateStore(fn.b.getInt64(1), fn.b.CreateStructGEP(recordType(fn), record, 1));
   storeKind(fn, record, kind);
 }
@@ -42,7 +43,7 @@ llvm::SmallVector<llvm::Value *> Dependences::emitList() const {
     else
       storeRecord(fn, record, clause.dependKinds()[i], address);
   }
-  return {b.getInt32(count), list, b.getInt32(0), llvm::ConstantPointerNull::get(b.getPtrTy())};
+  return {b.getInt32(count), list, b.getInt32(0), nullPointer(b)};
 }
 
 void Dependences::wait() const {
@@ -73,7 +74,7 @@ void lowerOp(FunctionLowering &fn, DepobjOp op) {
     storeKind(fn, b.CreateLoad(b.getPtrTy(), object), op.kind());
   } else {
     deallocate(fn, op, b.CreateLoad(b.getPtrTy(), object));
-    b.CreateStore(llvm::ConstantPointerNull::get(b.getPtrTy()), object);
+    b.CreateStore(nullPointer(b), object);
   }
 }
 

@@ -1,6 +1,7 @@
 #include "lower/openmp/LoopNest.h"
 
 #include "lower/scalar/Flags.h"
+#include "lower/scalar/Values.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 
@@ -10,13 +11,6 @@ namespace {
 bool isConstant(llvm::Value *value, uint64_t number) {
   const auto *constant = llvm::dyn_cast<llvm::ConstantInt>(value);
   return constant && constant->equalsInt(number);
-}
-
-llvm::Value *choose(llvm::IRBuilderBase &b, llvm::Value *condition, llvm::Value *yes,
-                    llvm::Value *no) {
-  if (llvm::isa<llvm::ConstantInt>(condition))
-    return isConstant(condition, 1) ? yes : no;
-  return b.CreateSelect(condition, yes, no);
 }
 
 /// The distance between the bounds is taken as unsigned, which is exact even at the type's limits.

@@ -1,3 +1,5 @@
+// The part of lowering loop wrappers that a taskloop runs inside each of its tasks.
+
 #pragma once
 
 #include "lower/openmp/DataSharing.h"

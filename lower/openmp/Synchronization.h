@@ -1,3 +1,5 @@
+// Choosing one thread of a team, for the constructs that are lowered in other files.
+
 #pragma once
 
 #include "lower/FunctionLowering.h"

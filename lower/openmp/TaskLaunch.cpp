@@ -2,6 +2,7 @@
 
 #include "lower/openmp/Dependences.h"
 #include "lower/openmp/Team.h"
+#include "lower/scalar/Values.h"
 
 namespace davit {
 namespace {
@@ -29,6 +30,10 @@ enum Member : uint8_t {
   FirstPrivate
 };
 
+llvm::SmallVector<llvm::Type *> headerMembers(llvm::IRBuilderBase &b) {
+  return {b.getPtrTy(), b.getPtrTy(), b.getInt32Ty(), b.getPtrTy(), b.getInt64Ty()};
+}
+
 class Launch {
 public:
   Launch(FunctionLowering &creator, Op construct, const TaskOptions &given, const Closure &captures)
@@ -36,13 +41,8 @@ public:
         dependences(creator, construct) {
     llvm::Type *pointer = fn.b.getPtrTy(), *i64 = fn.b.getInt64Ty();
     llvm::Type *nothing = llvm::StructType::get(fn.module.context);
-    llvm::SmallVector<llvm::Type *> members{pointer,
-                                            pointer,
-                                            fn.b.getInt32Ty(),
-                                            pointer,
-                                            i64,
-                                            closure.recordType(),
-                                            options.event ? i64 : nothing};
+    llvm::SmallVector<llvm::Type *> members = headerMembers(fn.b);
+    members.append({closure.recordType(), options.event ? i64 : nothing});
     if (options.hasPrivates) {
       for (const DataSharing::Variable &variable :
            sharing.emplace(fn, op, Level::League).privates()) {
@@ -203,6 +203,13 @@ private:
 void emitTask(FunctionLowering &fn, Op op, const TaskOptions &options, const Closure &closure,
               TaskBody body) {
   Launch(fn, op, options, closure).emit(body);
+}
+
+llvm::Value *allocateEmptyTask(FunctionLowering &fn, Op op) {
+  llvm::IRBuilder<> &b = fn.b;
+  const uint64_t size = fn.module.sizeOf(llvm::StructType::get(b.getContext(), headerMembers(b)));
+  return callRuntimeAt(fn, op, "__kmpc_omp_task_alloc", b.getPtrTy(),
+                       {b.getInt32(Tied), b.getInt64(size), b.getInt64(0), nullPointer(b)});
 }
 
 } // namespace davit

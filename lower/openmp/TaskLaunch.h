@@ -31,4 +31,7 @@ using TaskBody =
 void emitTask(FunctionLowering &fn, Op op, const TaskOptions &options, const Closure &closure,
               TaskBody body);
 
+/// The block of a tied task with no routine and no data, whose code the caller runs in place.
+llvm::Value *allocateEmptyTask(FunctionLowering &fn, Op op);
+
 } // namespace davit

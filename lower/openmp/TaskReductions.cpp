@@ -3,6 +3,7 @@
 #include "analysis/DeviceLibrary.h"
 #include "lower/openmp/Platform.h"
 #include "lower/openmp/Runtime.h"
+#include "lower/scalar/Values.h"
 
 namespace davit {
 namespace {
@@ -152,9 +153,8 @@ void joinTaskReductions(FunctionLowering &fn, Op op, List<Symbol> recipes, List<
       continue;
     }
     llvm::Value *key = keys.empty() ? keyOf(fn, target.recipe, target.original) : keys[index];
-    llvm::Value *copy =
-        callRuntime(fn, "__kmpc_task_reduction_get_th_data", b.getPtrTy(),
-                    {globalThreadId(fn, op), llvm::ConstantPointerNull::get(b.getPtrTy()), key});
+    llvm::Value *copy = callRuntime(fn, "__kmpc_task_reduction_get_th_data", b.getPtrTy(),
+                                    {globalThreadId(fn, op), nullPointer(b), key});
     // In a team of one, the runtime makes no copy and gives the key back.
     llvm::Value *itself = fn.slot(b.getPtrTy());
     b.CreateStore(target.original, itself);

@@ -5,6 +5,7 @@
 #include "lower/prepare/FinalizeMaps.h"
 
 #include "ir/PassRunner.h"
+#include "ir/Queries.h"
 
 #include <davit/Builder.h>
 
@@ -35,8 +36,6 @@ MapType descriptorType(MapType data, Use use) {
 }
 
 bool holdsMaps(const FieldInfo &field) { return field.type.opaque == "omp.map"; }
-
-MapInfoOp mapOf(Value handle) { return handle.definingOp().as<MapInfoOp>(); }
 
 /// Finalizes the maps of one top-level op.
 class Finalizer {

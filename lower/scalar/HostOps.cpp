@@ -1,4 +1,4 @@
-// Lowers `host` ops by calling back into the embedding compiler, and holds it to its side.
+// Lowers `host` ops by calling back into the embedding compiler, and checks what that emits.
 //
 // A callback may call `lowerInPlace`, which is given nothing but a builder. So while a callback
 // runs, a note in the LLVM module's metadata leads back to it.

@@ -7,47 +7,39 @@
 
 #include "lower/openmp/Closure.h"
 #include "lower/openmp/Runtime.h"
+#include "lower/openmp/TaskLaunch.h"
+#include "lower/scalar/Values.h"
 #include "lower/target/TargetTask.h"
 
 namespace davit {
 namespace {
-
-/// The size of libomp's `kmp_task_t`, and its flag for a tied task.
-constexpr uint64_t taskSize = 40;
-constexpr uint32_t tied = 1;
 
 /// That of a thread's start routine. Its parameter is a record that begins with such a function.
 llvm::FunctionType *routineType(FunctionLowering &fn) {
   return llvm::FunctionType::get(fn.b.getPtrTy(), {fn.b.getPtrTy()}, false);
 }
 
-llvm::Constant *nullPointer(FunctionLowering &fn) {
-  return llvm::ConstantPointerNull::get(fn.b.getPtrTy());
-}
-
 llvm::Function *emitTaskRunner(FunctionLowering &outer, Op op) {
   FunctionLowering fn(outer, "initial_task", routineType(outer), op);
   llvm::Value *record = fn.function->getArg(0);
-  llvm::Value *task = callRuntimeAt(
-      fn, op, "__kmpc_omp_task_alloc", fn.b.getPtrTy(),
-      {fn.b.getInt32(tied), fn.b.getInt64(taskSize), fn.b.getInt64(0), nullPointer(fn)});
+  llvm::Value *task = allocateEmptyTask(fn, op);
   callRuntimeAt(fn, op, "__kmpc_omp_task_begin_if0", nullptr, {task});
   callRuntimeAt(fn, op, "__kmpc_taskgroup", nullptr);
   fn.b.CreateCall(routineType(fn), fn.b.CreateLoad(fn.b.getPtrTy(), record), record);
   callRuntimeAt(fn, op, "__kmpc_end_taskgroup", nullptr);
   callRuntimeAt(fn, op, "__kmpc_omp_task_complete_if0", nullptr, {task});
-  fn.finish(nullPointer(fn));
+  fn.finish(nullPointer(fn.b));
   return fn.function;
 }
 
 void runOnNewThread(FunctionLowering &fn, llvm::Function *runTask, llvm::Value *record) {
   llvm::IRBuilder<> &b = fn.b;
   llvm::Value *thread = fn.slot(b.getInt64Ty(), "thread");
-  llvm::Value *status =
-      callRuntime(fn, "pthread_create", b.getInt32Ty(), {thread, nullPointer(fn), runTask, record});
+  llvm::Value *status = callRuntime(fn, "pthread_create", b.getInt32Ty(),
+                                    {thread, nullPointer(fn.b), runTask, record});
   const auto join = [&] {
     callRuntime(fn, "pthread_join", b.getInt32Ty(),
-                {b.CreateLoad(b.getInt64Ty(), thread), nullPointer(fn)});
+                {b.CreateLoad(b.getInt64Ty(), thread), nullPointer(fn.b)});
   };
   fn.emitIf(b.CreateIsNull(status), join, [&] { b.CreateCall(runTask, record); });
 }
@@ -79,7 +71,7 @@ llvm::Function *starter(FunctionLowering &outer, Op op) {
   };
   fn.emitIf(fn.b.CreateICmpSGT(fn.b.CreateAdd(level, teams), fn.b.getInt32(1)), leaveTeam,
             [&] { fn.b.CreateCall(runTask, record); });
-  fn.finish(nullPointer(fn));
+  fn.finish(nullPointer(fn.b));
   return fn.function;
 }
 
@@ -94,7 +86,7 @@ void emitInitialTaskCall(FunctionLowering &fn, Op op, llvm::Function *body,
     closure.add(argument);
   const llvm::SmallVector<llvm::Value *> arrived = closure.load(entry, entry.function->getArg(0));
   entry.b.CreateCall(body, llvm::ArrayRef(arrived).drop_front());
-  entry.finish(nullPointer(entry));
+  entry.finish(nullPointer(entry.b));
 
   llvm::AllocaInst *record = fn.slot(closure.recordType(), "captures");
   fn.b.CreateLifetimeStart(record);

@@ -2,6 +2,7 @@
 
 #include "analysis/LaunchBounds.h"
 #include "lower/openmp/LoopNest.h"
+#include "lower/scalar/Values.h"
 #include "lower/target/MapTree.h"
 #include "lower/target/Section.h"
 
@@ -39,7 +40,7 @@ llvm::Value *tighter(FunctionLowering &fn, llvm::Value *limit, Value other) {
   llvm::Value *given = fn.integer(other, fn.b.getInt64Ty());
   llvm::Value *one = fn.b.getInt64(1);
   // Less one, 0 is the largest of all.
-  return choose(fn, fn.b.CreateICmpULT(fn.b.CreateSub(given, one), fn.b.CreateSub(limit, one)),
+  return choose(fn.b, fn.b.CreateICmpULT(fn.b.CreateSub(given, one), fn.b.CreateSub(limit, one)),
                 given, limit);
 }
 
@@ -57,7 +58,7 @@ LaunchSize emitLaunchSize(FunctionLowering &fn, TargetOp op) {
   llvm::Value *none = fn.b.getInt64(0), *one = fn.b.getInt64(1);
   llvm::Value *teams = bounds.teams ? tighter(fn, none, bounds.numTeams) : one;
   if (bounds.condition)
-    teams = choose(fn, fn.value(bounds.condition), teams, one);
+    teams = choose(fn.b, fn.value(bounds.condition), teams, one);
   llvm::Value *threads = none;
   for (const Value limit : {op.threadLimit(), bounds.threadLimit, bounds.numThreads})
     threads = tighter(fn, threads, limit);

@@ -5,6 +5,7 @@
 #include "lower/target/MapList.h"
 
 #include "lower/openmp/Runtime.h"
+#include "lower/scalar/Values.h"
 #include "lower/target/Offloading.h"
 #include "lower/target/Section.h"
 
@@ -74,7 +75,7 @@ void MapList::addBlock(llvm::ArrayRef<MapNode> nodes, const MapNode &block, MapP
 
   // An empty member could lie in the next block, and would keep the runtime from freeing that.
   for (MapEntry &member : llvm::drop_begin(list, number + 1))
-    member.begin = choose(fn, fn.b.CreateIsNull(member.size), list[number].begin, member.begin);
+    member.begin = choose(fn.b, fn.b.CreateIsNull(member.size), list[number].begin, member.begin);
 
   if (mayOverwritePointers(block, phase))
     addAroundPointers(nodes, block, number);
@@ -85,8 +86,9 @@ void MapList::addBlock(llvm::ArrayRef<MapNode> nodes, const MapNode &block, MapP
   // The gaps of a section come back with it, so a new copy must start with the host's.
   if (phase == MapPhase::Enter && !has(block.type, MapType::To) && !block.map.partial() &&
       !block.map.mapper() && !isAlwaysContiguous(block.map))
-    addPart(number, {whole.base, whole.begin,
-                     choose(fn, emitHasGaps(fn, whole), whole.size, fn.b.getInt64(0)), OMP_MAP_TO});
+    addPart(number,
+            {whole.base, whole.begin,
+             choose(fn.b, emitHasGaps(fn, whole), whole.size, fn.b.getInt64(0)), OMP_MAP_TO});
 
   if (phase == MapPhase::Exit || phase == MapPhase::Update)
     return;
@@ -111,12 +113,12 @@ void MapList::coverMembers(llvm::ArrayRef<MapNode> nodes, const MapNode &block, 
   for (const auto &[begin, size] : ranges) {
     llvm::Value *from = distance(entry.begin, begin), *to = b.CreateAdd(from, size);
     llvm::Value *counts = b.CreateIsNotNull(size);
-    low = choose(fn, b.CreateAnd(b.CreateICmpSLT(from, low), counts), from, low);
-    high = choose(fn, b.CreateAnd(b.CreateICmpSGT(to, high), counts), to, high);
+    low = choose(fn.b, b.CreateAnd(b.CreateICmpSLT(from, low), counts), from, low);
+    high = choose(fn.b, b.CreateAnd(b.CreateICmpSGT(to, high), counts), to, high);
   }
   llvm::Value *any = b.CreateAnd(b.CreateICmpSLT(low, high), b.CreateIsNotNull(entry.size));
-  entry.begin = b.CreatePtrAdd(entry.begin, choose(fn, any, low, b.getInt64(0)));
-  entry.size = choose(fn, any, b.CreateSub(high, low), b.getInt64(0));
+  entry.begin = b.CreatePtrAdd(entry.begin, choose(fn.b, any, low, b.getInt64(0)));
+  entry.size = choose(fn.b, any, b.CreateSub(high, low), b.getInt64(0));
 }
 
 /// Sends the node in parts, so that its pointers go only when it is first mapped.
@@ -147,8 +149,8 @@ void MapList::addPart(unsigned block, MapEntry part) {
     return;
   llvm::Value *isEmpty =
       fn.b.CreateOr(fn.b.CreateICmpSLE(part.size, zero), fn.b.CreateIsNull(list[block].size));
-  part.begin = choose(fn, isEmpty, list[block].begin, part.begin);
-  part.size = choose(fn, isEmpty, zero, part.size);
+  part.begin = choose(fn.b, isEmpty, list[block].begin, part.begin);
+  part.size = choose(fn.b, isEmpty, zero, part.size);
   part.flags |= memberOf(block);
   add(part);
 }
@@ -169,7 +171,7 @@ llvm::Value *MapList::distance(llvm::Value *from, llvm::Value *to) {
 
 void MapList::withArrays(llvm::function_ref<void(const MapArrays &)> use, MapFlags without) {
   llvm::IRBuilder<> &b = fn.b;
-  llvm::Constant *null = llvm::ConstantPointerNull::get(b.getPtrTy());
+  llvm::Constant *null = nullPointer(b);
   llvm::SmallVector<llvm::Value *> bases, begins, sizes, flags, names, mappers;
   for (const MapEntry &entry : list) {
     bases.push_back(entry.base);

@@ -5,6 +5,8 @@
 
 #pragma once
 
+#include "ir/Queries.h"
+
 #include <davit/IR.h>
 
 namespace davit {
@@ -31,7 +33,6 @@ llvm::SmallVector<MapInfoOp> entryOrder(llvm::ArrayRef<MapNode> nodes);
 /// The address of the object in which the map's variable lies.
 Value rootAddress(MapInfoOp map);
 
-inline MapInfoOp mapOf(Value handle) { return handle.definingOp().as<MapInfoOp>(); }
 llvm::SmallVector<MapInfoOp> mapsOf(List<Value> handles);
 
 } // namespace davit

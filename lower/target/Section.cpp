@@ -1,5 +1,7 @@
 #include "lower/target/Section.h"
 
+#include "lower/scalar/Values.h"
+
 namespace davit {
 namespace {
 
@@ -69,13 +71,6 @@ llvm::Value *unlessAbsent(FunctionLowering &fn, llvm::Value *object, llvm::Value
 
 } // namespace
 
-llvm::Value *choose(FunctionLowering &fn, llvm::Value *condition, llvm::Value *ifTrue,
-                    llvm::Value *ifFalse) {
-  if (auto *known = llvm::dyn_cast<llvm::ConstantInt>(condition))
-    return known->isOne() ? ifTrue : ifFalse;
-  return fn.b.CreateSelect(condition, ifTrue, ifFalse);
-}
-
 llvm::Value *emitIsAbsent(FunctionLowering &fn, llvm::Value *address) {
   if (llvm::isa<llvm::AllocaInst, llvm::GlobalVariable>(address->stripInBoundsOffsets()))
     return fn.b.getFalse();
@@ -120,7 +115,7 @@ Section emitSection(FunctionLowering &fn, MapInfoOp map) {
     llvm::Value *last = b.CreateSub(upper, lower), *stride = pitch;
     isEmpty = b.CreateOr(b.CreateICmpSLT(last, zero), isEmpty);
     if (llvm::Value *step = fn.integer(stepOf(bounds), b.getInt64Ty())) {
-      step = choose(fn, b.CreateICmpSGT(step, zero), step, one);
+      step = choose(b, b.CreateICmpSGT(step, zero), step, one);
       last = b.CreateSDiv(last, step);
       stride = b.CreateMul(pitch, step);
     }
@@ -128,19 +123,19 @@ Section emitSection(FunctionLowering &fn, MapInfoOp map) {
 
     llvm::Value *reach = b.CreateMul(last, stride), *backwards = b.CreateICmpSLT(stride, zero);
     offset = b.CreateAdd(offset, b.CreateMul(lower, pitch));
-    below = choose(fn, backwards, b.CreateAdd(below, reach), below);
-    above = choose(fn, backwards, above, b.CreateAdd(above, reach));
+    below = choose(b, backwards, b.CreateAdd(below, reach), below);
+    above = choose(b, backwards, above, b.CreateAdd(above, reach));
 
     llvm::Value *extent = shape.extents.empty() ? fn.integer(bounds.extent(), b.getInt64Ty())
                                                 : b.getInt64(shape.extents[index]);
     pitch = b.CreateMul(pitch, extent ? extent : b.CreateAdd(upper, one));
   }
 
-  section.size = choose(fn, isEmpty, zero, b.CreateSub(above, below));
+  section.size = choose(b, isEmpty, zero, b.CreateSub(above, below));
   section.first = section.begin = section.base;
   if (!map.bounds().empty()) {
-    section.first = b.CreatePtrAdd(section.base, choose(fn, isAbsent, zero, offset));
-    section.begin = b.CreatePtrAdd(section.first, choose(fn, isEmpty, zero, below));
+    section.first = b.CreatePtrAdd(section.base, choose(b, isAbsent, zero, offset));
+    section.begin = b.CreatePtrAdd(section.first, choose(b, isEmpty, zero, below));
   }
   return section;
 }
@@ -168,8 +163,8 @@ void emitForEachRun(FunctionLowering &fn, const Section &section,
   for (const auto [count, stride] : section.dimensions) {
     joined =
         b.CreateAnd(b.CreateOr(b.CreateICmpEQ(stride, run), b.CreateICmpEQ(count, one)), joined);
-    run = choose(fn, joined, b.CreateMul(run, count), run);
-    loops.push_back({choose(fn, joined, one, count), stride});
+    run = choose(b, joined, b.CreateMul(run, count), run);
+    loops.push_back({choose(b, joined, one, count), stride});
   }
   const auto emitRun = [&](llvm::Value *begin) { body(begin, run); };
   fn.emitIf(b.CreateIsNotNull(section.size), [&] { emitRuns(fn, loops, section.first, emitRun); });

@@ -42,8 +42,4 @@ llvm::Value *emitIsAbsent(FunctionLowering &fn, llvm::Value *address);
 /// An address from which a `type` can be read: the given one, or if that is null, any.
 llvm::Value *emitReadable(FunctionLowering &fn, llvm::Value *address, llvm::Type *type);
 
-/// A `select` that folds when its condition is known.
-llvm::Value *choose(FunctionLowering &fn, llvm::Value *condition, llvm::Value *ifTrue,
-                    llvm::Value *ifFalse);
-
 } // namespace davit

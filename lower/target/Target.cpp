@@ -5,6 +5,7 @@
 #include "lower/openmp/Platform.h"
 #include "lower/openmp/Runtime.h"
 #include "lower/openmp/TaskReductions.h"
+#include "lower/scalar/Values.h"
 #include "lower/target/Kernel.h"
 #include "lower/target/LaunchSize.h"
 #include "lower/target/MapList.h"
@@ -53,11 +54,11 @@ Values captureBytes(FunctionLowering &fn, const KernelParameter &parameter) {
     std::tie(base, begin, size) = std::tie(section.base, section.begin, section.size);
   } else {
     base = begin = emitSource(fn, parameter);
-    size = choose(fn, emitIsAbsent(fn, base), b.getInt64(0),
+    size = choose(fn.b, emitIsAbsent(fn, base), b.getInt64(0),
                   b.getInt64(fn.module.sizeOf(fn.type(parameter.type))));
   }
   // The runtime cannot pass a copy of nothing.
-  llvm::Value *room = choose(fn, b.CreateIsNull(size), b.getInt64(1), size);
+  llvm::Value *room = choose(fn.b, b.CreateIsNull(size), b.getInt64(1), size);
   llvm::Value *copy = callRuntime(fn, "malloc", b.getPtrTy(), {room});
   b.CreateMemCpy(copy, {}, begin, {}, size);
   if (base == begin)

@@ -2,6 +2,7 @@
 // keeping their place among tasks.
 
 #include "lower/openmp/Runtime.h"
+#include "lower/scalar/Values.h"
 #include "lower/target/MapList.h"
 #include "lower/target/Section.h"
 #include "lower/target/TargetTask.h"
@@ -125,7 +126,7 @@ private:
     lookups.add({begin, begin, b.getInt64(0), OMP_MAP_RETURN_PARAM | OMP_MAP_MEMBER_OF});
     bases.push_back(base);
     answers.push_back(fn.slot(b.getPtrTy(), "device.address"));
-    b.CreateStore(llvm::ConstantPointerNull::get(b.getPtrTy()), answers.back());
+    b.CreateStore(nullPointer(b), answers.back());
   }
 
   /// For a descriptor it is the data that has a device address; the host reads the rest.
@@ -178,7 +179,7 @@ private:
     for (const auto [index, pointer] : llvm::enumerate(translation.pointers))
       b.CreateStore(deviceAddress(translation.entry + index),
                     b.CreatePtrAdd(copy, b.CreatePtrDiff(b.getInt8Ty(), pointer, original)));
-    return choose(fn, emitIsAbsent(fn, original), original, copy);
+    return choose(fn.b, emitIsAbsent(fn, original), original, copy);
   }
 
   FunctionLowering &fn;

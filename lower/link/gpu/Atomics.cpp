@@ -1,3 +1,5 @@
+// Rewrites the atomics that a GPU lacks: those on a thread's stack, and those wider than 64 bits.
+
 #include "lower/link/gpu/Legalize.h"
 
 #include "lower/gpu/DeviceCalls.h"

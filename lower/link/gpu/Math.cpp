@@ -1,9 +1,11 @@
+// Turns the math that NVPTX has no instruction for into calls of CUDA's libdevice.
+
 #include "lower/link/gpu/Legalize.h"
 
 #include "analysis/DeviceLibrary.h"
 #include "lower/gpu/DeviceCalls.h"
+#include "lower/link/gpu/Replace.h"
 
-#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
 namespace davit::gpu {
@@ -95,12 +97,7 @@ Value *emitReplacement(Instruction &instruction) {
 } // namespace
 
 bool redirectMathToLibdevice(llvm::Module &module) {
-  for (llvm::Function &function : module)
-    for (Instruction &instruction : llvm::make_early_inc_range(llvm::instructions(function)))
-      if (Value *replacement = emitReplacement(instruction)) {
-        instruction.replaceAllUsesWith(replacement);
-        instruction.eraseFromParent();
-      }
+  replaceInstructions(module, emitReplacement);
 
   bool isNeeded = false;
   for (llvm::Function &function : module) {

@@ -1,3 +1,5 @@
+// Prepares a program for the emulator: checked accesses, and team-shared memory for each team.
+
 #include "lower/link/gpu/Legalize.h"
 
 #include "lower/gpu/DeviceCalls.h"

@@ -3,9 +3,10 @@
 
 #include "lower/link/gpu/Legalize.h"
 
+#include "lower/link/gpu/Replace.h"
+
 #include <llvm/ADT/APSInt.h>
 #include <llvm/IR/IRBuilder.h>
-#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 
@@ -104,13 +105,6 @@ Value *emitReplacement(Instruction &instruction) {
 
 } // namespace
 
-void expandWideConversions(llvm::Module &module) {
-  for (llvm::Function &function : module)
-    for (Instruction &instruction : llvm::make_early_inc_range(llvm::instructions(function)))
-      if (Value *replacement = emitReplacement(instruction)) {
-        instruction.replaceAllUsesWith(replacement);
-        instruction.eraseFromParent();
-      }
-}
+void expandWideConversions(llvm::Module &module) { replaceInstructions(module, emitReplacement); }
 
 } // namespace davit::gpu

@@ -1,0 +1,20 @@
+// Small questions about ops that several layers ask, and that the public headers need not answer.
+
+#pragma once
+
+#include <davit/IR.h>
+
+namespace davit {
+
+/// Whether any region of the op has a block. A declaration has none.
+inline bool hasBody(Op op) {
+  for (unsigned i = 0; i < op.regionCount(); ++i)
+    if (!op.region(i).empty())
+      return true;
+  return false;
+}
+
+/// The map that an operand of a clause stands for.
+inline MapInfoOp mapOf(Value handle) { return handle.definingOp().as<MapInfoOp>(); }
+
+} // namespace davit
