@@ -116,6 +116,23 @@ void keepWholeRecord(Builder &builder, MapInfoOp map) {
   builder.update(map, fields.state());
 }
 
+/// A scalar that a region uses unasked is firstprivate. flang maps one that is wider than a
+/// pointer, so the region would change the host's, or read an older value that is present on the
+/// device.
+void copyWideScalar(Builder &builder, MapInfoOp map) {
+  const Type type = map.type(), part = type.member(0);
+  const bool isComplex =
+      type.is(Type::Struct) && type.size() == 2 && part == type.member(1) && part.is(Type::Float);
+  const bool isNumber = type.is(Type::Integer) || type.is(Type::Float);
+  const unsigned bits = isComplex ? 2 * part.bits() : isNumber ? type.bits() : 0;
+  if (bits <= 64 || map.pointerAddress() || !map.bounds().empty() || !map.members().empty() ||
+      map.mapper())
+    return;
+  MapInfoOperands fields = map.operands();
+  fields.byCopy = true;
+  builder.update(map, fields.state());
+}
+
 } // namespace
 
 // MLIR may leave out the lower bound, and give an extent in place of the upper one.
@@ -140,6 +157,8 @@ void readMapInfo(OpReader &op) {
   const auto map = op.translate().as<MapInfoOp>();
   if (map && map.type() == op.module.integerType(8) && !map.bounds().empty())
     mendCharacterBounds(op.builder, map);
+  if (map.mapType() == (MapType::To | MapType::Implicit))
+    copyWideScalar(op.builder, map);
   if (map.partial())
     keepWholeRecord(op.builder, map);
   if (const GepOp descriptor = descriptorOf(op.module, map))

@@ -27,8 +27,7 @@ private:
   void note(Op op);
   bool mayBeAbsent(Value address) const;
   Value null() { return builder.constant(builder.module().zero(builder.module().pointerType())); }
-  Value passPresence(TargetOp target, size_t index);
-  void standIn(MapInfoOp map);
+  Value passPresence(TargetOp target, Value address);
 
   Builder &builder;
   Block entry;
@@ -152,12 +151,9 @@ void Mender::mendDescriptors(TargetOp target) {
   builder.replaceOperands(target, [&](Value old) { return replacements.lookup_or(old, old); });
 }
 
-/// Gives the region an argument that says whether the private variable's original is there.
-Value Mender::passPresence(TargetOp target, size_t index) {
+/// Gives the region an argument that says whether the address is that of a present variable.
+Value Mender::passPresence(TargetOp target, Value address) {
   builder.setInsertionPointBefore(target);
-  Value address = target.privateVars()[index];
-  if (!address.type().is(Type::Pointer))
-    address = builder.createExtractValue(address, builder.module().path({0}));
   const Value isPresent = builder.createICmp(IntPredicate::Ne, address, null());
   TargetOperands fields = target.operands();
   const Value argument = builder.insertArgument(
@@ -168,10 +164,11 @@ Value Mender::passPresence(TargetOp target, size_t index) {
 }
 
 void Mender::mendCopies(TargetOp target) {
-  llvm::SmallDenseMap<Value, size_t> copies;
-  for (const auto [index, variable] : llvm::enumerate(target.privateVars()))
-    if (mayBeAbsent(variable))
-      copies[target.privateVarsArguments()[index]] = index;
+  llvm::SmallDenseMap<Value, MapInfoOp> copies;
+  for (const auto [handle, argument] : llvm::zip(target.maps(), target.mapsArguments()))
+    if (const auto map = handle.definingOp().as<MapInfoOp>();
+        argument && map.byCopy() && mayBeAbsent(map.variable()))
+      copies[argument] = map;
   if (copies.empty())
     return;
   llvm::SmallVector<Op> users;
@@ -180,37 +177,21 @@ void Mender::mendCopies(TargetOp target) {
       users.push_back(op);
   });
 
-  llvm::SmallDenseMap<size_t, Value> presence;
+  llvm::SmallDenseMap<Value, Value> presence;
   for (const Op user : users) {
     builder.setLocation(user.location());
     builder.replaceOperands(user, [&](Value address) {
-      // A string is a pair of its address and its length.
-      const auto part = address.definingOp().as<ExtractValueOp>();
-      const auto copy = copies.find(part ? part.aggregate() : address);
-      if (copy == copies.end() || address.type() != null().type() ||
-          (part && !llvm::equal(part.path().indices(), std::array{0})) ||
-          (user.is<CallOp>() && !part && !optionals.contains(target.privateVars()[copy->second])))
+      const MapInfoOp map = copies.lookup(address);
+      const bool isString = !map.bounds().empty();
+      if (!map || (user.is<CallOp>() && !isString && !optionals.contains(map.variable())))
         return address;
-      Value &isPresent = presence[copy->second];
+      Value &isPresent = presence[address];
       if (!isPresent)
-        isPresent = passPresence(target, copy->second);
+        isPresent = passPresence(target, map.variable());
       builder.setInsertionPointBefore(user);
       return builder.createSelect(isPresent, address, null());
     });
   }
-  for (const auto [index, variable] : llvm::enumerate(target.privateVars()))
-    if (index < target.privateMaps().size() && mayBeAbsent(variable))
-      standIn(target.maps()[target.privateMaps()[index]].definingOp().as<MapInfoOp>());
-}
-
-/// A scalar that is too large to travel as a copy is mapped, and then read whether absent or not.
-void Mender::standIn(MapInfoOp map) {
-  if (!optionals.contains(map.variable()) || map.byCopy() || !map.bounds().empty() ||
-      !map.members().empty() || map.pointerAddress())
-    return;
-  MapInfoOperands fields = map.operands();
-  fields.variable = readable(map.variable(), map.type());
-  builder.update(map, fields.state());
 }
 
 } // namespace

@@ -155,11 +155,12 @@ llvm::Expected<Outcome> FrontEnd::translateFile(const Input &input,
 
   // Below -O2, flang leaves array assignments to its runtime, which no GPU has.
   unsigned level = std::max(options.optimizationLevel, options.offload == "none" ? 0U : 2U);
-  // Without the "staging" option, flang refuses `private` and `firstprivate` on `target`.
+  // flang's "staging" option would let `private` stand on `target`, but it also privatizes some
+  // variables that are mapped, and so loses their values.
   Launch launch =
       launchFor(input, {"-emit-llvm-bc", "-O" + std::to_string(level), "-save-temps=obj", "-mmlir",
-                        "--mlir-print-op-generic", "-mmlir", "--mlir-print-debuginfo", "-mmlir",
-                        "--enable-delayed-privatization-staging", "-o", folder + "/unused.bc"});
+                        "--mlir-print-op-generic", "-mmlir", "--mlir-print-debuginfo", "-o",
+                        folder + "/unused.bc"});
   std::optional<std::string> mlir;
   llvm::Expected<ToolResult> result = runTool(std::move(launch), [&](pid_t flang) {
     mlir = readPipe(pipe, flang);

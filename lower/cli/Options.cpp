@@ -205,8 +205,8 @@ std::optional<InputKind> kindOf(StringRef path) {
     return InputKind::Text;
   std::optional<InputKind> kind =
       llvm::StringSwitch<std::optional<InputKind>>(llvm::sys::path::extension(path))
-          .Case(".dvt", InputKind::Text)
-          .Case(".mlir", InputKind::Mlir)
+          .CaseLower(".dvt", InputKind::Text)
+          .CaseLower(".mlir", InputKind::Mlir)
           .CasesLower({".f", ".for", ".fpp", ".f77"}, InputKind::Fortran)
           .CasesLower({".f90", ".f95", ".f03", ".f08", ".f18"}, InputKind::Fortran)
           .Cases({".o", ".a", ".so"}, InputKind::Linkable)
