@@ -32,6 +32,8 @@ function(davit_configure target)
   set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF POSITION_INDEPENDENT_CODE ON)
   target_compile_options(${target} PRIVATE -Wall -Wextra $<$<BOOL:${DAVIT_WERROR}>:-Werror>
                          -fno-exceptions -fno-rtti -ffunction-sections -fdata-sections)
+  # When it optimizes, g++ 12 raises these falsely inside std::string and std::vector.
+  target_compile_options(${target} PRIVATE "$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-array-bounds>")
   target_include_directories(${target} PRIVATE ${Davit_SOURCE_DIR} ${Davit_BINARY_DIR})
   target_include_directories(${target} SYSTEM PUBLIC "$<BUILD_INTERFACE:${LLVM_INCLUDE_DIRS}>")
   if(DAVIT_SANITIZE)
