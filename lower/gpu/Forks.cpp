@@ -69,10 +69,12 @@ uint32_t constantThreadCount(const CallInst &fork) {
   return constant && !constant->isNegative() ? constant->getZExtValue() : 0;
 }
 
-void ForkExpander::expand(Function &function, TeamCode code) {
+void ForkExpander::expand(Function &function, TeamCode code, bool isKernel) {
   llvm::SmallVector<CallInst *> forks = forksIn(function);
   for (CallInst *fork : llvm::reverse(forks)) {
     llvm::IRBuilder<> ir(fork);
+    if (isKernel)
+      numbers.try_emplace(fork->getCalledFunction(), -1 - int64_t{numbers.size()});
     if (code == TeamCode::AllThreads)
       emitForAllThreads(ir, *fork);
     else if (code == TeamCode::MainThread)
@@ -102,7 +104,15 @@ void ForkExpander::emitForWorkers(llvm::IRBuilder<> &ir, CallInst &fork) {
   Value *zero = ir.getInt32(0);
   callDevice(ir, "__kmpc_parallel_60", ir.getVoidTy(),
              {nullPointer(ir), zero, /*if*/ ir.getInt32(1), threadsOf(fork), /*proc_bind*/ zero,
-              body, wrapperOf(body), words, ir.getInt64(offsets.back()), /*strict*/ zero});
+              nullPointer(ir), tokenOf(body), words, ir.getInt64(offsets.back()), /*strict*/ zero});
+}
+
+llvm::Constant *ForkExpander::tokenOf(Function *body) {
+  int64_t number = numbers.lookup(body);
+  if (!number)
+    return wrapperOf(body);
+  llvm::IRBuilder<> ir(body->getContext());
+  return llvm::ConstantExpr::getIntToPtr(ir.getInt64(number), ir.getPtrTy());
 }
 
 Function *ForkExpander::wrapperOf(Function *body) {

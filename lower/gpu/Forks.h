@@ -17,15 +17,21 @@ uint32_t constantThreadCount(const llvm::CallInst &fork);
 class ForkExpander {
 public:
   /// Replaces the forks of `function` by calls of the device runtime.
-  void expand(llvm::Function &function, TeamCode code);
+  void expand(llvm::Function &function, TeamCode code, bool isKernel);
 
   /// The function through which a Generic kernel's workers run `body`.
   llvm::Function *wrapperOf(llvm::Function *body);
+  /// What the main thread hands its workers to have them run `body`. For a region in a called
+  /// function that is the wrapper's address, which a kernel of any file can call. A kernel's own
+  /// region has a number instead, because ptxas copies each function whose address is taken into
+  /// each kernel that calls through a pointer.
+  llvm::Constant *tokenOf(llvm::Function *body);
 
 private:
   void emitForWorkers(llvm::IRBuilder<> &ir, llvm::CallInst &fork);
 
   llvm::DenseMap<llvm::Function *, llvm::Function *> wrappers;
+  llvm::DenseMap<llvm::Function *, int64_t> numbers; ///< Negative, as no function's address is.
 };
 
 } // namespace davit::gpu

@@ -139,7 +139,7 @@ void finishGpuModule(llvm::Module &module, llvm::ArrayRef<GpuKernel> kernels,
     placeSlots(*function, code, isKernel.contains(function), uses);
     if (code == TeamCode::AllThreads)
       guardSideEffects(*function, facts);
-    forks.expand(*function, code);
+    forks.expand(*function, code, isKernel.contains(function));
   }
 
   for (auto [kernel, itsTraits] : llvm::zip_equal(kernels, traits))

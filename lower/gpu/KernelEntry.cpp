@@ -42,12 +42,12 @@ GlobalVariable *createEnvironment(const GpuKernel &kernel, const KernelTraits &t
 
 /// Calls the known wrappers by name: they can then be inlined, and a call through a pointer would
 /// cost the kernel the registers and stack of every function that it might reach.
-void emitWrapperCall(llvm::IRBuilder<> &ir, Value *wrapper, const KernelTraits &traits,
+void emitWrapperCall(llvm::IRBuilder<> &ir, Value *token, const KernelTraits &traits,
                      ForkExpander &forks, BasicBlock *next) {
   for (Function *region : traits.regions) {
     auto *match = BasicBlock::Create(ir.getContext(), "worker.region", next->getParent(), next);
     auto *other = BasicBlock::Create(ir.getContext(), "worker.other", next->getParent(), next);
-    ir.CreateCondBr(ir.CreateICmpEQ(wrapper, forks.wrapperOf(region)), match, other);
+    ir.CreateCondBr(ir.CreateICmpEQ(token, forks.tokenOf(region)), match, other);
     ir.SetInsertPoint(match);
     ir.CreateCall(forks.wrapperOf(region));
     ir.CreateBr(next);
@@ -57,7 +57,7 @@ void emitWrapperCall(llvm::IRBuilder<> &ir, Value *wrapper, const KernelTraits &
     ir.CreateUnreachable();
     return;
   }
-  ir.CreateCall(llvm::FunctionType::get(ir.getVoidTy(), false), wrapper);
+  ir.CreateCall(llvm::FunctionType::get(ir.getVoidTy(), false), token);
   ir.CreateBr(next);
 }
 
@@ -78,12 +78,12 @@ Function *createStateMachine(Function &kernel, const KernelTraits &traits, ForkE
   ir.CreateBr(wait);
   ir.SetInsertPoint(wait);
   Value *takesPart = callDevice(ir, "__kmpc_kernel_parallel", ir.getInt1Ty(), {slot});
-  Value *wrapper = ir.CreateLoad(ir.getPtrTy(), slot, "wrapper");
-  ir.CreateCondBr(ir.CreateIsNull(wrapper), quit, woken);
+  Value *token = ir.CreateLoad(ir.getPtrTy(), slot, "token");
+  ir.CreateCondBr(ir.CreateIsNull(token), quit, woken);
   ir.SetInsertPoint(woken);
   ir.CreateCondBr(takesPart, run, join);
   ir.SetInsertPoint(run);
-  emitWrapperCall(ir, wrapper, traits, forks, join);
+  emitWrapperCall(ir, token, traits, forks, join);
   ir.SetInsertPoint(join);
   callDevice(ir, "__kmpc_kernel_end_parallel", ir.getVoidTy());
   ir.CreateBr(wait);

@@ -9,9 +9,10 @@
 namespace davit::device {
 namespace {
 
-/// The region that a Generic kernel's main thread hands to its workers. No wrapper means "quit".
+/// The region that a Generic kernel's main thread hands to its workers. The token tells their loop
+/// which one it is, and null means "quit".
 struct Work {
-  void *wrapper;
+  void *token;
   void **arguments;
   uint32_t threads;
 };
@@ -75,7 +76,7 @@ int32_t __kmpc_target_init(const KernelEnvironment *environment, void *) {
 void __kmpc_target_deinit() {
   if (!team().hasWorkers)
     return;
-  work().wrapper = nullptr;
+  work().token = nullptr;
   hardware::barrier(Barrier::Team);
 }
 
@@ -103,12 +104,12 @@ void __davit_leave_parallel() { join(); }
 bool __davit_can_fork(int32_t requested) { return isMainThread() && grantThreads(requested) > 1; }
 
 void __kmpc_parallel_60(const Location *, int32_t, int32_t, int32_t requested, int32_t, void *,
-                        void *wrapper, void **arguments, int64_t count, int32_t) {
+                        void *token, void **arguments, int64_t count, int32_t) {
   size_t bytes = count * sizeof(void *);
   auto *shared = static_cast<void **>(__kmpc_alloc_shared(bytes));
   for (int64_t i = 0; i < count; ++i)
     shared[i] = arguments[i];
-  work() = {wrapper, shared, grantThreads(requested)};
+  work() = {token, shared, grantThreads(requested)};
   hardware::barrier(Barrier::Team);
   join();
   __kmpc_free_shared(shared, bytes);
@@ -116,17 +117,17 @@ void __kmpc_parallel_60(const Location *, int32_t, int32_t, int32_t requested, i
 
 // Generic mode: the other threads. The compiler emits the loop round these calls.
 
-/// Waits for the next region, and gives its wrapper, or null at the kernel's end. True if the
+/// Waits for the next region, and gives its token, or null at the kernel's end. True if the
 /// caller takes part. Either way it then calls `__kmpc_kernel_end_parallel`.
-bool __kmpc_kernel_parallel(void **wrapper) {
-  *wrapper = nullptr;
+bool __kmpc_kernel_parallel(void **token) {
+  *token = nullptr;
   if (hardware::thread() >= workerCount()) {
     hardware::retire();
     return false;
   }
   hardware::barrier(Barrier::Team);
-  *wrapper = work().wrapper;
-  return *wrapper && enterRegion(work().threads);
+  *token = work().token;
+  return *token && enterRegion(work().threads);
 }
 
 void __kmpc_get_shared_variables(void ***arguments) { *arguments = work().arguments; }
