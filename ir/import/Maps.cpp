@@ -4,9 +4,24 @@
 namespace davit::importer {
 namespace {
 
-/// flang maps strings as bytes, with one more dimension for the characters. It puts that one last
-/// though it varies fastest, and gives it an extent that is one too small. Here the characters
-/// become part of the type.
+/// A string's map has the type of one character, which looks like any integer of that size.
+bool mayBeString(MapInfoOp map) {
+  return map.type().is(Type::Integer) && llvm::is_contained({8U, 16U, 32U}, map.type().bits());
+}
+
+/// flang counts the characters of an argument of assumed length as if each were one byte.
+void mendCharacterStride(Builder &builder, MapInfoOp map) {
+  const auto characters = map.bounds()[0].definingOp().as<MapBoundsOp>();
+  if (!characters.strideInBytes() || characters.stride().integer() != 1)
+    return;
+  MapBoundsOperands fields = characters.operands();
+  fields.strideInBytes = false;
+  builder.update(characters, fields.state());
+}
+
+/// flang gives other strings one more dimension for the characters. It puts that one last though it
+/// varies fastest, and gives it an extent that is one too small. Here the characters become part of
+/// the type.
 void mendCharacterBounds(Builder &builder, MapInfoOp map) {
   MapInfoOperands fields = map.operands();
   const auto last = fields.bounds.back().definingOp().as<MapBoundsOp>();
@@ -14,11 +29,12 @@ void mendCharacterBounds(Builder &builder, MapInfoOp map) {
   if (!upper || last.lower().integer() != 0 || last.extent().integer() != upper)
     return;
   fields.bounds.pop_back();
-  // Where the length is not a constant, the strides of the other dimensions cover it.
-  // The struct keeps the other bounds from being taken for those of this array.
+  // The struct keeps the other bounds from being taken for those of this array. Where the length is
+  // not a constant, an element is a byte that stands for a whole stride.
   Module &module = builder.module();
-  if (*upper >= 0 && *upper < UINT32_MAX)
-    fields.type = module.structType(module.arrayType(fields.type, *upper + 1));
+  const bool isConstant = *upper >= 0 && *upper < UINT32_MAX;
+  fields.type = isConstant ? module.structType(module.arrayType(fields.type, *upper + 1))
+                           : module.integerType(8);
   builder.update(map, fields.state());
 }
 
@@ -65,19 +81,14 @@ Value loadMember(Builder &builder, GepOp descriptor, llvm::ArrayRef<int32_t> pat
       i64, builder.createSelect(isAbsent, builder.address(zero.name.str()), address));
 }
 
-/// flang maps one byte of a string whose length is in its descriptor, and derives an array's outer
-/// strides as if it were contiguous. The descriptor knows better.
+/// flang maps one character of a string whose length is in its descriptor, and derives an array's
+/// outer strides as if it were contiguous. The descriptor knows better.
 void mendFromDescriptor(Builder &builder, MapInfoOp map, GepOp descriptor) {
   MapInfoOperands fields = map.operands();
   const Type dimensions = descriptor.type().member(Dimensions);
   const bool isArray = dimensions.is(Type::Array);
   builder.setInsertionPointBefore(map);
-  if (!isArray && fields.bounds.empty() && fields.type == builder.module().integerType(8)) {
-    const Value length = loadMember(builder, descriptor, ElementBytes);
-    fields.bounds = {
-        builder.createMapBounds(builder.i64(0), builder.createSub(length, builder.i64(1)))};
-  }
-  const bool hasEachDimension = isArray && dimensions.size() == fields.bounds.size();
+  const bool hasEachDimension = fields.bounds.size() == (isArray ? dimensions.size() : 0);
   for (int32_t i = 1; hasEachDimension && size_t(i) < fields.bounds.size(); ++i) {
     const auto given = fields.bounds[i].definingOp().as<MapBoundsOp>();
     if (!given.strideInBytes() || given.stride().definingOp().is<LoadOp>())
@@ -85,6 +96,12 @@ void mendFromDescriptor(Builder &builder, MapInfoOp map, GepOp descriptor) {
     MapBoundsOperands bounds = given.operands();
     bounds.stride = loadMember(builder, descriptor, {Dimensions, i, DimensionStride});
     fields.bounds[i] = builder.createMapBounds(bounds);
+  }
+  if (hasEachDimension && mayBeString(map)) { // an element's bytes become the first dimension
+    const Value bytes = loadMember(builder, descriptor, ElementBytes);
+    const Value last = builder.createSub(bytes, builder.i64(1));
+    fields.bounds.insert(fields.bounds.begin(), builder.createMapBounds(builder.i64(0), last));
+    fields.type = builder.module().integerType(8);
   }
   builder.setInsertionPointToEnd(map.block());
   builder.update(map, fields.state());
@@ -155,8 +172,10 @@ void readMapBounds(OpReader &op) {
 
 void readMapInfo(OpReader &op) {
   const auto map = op.translate().as<MapInfoOp>();
-  if (map && map.type() == op.module.integerType(8) && !map.bounds().empty())
+  if (mayBeString(map) && !map.bounds().empty()) {
+    mendCharacterStride(op.builder, map);
     mendCharacterBounds(op.builder, map);
+  }
   if (map.mapType() == (MapType::To | MapType::Implicit))
     copyWideScalar(op.builder, map);
   if (map.partial())
