@@ -73,6 +73,24 @@ constexpr StringLiteral purePrefixes[] = {"__mulsc3",
                                           "_FortranAVerify1"};
 constexpr StringLiteral runtimePrefixes[] = {"omp_", "__kmpc_", "__davit_", "_FortranA"};
 
+// LLVM's intrinsics beside those named after real math, by the first word of their names. Its GPU
+// back end ends the process on many of the others.
+constexpr StringLiteral arithmeticIntrinsics[] = {
+    "abs",    "arithmetic", "bitreverse", "bswap",      "canonicalize", "clmul",   "convert",
+    "ctlz",   "ctpop",      "cttz",       "fmuladd",    "fptosi",       "fptoui",  "fshl",
+    "fshr",   "is",         "maximum",    "maximumnum", "maxnum",       "minimum", "minimumnum",
+    "minnum", "powi",       "roundeven",  "sadd",       "scmp",         "smax",    "smin",
+    "smul",   "sshl",       "ssub",       "stepvector", "uadd",         "ucmp",    "umax",
+    "umin",   "umul",       "ushl",       "usub",       "vector"};
+constexpr StringLiteral machineIntrinsics[] = {
+    "debugtrap",    "masked",    "memcpy",  "memmove",          "memset",
+    "nvvm",         "prefetch",  "ptrmask", "readcyclecounter", "readsteadycounter",
+    "stackrestore", "stacksave", "trap",    "ubsantrap",        "va_copy",
+    "va_end",       "va_start"};
+constexpr StringLiteral hintIntrinsics[] = {
+    "annotation", "assume",     "dbg", "donothing",  "expect", "fake",  "invariant", "launder",
+    "lifetime",   "objectsize", "ptr", "sideeffect", "ssa",    "strip", "var"};
+
 template <class List> bool hasEitherPrecision(const List &list, StringRef name) {
   return is_contained(list, name) || (name.consume_back("f") && is_contained(list, name));
 }
@@ -99,5 +117,13 @@ bool isRealMathFunction(StringRef name) {
 }
 
 bool isRedirectedFunction(StringRef name) { return is_contained(redirected, name); }
+
+bool isGpuIntrinsic(StringRef name) {
+  name.consume_front("llvm.");
+  const StringRef family = name.split('.').first;
+  return isRealMathFunction(family) || is_contained(arithmeticIntrinsics, family) ||
+         is_contained(machineIntrinsics, family) || is_contained(hintIntrinsics, family) ||
+         name == "get.rounding" || name == "experimental.noalias.scope.decl";
+}
 
 } // namespace davit

@@ -25,4 +25,7 @@ bool isRealMathFunction(llvm::StringRef name);
 /// Whether `name` is a function of the C library that the device runtime has as `__davit_NAME`.
 bool isRedirectedFunction(llvm::StringRef name);
 
+/// Whether a GPU can run the intrinsic of LLVM with this name, which may end in its types.
+bool isGpuIntrinsic(llvm::StringRef name);
+
 } // namespace davit

@@ -1,5 +1,6 @@
 #include "lower/gpu/GpuPlatform.h"
 
+#include "analysis/DeviceLibrary.h"
 #include "lower/gpu/GpuModule.h"
 #include "lower/openmp/Closure.h"
 #include "lower/openmp/DataSharing.h"
@@ -49,9 +50,7 @@ std::string whatCannotRun(Op op) {
   if (callee && callee.str().starts_with("_FortranAioBegin"))
     return ("Fortran input and output ('" + callee.str() + "')").str();
   const llvm::StringRef intrinsic = op.as<IntrinsicOp>().intrinsic().str();
-  if (intrinsic.starts_with("llvm.x86.") || intrinsic.starts_with("llvm.aarch64.") ||
-      intrinsic == "llvm.set.rounding" || intrinsic.ends_with(".fpenv") ||
-      intrinsic.ends_with(".fpmode"))
+  if (op.is<IntrinsicOp>() && !isGpuIntrinsic(intrinsic))
     return ("'" + intrinsic + "'").str();
   return "";
 }

@@ -38,6 +38,13 @@ llvm::Function *findOverload(llvm::Module &module, llvm::Intrinsic::ID id,
   return llvm::Intrinsic::getOrInsertDeclaration(&module, id, overloads);
 }
 
+/// Whether the intrinsic is one of another kind of processor, on which LLVM would end the process.
+bool isForeign(llvm::Intrinsic::ID id, const llvm::Triple &triple) {
+  const llvm::StringRef own = llvm::Triple::getArchTypePrefix(triple.getArch());
+  return llvm::Intrinsic::isTargetIntrinsic(id) && !own.empty() &&
+         !llvm::Intrinsic::getBaseName(id).starts_with(("llvm." + own + ".").str());
+}
+
 } // namespace
 
 void lowerOp(FunctionLowering &fn, CallOp op) {
@@ -63,6 +70,10 @@ void lowerOp(FunctionLowering &fn, IntrinsicOp op) {
                                      : llvm::Intrinsic::not_intrinsic;
   if (id == llvm::Intrinsic::not_intrinsic) {
     fn.error(op, "LLVM has no intrinsic '" + name + "'");
+    return fn.poison(op);
+  }
+  if (const llvm::Triple &triple = fn.module.output.getTargetTriple(); isForeign(id, triple)) {
+    fn.error(op, "intrinsic '" + name + "' is for another processor than " + triple.getArchName());
     return fn.poison(op);
   }
   const llvm::SmallVector<llvm::Value *> arguments = fn.values(op.arguments());

@@ -82,11 +82,13 @@ Error addLibdevice(DeviceProgram &program, const DeviceLinkOptions &options) {
   return program.seal();
 }
 
-/// The functions that the program itself calls and does not define, math aside.
+/// The functions that the program itself calls and does not define, aside from math and the
+/// intrinsics that a GPU has.
 std::vector<std::string> findImports(const llvm::Module &module) {
   std::vector<std::string> names;
   for (const Function &function : module)
-    if (function.isDeclaration() && !function.isIntrinsic() &&
+    if (function.isDeclaration() &&
+        !(function.isIntrinsic() && isGpuIntrinsic(function.getName())) &&
         !isRealMathFunction(function.getName()) && function.getName() != "__davit_simt_launch")
       names.push_back(function.getName().str());
   return names;
