@@ -2,6 +2,7 @@
 
 import shutil
 import unittest
+from pathlib import Path
 
 from harness import script, tools
 
@@ -9,16 +10,42 @@ GPU = tools.TESTS / "programs/gpu"
 PROGRAMS = sorted([*GPU.glob("*.dvt"), *GPU.glob("*.f90"),
                    *tools.TESTS.glob("programs/cases/target/*.f90")])
 MODES = ["--kernel-mode=auto", "--kernel-mode=generic"]
+USUAL_FOLDERS = ["/usr/local/cuda", "/usr/lib/cuda"]
 # Stands in for ptxas, and keeps what it is given. Its last three arguments are `IN -o OUT`.
 KEEP_PTX = '#!/bin/sh\nshift $(($# - 3))\ncp "$1" kept.ptx && cp "$1" "$3"\n'
+SINE = """
+    func @sin(f64) -> f64
+    func @f(%p: ptr) {
+      omp.target is_device_ptr(%p -> %q) {
+        %x = load f64, %q
+        %y = call @sin(%x)
+        store %y, %q
+      }
+    }"""
+LIBDEVICE = """
+    target triple = "nvptx64-nvidia-gpulibs"
+    define double @__nv_sin(double) { ret double bitcast (i64 %d to double) }"""
 
 
 class Nvidia(script.ScriptTest):
-    def link_to_ptx(self, program, mode, *options, gpu="sm_90"):
-        assembler = self.folder / self.write("keep-ptx", KEEP_PTX)
+    def link_to_ptx(self, program, mode, *options, gpu="sm_90", env=None):
+        assembler = self.folder / self.write("bin/keep-ptx", KEEP_PTX)
         assembler.chmod(0o755)
         self.output("build", "-c", f"--offload={gpu}", mode, program, "-o", "a.o")
-        return self.davit("link", "a.o", "--ptxas", assembler, *options, "-o", "b.o")
+        return self.davit("link", "a.o", "--ptxas", assembler, *options, "-o", "b.o", env=env)
+
+    def link_sine(self, **env):
+        program = self.write("sine.dvt", SINE)
+        return self.link_to_ptx(program, MODES[0], env={"CUDA_HOME": "", "CUDA_PATH": "", **env})
+
+    def install_libdevice(self, folder, sine):
+        """Makes a libdevice whose sine is always `sine`."""
+        text = self.write(f"{folder}/nvvm/libdevice/libdevice.10.ll", LIBDEVICE % sine)
+        self.command(tools.LLVM_TOOLS / "llvm-as", text).expect_success()
+
+    def assertSine(self, result, sine):
+        result.expect_success()
+        self.assertIn(str(sine), (self.folder / "kept.ptx").read_text())
 
     def test_ptx_needs_no_cuda(self):
         for mode in MODES:
@@ -53,6 +80,23 @@ class Nvidia(script.ScriptTest):
     def test_math_needs_libdevice(self):
         result = self.link_to_ptx(GPU / "c_library.dvt", MODES[0], "--libdevice=absent.bc")
         self.assertFails(result, 1, "math needs CUDA's libdevice, but 'absent.bc' cannot be read")
+
+    def test_libdevice_is_looked_for_in_order(self):
+        self.install_libdevice("path", 1111111)
+        self.install_libdevice("home", 2222222)
+        self.assertSine(self.link_sine(CUDA_PATH="path"), 1111111)
+        self.assertSine(self.link_sine(CUDA_PATH="path", CUDA_HOME="home"), 2222222)
+        self.assertFails(self.link_sine(CUDA_HOME="absent"), 1,
+                         "there is no 'nvvm/libdevice/libdevice.10.bc' under "
+                         f"'{self.folder.resolve()}' or 'absent'; set CUDA_HOME or give its path")
+        self.install_libdevice(".", 3333333)  # beside the assembler's folder
+        self.assertSine(self.link_sine(CUDA_HOME="home"), 3333333)
+
+    @unittest.skipUnless(any(Path(folder, "nvvm").exists() for folder in USUAL_FOLDERS),
+                         "CUDA is not in its usual place")
+    def test_libdevice_in_its_usual_place(self):
+        self.link_sine().expect_success()
+        self.assertIn("fma.rn.f64", (self.folder / "kept.ptx").read_text())
 
     @unittest.skipUnless(shutil.which("ptxas"), "CUDA is not installed")
     def test_ptxas_accepts_every_kernel(self):

@@ -24,7 +24,8 @@ struct DeviceLinkOptions {
   std::vector<std::string> libraries;
   /// The paths of `ld.lld` (for `cpu` and `simt`) and `ptxas` (for `sm_NN`). Empty: search PATH.
   std::string lld, ptxas;
-  /// The path of CUDA's `libdevice.10.bc`. Empty: look beside `ptxas`.
+  /// The path of CUDA's `libdevice.10.bc`. Empty: look beside `ptxas`, then in `$CUDA_HOME`,
+  /// `$CUDA_PATH` or the usual folders.
   std::string libdevice;
   /// Where the files that those programs read and write go for a moment. Empty: the system's place.
   std::string temporaryFolder;

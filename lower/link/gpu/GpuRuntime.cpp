@@ -3,14 +3,12 @@
 #include "analysis/DeviceLibrary.h"
 #include "lower/gpu/DeviceCalls.h"
 #include "lower/link/LocatedError.h"
-#include "lower/link/Tool.h"
 #include "lower/link/gpu/Legalize.h"
+#include "lower/link/gpu/Libdevice.h"
 #include "lower/target/DeviceFormat.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
-#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
-#include <llvm/Support/Path.h>
 
 namespace davit::gpu {
 namespace {
@@ -52,21 +50,6 @@ Error addBitcode(DeviceProgram &program, llvm::MemoryBufferRef bitcode) {
     return llvm::createFileError(bitcode.getBufferIdentifier(), library.takeError());
   dropCompilerSettings(**library);
   return program.addLibrary(std::move(*library));
-}
-
-/// CUDA keeps libdevice at a fixed place beside the folder of `ptxas`.
-Expected<std::string> findLibdevice(const DeviceLinkOptions &options) {
-  if (!options.libdevice.empty())
-    return options.libdevice;
-  Expected<std::string> assembler = findTool(options.ptxas, {"ptxas"});
-  if (!assembler)
-    return assembler.takeError();
-  llvm::SmallString<128> path;
-  if (std::error_code error = llvm::sys::fs::real_path(*assembler, path))
-    return llvm::createFileError(*assembler, error);
-  llvm::sys::path::remove_filename(path);
-  llvm::sys::path::append(path, "..", "nvvm", "libdevice", "libdevice.10.bc");
-  return path.str().str();
 }
 
 Error addLibdevice(DeviceProgram &program, const DeviceLinkOptions &options) {
