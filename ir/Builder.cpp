@@ -71,6 +71,12 @@ llvm::SmallVector<Word> argumentWords(Block block) {
   return words;
 }
 
+void setArguments(Unit &unit, BlockRecord &block, llvm::ArrayRef<Word> words, size_t spare = 0) {
+  block.arguments = pool(unit, words);
+  block.spareArguments = spare;
+  unit.pool.resize(unit.pool.size() + spare);
+}
+
 void report(const Module &module, Location at, const llvm::Twine &message) {
   const bool known = canHold(module, Storage::String, at.file.word());
   const std::scoped_lock lock(module.storage().mutex);
@@ -288,9 +294,18 @@ Value Builder::insertArgument(Block block, size_t index, Type type) {
   Unit &unit = unitOf(block);
   const ValueId id =
       unit.values.add({own(ir, here, type).word(), block.id(), ValueRecord::Argument});
-  llvm::SmallVector<Word> words = argumentWords(block);
-  words.insert(words.begin() + std::min(index, words.size()), Word(id));
-  unit.blocks[BlockId(block.id())].arguments = pool(unit, words);
+  BlockRecord &record = unit.blocks[BlockId(block.id())];
+  const size_t offset = uint32_t(record.arguments), count = block.arguments().size();
+  if (index >= count && record.spareArguments != 0) {
+    unit.pool[offset + count] = Word(id);
+    record.arguments = listWord(offset, count + 1);
+    --record.spareArguments;
+  } else {
+    llvm::SmallVector<Word> words = argumentWords(block);
+    words.insert(words.begin() + std::min(index, count), Word(id));
+    // Doubling the room keeps it linear to append arguments one by one.
+    setArguments(unit, record, words, index >= count ? count : 0);
+  }
   return {&unit, uint32_t(id)};
 }
 
@@ -301,7 +316,7 @@ void Builder::eraseArgument(Block block, size_t index) {
   llvm::SmallVector<Word> words = argumentWords(block);
   unit.values[ValueId(words[index])].owner = 0;
   words.erase(words.begin() + index);
-  unit.blocks[BlockId(block.id())].arguments = pool(unit, words);
+  setArguments(unit, unit.blocks[BlockId(block.id())], words);
 }
 
 void Builder::update(Op op, const OpState &state) {

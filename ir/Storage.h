@@ -64,6 +64,7 @@ struct BlockRecord {
   OpId first{}, last{};
   BlockId previous{}, next{};
   RegionId region{};
+  uint32_t spareArguments = 0; // free words in the pool behind the arguments
 };
 
 struct RegionRecord {

@@ -1,6 +1,7 @@
 // Building, reading and changing IR.
 
 #include "ir/PassRunner.h"
+#include "ir/Storage.h"
 #include "tests/unit/ir/Fixture.h"
 
 using namespace davit;
@@ -71,6 +72,21 @@ func @g(%0: i32, %1: ptr) {
   store %2, %1 volatile
 }
 )");
+}
+
+TEST_CASE("arguments that are appended between ops take linear memory") {
+  Fixture f;
+  std::vector<Value> expected{f.number, f.pointer};
+  for (int i = 0; i < 1000; ++i) {
+    expected.push_back(f.b.insertArgument(f.entry, expected.size(), f.i32));
+    f.b.createStore(expected.back(), f.pointer);
+    if (i % 400 == 0) {
+      f.b.eraseArgument(f.entry, 0);
+      expected[0] = f.b.insertArgument(f.entry, 0, f.i32);
+    }
+  }
+  CHECK(llvm::equal(f.entry.arguments(), expected));
+  CHECK_LT(f.function.tables()->pool.size(), 20 * expected.size());
 }
 
 TEST_CASE("walks and block orders") {
