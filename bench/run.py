@@ -7,13 +7,14 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from suite import chart, docs, library, lowering, mpi, programs, report
+from suite import chart, docs, growth, library, lowering, mpi, programs, report
 from suite.bench import SOURCES, Bench, Failure, progress
 from suite.results import Table
 
 GROUPS: dict[str, Callable[[Bench], list[Table]]] = {
     "library": library.measure,
     "lowering": lowering.measure,
+    "growth": growth.measure,
     "constructs": programs.measure_constructs,
     "kernels": programs.measure_kernels,
     "mpi": mpi.measure,
@@ -40,7 +41,7 @@ def parse_arguments() -> tuple[Bench, list[str], bool]:
     add("--only", default="", metavar="TEXT", help="run the cases whose names contain TEXT")
     add("--rounds", type=positive, default=21, metavar="N", help="samples of each (default: 21)")
     add("--threads", type=positive, default=2, metavar="N", help="OpenMP threads (default: 2)")
-    add("--scale", type=positive, default=1, metavar="N", help="lower N times larger inputs")
+    add("--scale", type=positive, default=1, metavar="N", help="compile N times larger inputs")
     add("--build", type=Path, default=SOURCES.parent / "build", metavar="FOLDER",
         help="the build to measure")
     add("--docs", action="store_true", help="put the figures and the chart into docs/")
