@@ -74,6 +74,10 @@ llvm::Value *globalThreadId(FunctionLowering &fn, Op op) {
   return fn.threadId;
 }
 
+Caller callerAt(FunctionLowering &fn, Op op, Purpose purpose) {
+  return {sourceLocation(fn, op, purpose), globalThreadId(fn, op)};
+}
+
 llvm::CallInst *callRuntime(FunctionLowering &fn, llvm::StringRef name, llvm::Type *result,
                             llvm::ArrayRef<llvm::Value *> arguments) {
   llvm::SmallVector<llvm::Type *, 8> types;
@@ -88,7 +92,12 @@ llvm::CallInst *callRuntime(FunctionLowering &fn, llvm::StringRef name, llvm::Ty
 
 llvm::CallInst *callRuntimeAt(FunctionLowering &fn, Op op, llvm::StringRef name, llvm::Type *result,
                               llvm::ArrayRef<llvm::Value *> arguments, Purpose purpose) {
-  llvm::SmallVector<llvm::Value *, 8> all{sourceLocation(fn, op, purpose), globalThreadId(fn, op)};
+  return callRuntimeAt(fn, callerAt(fn, op, purpose), name, result, arguments);
+}
+
+llvm::CallInst *callRuntimeAt(FunctionLowering &fn, Caller caller, llvm::StringRef name,
+                              llvm::Type *result, llvm::ArrayRef<llvm::Value *> arguments) {
+  llvm::SmallVector<llvm::Value *, 8> all{caller.location, caller.thread};
   llvm::append_range(all, arguments);
   return callRuntime(fn, name, result, all);
 }

@@ -25,6 +25,12 @@ llvm::Constant *sourceLocation(FunctionLowering &fn, Op op, Purpose purpose = Pu
 /// The runtime's number for the thread, asked for once in each function.
 llvm::Value *globalThreadId(FunctionLowering &fn, Op op);
 
+/// The first two arguments of most functions of the runtime.
+struct Caller {
+  llvm::Value *location, *thread;
+};
+Caller callerAt(FunctionLowering &fn, Op op, Purpose purpose = Purpose::Plain);
+
 /// Calls a function of the runtime, declared with the types of these arguments. A null `result`
 /// means none.
 llvm::CallInst *callRuntime(FunctionLowering &fn, llvm::StringRef name, llvm::Type *result,
@@ -33,6 +39,8 @@ llvm::CallInst *callRuntime(FunctionLowering &fn, llvm::StringRef name, llvm::Ty
 llvm::CallInst *callRuntimeAt(FunctionLowering &fn, Op op, llvm::StringRef name, llvm::Type *result,
                               llvm::ArrayRef<llvm::Value *> arguments = {},
                               Purpose purpose = Purpose::Plain);
+llvm::CallInst *callRuntimeAt(FunctionLowering &fn, Caller caller, llvm::StringRef name,
+                              llvm::Type *result, llvm::ArrayRef<llvm::Value *> arguments = {});
 
 /// Memory for `count` values (null: one) from an allocator (null: ordinary memory), aligned for the
 /// type and at least to `align`. With an allocator, it is for one value.

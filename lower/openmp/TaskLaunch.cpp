@@ -205,11 +205,15 @@ void emitTask(FunctionLowering &fn, Op op, const TaskOptions &options, const Clo
   Launch(fn, op, options, closure).emit(body);
 }
 
-llvm::Value *allocateEmptyTask(FunctionLowering &fn, Op op) {
+void emitUndeferred(FunctionLowering &fn, Caller caller, Emit body, bool detachable) {
   llvm::IRBuilder<> &b = fn.b;
   const uint64_t size = fn.module.sizeOf(llvm::StructType::get(b.getContext(), headerMembers(b)));
-  return callRuntimeAt(fn, op, "__kmpc_omp_task_alloc", b.getPtrTy(),
-                       {b.getInt32(Tied), b.getInt64(size), b.getInt64(0), nullPointer(b)});
+  llvm::Value *task = callRuntimeAt(fn, caller, "__kmpc_omp_task_alloc", b.getPtrTy(),
+                                    {b.getInt32(Tied | (detachable ? Detachable : 0)),
+                                     b.getInt64(size), b.getInt64(0), nullPointer(b)});
+  callRuntimeAt(fn, caller, "__kmpc_omp_task_begin_if0", nullptr, {task});
+  body();
+  callRuntimeAt(fn, caller, "__kmpc_omp_task_complete_if0", nullptr, {task});
 }
 
 } // namespace davit

@@ -8,6 +8,7 @@
 
 #include "lower/openmp/Closure.h"
 #include "lower/openmp/DataSharing.h"
+#include "lower/openmp/Runtime.h"
 
 namespace davit {
 
@@ -31,7 +32,8 @@ using TaskBody =
 void emitTask(FunctionLowering &fn, Op op, const TaskOptions &options, const Closure &closure,
               TaskBody body);
 
-/// The block of a tied task with no routine and no data, whose code the caller runs in place.
-llvm::Value *allocateEmptyTask(FunctionLowering &fn, Op op);
+/// Emits `body` in place, as a task that is not deferred. The control variables that it sets end
+/// with it. A detachable one has no event, so it too is complete when the body ends.
+void emitUndeferred(FunctionLowering &fn, Caller caller, Emit body, bool detachable = false);
 
 } // namespace davit

@@ -5,6 +5,7 @@
 
 #include "lower/openmp/Team.h"
 
+#include "lower/openmp/Barrier.h"
 #include "lower/openmp/Closure.h"
 #include "lower/openmp/Platform.h"
 
@@ -15,8 +16,11 @@ namespace {
 
 constexpr uint64_t cacheLine = 64;
 
-void callBarrier(FunctionLowering &fn, Op op, Purpose purpose) {
-  callRuntimeAt(fn, op, "__kmpc_barrier", nullptr, {}, purpose)->setConvergent();
+bool mayStartOtherWork(FunctionLowering &fn, ParallelOp parallel) {
+  bool found = fn.module.facts(parallel).of(parallel).mayMakeTasks;
+  if (!found)
+    parallel.walk([&](Op op) { found |= op != parallel && op.has(Trait::Outlined); });
+  return found;
 }
 
 void leaveIf(FunctionLowering &fn, llvm::Value *condition, Enclosing construct) {
@@ -134,7 +138,8 @@ void emitCancellation(FunctionLowering &fn, Op op, CancelKind kind, llvm::Value 
 } // namespace
 
 Team::Team(FunctionLowering &body, ParallelOp parallel, llvm::BasicBlock *forking)
-    : op(parallel), fn(body), forkEntry(forking) {}
+    : op(parallel), isSelfContained(!mayStartOtherWork(body, parallel)), fn(body),
+      forkEntry(forking) {}
 
 llvm::Value *Team::sharedCounters(uint64_t count) {
   llvm::IRBuilder<> fork(forkEntry->getTerminator());
@@ -180,8 +185,10 @@ void emitClosingBarrier(FunctionLowering &fn, Op op, Purpose purpose, bool cance
     return;
   if (cancelled) { // a barrier clears the request, except in a team of one
     const Worker thread = fn.module.platform.worker(fn, Level::Team);
-    fn.emitIf(fn.b.CreateICmpEQ(thread.count, fn.b.getInt64(1)),
-              [&] { callRuntimeAt(fn, op, "__kmpc_cancel_barrier", fn.b.getInt32Ty()); });
+    fn.emitIf(fn.b.CreateICmpEQ(thread.count, fn.b.getInt64(1)), [&] {
+      prepareBarrier(fn, callerAt(fn, op));
+      callRuntimeAt(fn, op, "__kmpc_cancel_barrier", fn.b.getInt32Ty());
+    });
   }
   emitBarrier(fn, op, purpose);
 }
@@ -201,6 +208,7 @@ void emitBroadcast(
   helper.finish();
   if (fn.team && fn.team->cancelFlag) // the runtime's own barriers need every thread
     emitBarrier(fn, op);
+  prepareBarrier(fn, callerAt(fn, op));
   // Only `copy` reads the record, so the runtime has no use for its size.
   callRuntimeAt(
       fn, op, "__kmpc_copyprivate", nullptr,

@@ -21,6 +21,8 @@ public:
   void emitBody();
 
   const ParallelOp op;
+  /// Whether the body makes no tasks, starts no other team and calls nothing that might.
+  const bool isSelfContained;
   /// Null unless the body can cancel the team: whether a thread has done so.
   llvm::Value *cancelFlag = nullptr;
   /// Where a team goes that has agreed at a barrier that it is cancelled.

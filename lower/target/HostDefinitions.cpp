@@ -1,6 +1,8 @@
 #include "lower/target/HostDefinitions.h"
 
 #include "lower/DebugInfo.h"
+#include "lower/openmp/Helpers.h"
+#include "lower/openmp/Platform.h"
 
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstIterator.h>
@@ -134,6 +136,8 @@ private:
       return device.diagnostics.error(use, "device code calls '" + original.getName() +
                                                "', which the host has not finished emitting");
 
+    if (device.platform.isGpu() && emitGpuReplacement(original, function))
+      return device.adopt(&function, use);
     copyConvention(original, function);
     for (auto [from, to] : llvm::zip_equal(original.args(), function.args()))
       mapped[&from] = &to;

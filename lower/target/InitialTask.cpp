@@ -22,12 +22,11 @@ llvm::FunctionType *routineType(FunctionLowering &fn) {
 llvm::Function *emitTaskRunner(FunctionLowering &outer, Op op) {
   FunctionLowering fn(outer, "initial_task", routineType(outer), op);
   llvm::Value *record = fn.function->getArg(0);
-  llvm::Value *task = allocateEmptyTask(fn, op);
-  callRuntimeAt(fn, op, "__kmpc_omp_task_begin_if0", nullptr, {task});
-  callRuntimeAt(fn, op, "__kmpc_taskgroup", nullptr);
-  fn.b.CreateCall(routineType(fn), fn.b.CreateLoad(fn.b.getPtrTy(), record), record);
-  callRuntimeAt(fn, op, "__kmpc_end_taskgroup", nullptr);
-  callRuntimeAt(fn, op, "__kmpc_omp_task_complete_if0", nullptr, {task});
+  emitUndeferred(fn, callerAt(fn, op), [&] {
+    callRuntimeAt(fn, op, "__kmpc_taskgroup", nullptr);
+    fn.b.CreateCall(routineType(fn), fn.b.CreateLoad(fn.b.getPtrTy(), record), record);
+    callRuntimeAt(fn, op, "__kmpc_end_taskgroup", nullptr);
+  });
   fn.finish(nullPointer(fn.b));
   return fn.function;
 }
