@@ -28,6 +28,10 @@ def MpiUnsignedClause : Clause<"unsigned", (fields Flag:$isUnsigned), "",
   "The integer elements are unsigned.">;
 def MpiBytesClause : Clause<"bytes", (fields Flag:$bytes), "",
   "The `i8` elements are raw bytes, `MPI_BYTE`.">;
+def MpiStridedClause : Clause<"strided", (fields Operands<I64>:$repeats, Operands<I64>:$strides),
+  "({$repeats by $strides})",
+  "The buffer's elements are one row of the message. Each item, outermost first, repeats what "
+  "follows it so many times, so many elements apart.">;
 def MpiStatusClause : Clause<"status", (fields Operand<Pointer>:$status), "($status)",
   "Where to store the `!mpi.status`, or one for each request. Without it the status is ignored.">;
 def MpiRetvalClause : Clause<"retval", (fields Operand<Pointer>:$retval), "($retval)",
@@ -95,11 +99,14 @@ def MpiCommSetErrhandlerOp : MpiCall<"comm_set_errhandler", "Says whether errors
 defvar Message = (fields Address:$buffer, Count:$count, Int:$peer, Int:$tag);
 defvar To = "$type, $buffer[$count] to $peer tag $tag";
 defvar From = "$type, $buffer[$count] from $peer tag $tag";
-def MpiSendOp : MpiTransfer<"send", "Sends `count` elements.", Message, To>;
+def MpiSendOp : MpiTransfer<"send", "Sends `count` elements.", Message, To, NoValue,
+                            [MpiStridedClause]>;
 def MpiRecvOp : MpiTransfer<"recv", "Receives at most `count` elements.", Message, From, NoValue,
-                            [MpiStatusClause]>;
-def MpiIsendOp : MpiTransfer<"isend", "Starts to send.", Message, To, MpiRequestType>;
-def MpiIrecvOp : MpiTransfer<"irecv", "Starts to receive.", Message, From, MpiRequestType>;
+                            [MpiStridedClause, MpiStatusClause]>;
+def MpiIsendOp : MpiTransfer<"isend", "Starts to send.", Message, To, MpiRequestType,
+                             [MpiStridedClause]>;
+def MpiIrecvOp : MpiTransfer<"irecv", "Starts to receive.", Message, From, MpiRequestType,
+                             [MpiStridedClause]>;
 def MpiSendrecvOp : MpiTransfer<"sendrecv", "Sends and receives at once.",
   (fields Address:$sendBuffer, Count:$sendCount, Int:$destination, Int:$sendTag,
           Address:$recvBuffer, Count:$recvCount, Int:$source, Int:$recvTag),

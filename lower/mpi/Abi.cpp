@@ -141,6 +141,7 @@ constexpr Abi abis[] = {
      .names = openMpiNames,
      .pointerHandles = true,
      .largeCounts = false,
+     .distrustNarrowSums = true,
      .status = {24, 8, {0, 4, 8}},
      .constants = openMpiConstants},
     {.key = "abi",

@@ -41,6 +41,8 @@ struct Abi {
   bool largeCounts;
   /// Whether `MPI_MAX` and `MPI_MIN` may compare unsigned integers as signed, as MPICH 4.0's do.
   bool distrustUnsignedOrder = false;
+  /// Whether `MPI_SUM` may saturate integers of 8 and 16 bits, as Open MPI 4.1's vector code does.
+  bool distrustNarrowSums = false;
   StatusLayout status;
   /// Error classes that the implementation lacks are left out.
   llvm::ArrayRef<AbiConstant> constants;

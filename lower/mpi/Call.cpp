@@ -1,7 +1,9 @@
 #include "lower/mpi/Call.h"
 
 #include "ir/TypeRules.h"
+#include "lower/mpi/Combiners.h"
 #include "lower/mpi/Datatypes.h"
+#include "lower/mpi/DerivedTypes.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -100,16 +102,35 @@ Call &Call::datatype() {
   return add(library.handle(datatype.name));
 }
 
+llvm::Value *Call::elementBytes() {
+  return fn.b.getInt64(fn.module.sizeOf(fn.type(typeVariable(op))));
+}
+
+Call &Call::strided() {
+  const auto clause = fn.take<MpiStridedClause>(op);
+  if (!clause)
+    return *this;
+  const size_t index = counts.pop_back_val();
+  llvm::Value *rows =
+      repeatDatatype(fn, op, arguments[index + 1], arguments[index], elementBytes());
+  for (size_t level = clause.repeats().size(); level-- > 0;) {
+    llvm::Value *inner = rows;
+    llvm::Value *stride = fn.b.CreateMul(fn.value(clause.strides()[level]), elementBytes());
+    rows = repeatDatatype(fn, op, inner, fn.value(clause.repeats()[level]), stride);
+    freeDatatype(fn, inner);
+  }
+  arguments[index] = fn.b.getInt32(1);
+  arguments[index + 1] = rows;
+  afterwards.push_back([&fn = fn, rows] { freeDatatype(fn, rows); });
+  return *this;
+}
+
 Call &Call::reduction(MpiReduction kind) {
   const Datatype datatype = datatypeOf(fn, op);
   if (!allows(datatype, kind))
     fn.error(op, "MPI defines no '" + llvm::StringRef(caseName(op, "reduction")).lower() +
                      "' reduction for MPI_" + datatype.name);
-  if (library.abi.distrustUnsignedOrder && MpiUnsignedClause(op) &&
-      datatype.group == Datatype::Integer &&
-      (kind == MpiReduction::Max || kind == MpiReduction::Min))
-    ownReduction = {arguments.size(),
-                    kind == MpiReduction::Max ? llvm::Intrinsic::umax : llvm::Intrinsic::umin};
+  reducesBy = {arguments.size(), kind};
   return add(library.handle(caseName(op, "reduction")));
 }
 
@@ -158,32 +179,49 @@ llvm::Value *Call::narrowList(const List &list) {
     llvm::Value *narrowed = narrow(count);
     b.CreateStore(narrowed, b.CreateGEP(b.getInt32Ty(), small, rank));
   });
+  afterwards.push_back([&fn = fn, small] { callC(fn, "free", fn.b.getVoidTy(), small); });
   return small;
 }
 
-/// Makes an `MPI_Op` of a new function, and gives the slot that holds it.
-llvm::Value *Call::createReduction(bool large) {
-  const llvm::SmallVector<llvm::Type *, 4> pointers(4, fn.b.getPtrTy());
-  FunctionLowering combiner(fn, "mpi_reduction",
-                            llvm::FunctionType::get(fn.b.getVoidTy(), pointers, false), op);
-  llvm::IRBuilder<> &b = combiner.b;
-  llvm::Type *element = fn.type(typeVariable(op));
-  llvm::Value *length = b.CreateLoad(b.getIntNTy(large ? 64 : 32), combiner.function->getArg(2));
-  length = b.CreateZExt(length, b.getInt64Ty());
-  combiner.emitFor(b.getInt64(0), length, b.getInt64(1), [&](llvm::Value *index) {
-    llvm::Value *from =
-        b.CreateLoad(element, b.CreateGEP(element, combiner.function->getArg(0), index));
-    llvm::Value *into = b.CreateGEP(element, combiner.function->getArg(1), index);
-    b.CreateStore(b.CreateBinaryIntrinsic(ownReduction->second, from, b.CreateLoad(element, into)),
-                  into);
+/// Makes the count at `index` an `int`. Gives whether the datatype after it is then a derived one,
+/// or null if it never is.
+llvm::Value *Call::fitCount(size_t index) {
+  llvm::IRBuilder<> &b = fn.b;
+  llvm::Value *count = arguments[index], *element = arguments[index + 1];
+  arguments[index] = asInt(b, count);
+  if (isSmallConstant(count))
+    return nullptr;
+  llvm::Value *isDerived = isLarge(b, count), *slot = fn.slot(library.handleType());
+  b.CreateStore(element, slot);
+  fn.emitIf(isDerived,
+            [&] { b.CreateStore(repeatDatatype(fn, op, element, count, elementBytes()), slot); });
+  llvm::Value *datatype = arguments[index + 1] = b.CreateLoad(library.handleType(), slot);
+  arguments[index] = b.CreateSelect(isDerived, b.getInt32(1), arguments[index]);
+  afterwards.push_back([&fn = fn, isDerived, datatype] {
+    fn.emitIf(isDerived, [&] { freeDatatype(fn, datatype); });
   });
-  combiner.finish();
+  return isDerived;
+}
 
+/// Puts an `MPI_Op` of Davit's in place of the predefined one, where that will not do.
+void Call::supplyReduction(llvm::Value *isDerived, bool large) {
+  const size_t index = reducesBy->first;
+  const MpiReduction kind = reducesBy->second;
+  llvm::Value *isNeeded = isDistrusted(fn, op, kind) ? fn.b.getTrue() : isDerived;
+  if (!isNeeded)
+    return;
+  const Length length = large ? Length::Large : isDerived ? Length::IntOfDerived : Length::Int;
   llvm::Value *slot = fn.slot(library.handleType()), *commutes = fn.b.getInt32(1);
-  callC(fn, large ? "MPI_Op_create_c" : "MPI_Op_create", fn.b.getInt32Ty(),
-        {combiner.function, commutes, slot});
-  arguments[ownReduction->first] = fn.b.CreateLoad(library.handleType(), slot);
-  return slot;
+  fn.b.CreateStore(arguments[index], slot);
+  fn.emitIf(isNeeded, [&] {
+    callC(fn, large ? "MPI_Op_create_c" : "MPI_Op_create", fn.b.getInt32Ty(),
+          {emitCombiner(fn, op, kind, length), commutes, slot});
+  });
+  arguments[index] = fn.b.CreateLoad(library.handleType(), slot);
+  // A call that is still under way keeps it alive.
+  afterwards.push_back([&fn = fn, isNeeded, slot] {
+    fn.emitIf(isNeeded, [&] { callC(fn, "MPI_Op_free", fn.b.getInt32Ty(), slot); });
+  });
 }
 
 llvm::Value *Call::emit() {
@@ -194,17 +232,17 @@ llvm::Value *Call::emit() {
     countLists.clear();
     counts.clear();
   }
+  llvm::Value *isDerived = nullptr;
   for (const size_t index : counts)
-    arguments[index] = narrow(arguments[index]);
+    isDerived = fitCount(index);
   for (const List &list : countLists)
     arguments[list.argument] = narrowList(list);
-  llvm::Value *reduction = ownReduction ? createReduction(large) : nullptr;
+  if (reducesBy) // and so has just one count
+    supplyReduction(isDerived, large);
 
   llvm::Value *code = callC(fn, "MPI_" + name + (large ? "_c" : ""), fn.b.getInt32Ty(), arguments);
-  for (const List &list : countLists)
-    callC(fn, "free", fn.b.getVoidTy(), {arguments[list.argument]});
-  if (reduction) // a call that is still under way keeps it alive
-    callC(fn, "MPI_Op_free", fn.b.getInt32Ty(), {reduction});
+  for (const std::function<void()> &release : afterwards)
+    release();
   if (const Value address = fn.take<MpiRetvalClause>(op).retval())
     fn.b.CreateStore(code, fn.value(address));
   return result ? fn.b.CreateLoad(result->getAllocatedType(), result) : nullptr;

@@ -3,7 +3,8 @@
 //   Call(fn, op, "Bcast").value(op.buffer()).count(op.count()).datatype().rank(op.root())...emit();
 //
 // Counts are never cut. A call whose counts are small constants uses the ordinary function. Any
-// other uses the large-count one, or where the ABI has none, checks its counts when it runs.
+// other uses the large-count one, or where the ABI has none, passes a large count as one item of a
+// derived datatype. Lists cannot be passed so, and are checked when the call runs.
 
 #pragma once
 
@@ -21,6 +22,7 @@ public:
   Call &value(Value operand) { return add(fn.value(operand)); }
   /// A rank, tag or color, which must not be a negative literal.
   Call &rank(Value operand);
+  /// A number of elements. `datatype` must come next.
   Call &count(Value operand);
   /// A count that is an `int` in every ABI.
   Call &smallCount(Value operand);
@@ -28,6 +30,8 @@ public:
   Call &lists(Value counts, Value displacements, Value comm, llvm::Value *matters);
   /// The datatype of the op's elements.
   Call &datatype();
+  /// Applies the op's clause `strided` to the count and the datatype that were added last.
+  Call &strided();
   Call &reduction(MpiReduction kind);
   /// The op's `status` clause, or else the constant `ignored`.
   Call &status(llvm::StringRef ignored = "STATUS_IGNORE");
@@ -50,7 +54,9 @@ private:
 
   llvm::Value *narrow(llvm::Value *wide);
   llvm::Value *narrowList(const List &list);
-  llvm::Value *createReduction(bool large);
+  llvm::Value *fitCount(size_t index);
+  void supplyReduction(llvm::Value *isDerived, bool large);
+  llvm::Value *elementBytes();
 
   FunctionLowering &fn;
   const Library &library;
@@ -59,8 +65,10 @@ private:
   llvm::SmallVector<llvm::Value *, 12> arguments;
   llvm::SmallVector<size_t, 2> counts;
   llvm::SmallVector<List, 4> countLists;
-  /// A reduction that Davit supplies itself: its argument, and the intrinsic that does it.
-  std::optional<std::pair<size_t, llvm::Intrinsic::ID>> ownReduction;
+  /// The argument that names the reduction, and which that is.
+  std::optional<std::pair<size_t, MpiReduction>> reducesBy;
+  /// Frees what was made for the call.
+  llvm::SmallVector<std::function<void()>, 2> afterwards;
   llvm::AllocaInst *result = nullptr;
   bool reportedDatatype = false;
 };

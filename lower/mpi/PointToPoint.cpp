@@ -1,6 +1,7 @@
 // Lowers messages between two ranks, and the requests and statuses that go with them.
 
 #include "lower/mpi/Call.h"
+#include "lower/mpi/Datatypes.h"
 
 namespace davit {
 
@@ -11,8 +12,29 @@ namespace {
 template <typename MessageOp>
 Call message(FunctionLowering &fn, MessageOp op, llvm::StringRef function) {
   Call call(fn, op, function);
-  call.value(op.buffer()).count(op.count()).datatype();
+  call.value(op.buffer()).count(op.count()).datatype().strided();
   return call.rank(op.peer()).rank(op.tag()).value(op.comm());
+}
+
+/// `MPI_Get_count` says "undefined" for more elements than an `int` holds, so that answer is
+/// checked against the size of the message.
+llvm::Value *recount(FunctionLowering &fn, MpiGetCountOp op, llvm::Value *count) {
+  llvm::IRBuilder<> &b = fn.b;
+  const mpi::Library &library = fn.module.mpi();
+  llvm::Type *i32 = b.getInt32Ty(), *i64 = b.getInt64Ty();
+  llvm::Value *found = fn.slot(i64);
+  b.CreateStore(count, found);
+  fn.emitIf(b.CreateICmpEQ(count, b.CreateSExt(library.integer("UNDEFINED"), i64)), [&] {
+    llvm::Value *status = fn.slot(library.statusType()), *sizeSlot = fn.slot(i32);
+    b.CreateStore(fn.value(op.status()), status);
+    mpi::callC(fn, "MPI_Get_elements_x", i32, {status, library.handle("BYTE"), found});
+    mpi::callC(fn, "MPI_Type_size", i32, {library.handle(mpi::datatypeOf(fn, op).name), sizeSlot});
+    llvm::Value *bytes = b.CreateLoad(i64, found);
+    llvm::Value *size = b.CreateZExt(b.CreateLoad(i32, sizeSlot), i64);
+    llvm::Value *isWhole = b.CreateIsNull(b.CreateURem(bytes, size));
+    b.CreateStore(b.CreateSelect(isWhole, b.CreateUDiv(bytes, size), count), found);
+  });
+  return b.CreateLoad(i64, found);
 }
 
 } // namespace
@@ -70,7 +92,8 @@ void lowerOp(FunctionLowering &fn, MpiGetCountOp op) {
   const bool large = fn.module.mpi().abi.largeCounts;
   Call call(fn, op, large ? "Get_count_c" : "Get_count");
   call.inMemory(op.status()).datatype().output(fn.b.getIntNTy(large ? 64 : 32));
-  fn.bind(op.result(), fn.b.CreateSExt(call.emit(), fn.b.getInt64Ty()));
+  llvm::Value *count = fn.b.CreateSExt(call.emit(), fn.b.getInt64Ty());
+  fn.bind(op.result(), large ? count : recount(fn, op, count));
 }
 
 } // namespace davit

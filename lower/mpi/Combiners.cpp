@@ -1,0 +1,78 @@
+#include "lower/mpi/Combiners.h"
+
+#include "ir/TypeRules.h"
+#include "lower/mpi/Call.h"
+#include "lower/mpi/Datatypes.h"
+#include "lower/mpi/DerivedTypes.h"
+
+namespace davit::mpi {
+namespace {
+
+/// The parameters of an `MPI_User_function`, all of which are addresses.
+enum Parameter : uint8_t { From, Into, Count, CountedType, ParameterCount };
+
+llvm::Value *elementCount(FunctionLowering &fn, llvm::Type *element, Length length) {
+  llvm::IRBuilder<> &b = fn.b;
+  llvm::Type *i64 = b.getInt64Ty();
+  llvm::Value *count = b.CreateZExt(
+      b.CreateLoad(length == Length::Large ? i64 : b.getInt32Ty(), fn.function->getArg(Count)),
+      i64);
+  if (length != Length::IntOfDerived)
+    return count;
+  llvm::Value *datatype =
+      b.CreateLoad(fn.module.mpi().handleType(), fn.function->getArg(CountedType));
+  llvm::Value *lowerBound = fn.slot(i64), *extent = fn.slot(i64);
+  callC(fn, "MPI_Type_get_extent", b.getInt32Ty(), {datatype, lowerBound, extent});
+  return b.CreateMul(
+      count, b.CreateUDiv(b.CreateLoad(i64, extent), b.getInt64(fn.module.sizeOf(element))));
+}
+
+llvm::Value *combine(llvm::IRBuilderBase &b, MpiReduction kind, llvm::Value *lhs,
+                     llvm::Value *rhs) {
+  if (kind == MpiReduction::Sum)
+    return b.CreateAdd(lhs, rhs);
+  return b.CreateBinaryIntrinsic(
+      kind == MpiReduction::Max ? llvm::Intrinsic::umax : llvm::Intrinsic::umin, lhs, rhs);
+}
+
+} // namespace
+
+bool isDistrusted(FunctionLowering &fn, Op op, MpiReduction kind) {
+  const Abi &abi = fn.module.mpi().abi;
+  if (datatypeOf(fn, op).group != Datatype::Integer)
+    return false;
+  if (kind == MpiReduction::Sum)
+    return abi.distrustNarrowSums && typeVariable(op).bits() <= 16;
+  return abi.distrustUnsignedOrder && MpiUnsignedClause(op) &&
+         (kind == MpiReduction::Max || kind == MpiReduction::Min);
+}
+
+llvm::Function *emitCombiner(FunctionLowering &fn, Op op, MpiReduction kind, Length length) {
+  const llvm::SmallVector<llvm::Type *, 4> pointers(ParameterCount, fn.b.getPtrTy());
+  FunctionLowering combiner(fn, "mpi_reduction",
+                            llvm::FunctionType::get(fn.b.getVoidTy(), pointers, false), op);
+  llvm::IRBuilder<> &b = combiner.b;
+  const Library &library = fn.module.mpi();
+  llvm::Type *element = fn.type(typeVariable(op));
+  llvm::Value *count = elementCount(combiner, element, length);
+  const bool isOwn = isDistrusted(fn, op, kind);
+  llvm::Value *step = b.getInt64(isOwn ? 1 : chunkLength);
+  combiner.emitFor(b.getInt64(0), count, step, [&](llvm::Value *index) {
+    llvm::Value *from = b.CreateGEP(element, combiner.function->getArg(From), index);
+    llvm::Value *into = b.CreateGEP(element, combiner.function->getArg(Into), index);
+    if (isOwn) {
+      llvm::Value *share = b.CreateLoad(element, from);
+      b.CreateStore(combine(b, kind, share, b.CreateLoad(element, into)), into);
+      return;
+    }
+    llvm::Value *chunk =
+        b.CreateBinaryIntrinsic(llvm::Intrinsic::umin, b.CreateSub(count, index), step);
+    callC(combiner, "MPI_Reduce_local", b.getInt32Ty(),
+          {from, into, b.CreateTrunc(chunk, b.getInt32Ty()),
+           library.handle(datatypeOf(fn, op).name), library.handle(caseName(op, "reduction"))});
+  });
+  combiner.finish();
+  return combiner.function;
+}
+
+} // namespace davit::mpi

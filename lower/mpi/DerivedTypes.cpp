@@ -1,0 +1,94 @@
+#include "lower/mpi/DerivedTypes.h"
+
+#include "lower/mpi/Call.h"
+
+namespace davit::mpi {
+namespace {
+
+using Values = llvm::SmallVector<llvm::Value *, 5>;
+
+/// Calls one of MPI's constructors, whose last parameter receives the datatype.
+llvm::Value *construct(FunctionLowering &fn, llvm::StringRef constructor, Values arguments) {
+  llvm::AllocaInst *made = fn.slot(fn.module.mpi().handleType());
+  arguments.push_back(made);
+  callC(fn, constructor, fn.b.getInt32Ty(), arguments);
+  return fn.b.CreateLoad(made->getAllocatedType(), made);
+}
+
+llvm::Value *repeatFew(FunctionLowering &fn, llvm::Value *inner, llvm::Value *count,
+                       llvm::Value *stride) {
+  return construct(fn, "MPI_Type_create_hvector",
+                   {asInt(fn.b, count), fn.b.getInt32(1), stride, inner});
+}
+
+llvm::Value *arrayOf(FunctionLowering &fn, llvm::Value *first, llvm::Value *second) {
+  llvm::Value *array = fn.slot(llvm::ArrayType::get(first->getType(), 2));
+  fn.b.CreateStore(first, array);
+  fn.b.CreateStore(second, fn.b.CreateConstGEP1_64(first->getType(), array, 1));
+  return array;
+}
+
+/// Whole chunks, and then a rest that is never empty.
+llvm::Value *repeatMany(FunctionLowering &fn, llvm::Value *inner, llvm::Value *count,
+                        llvm::Value *stride) {
+  llvm::IRBuilder<> &b = fn.b;
+  llvm::Value *length = b.getInt64(chunkLength), *one = b.getInt32(1);
+  llvm::Value *chunkCount = b.CreateUDiv(b.CreateSub(count, b.getInt64(1)), length);
+  llvm::Value *inChunks = b.CreateMul(chunkCount, length);
+  llvm::Value *chunk = repeatFew(fn, inner, length, stride);
+  llvm::Value *chunks = repeatFew(fn, chunk, chunkCount, b.CreateMul(length, stride));
+  llvm::Value *rest = repeatFew(fn, inner, b.CreateSub(count, inChunks), stride);
+  llvm::Value *whole = construct(fn, "MPI_Type_create_struct",
+                                 {b.getInt32(2), arrayOf(fn, one, one),
+                                  arrayOf(fn, b.getInt64(0), b.CreateMul(inChunks, stride)),
+                                  arrayOf(fn, chunks, rest)});
+  for (llvm::Value *part : {chunk, chunks, rest})
+    freeDatatype(fn, part);
+  return whole;
+}
+
+/// The function behind `repeatDatatype`, which a module has once.
+llvm::Function *repeater(ModuleLowering &module, Op op) {
+  const std::string name = ("davit.mpi_repeat." + module.mpi().abi.key).str();
+  if (llvm::Function *known = module.output.getFunction(name))
+    return known;
+  llvm::Type *handle = module.mpi().handleType(), *i64 = llvm::Type::getInt64Ty(module.context);
+  auto *function =
+      llvm::Function::Create(llvm::FunctionType::get(handle, {handle, i64, i64}, false),
+                             llvm::GlobalValue::InternalLinkage, name, module.output);
+  module.adopt(function, op.location());
+
+  FunctionLowering fn(module, function, op);
+  llvm::Value *inner = function->getArg(0), *count = function->getArg(1);
+  llvm::Value *stride = function->getArg(2), *made = fn.slot(handle);
+  fn.emitIf(
+      isLarge(fn.b, count), [&] { fn.b.CreateStore(repeatMany(fn, inner, count, stride), made); },
+      [&] { fn.b.CreateStore(repeatFew(fn, inner, count, stride), made); });
+  callC(fn, "MPI_Type_commit", fn.b.getInt32Ty(), made);
+  fn.finish(fn.b.CreateLoad(handle, made));
+  return function;
+}
+
+} // namespace
+
+llvm::Value *isLarge(llvm::IRBuilderBase &b, llvm::Value *count) {
+  return b.CreateICmpSGT(count, b.getInt64(INT32_MAX));
+}
+
+llvm::Value *asInt(llvm::IRBuilderBase &b, llvm::Value *count) {
+  llvm::Value *negative = b.CreateIsNeg(count);
+  return b.CreateSelect(negative, b.getInt32(UINT32_MAX), b.CreateTrunc(count, b.getInt32Ty()));
+}
+
+llvm::Value *repeatDatatype(FunctionLowering &fn, Op op, llvm::Value *inner, llvm::Value *count,
+                            llvm::Value *stride) {
+  return fn.b.CreateCall(repeater(fn.module, op), {inner, count, stride});
+}
+
+void freeDatatype(FunctionLowering &fn, llvm::Value *datatype) {
+  llvm::Value *slot = fn.slot(datatype->getType());
+  fn.b.CreateStore(datatype, slot);
+  callC(fn, "MPI_Type_free", fn.b.getInt32Ty(), slot);
+}
+
+} // namespace davit::mpi
