@@ -14,7 +14,7 @@ Importer::Importer(Module &module, StringRef text, StringRef fileName)
       fileName(module.name(fileName)) {
   for (const std::span<const OpRule> table :
        {llvmRules(), symbolRules(), openMpRules(), recipeRules(), standardRules(), memRefRules(),
-        mpiRules()})
+        memRefViewRules(), mpiRules()})
     for (const OpRule &rule : table)
       rules[rule.name] = &rule;
 }

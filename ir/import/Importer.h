@@ -36,6 +36,7 @@ std::span<const OpRule> openMpRules();
 std::span<const OpRule> recipeRules();
 std::span<const OpRule> standardRules();
 std::span<const OpRule> memRefRules();
+std::span<const OpRule> memRefViewRules();
 std::span<const OpRule> mpiRules();
 
 /// A rule with its field names looked up.

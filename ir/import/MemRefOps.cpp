@@ -1,4 +1,4 @@
-// The part of the `memref` dialect that makes, slices, reads and writes buffers.
+// The part of the `memref` dialect that makes, reads and writes buffers.
 #include "ir/import/MemRef.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -6,101 +6,40 @@
 namespace davit::importer {
 namespace {
 
-Value multiply(Builder &builder, Value lhs, Value rhs) {
-  int64_t product = 0;
-  if (lhs.integer() && rhs.integer() && !llvm::MulOverflow(*lhs.integer(), *rhs.integer(), product))
-    return builder.i64(product);
-  return lhs.integer() == 1 ? rhs : makeBinary<MulOperands>(builder, lhs, rhs);
+/// Whether new memory can be given the type. If not, that is an error.
+bool isAllocatable(OpReader &op, const MemRefType &type) {
+  if (!type.isContiguous())
+    op.fail("a new memref cannot have gaps; take a 'memref.subview' of a contiguous one");
+  return !op.failed();
 }
 
-Value member(Builder &builder, Value aggregate, int64_t index) {
-  ExtractValueOperands extract;
-  extract.aggregate = aggregate;
-  extract.path = builder.module().path(index);
-  return builder.create(extract.state()).result();
-}
-
-MemRefType resultMemRef(OpReader &op) {
-  return op.hasResults(1) ? op.importer.types.readMemRef(op.syntax.resultTypes[0]) : MemRefType();
-}
-
-/// Makes the op's result the memref at `address`, with these values for its open sizes.
-void defineMemRef(OpReader &op, Value address, llvm::ArrayRef<Value> openSizes) {
-  if (op.failed())
-    return;
-  if (op.resultType().size() != openSizes.size() + 1)
-    return op.fail("expected one size for each '?' in the type");
-  InsertValueOperands insert;
-  insert.aggregate = op.builder.constant(op.module.poison(op.resultType()));
-  for (size_t index = 0; index <= openSizes.size(); ++index) {
-    insert.path = op.module.path(static_cast<int64_t>(index));
-    insert.value = index == 0 ? address : openSizes[index - 1];
-    insert.aggregate = op.builder.create(insert.state()).result();
-  }
-  op.defineResult(insert.aggregate);
-}
-
-Value advance(Builder &builder, Type element, Value base, Value count) {
-  GepOperands gep;
-  gep.type = element;
-  gep.base = base;
-  gep.indices = {count};
-  return builder.create(gep.state()).result();
-}
-
-Value elementAddress(OpReader &op, const MemRef &memref, llvm::ArrayRef<Value> indices) {
-  if (indices.size() != memref.sizes.size())
-    op.fail("expected one index for each dimension");
-  if (op.failed() || indices.empty())
-    return memref.address;
-  Value offset = indices.front();
-  for (const auto [index, size] : llvm::drop_begin(llvm::zip(indices, memref.sizes)))
-    offset = makeBinary<AddOperands>(op.builder, multiply(op.builder, offset, size), index);
-  return advance(op.builder, memref.type.element, memref.address, offset);
-}
-
-Value bytesOf(Builder &builder, Type element, Value count) {
-  const Module &module = builder.module();
-  PtrToIntOperands cast;
-  cast.value =
-      advance(builder, element, builder.constant(module.zero(module.pointerType())), count);
-  cast.type = module.integerType(64);
-  return builder.create(cast.state()).result();
-}
-
-/// The number of elements that an allocation asks for.
-Value allocatedCount(OpReader &op, const MemRefType &type) {
+/// The memref that an allocation asks for, as yet without an address.
+MemRef requested(OpReader &op) {
   op.take("operandSegmentSizes");
-  Value count = op.builder.i64(1);
-  if (!op.hasOperands(llvm::count(type.shape, MemRefType::dynamic)))
-    return count;
-  llvm::ArrayRef<Value> open = op.operands;
-  for (const int64_t size : type.shape)
-    count = multiply(op.builder, count,
-                     size == MemRefType::dynamic ? open.consume_front() : op.builder.i64(size));
-  return count;
+  MemRef memref{resultMemRef(op)};
+  if (!isAllocatable(op, memref.type) ||
+      !op.hasOperands(llvm::count(memref.type.shape, MemRefType::dynamic)))
+    return memref;
+  memref.sizes = mixedValues(op, memref.type.shape, op.operands);
+  return memref;
 }
 
 void readAlloca(OpReader &op) {
-  const MemRefType type = resultMemRef(op);
+  MemRef memref = requested(op);
   AllocaOperands alloca;
-  alloca.type = type.element;
-  alloca.count = allocatedCount(op, type);
+  alloca.type = memref.type.element;
+  alloca.count = memref.count(op.builder);
   alloca.align = op.take("alignment").natural();
-  defineMemRef(op, op.builder.create(alloca.state()).result(), op.operands);
+  memref.address = op.builder.create(alloca.state()).result();
+  defineMemRef(op, memref);
 }
 
 void readAlloc(OpReader &op) {
-  const MemRefType type = resultMemRef(op);
-  Value bytes = bytesOf(op.builder, type.element, allocatedCount(op, type));
-  const int64_t alignment = std::max<int64_t>(op.take("alignment").natural(), 16);
-  // C wants the size to be a multiple of the alignment.
-  bytes = makeBinary<AddOperands>(op.builder, bytes, op.builder.i64(alignment - 1));
-  bytes = makeBinary<AndOperands>(op.builder, bytes, op.builder.i64(-alignment));
-  defineMemRef(op,
-               op.importer.callLibrary("aligned_alloc", op.module.pointerType(),
-                                       {op.builder.i64(alignment), bytes}),
-               op.operands);
+  MemRef memref = requested(op);
+  if (op.failed())
+    return;
+  memref.allocate(op.importer, op.take("alignment").natural());
+  defineMemRef(op, memref);
 }
 
 void readDealloc(OpReader &op) {
@@ -130,62 +69,59 @@ void readStore(OpReader &op) {
   op.create();
 }
 
+/// MLIR 22's conversion from `shard` to `mpi` asks for an open size not by the number of its
+/// dimension, but by the marker that stands for `?`.
+void readOpenSize(OpReader &op, const MemRef &memref) {
+  const llvm::ArrayRef<int64_t> shape = memref.type.shape;
+  if (llvm::count(shape, MemRefType::dynamic) != 1)
+    return op.fail("MLIR's 'convert-shard-to-mpi' has lost which dimension is meant here; give it "
+                   "memrefs with at most one '?' in their shape");
+  op.defineResult(memref.sizes[llvm::find(shape, MemRefType::dynamic) - shape.begin()]);
+}
+
 void readDim(OpReader &op) {
   const MemRef memref = memRefOperand(op, 0);
   if (!op.hasOperands(2))
     return;
-  const auto dimension = static_cast<uint64_t>(op.operands[1].integer().value_or(-1));
-  if (dimension >= memref.sizes.size())
-    return op.fail("expected the constant number of a dimension");
-  op.defineResult(memref.sizes[dimension]);
-}
-
-void readCast(OpReader &op) {
-  const MemRef memref = memRefOperand(op, 0);
-  const MemRefType type = resultMemRef(op);
-  if (op.hasOperands(1) && type.shape.size() != memref.sizes.size())
-    op.fail("a cast must keep the number of dimensions");
-  llvm::SmallVector<Value> open;
-  for (const auto [size, value] : llvm::zip(type.shape, memref.sizes))
-    if (size == MemRefType::dynamic)
-      open.push_back(value);
-  defineMemRef(op, memref.address, open);
-}
-
-// The result's type has the slice's sizes and strides, and is read only if they are contiguous.
-void readSubview(OpReader &op) {
-  const MemRef memref = memRefOperand(op, 0);
-  auto groups = op.segments(4);
-  op.syntax.properties.ignore({"static_sizes", "static_strides"});
-  resultMemRef(op);
-  llvm::SmallVector<Value> offsets;
-  for (const int64_t offset : op.require("static_offsets").integers())
-    if (offset != MemRefType::dynamic || !groups[1].empty())
-      offsets.push_back(offset == MemRefType::dynamic ? groups[1].consume_front()
-                                                      : op.builder.i64(offset));
-  defineMemRef(op, elementAddress(op, memref, offsets), groups[2]);
+  const Value dimension = op.operands[1];
+  if (dimension.integer() == MemRefType::dynamic)
+    return readOpenSize(op, memref);
+  const auto known = static_cast<uint64_t>(dimension.integer().value_or(0));
+  if (known >= memref.sizes.size())
+    return op.fail("the memref has no dimension of this number");
+  Value size = memref.sizes[known];
+  for (size_t other = 1; !dimension.integer() && other < memref.sizes.size(); ++other) {
+    const Value isAsked =
+        op.builder.createICmp(IntPredicate::Eq, dimension, op.builder.i64(int64_t(other)));
+    size = op.builder.createSelect(isAsked, memref.sizes[other], size);
+  }
+  op.defineResult(size);
 }
 
 void readCopy(OpReader &op) {
   const MemRef from = memRefOperand(op, 0), to = memRefOperand(op, 1);
   if (!op.hasOperands(2))
     return;
-  IntrinsicOperands copy;
-  copy.intrinsic = op.module.name("llvm.memmove");
-  copy.arguments = {to.address, from.address,
-                    bytesOf(op.builder, from.type.element, from.count(op.builder)),
-                    op.builder.i1(false)};
-  op.builder.create(copy.state());
+  if (from.sizes.size() != to.sizes.size() || from.type.element != to.type.element)
+    return op.fail("a copy needs two memrefs of one shape and element type");
+  from.copyTo(op.builder, to);
 }
 
 void readGetGlobal(OpReader &op) {
-  resultMemRef(op);
-  if (op.hasOperands(0))
-    defineMemRef(op, op.builder.address(op.require("name").symbol()), {});
+  MemRef memref{resultMemRef(op)};
+  memref.sizes = mixedValues(op, memref.type.shape, {});
+  memref.address = op.builder.address(op.require("name").symbol());
+  if (op.hasOperands(0) && isAllocatable(op, memref.type))
+    defineMemRef(op, memref);
 }
+
+/// MLIR's conversion from `shard` to `mpi` leaves the grids behind, with nothing that uses them.
+void readGrid(OpReader &op) { op.syntax.properties.ignore({"sym_name", "shape"}); }
 
 void readGlobal(OpReader &op) {
   const MemRefType memref = op.importer.types.readMemRef(op.require("type").spelling());
+  if (!isAllocatable(op, memref))
+    return;
   int64_t count = 1;
   for (const int64_t size : memref.shape)
     if (size == MemRefType::dynamic || llvm::MulOverflow(count, size, count))
@@ -210,43 +146,14 @@ constexpr OpRule rules[] = {
     {"memref.load", OpCode::Load, "", readLoad},
     {"memref.store", OpCode::Store, "", readStore},
     {"memref.dim", OpCode::ExtractValue, "", readDim},
-    {"memref.cast", OpCode::InsertValue, "", readCast},
-    {"memref.subview", OpCode::Gep, "", readSubview},
     {"memref.copy", OpCode::Intrinsic, "", readCopy},
     {"memref.get_global", OpCode::InsertValue, "", readGetGlobal},
     {"memref.global", OpCode::Global, "", readGlobal},
+    {"shard.grid", OpCode::Global, "", readGrid},
 };
 
 } // namespace
 
 std::span<const OpRule> memRefRules() { return rules; }
-
-Value MemRef::count(Builder &builder) const {
-  Value count = builder.i64(1);
-  for (const Value size : sizes)
-    count = multiply(builder, count, size);
-  return count;
-}
-
-MemRef memRefOperand(OpReader &op, size_t index) {
-  MemRef memref;
-  if (index >= op.operands.size()) {
-    op.hasOperands(index + 1);
-    return memref;
-  }
-  const StringRef spelling = op.syntax.operandTypes[index];
-  memref.type = op.importer.types.readMemRef(spelling);
-  if (op.importer.types.read(spelling) != op.operands[index].type())
-    op.importer.source.fail(spelling, "the operand is not of this type");
-  if (op.failed())
-    return memref;
-  int64_t next = 0;
-  memref.address = member(op.builder, op.operands[index], next++);
-  for (const int64_t size : memref.type.shape)
-    memref.sizes.push_back(size == MemRefType::dynamic
-                               ? member(op.builder, op.operands[index], next++)
-                               : op.builder.i64(size));
-  return memref;
-}
 
 } // namespace davit::importer

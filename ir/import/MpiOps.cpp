@@ -42,19 +42,41 @@ void readCall(OpReader &op) {
   finishCall(op);
 }
 
-void takeElements(OpReader &op, const MemRef &memref) {
+void takeElements(OpReader &op, const MemRef &memref, Value count) {
   op.set("type", memref.type.element);
   op.set("isUnsigned", memref.type.isUnsigned);
-  op.set("count", memref.count(op.builder));
+  op.set("count", count);
 }
 
 void readMessage(OpReader &op) {
   const MemRef memref = memRefOperand(op, 0);
   if (op.failed())
     return;
-  takeElements(op, memref);
+  takeElements(op, memref,
+               memref.type.isContiguous() ? memref.count(op.builder) : op.builder.i64(1));
+  for (const auto [size, stride] : llvm::zip(memref.sizes, memref.strides)) {
+    op.set("repeats", size);
+    op.set("strides", stride);
+  }
   op.operands[0] = memref.address;
   readCall(op);
+}
+
+/// MPI's reductions take no buffer with gaps, so such a one is copied to the heap.
+MemRef pack(OpReader &op, const MemRef &memref) {
+  if (memref.type.isContiguous())
+    return memref;
+  MemRef packed = memref;
+  packed.type.strides.clear();
+  packed.strides.clear();
+  packed.allocate(op.importer);
+  memref.copyTo(op.builder, packed);
+  return packed;
+}
+
+void release(OpReader &op, const MemRef &packed, const MemRef &original) {
+  if (packed.address != original.address)
+    op.importer.callLibrary("free", {}, packed.address);
 }
 
 void readAllreduce(OpReader &op) {
@@ -71,14 +93,19 @@ void readAllreduce(OpReader &op) {
     return;
   if (from.type.element != into.type.element)
     return op.fail("both buffers must have the same element type");
-  takeElements(op, from);
+  takeElements(op, from, from.count(op.builder));
   op.set("reduction", reductions[index]);
   // MPI forbids one buffer in both roles, and has a name for what that would mean.
-  op.operands[0] = op.operands[0] == op.operands[1]
-                       ? op.builder.create(OpState(OpCode::MpiInPlace)).result()
-                       : from.address;
-  op.operands[1] = into.address;
+  const bool isInPlace = op.operands[0] == op.operands[1];
+  const MemRef sent = isInPlace ? from : pack(op, from), received = pack(op, into);
+  op.operands[0] =
+      isInPlace ? op.builder.create(OpState(OpCode::MpiInPlace)).result() : sent.address;
+  op.operands[1] = received.address;
   readCall(op);
+  if (!into.type.isContiguous())
+    received.copyTo(op.builder, into);
+  release(op, sent, from);
+  release(op, received, into);
 }
 
 void readRetvalCheck(OpReader &op) {

@@ -11,23 +11,40 @@
 namespace davit::importer {
 namespace {
 
-/// Whether the strides of a `strided<[...], offset: ...>` leave no gaps in that shape. The offset
-/// is part of a memref's address.
-bool isContiguous(Source &source, StringRef layout, llvm::ArrayRef<int64_t> shape) {
-  Cursor cursor(source, source.resolve(layout));
-  if (!cursor.consume("strided<"))
-    return false;
-  const llvm::SmallVector<Attr, 4> strides = Attr(source, cursor.item()).elements();
+bool leaveNoGaps(llvm::ArrayRef<int64_t> strides, llvm::ArrayRef<int64_t> shape) {
   int64_t expected = 1;
   for (const auto [size, stride] : llvm::zip(llvm::reverse(shape), llvm::reverse(strides))) {
     if (size == 1)
       continue;
-    if (stride.spelling() == "?" || stride.integer() != expected)
+    if (stride == MemRefType::dynamic || stride != expected)
       return false;
     if (size == MemRefType::dynamic || llvm::MulOverflow(expected, size, expected))
       expected = MemRefType::dynamic;
   }
-  return strides.size() == shape.size();
+  return true;
+}
+
+/// Reads `strided<[...], offset: ...>` into a type that has its shape.
+void readLayout(Source &source, StringRef layout, MemRefType &type) {
+  Cursor cursor(source, source.resolve(layout));
+  if (!cursor.consume("strided<"))
+    return source.fail(layout,
+                       "a memref can have a 'strided' layout, but not '" + excerpt(layout) + "'");
+  const auto number = [](Attr item) {
+    return item.spelling() == "?" ? MemRefType::dynamic : item.integer();
+  };
+  for (const Attr stride : Attr(source, cursor.item()).elements())
+    type.strides.push_back(number(stride));
+  if (cursor.consume(',')) {
+    cursor.expect("offset");
+    cursor.expect(':');
+    type.offset = number(Attr(source, cursor.item()));
+  }
+  cursor.expect('>');
+  if (type.strides.size() != type.shape.size())
+    source.fail(layout, "expected as many strides as dimensions");
+  if (source.failed() || leaveNoGaps(type.strides, type.shape))
+    type.strides.clear();
 }
 
 } // namespace
@@ -66,8 +83,8 @@ MemRefType TypeReader::readMemRef(StringRef spelling) {
   const StringRef element = cursor.item();
   type.element = read(element);
   type.isUnsigned = source.resolve(element).starts_with("ui");
-  if (cursor.consume(',') && !isContiguous(source, cursor.item(), type.shape))
-    source.fail(spelling, "only contiguous memrefs are supported, not '" + excerpt(spelling) + "'");
+  if (cursor.consume(','))
+    readLayout(source, cursor.item(), type);
   cursor.expect('>');
   return type;
 }
@@ -104,7 +121,9 @@ Type TypeReader::parse(StringRef spelling) {
   } else if (name == "memref") {
     cursor.enclosed('<');
     llvm::SmallVector<Type> members{module.pointerType()};
-    members.append(llvm::count(readMemRef(spelling).shape, MemRefType::dynamic),
+    const MemRefType memref = readMemRef(spelling);
+    members.append(llvm::count(memref.shape, MemRefType::dynamic) +
+                       llvm::count(memref.strides, MemRefType::dynamic),
                    module.integerType(64));
     type = module.structType(members);
   } else if (name == "func") {

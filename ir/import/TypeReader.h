@@ -10,12 +10,18 @@
 namespace davit::importer {
 
 struct MemRefType {
-  /// A size that is known only at run time.
+  /// A size, stride or offset that is known only at run time.
   static constexpr int64_t dynamic = INT64_MIN;
 
   Type element;
   bool isUnsigned = false;
   llvm::SmallVector<int64_t, 4> shape;
+  /// In elements, one for each dimension. Empty if the type shows that there are no gaps.
+  llvm::SmallVector<int64_t, 4> strides;
+  /// How many elements after the start of its buffer the memref starts.
+  int64_t offset = 0;
+
+  bool isContiguous() const { return strides.empty(); }
 };
 
 class TypeReader {
@@ -27,7 +33,6 @@ public:
   Type read(Attr attribute) { return read(attribute.spelling()); }
   /// A function type, in the spelling of the `llvm` dialect or the built-in one.
   Type readFunction(StringRef spelling);
-  /// The parts of a memref type, which must be contiguous.
   MemRefType readMemRef(StringRef spelling);
 
 private:
