@@ -1,8 +1,10 @@
 #include "lower/openmp/Atomics.h"
 
+#include "lower/openmp/Platform.h"
 #include "lower/openmp/Runtime.h"
 #include "lower/scalar/Flags.h"
 
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/ADT/StringSwitch.h>
 
 namespace davit {
@@ -13,6 +15,10 @@ using Rmw = llvm::AtomicRMWInst;
 
 // Enough that threads at work on different variables seldom share one.
 constexpr uint64_t lockCount = 64;
+
+bool needsLock(FunctionLowering &fn, const AtomicAccess &access) {
+  return fn.module.platform.isGpu() && !isLockFree(fn, access.type);
+}
 
 void underLock(FunctionLowering &fn, const AtomicAccess &access, Emit body) {
   llvm::IRBuilder<> &b = fn.b;
@@ -31,6 +37,41 @@ void underLock(FunctionLowering &fn, const AtomicAccess &access, Emit body) {
 
 llvm::Type *wordType(FunctionLowering &fn, llvm::Type *type) {
   return fn.b.getIntNTy(8 * fn.module.sizeOf(type));
+}
+
+/// A slot that holds the value, with zeros in the rest of it.
+llvm::Value *inMemory(FunctionLowering &fn, llvm::Value *value) {
+  llvm::AllocaInst *memory = fn.slot(value->getType());
+  fn.b.CreateMemSet(memory, fn.b.getInt8(0), fn.module.sizeOf(value->getType()),
+                    memory->getAlign());
+  fn.b.CreateStore(value, memory);
+  return memory;
+}
+
+/// Calls one of libatomic's functions for values of any size, which it takes by their addresses.
+llvm::Value *callLibatomic(FunctionLowering &fn, const AtomicAccess &access, llvm::StringRef name,
+                           llvm::Type *result, llvm::ArrayRef<llvm::Value *> values,
+                           llvm::ArrayRef<AtomicOrdering> orderings) {
+  llvm::IRBuilder<> &b = fn.b;
+  llvm::SmallVector<llvm::Value *> arguments{b.getInt64(fn.module.sizeOf(access.type)),
+                                             b.CreateAddrSpaceCast(access.address, b.getPtrTy())};
+  llvm::append_range(arguments, values);
+  for (const AtomicOrdering ordering : orderings)
+    arguments.push_back(b.getInt32(uint32_t(llvm::toCABI(ordering))));
+  const auto types = llvm::map_to_vector(arguments, std::mem_fn(&llvm::Value::getType));
+  llvm::CallInst *call = b.CreateCall(
+      fn.module.output.getOrInsertFunction(name, llvm::FunctionType::get(result, types, false)),
+      arguments);
+  call->setDoesNotThrow();
+  return call;
+}
+
+/// Reads the value into a new slot.
+llvm::Value *loadByLibatomic(FunctionLowering &fn, const AtomicAccess &access,
+                             AtomicOrdering ordering) {
+  llvm::Value *seen = fn.slot(access.type);
+  callLibatomic(fn, access, "__atomic_load", fn.b.getVoidTy(), seen, ordering);
+  return seen;
 }
 
 /// Converts between a lock-free type and its word.
@@ -113,24 +154,35 @@ struct Attempt {
 llvm::Value *retry(FunctionLowering &fn, const AtomicAccess &access, AtomicOrdering onFailure,
                    llvm::function_ref<Attempt(llvm::Value *)> attempt) {
   llvm::IRBuilder<> &b = fn.b;
-  llvm::Value *first = loadWord(fn, access, onFailure);
+  const bool isWord = isLockFree(fn, access.type);
+  // The bytes are compared as they were read, padding and all.
+  llvm::Value *seen =
+      isWord ? loadWord(fn, access, onFailure) : loadByLibatomic(fn, access, onFailure);
   llvm::BasicBlock *before = b.GetInsertBlock(), *again = fn.block("atomic.retry");
   llvm::BasicBlock *done = fn.block("atomic.done");
   fn.continueIn(again);
-  llvm::PHINode *seen = b.CreatePHI(first->getType(), 2);
-  seen->addIncoming(first, before);
-  llvm::Value *current = reinterpret(fn, seen, access.type);
+  llvm::PHINode *word = isWord ? b.CreatePHI(seen->getType(), 2) : nullptr;
+  llvm::Value *current =
+      word ? reinterpret(fn, word, access.type) : b.CreateLoad(access.type, seen);
   const Attempt made = attempt(current);
   if (made.wanted) {
     llvm::BasicBlock *store = fn.block("atomic.store");
     b.CreateCondBr(made.wanted, store, done);
     fn.continueIn(store);
   }
-  llvm::Value *outcome =
-      b.CreateAtomicCmpXchg(access.address, seen, reinterpret(fn, made.desired, seen->getType()),
-                            {}, access.ordering, onFailure);
-  seen->addIncoming(b.CreateExtractValue(outcome, 0), b.GetInsertBlock());
-  b.CreateCondBr(b.CreateExtractValue(outcome, 1), done, again);
+  llvm::Value *isStored = nullptr;
+  if (word) {
+    llvm::Value *outcome =
+        b.CreateAtomicCmpXchg(access.address, word, reinterpret(fn, made.desired, word->getType()),
+                              {}, access.ordering, onFailure);
+    word->addIncoming(seen, before);
+    word->addIncoming(b.CreateExtractValue(outcome, 0), b.GetInsertBlock());
+    isStored = b.CreateExtractValue(outcome, 1);
+  } else {
+    isStored = callLibatomic(fn, access, "__atomic_compare_exchange", b.getInt1Ty(),
+                             {seen, inMemory(fn, made.desired)}, {access.ordering, onFailure});
+  }
+  b.CreateCondBr(isStored, done, again);
   fn.continueIn(done);
   return current;
 }
@@ -169,7 +221,7 @@ bool isLockFree(FunctionLowering &fn, llvm::Type *type) {
 AtomicResult emitAtomicUpdate(FunctionLowering &fn, const AtomicAccess &access, Region region,
                               llvm::function_ref<llvm::Value *(llvm::Value *)> compute) {
   AtomicResult result{};
-  if (!isLockFree(fn, access.type)) {
+  if (needsLock(fn, access)) {
     underLock(fn, access, [&] {
       result.before = fn.b.CreateLoad(access.type, access.address);
       result.after = compute(result.before);
@@ -177,8 +229,8 @@ AtomicResult emitAtomicUpdate(FunctionLowering &fn, const AtomicAccess &access, 
     });
     return result;
   }
-  const bool fillsWord =
-      access.type->isFloatingPointTy() || access.type == wordType(fn, access.type);
+  const bool fillsWord = isLockFree(fn, access.type) && (access.type->isFloatingPointTy() ||
+                                                         access.type == wordType(fn, access.type));
   if (const auto match = fillsWord ? matchInstruction(region) : std::nullopt) {
     result.before = fn.b.CreateAtomicRMW(match->first, access.address, fn.value(match->second), {},
                                          access.ordering);
@@ -194,22 +246,28 @@ AtomicResult emitAtomicUpdate(FunctionLowering &fn, const AtomicAccess &access, 
 
 void lowerOp(FunctionLowering &fn, AtomicReadOp op) {
   const AtomicAccess access = takeAccess(fn, op, op.type(), op.address());
+  const AtomicOrdering ordering = forReading(access.ordering);
   if (isLockFree(fn, access.type))
-    fn.bind(op.result(),
-            reinterpret(fn, loadWord(fn, access, forReading(access.ordering)), access.type));
-  else
+    fn.bind(op.result(), reinterpret(fn, loadWord(fn, access, ordering), access.type));
+  else if (needsLock(fn, access))
     underLock(fn, access,
               [&] { fn.bind(op.result(), fn.b.CreateLoad(access.type, access.address)); });
+  else
+    fn.bind(op.result(), fn.b.CreateLoad(access.type, loadByLibatomic(fn, access, ordering)));
 }
 
 void lowerOp(FunctionLowering &fn, AtomicWriteOp op) {
   const AtomicAccess access = takeAccess(fn, op, op.value().type(), op.address());
   llvm::Value *value = fn.value(op.value());
-  if (!isLockFree(fn, access.type))
-    return underLock(fn, access, [&] { fn.b.CreateStore(value, access.address); });
-  fn.b.CreateAlignedStore(reinterpret(fn, value, wordType(fn, access.type)), access.address,
-                          llvm::Align(fn.module.sizeOf(access.type)))
-      ->setAtomic(forWriting(access.ordering));
+  const AtomicOrdering ordering = forWriting(access.ordering);
+  if (isLockFree(fn, access.type))
+    fn.b.CreateAlignedStore(reinterpret(fn, value, wordType(fn, access.type)), access.address,
+                            llvm::Align(fn.module.sizeOf(access.type)))
+        ->setAtomic(ordering);
+  else if (needsLock(fn, access))
+    underLock(fn, access, [&] { fn.b.CreateStore(value, access.address); });
+  else
+    callLibatomic(fn, access, "__atomic_store", fn.b.getVoidTy(), inMemory(fn, value), ordering);
 }
 
 void lowerOp(FunctionLowering &fn, AtomicUpdateOp op) {
@@ -228,13 +286,14 @@ void lowerOp(FunctionLowering &fn, AtomicCompareOp op) {
   llvm::Value *expected = fn.value(op.expected()), *desired = fn.value(op.desired());
 
   llvm::Value *before = nullptr, *matched = nullptr;
-  if (!isLockFree(fn, access.type)) {
+  if (needsLock(fn, access)) {
     underLock(fn, access, [&] {
       before = fn.b.CreateLoad(access.type, access.address);
       matched = equal(fn, before, expected);
       fn.b.CreateStore(fn.b.CreateSelect(matched, desired, before), access.address);
     });
-  } else if (access.type->isPointerTy() || access.type == wordType(fn, access.type)) {
+  } else if (isLockFree(fn, access.type) &&
+             (access.type->isPointerTy() || access.type == wordType(fn, access.type))) {
     llvm::AtomicCmpXchgInst *exchange =
         fn.b.CreateAtomicCmpXchg(access.address, expected, desired, {}, access.ordering, onFailure);
     exchange->setWeak(weak);

@@ -1,5 +1,6 @@
-// Atomic access to a value of any type. What the processor cannot do in one instruction is done
-// under one of a table of locks, chosen by the address, so no library is needed but the runtime.
+// Atomic access to a value of any type. What the processor cannot do in one instruction is left to
+// libatomic, as clang and flang leave it, so that their accesses and Davit's exclude each other. A
+// GPU has no libatomic, and takes one of a table of locks, chosen by the address.
 
 #pragma once
 

@@ -6,10 +6,10 @@ find_package(Davit 0.1 REQUIRED)
 find_package(LLVM REQUIRED CONFIG) # the one that Davit found
 enable_testing()
 
-# Code under a JIT finds the OpenMP runtime in the process, which itself does not call it.
+# Code under a JIT finds its runtimes in the process, which itself does not call them.
 find_library(OMP omp HINTS ${LLVM_LIBRARY_DIR} REQUIRED)
 find_library(OMPTARGET omptarget HINTS ${LLVM_LIBRARY_DIR} REQUIRED)
-set(openmp -Wl,--push-state,--no-as-needed ${OMP} -Wl,--pop-state)
+set(openmp -Wl,--push-state,--no-as-needed ${OMP} atomic -Wl,--pop-state)
 
 # LLVM is linked statically unless a target asks otherwise.
 add_executable(minimal minimal.cpp)
