@@ -3,7 +3,7 @@
 def MapType : BitEnum<["to", "from", "always", "delete", "close", "present", "hold", "implicit",
                        "return_param", "private", "literal", "attach", "attach_always",
                        "attach_never", "attach_auto", "ref_ptr", "ref_ptee", "ref_ptr_ptee",
-                       "is_device_ptr"]>;
+                       "is_device_ptr", "is_descriptor"]>;
 
 def MapHandle : Opaque<"omp.map">;
 def BoundsHandle : Opaque<"omp.bounds">;
