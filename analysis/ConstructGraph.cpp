@@ -9,14 +9,6 @@
 #include <boost/graph/strong_components.hpp>
 
 namespace davit {
-namespace {
-
-/// Whether the linker may put another definition in the function's place.
-bool isReplaceable(FuncOp function) {
-  return function.linkage() == Linkage::Weak || function.linkage() == Linkage::Linkonce;
-}
-
-} // namespace
 
 Op enclosingConstruct(Op op) {
   do

@@ -1,5 +1,7 @@
 #include "analysis/LaunchBounds.h"
 
+#include "ir/Queries.h"
+
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/SetVector.h>
@@ -37,12 +39,6 @@ enum class Reads {
   /// Any that is mapped, and temporaries. OpenMP has the host evaluate the clauses of `teams`.
   Mapped,
 };
-
-Value objectAt(Value address) {
-  while (const GepOp step = address.definingOp().as<GepOp>())
-    address = step.base();
-  return address;
-}
 
 bool isMemcpy(Op op) { return op.as<IntrinsicOp>().intrinsic().str() == "llvm.memcpy"; }
 

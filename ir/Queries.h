@@ -14,6 +14,18 @@ inline bool hasBody(Op op) {
   return false;
 }
 
+/// Whether the linker may put another definition in the function's place.
+inline bool isReplaceable(FuncOp function) {
+  return function.linkage() == Linkage::Weak || function.linkage() == Linkage::Linkonce;
+}
+
+/// The address from which a chain of `gep` ops has made this one.
+inline Value objectAt(Value address) {
+  while (const GepOp step = address.definingOp().as<GepOp>())
+    address = step.base();
+  return address;
+}
+
 /// The map that an operand of a clause stands for.
 inline MapInfoOp mapOf(Value handle) { return handle.definingOp().as<MapInfoOp>(); }
 

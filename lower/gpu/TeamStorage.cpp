@@ -1,6 +1,7 @@
 #include "lower/gpu/TeamStorage.h"
 
 #include "lower/gpu/DeviceCalls.h"
+#include "lower/scalar/Slots.h"
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -21,20 +22,6 @@ constexpr uint64_t staticBudget = uint64_t{24} * 1024;
 constexpr uint64_t runtimeAlignment = 16;
 
 uint64_t bytesOf(const AllocaInst &slot) { return *slot.getAllocationSize(slot.getDataLayout()); }
-
-Value *emitBytesOf(llvm::IRBuilder<> &ir, AllocaInst &slot) {
-  uint64_t each = slot.getDataLayout().getTypeAllocSize(slot.getAllocatedType());
-  return ir.CreateMul(ir.CreateZExtOrTrunc(slot.getArraySize(), ir.getInt64Ty()),
-                      ir.getInt64(each));
-}
-
-void replaceSlot(AllocaInst *slot, Value *storage) {
-  for (llvm::User *user : llvm::make_early_inc_range(slot->users()))
-    if (auto *marker = dyn_cast<llvm::LifetimeIntrinsic>(user))
-      marker->eraseFromParent();
-  slot->replaceAllUsesWith(storage);
-  slot->eraseFromParent();
-}
 
 uint64_t paddingFor(llvm::Align alignment) {
   return alignment.value() > runtimeAlignment ? alignment.value() - runtimeAlignment : 0;

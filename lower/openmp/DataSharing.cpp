@@ -4,8 +4,6 @@
 #include "lower/openmp/TaskReductions.h"
 #include "lower/openmp/Team.h"
 
-#include <llvm/ADT/SmallVectorExtras.h>
-
 namespace davit {
 namespace {
 
@@ -22,19 +20,9 @@ bool readsOriginal(const DataSharing::Variable &reduction) {
   return startsFromOriginal(reduction.recipe.as<DeclareReductionOp>());
 }
 
-/// An op in the construct that assigns to `copy` where `stampStores` cannot follow it.
-Op findHiddenStore(Op construct, Value copy) {
-  Op found;
-  construct.walk([&](Op op) {
-    bool hidden = op.as<AtomicWriteOp>().address() == copy ||
-                  op.as<AtomicUpdateOp>().address() == copy ||
-                  op.as<AtomicCompareOp>().address() == copy;
-    if (op.as<StoreOp>().address() == copy)
-      for (Op outer = op.parent(); outer != construct; outer = outer.parent())
-        hidden |= outer.has(Trait::Outlined);
-    found = hidden && !found ? op : found;
-  });
-  return found;
+/// Whether the construct has a copy that it must combine and destroy itself.
+bool ownsCopy(const DataSharing::Variable &variable) {
+  return !variable.total && (!variable.recipe.is<DeclareReductionOp>() || variable.copy.storage);
 }
 
 } // namespace
@@ -60,15 +48,9 @@ void DataSharing::takePrivates() {
     Variable variable{last.lastprivateVars()[i], last.lastprivateVarsArguments()[i],
                       ir.lookup(last.lastprivateSyms()[i])};
     variable.isLast = true;
-    if (last.lastprivateConditional()[i] && level == Level::League) {
+    variable.isConditional = last.lastprivateConditional()[i] && level != Level::League;
+    if (last.lastprivateConditional()[i] && level == Level::League)
       fn.error(op, "conditional lastprivate is not supported among teams or tasks");
-    } else if (last.lastprivateConditional()[i]) {
-      if (const Op store = findHiddenStore(op, variable.argument))
-        fn.error(store, "a conditional lastprivate variable cannot be assigned atomically, or in a "
-                        "nested task or parallel region");
-      variable.stamp = fn.slot(fn.b.getInt64Ty(), "stamp");
-      iteration = iteration ? iteration : fn.slot(fn.b.getInt64Ty(), "iteration");
-    }
     privateVariables.push_back(variable);
   }
 }
@@ -127,33 +109,48 @@ void DataSharing::adopt(Variable &variable, Copy copy) {
   fn.privateCopies.insert(copy.own);
   if (variable.isLast)
     variable.original = fn.value(variable.operand);
-  if (variable.stamp)
-    fn.b.CreateStore(fn.b.getInt64(0), variable.stamp);
+  if (variable.isConditional)
+    lastStores->add(variable.recipe.as<PrivateOp>(), variable.original, copy.own);
 }
 
-void DataSharing::countIterationsWith(const DataSharing &outer) {
-  if (iteration && outer.iteration)
-    iteration = outer.iteration;
+void DataSharing::countIterationsWith(DataSharing &outer) {
+  outerStores = outer.lastStores ? &*outer.lastStores : nullptr;
 }
 
 void DataSharing::enter() {
-  if (iteration) // a recipe's own stores to a copy belong to no iteration
-    fn.b.CreateStore(fn.b.getInt64(0), iteration);
+  if (llvm::any_of(privateVariables, std::mem_fn(&Variable::isConditional)))
+    lastStores.emplace(fn, op, level, outerStores);
   for (Variable &variable : privateVariables)
     adopt(variable, makeCopy(variable, fn.value(variable.operand)));
   enterRest();
 }
 
+void DataSharing::enterReduction(Variable &variable) {
+  variable.original = fn.value(variable.operand);
+  if (!readsOriginal(variable))
+    return adopt(variable, makeCopy(variable, variable.original));
+  // A taskloop's copy holds the results of earlier tasks, so a `simd` inside goes on with that one.
+  if (op.parent().is<TaskloopOp>() && variable.operand.block() == op.block())
+    return adopt(variable, {variable.original, nullptr});
+
+  const auto make = [&] {
+    const auto recipe = variable.recipe.as<DeclareReductionOp>();
+    if (level != Level::League || !TeamsTotal::isCommon(fn, op, recipe, variable.operand))
+      return adopt(variable, makeCopy(variable, variable.original));
+    llvm::Value *storage = variable.allocator ? allocate(variable) : nullptr;
+    variable.total.emplace(fn, op, recipe, variable.original, storage);
+    adopt(variable, {variable.total->own(), storage});
+  };
+  // Teams have no barrier, so one may be combining while another starts.
+  if (level == Level::League && !op.is<TeamsOp>())
+    emitLocked(fn, op, reductionLock(fn), make);
+  else
+    make();
+}
+
 void DataSharing::enterRest() {
-  for (Variable &variable : reductionVariables) {
-    variable.original = fn.value(variable.operand);
-    const auto make = [&] { adopt(variable, makeCopy(variable, variable.original)); };
-    // Teams have no barrier, so one may be combining while another starts.
-    if (level == Level::League && readsOriginal(variable))
-      emitLocked(fn, op, reductionLock(fn), make);
-    else
-      make();
-  }
+  for (Variable &variable : reductionVariables)
+    enterReduction(variable);
   enterLinears();
   // Each thread's tasks reduce into that thread's copy.
   const bool withTasks = ReductionClause(op).reductionModifier() == ReductionModifier::Task;
@@ -207,8 +204,8 @@ bool DataSharing::copiesAreFlat() const {
 }
 
 void DataSharing::beginIteration(llvm::Value *number) {
-  if (iteration)
-    fn.b.CreateStore(fn.b.CreateAdd(number, fn.b.getInt64(1)), iteration);
+  if (lastStores)
+    lastStores->beginIteration(number);
   for (const Linear &linear : linears) {
     llvm::Value *distance =
         fn.b.CreateMul(fn.b.CreateZExtOrTrunc(number, linear.step->getType()), linear.step);
@@ -220,67 +217,38 @@ void DataSharing::beginIteration(llvm::Value *number) {
 
 void DataSharing::copyOut() {
   for (const Variable &variable : privateVariables)
-    if (variable.isLast && !variable.stamp)
+    if (variable.isLast && !variable.isConditional)
       assign(fn, variable.recipe, variable.copy.own, variable.original);
   for (const Linear &linear : linears)
     fn.b.CreateStore(fn.b.CreateLoad(linear.type, linear.own), linear.original);
 }
 
-void DataSharing::copyOutConditionally(const Variable &variable) {
-  llvm::Type *i64 = fn.b.getInt64Ty();
-  llvm::Value *latest = nullptr; // the highest stamp that has been copied out
-  const auto copyIfLater = [&] {
-    llvm::Value *stamp = fn.b.CreateLoad(i64, variable.stamp);
-    fn.emitIf(fn.b.CreateICmpUGT(stamp, fn.b.CreateLoad(i64, latest)), [&] {
-      fn.b.CreateStore(stamp, latest);
-      fn.b.CreateStore(stamp, iteration); // for the original, if that is an outer wrapper's copy
-      assign(fn, variable.recipe, variable.copy.own, variable.original);
-    });
-  };
-  latest = fn.slot(i64, "latest");
-  fn.b.CreateStore(fn.b.getInt64(0), latest);
+void DataSharing::combine() {
+  llvm::SmallVector<Reduction> shares;
+  for (const Variable &variable : reductionVariables) {
+    if (variable.total)
+      variable.total->contribute(fn);
+    else if (ownsCopy(variable))
+      shares.push_back(reductionOf(variable));
+  }
   if (level == Level::Thread)
-    return copyIfLater();
-  latest = broadcastFromPrimary(fn, op, latest);
-  emitLocked(fn, op, reductionLock(fn), copyIfLater);
-  emitBarrier(fn, op);
+    for (const Reduction &share : shares)
+      combineInto(fn, share.recipe, share.original, share.own);
+  else if (!shares.empty())
+    fn.module.platform.combine(fn, op, shares, level);
 }
 
 void DataSharing::leave() {
-  for (const Variable &variable : privateVariables) {
-    if (!variable.stamp)
-      continue;
-    stampStores(variable);
-    copyOutConditionally(variable);
-  }
+  if (lastStores)
+    lastStores->copyOut();
   fn.cleanups.pop_back();
 
   const ReductionModifier modifier = ReductionClause(op).reductionModifier();
   if (modifier == ReductionModifier::Task && !op.is<TaskloopOp>())
     endTaskgroup(fn, op);
-  const llvm::SmallVector<Reduction> shares =
-      llvm::map_to_vector<2>(reductionVariables, reductionOf);
-  if (modifier == ReductionModifier::Inscan || shares.empty()) {
-    // A scan has kept the original up to date.
-  } else if (level == Level::Thread) {
-    for (const Reduction &share : shares)
-      combineInto(fn, share.recipe, share.original, share.own);
-  } else {
-    fn.module.platform.combine(fn, op, shares, level);
-  }
+  if (modifier != ReductionModifier::Inscan) // a scan has kept the original up to date
+    combine();
   release();
-}
-
-// The body has been emitted by now, so the stores to the copy are among its users.
-void DataSharing::stampStores(const Variable &variable) {
-  const llvm::IRBuilderBase::InsertPointGuard comeBack(fn.b);
-  for (llvm::User *user : llvm::to_vector(variable.copy.own->users())) {
-    auto *store = llvm::dyn_cast<llvm::StoreInst>(user);
-    if (!store || store->getPointerOperand() != variable.copy.own)
-      continue;
-    fn.b.SetInsertPoint(store);
-    fn.b.CreateStore(fn.b.CreateLoad(fn.b.getInt64Ty(), iteration), variable.stamp);
-  }
 }
 
 bool DataSharing::needsRelease() const {
@@ -292,6 +260,8 @@ bool DataSharing::needsRelease() const {
 void DataSharing::release() {
   for (const Variable &variable :
        llvm::concat<const Variable>(privateVariables, reductionVariables)) {
+    if (!ownsCopy(variable))
+      continue;
     if (auto recipe = variable.recipe.as<PrivateOp>())
       destroyPrivate(fn, recipe, variable.copy.own);
     else

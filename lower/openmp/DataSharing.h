@@ -5,8 +5,8 @@
 
 #pragma once
 
-#include "lower/openmp/Platform.h"
-#include "lower/openmp/Recipes.h"
+#include "lower/openmp/LastStores.h"
+#include "lower/openmp/TeamsTotal.h"
 
 namespace davit {
 
@@ -22,11 +22,10 @@ public:
     Op recipe{};
     Value allocator{};
     int64_t align = 0;
-    bool isLast = false;
+    bool isLast = false, isConditional = false;
     llvm::Value *original = nullptr;
     Copy copy{};
-    /// For conditional lastprivate: holds one more than the last iteration that stored, or 0.
-    llvm::Value *stamp = nullptr;
+    std::optional<TeamsTotal> total{};
   };
 
   /// Takes the op's clauses. Its reductions are among the workers of `sharedBy`.
@@ -48,10 +47,12 @@ public:
 
   /// Whether an original is both read on entry and written later, or the clause asks for a barrier.
   bool needsEntryBarrier() const;
-  bool tracksStores() const { return iteration != nullptr; }
+  bool tracksStores() const { return lastStores.has_value(); }
+  /// An i1 that says whether one thread must run all iterations; null if that is never so.
+  llvm::Value *needsOneThread() { return lastStores ? lastStores->needsOneThread() : nullptr; }
   bool hasLastValues() const;
   /// In a composite, lets a conditional lastprivate tell `outer` which iteration stored its value.
-  void countIterationsWith(const DataSharing &outer);
+  void countIterationsWith(DataSharing &outer);
   void beginIteration(llvm::Value *number);
   /// Gives the originals the values of the copies, right after the last iteration.
   void copyOut();
@@ -82,15 +83,16 @@ private:
   void takeAllocators();
   llvm::Value *allocate(const Variable &variable);
   void enterLinears();
-  void stampStores(const Variable &variable);
-  void copyOutConditionally(const Variable &variable);
+  void enterReduction(Variable &variable);
+  void combine();
 
   FunctionLowering &fn;
   Op op;
   Level level;
   llvm::SmallVector<Variable, 2> privateVariables, reductionVariables;
   llvm::SmallVector<Linear, 1> linears;
-  llvm::Value *iteration = nullptr; // holds one more than the current one
+  std::optional<LastStores> lastStores;
+  LastStores *outerStores = nullptr;
 };
 
 } // namespace davit

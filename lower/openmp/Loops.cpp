@@ -107,7 +107,8 @@ private:
       lanes.annotate(latch, hints);
     };
     const LoopNest::Hooks hooks{iteration, {}, annotate};
-    const auto runChunk = [&](Range chunk) {
+    const auto runChunk = [&](Range share) {
+      const Range chunk = widenIfAlone(share, nest);
       lanes.emitVersions([&] { nest.run(chunk, hooks); });
       copyOutAfter(chunk, nest);
     };
@@ -137,7 +138,22 @@ private:
       body(range);
   }
 
-  // At once, because a thread that has run the last chunk may go on to an earlier one.
+  /// Where one thread must run all iterations, they go with the first chunk.
+  Range widenIfAlone(Range chunk, const LoopNest &nest) {
+    llvm::IRBuilder<> &b = fn.b;
+    for (DataSharing *sharing : sharings) {
+      llvm::Value *alone = amongThreads ? sharing->needsOneThread() : nullptr;
+      if (!alone)
+        continue;
+      llvm::Value *isFirst = b.CreateAnd(b.CreateIsNull(chunk.begin), b.CreateIsNotNull(chunk.end));
+      llvm::Value *end = b.CreateSelect(isFirst, nest.iterations().end, chunk.begin);
+      return {chunk.begin, b.CreateSelect(alone, end, chunk.end)};
+    }
+    return chunk;
+  }
+
+  // Copies lastprivate values out right after the final iteration: with work stealing, this thread
+  // may run an earlier chunk next and overwrite them.
   void copyOutAfter(Range chunk, const LoopNest &nest) {
     if (!anySharing(&DataSharing::hasLastValues))
       return;

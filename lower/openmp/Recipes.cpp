@@ -1,5 +1,6 @@
 #include "lower/openmp/Recipes.h"
 
+#include "ir/Queries.h"
 #include "lower/openmp/Atomics.h"
 #include "lower/openmp/Platform.h"
 #include "lower/openmp/Runtime.h"
@@ -15,6 +16,13 @@ bool usesFirstArgument(Region region) {
   return used;
 }
 
+/// Null unless the op is a `memcpy`.
+Value sourceOfCopy(Op op) {
+  const auto call = op.as<IntrinsicOp>();
+  const bool isCopy = call.intrinsic().str() == "llvm.memcpy" && call.arguments().size() > 1;
+  return isCopy ? call.arguments()[1] : Value();
+}
+
 /// Whether the region only reads through its first argument, which it may also yield.
 bool onlyReadsFirstArgument(Region region) {
   llvm::SmallDenseSet<Value, 8> inside{region.entry().arguments()[0]};
@@ -22,10 +30,8 @@ bool onlyReadsFirstArgument(Region region) {
   for (const Block block : region.reachableBlocks())
     for (const Op outer : block.ops())
       outer.walk([&](Op op) {
-        const auto intrinsic = op.as<IntrinsicOp>();
-        const bool copiesFrom = intrinsic && intrinsic.intrinsic().str() == "llvm.memcpy" &&
-                                !intrinsic.arguments().empty() &&
-                                !inside.contains(intrinsic.arguments()[0]);
+        const bool copiesFrom =
+            sourceOfCopy(op) && !inside.contains(op.as<IntrinsicOp>().arguments()[0]);
         bool uses = false;
         op.forEachOperand([&](Value operand) { uses |= inside.contains(operand); });
         if (uses && op.is<GepOp>())
@@ -35,6 +41,53 @@ bool onlyReadsFirstArgument(Region region) {
       });
   return onlyReads;
 }
+
+/// Says whether a recipe's `init` may read the data behind the descriptor that it gets, and not
+/// just its shape.
+class DataReads {
+public:
+  static bool anyIn(Region init) {
+    DataReads reads;
+    reads.kinds[init.entry().arguments()[0]] = Descriptor;
+    bool found = false;
+    for (const Block block : init.reachableBlocks())
+      for (const Op outer : block.ops())
+        outer.walk([&](Op op) { found |= reads.mayRead(op); });
+    return found;
+  }
+
+private:
+  /// A `Descriptor` is the descriptor's address or its value, or those of a copy.
+  enum Kind : uint8_t { Other, Descriptor, Data };
+
+  Kind of(Value value) const { return kinds.lookup(objectAt(value)); }
+
+  bool mayRead(Op op) {
+    Kind used = Other;
+    op.forEachOperand([&](Value operand) { used = std::max(used, of(operand)); });
+    if (used == Other || op.is<GepOp>() || op.is<ICmpOp>() || op.is<PtrToIntOp>())
+      return false;
+    if (const auto store = op.as<StoreOp>()) {
+      if (of(store.value()) != Other)
+        kinds[objectAt(store.address())] = Descriptor;
+      return false;
+    }
+    if (const Value source = sourceOfCopy(op)) {
+      if (of(source) == Descriptor)
+        kinds[objectAt(op.as<IntrinsicOp>().arguments()[0])] = Descriptor;
+      return of(source) == Data;
+    }
+    if (op.is<InsertValueOp>() || op.is<ExtractValueOp>() || (op.is<LoadOp>() && used != Data)) {
+      const Type type = op.result().type();
+      const bool isAggregate = type.is(Type::Struct) || type.is(Type::Array);
+      kinds[op.result()] = type.is(Type::Pointer) ? Data : isAggregate ? Descriptor : Other;
+      return false;
+    }
+    return !op.is<YieldOp>();
+  }
+
+  llvm::SmallDenseMap<Value, Kind, 8> kinds;
+};
 
 void combineAtomically(FunctionLowering &fn, Op construct, const Reduction &reduction) {
   const DeclareReductionOp recipe = reduction.recipe;
@@ -85,16 +138,12 @@ void destroyPrivate(FunctionLowering &fn, PrivateOp recipe, llvm::Value *own) {
 }
 
 void refuseCopyOnStack(FunctionLowering &fn, Op construct, Region init) {
-  const auto isInCopy = [&](Value address) {
-    while (const auto part = address.definingOp().as<GepOp>())
-      address = part.base();
-    return address == init.entry().arguments()[1];
-  };
   for (const Block block : init.reachableBlocks())
     for (const Op op : block.ops()) {
       const auto store = op.as<StoreOp>();
-      const Value kept =
-          store && isInCopy(store.address()) ? store.value() : op.as<YieldOp>().value();
+      const Value kept = store && objectAt(store.address()) == init.entry().arguments()[1]
+                             ? store.value()
+                             : op.as<YieldOp>().value();
       if (kept.definingOp().is<AllocaOp>())
         return fn.error(construct, "the copies for tasks outlive the 'init' of '@" +
                                        init.owner().symbol().str() +
@@ -114,10 +163,13 @@ llvm::Value *initializeReduction(FunctionLowering &fn, DeclareReductionOp recipe
   return storage;
 }
 
-// A by-reference variable that the combiner only reads is a descriptor, which gives `init` a shape.
+bool isDescriptor(DeclareReductionOp recipe) {
+  return recipe.byRef() && onlyReadsFirstArgument(recipe.combiner());
+}
+
 bool startsFromOriginal(DeclareReductionOp recipe) {
   return usesFirstArgument(recipe.init()) &&
-         !(recipe.byRef() && onlyReadsFirstArgument(recipe.combiner()));
+         (!isDescriptor(recipe) || DataReads::anyIn(recipe.init()));
 }
 
 void combineInto(FunctionLowering &fn, DeclareReductionOp recipe, llvm::Value *into,

@@ -26,6 +26,8 @@ llvm::Value *initializeReduction(FunctionLowering &fn, DeclareReductionOp recipe
                                  llvm::Value *original, llvm::Value *storage);
 /// Whether `init` may read a part of the original that the combiner changes, as `omp_orig` does.
 bool startsFromOriginal(DeclareReductionOp recipe);
+/// Whether the variable only points to what the combiner changes.
+bool isDescriptor(DeclareReductionOp recipe);
 /// Combines the value at `from` into the one at `into`, with no thought for other threads.
 void combineInto(FunctionLowering &fn, DeclareReductionOp recipe, llvm::Value *into,
                  llvm::Value *from);

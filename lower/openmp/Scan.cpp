@@ -1,5 +1,6 @@
 #include "lower/openmp/Scan.h"
 
+#include "lower/openmp/ScanPhases.h"
 #include "lower/openmp/Schedules.h"
 #include "lower/openmp/Team.h"
 
@@ -8,12 +9,6 @@ namespace {
 
 bool isInscan(const DataSharing *sharing) {
   return ReductionClause(sharing->construct()).reductionModifier() == ReductionModifier::Inscan;
-}
-
-/// Front ends begin a body by storing the loop variables, which both phases need.
-bool storesLoopVariable(Op op) {
-  const Value stored = op.as<StoreOp>().value();
-  return stored.block() == op.block() && !stored.definingOp();
 }
 
 bool holdsAnotherScan(LoopNestOp loop, ScanOp directive) {
@@ -36,6 +31,7 @@ Scan::Scan(FunctionLowering &lowering, LoopNestOp loops, llvm::ArrayRef<DataShar
       if (outer == variables.end())
         outer =
             &variables.emplace_back(Variable{each.recipe.as<DeclareReductionOp>(), each.original});
+      outer->mold = outer->original;
       outer->own = each.copy.own;
       outer->storage = each.copy.storage;
       outer->argument = each.argument;
@@ -66,9 +62,9 @@ Range Scan::emit(LoopNest &nest, const LoopNest::Hooks &hooks, Op worksharing) {
   return range;
 }
 
-/// The totals must be plain values, and the second phase may use no value of the first.
+/// The totals must be plain values, and the phases may pass nothing else to each other.
 /// Each pass emits the whole body, so in a nest of scans only the innermost can afford two.
-bool Scan::canRunPhasesApart() const {
+bool Scan::canRunPhasesApart() {
   const auto isPlain = [](const Variable &v) {
     return !v.recipe.byRef() && v.recipe.cleanup().empty();
   };
@@ -76,23 +72,10 @@ bool Scan::canRunPhasesApart() const {
       holdsAnotherScan(loop, directive) || TileClause(loop) ||
       (loop.collapse() && size_t(loop.collapse()) < loop.steps().size()))
     return false;
-  llvm::DenseSet<Value> ofFirstPhase;
-  bool second = false, crosses = false;
-  const auto check = [&](Op user) {
-    user.forEachOperand([&](Value operand) { crosses |= ofFirstPhase.contains(operand); });
-  };
-  for (const Block block : loop.body().reachableBlocks()) {
-    if (!second && block != loop.body().entry())
-      ofFirstPhase.insert_range(block.arguments());
-    for (const Op op : block.ops()) {
-      second |= op == directive;
-      if (second)
-        op.walk(check);
-      else if (op.result())
-        ofFirstPhase.insert(op.result());
-    }
-  }
-  return !crosses;
+  const auto found = findScanPrelude(loop, directive);
+  if (found)
+    prelude = *found;
+  return found.has_value();
 }
 
 llvm::Value *Scan::copyOf(const Variable &variable) {
@@ -102,8 +85,7 @@ llvm::Value *Scan::copyOf(const Variable &variable) {
 void Scan::reset() {
   for (const Variable &variable : variables) {
     destroyReduction(fn, variable.recipe, copyOf(variable));
-    llvm::Value *own =
-        initializeReduction(fn, variable.recipe, variable.original, variable.storage);
+    llvm::Value *own = initializeReduction(fn, variable.recipe, variable.mold, variable.storage);
     if (variable.latest) {
       fn.b.CreateStore(own, variable.latest);
       fn.bind(variable.argument, own);
@@ -130,8 +112,13 @@ void Scan::emitSerial(LoopNest &nest, LoopNest::Hooks hooks, Range range) {
       feedOriginals();
   };
   hooks.body = body;
-  // The construct releases the copy that it made, so one that moves is the scan's own.
   for (Variable &variable : variables) {
+    if (startsFromOriginal(variable.recipe) && !variable.recipe.byRef()) {
+      llvm::Type *type = fn.type(variable.recipe.type());
+      variable.mold = fn.slot(type);
+      fn.b.CreateStore(fn.b.CreateLoad(type, variable.original), variable.mold);
+    }
+    // The construct releases the copy that it made, so one that moves is the scan's own.
     if (variable.own == variable.storage)
       continue;
     variable.storage = fn.slot(fn.type(variable.recipe.type()));
@@ -232,14 +219,20 @@ void Scan::emitPass(LoopNest &nest, LoopNest::Hooks hooks, Range block, bool fee
 
 // Emits the whole body, and then leads control past the other phase.
 void Scan::emitPhase(Phase phase) {
-  for (Op op = loop.body().entry().front(); phase == Phase::Second && storesLoopVariable(op);
-       op = op.next())
+  llvm::SmallVector<std::pair<Value, llvm::Value *>> repeated;
+  for (const Op op : phase == Phase::Second ? llvm::ArrayRef(prelude) : llvm::ArrayRef<Op>()) {
     fn.lower(op);
+    if (op.result())
+      repeated.emplace_back(op.result(), fn.value(op.result()));
+  }
   llvm::BasicBlock *before = fn.b.GetInsertBlock(), *after = fn.block("phase.end");
   fn.continueIn(fn.block("phase"));
   firstEnd = nullptr;
   fn.lowerRegion(loop.body());
   fn.continueIn(after);
+  for (auto [result, early] : repeated)
+    if (llvm::Value *skipped = fn.value(result); skipped != early)
+      skipped->replaceAllUsesWith(early);
   if (!firstEnd) // the directive cannot be reached
     return;
   if (phase == Phase::First)

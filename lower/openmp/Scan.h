@@ -31,10 +31,12 @@ private:
     llvm::Value *total = nullptr, *prefixes = nullptr;
     /// Where `init` yields the copy, each run of it may yield another. This slot holds the latest.
     llvm::Value *latest = nullptr;
+    /// What `init` takes for the original, where that has become the running total.
+    llvm::Value *mold = nullptr;
   };
   enum class Phase : uint8_t { First, Second };
 
-  bool canRunPhasesApart() const;
+  bool canRunPhasesApart();
   void emitSerial(LoopNest &nest, LoopNest::Hooks hooks, Range range);
   void emitTwoPasses(LoopNest &nest, const LoopNest::Hooks &hooks, Op worksharing, Range block);
   void emitPass(LoopNest &nest, LoopNest::Hooks hooks, Range block, bool feeding);
@@ -50,6 +52,7 @@ private:
   ScanOp directive;
   bool inclusive = true;
   llvm::SmallVector<Variable, 2> variables;
+  llvm::SmallVector<Op> prelude; ///< See ScanPhases.h.
   /// While phases run apart: the blocks on either side of the directive.
   bool apart = false;
   llvm::BasicBlock *firstEnd = nullptr, *secondStart = nullptr;

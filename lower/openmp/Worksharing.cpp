@@ -68,8 +68,13 @@ void lowerOp(FunctionLowering &fn, SectionsOp op) {
                 [&] { sharing.copyOut(); });
   };
   const bool cancelled = emitCancellable(fn, op, [&] {
-    const Worker thread = fn.module.platform.worker(fn, Level::Team);
-    fn.emitFor(thread.number, fn.b.getInt64(sections.size()), thread.count, runSection);
+    Worker thread = fn.module.platform.worker(fn, Level::Team);
+    llvm::Value *count = fn.b.getInt64(sections.size());
+    if (llvm::Value *alone = sharing.needsOneThread()) {
+      thread.number = fn.b.CreateSelect(alone, fn.b.CreateMul(thread.number, count), thread.number);
+      thread.count = fn.b.CreateSelect(alone, fn.b.getInt64(1), thread.count);
+    }
+    fn.emitFor(thread.number, count, thread.count, runSection);
   });
   sharing.leave();
   emitClosingBarrier(fn, op, Purpose::SectionsBarrier, cancelled);

@@ -1,0 +1,51 @@
+// Conditional lastprivate: the original gets the value of the last iteration that assigned to it.
+//
+// Each write to a copy stamps it with the number of the iteration, and the highest stamp wins.
+// Where the address gets out of sight, as into another file, no write can be told from a read. Then
+// one thread runs all iterations, on a copy that starts as the original, so that its last value is
+// right whatever happened. If the loop's schedule forbids that, a change of value counts as a
+// write.
+
+#pragma once
+
+#include "lower/openmp/Platform.h"
+
+namespace davit {
+
+class LastStores {
+public:
+  /// In a composite, `outer` is that of an outer wrapper, if one has such variables too.
+  LastStores(FunctionLowering &lowering, Op construct, Level sharedBy, LastStores *outer);
+
+  void add(PrivateOp recipe, llvm::Value *original, llvm::Value *own);
+  void beginIteration(llvm::Value *number);
+  /// An i1 that says whether one thread must run all iterations.
+  llvm::Value *needsOneThread();
+  /// Assigns to the originals, once the body has been emitted.
+  void copyOut();
+
+private:
+  struct Variable {
+    PrivateOp recipe;
+    llvm::Value *original, *own;
+    /// Holds the clock's value at the latest write, or 0.
+    llvm::Value *stamp;
+  };
+  llvm::Value *isBlind();
+  void stampChanges(const Variable &variable);
+  void copyOutIfLatest(const Variable &variable);
+
+  FunctionLowering &fn;
+  Op op;
+  Level level;
+  bool mayUseOneThread;
+  llvm::SmallVector<Variable, 1> variables;
+  /// Holds one more than the number of the current iteration.
+  llvm::Value *clock;
+  llvm::SmallVector<llvm::Instruction *, 1> clockTicks;
+  /// Sets the flag which says that writes may go unseen. Its value is settled in `copyOut`.
+  llvm::StoreInst *blindness;
+  llvm::Instruction *copiesReady = nullptr;
+};
+
+} // namespace davit

@@ -1,0 +1,183 @@
+#include "lower/openmp/TeamsTotal.h"
+
+#include "ir/Queries.h"
+#include "lower/openmp/Platform.h"
+#include "lower/openmp/Runtime.h"
+#include "lower/scalar/Slots.h"
+#include "lower/scalar/Values.h"
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InstIterator.h>
+
+namespace davit {
+namespace {
+
+/// The words of the record that goes with each copy. A construct may be running for several
+/// variables at once, so the records of its totals form a list, in which `Key` tells them apart.
+enum Word : uint8_t { Next, Key, Finished, Own, Allocated, Blocks, WordCount };
+
+llvm::Value *word(FunctionLowering &fn, llvm::Value *record, Word which) {
+  return fn.b.CreateConstGEP1_64(fn.b.getPtrTy(), record, which);
+}
+
+llvm::Value *loadPointer(FunctionLowering &fn, llvm::Value *address) {
+  return fn.b.CreateLoad(fn.b.getPtrTy(), address);
+}
+
+llvm::FunctionType *takingTwoPointers(FunctionLowering &fn, llvm::Type *result) {
+  return llvm::FunctionType::get(result, {fn.b.getPtrTy(), fn.b.getPtrTy()}, false);
+}
+
+/// Turns each stack slot of the function into a block of the heap, which starts with a pointer to
+/// the one before. `ready` comes after the record's creation, and before all other code.
+void moveSlotsToHeap(FunctionLowering &fn, Op op, llvm::Value *record, llvm::Instruction *ready) {
+  llvm::SmallVector<llvm::AllocaInst *> slots;
+  for (llvm::Instruction &instruction : llvm::instructions(*fn.function))
+    if (auto *slot = llvm::dyn_cast<llvm::AllocaInst>(&instruction))
+      slots.push_back(slot);
+  llvm::IRBuilder<> &b = fn.b;
+  for (llvm::AllocaInst *slot : slots) {
+    b.SetInsertPoint(slot->getParent() == fn.entry() ? ready->getNextNode() : slot);
+    const uint64_t header = std::max(slot->getAlign().value(), fn.module.sizeOf(b.getPtrTy()));
+    llvm::Value *bytes = b.CreateAdd(emitBytesOf(b, *slot), b.getInt64(header));
+    llvm::Value *block = allocateFrom(fn, op, nullptr, b.getInt8Ty(), bytes, header);
+    b.CreateStore(loadPointer(fn, word(fn, record, Blocks)), block);
+    b.CreateStore(block, word(fn, record, Blocks));
+    replaceSlot(slot, b.CreatePtrAdd(block, b.getInt64(header)));
+  }
+}
+
+/// The first pointer among the members of a value at `address`; null if it has none.
+llvm::Value *firstPointerIn(FunctionLowering &fn, llvm::Type *type, llvm::Value *address) {
+  if (type->isPointerTy())
+    return fn.b.CreateAddrSpaceCast(fn.b.CreateLoad(type, address), fn.b.getPtrTy());
+  if (type->isAggregateType())
+    for (auto [index, member] : llvm::enumerate(type->subtypes()))
+      if (llvm::Value *found =
+              firstPointerIn(fn, member, fn.b.CreateConstGEP2_32(type, address, 0, index)))
+        return found;
+  return nullptr;
+}
+
+/// Each team may have its own descriptor of the same data.
+llvm::Value *identify(FunctionLowering &fn, DeclareReductionOp recipe, llvm::Value *original) {
+  if (!recipe.key().empty())
+    return fn.inlineRecipe(recipe.key(), {original}, original);
+  llvm::Value *data =
+      isDescriptor(recipe) ? firstPointerIn(fn, fn.type(recipe.type()), original) : nullptr;
+  return data ? data : original;
+}
+
+/// The place in the list that points to the total with that key, or else its end.
+llvm::Value *findLink(FunctionLowering &fn, llvm::Value *list, llvm::Value *key) {
+  llvm::IRBuilder<> &b = fn.b;
+  llvm::Value *cursor = fn.slot(b.getPtrTy(), "link"), *isOther = fn.slot(b.getInt1Ty());
+  b.CreateStore(list, cursor);
+  const auto total = [&] { return loadPointer(fn, loadPointer(fn, cursor)); };
+  const auto pointsToOther = [&] {
+    b.CreateStore(b.getFalse(), isOther);
+    fn.emitIf(b.CreateIsNotNull(total()), [&] {
+      b.CreateStore(b.CreateICmpNE(loadPointer(fn, word(fn, total(), Key)), key), isOther);
+    });
+    return b.CreateLoad(b.getInt1Ty(), isOther);
+  };
+  fn.emitWhile(pointsToOther, [&] { b.CreateStore(word(fn, total(), Next), cursor); });
+  return loadPointer(fn, cursor);
+}
+
+llvm::GlobalVariable *createList(FunctionLowering &fn, Op op) {
+  auto *list = new llvm::GlobalVariable(fn.module.output, fn.b.getPtrTy(), /*isConstant=*/false,
+                                        llvm::GlobalValue::InternalLinkage, nullPointer(fn.b),
+                                        "teams_totals");
+  fn.module.adopt(list, op.location());
+  return list;
+}
+
+bool isMadeOutsideTeams(Value object, Op construct) {
+  if (object.constant())
+    return true;
+  const auto teamsRound = [](Op op) {
+    while (op && !op.is<TeamsOp>())
+      op = op.parent();
+    return op;
+  };
+  const Op teams = teamsRound(construct);
+  return teams && teams != teamsRound(object.block().region().owner());
+}
+
+} // namespace
+
+bool TeamsTotal::isCommon(FunctionLowering &fn, Op construct, DeclareReductionOp recipe,
+                          Value variable) {
+  // Each team runs this function, and so has its own slots.
+  const bool isOwnSlot = llvm::isa<llvm::AllocaInst>(llvm::getUnderlyingObject(fn.value(variable)));
+  return (construct.is<TeamsOp>() || construct.is<LoopOp>()) &&
+         isMadeOutsideTeams(objectAt(variable), construct) && (!isOwnSlot || isDescriptor(recipe));
+}
+
+// Both steps are functions of their own, so that a GPU guards each as a whole.
+TeamsTotal::TeamsTotal(FunctionLowering &fn, Op construct, DeclareReductionOp reduction,
+                       llvm::Value *variable, llvm::Value *storage)
+    : op(construct), recipe(reduction), hasAllocator(storage), original(variable) {
+  FunctionLowering helper(fn, "copy", takingTwoPointers(fn, fn.b.getPtrTy()), op);
+  llvm::IRBuilder<> &b = helper.b;
+  llvm::Type *words = llvm::ArrayType::get(b.getPtrTy(), WordCount);
+  llvm::Value *made = allocateFrom(helper, op, nullptr, words);
+  llvm::Instruction *ready = b.CreateStore(llvm::Constant::getNullValue(words), made);
+  llvm::Value *memory = helper.function->getArg(1);
+  if (!hasAllocator)
+    memory = helper.slot(fn.type(recipe.type()));
+  b.CreateStore(memory, word(helper, made, Allocated));
+  llvm::Value *initialized =
+      initializeReduction(helper, recipe, helper.function->getArg(0), memory);
+  b.CreateStore(initialized, word(helper, made, Own));
+  helper.finish(made);
+  moveSlotsToHeap(helper, op, made, ready);
+
+  record = fn.b.CreateCall(helper.function, {original, storage ? storage : nullPointer(b)});
+  copy = loadPointer(fn, word(fn, record, Own));
+}
+
+void TeamsTotal::destroy(FunctionLowering &fn, llvm::Value *which) const {
+  destroyReduction(fn, recipe, loadPointer(fn, word(fn, which, Own)));
+  if (hasAllocator)
+    deallocate(fn, op, loadPointer(fn, word(fn, which, Allocated)), fn.type(recipe.type()));
+  llvm::Value *blocks = word(fn, which, Blocks);
+  fn.emitWhile([&] { return fn.b.CreateIsNotNull(loadPointer(fn, blocks)); },
+               [&] {
+                 llvm::Value *block = loadPointer(fn, blocks);
+                 fn.b.CreateStore(loadPointer(fn, block), blocks);
+                 deallocate(fn, op, block);
+               });
+  deallocate(fn, op, which);
+}
+
+void TeamsTotal::contribute(FunctionLowering &fn) const {
+  FunctionLowering in(fn, "combine", takingTwoPointers(fn, fn.b.getVoidTy()), op);
+  llvm::IRBuilder<> &b = in.b;
+  llvm::Value *variable = in.function->getArg(0), *mine = in.function->getArg(1);
+  const auto copyIn = [&](llvm::Value *which) { return loadPointer(in, word(in, which, Own)); };
+  llvm::Value *key = identify(in, recipe, variable), *total = nullptr, *isLast = nullptr;
+  b.CreateStore(key, word(in, mine, Key));
+
+  emitLocked(in, op, reductionLock(in), [&] {
+    llvm::Value *link = findLink(in, createList(in, op), key), *found = loadPointer(in, link);
+    total = b.CreateSelect(b.CreateIsNull(found), mine, found);
+    in.emitIf(b.CreateIsNotNull(found),
+              [&] { combineInto(in, recipe, copyIn(total), copyIn(mine)); });
+    llvm::Value *count = word(in, total, Finished);
+    llvm::Value *finished = b.CreateAdd(b.CreateLoad(b.getInt64Ty(), count), b.getInt64(1));
+    b.CreateStore(finished, count);
+    isLast = b.CreateICmpEQ(finished, in.module.platform.worker(in, Level::League).count);
+    b.CreateStore(b.CreateSelect(isLast, loadPointer(in, word(in, total, Next)), total), link);
+  });
+  in.emitIf(b.CreateICmpNE(total, mine), [&] { destroy(in, mine); });
+  in.emitIf(isLast, [&] {
+    in.module.platform.combine(in, op, Reduction{recipe, variable, copyIn(total)}, Level::League);
+    destroy(in, total);
+  });
+  in.finish();
+  fn.b.CreateCall(in.function, {original, record});
+}
+
+} // namespace davit

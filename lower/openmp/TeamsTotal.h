@@ -1,0 +1,38 @@
+// A reduction among teams whose `init` reads the original.
+//
+// Teams cannot wait for each other: on a GPU, one may only start when another has ended. So the
+// original must stay as it is until all have finished. The first team to finish leaves its copy
+// behind as the total, the others combine into that, and the last one hands it to the original.
+// Since any copy may outlive its team, all are on the heap, with the stack slots of their `init`.
+
+#pragma once
+
+#include "lower/openmp/Recipes.h"
+
+namespace davit {
+
+class TeamsTotal {
+public:
+  /// Whether all teams meet `construct` with this one variable, and not each with its own.
+  static bool isCommon(FunctionLowering &fn, Op construct, DeclareReductionOp recipe,
+                       Value variable);
+
+  /// Makes the team's copy, in `storage` if an allocator has given that.
+  TeamsTotal(FunctionLowering &fn, Op construct, DeclareReductionOp recipe, llvm::Value *original,
+             llvm::Value *storage);
+
+  /// What stands for the team's copy.
+  llvm::Value *own() const { return copy; }
+  /// Gives up the copy, which is destroyed once it has been combined.
+  void contribute(FunctionLowering &fn) const;
+
+private:
+  void destroy(FunctionLowering &fn, llvm::Value *which) const;
+
+  Op op;
+  DeclareReductionOp recipe;
+  bool hasAllocator;
+  llvm::Value *original, *record, *copy;
+};
+
+} // namespace davit
