@@ -28,12 +28,13 @@ llvm::Error writeBytes(StringRef path, StringRef bytes, bool isExecutable = fals
       path, [&](llvm::raw_ostream &stream) { stream << bytes; }, isExecutable);
 }
 
-llvm::Expected<std::string> writeTemporaryFile(StringRef name, StringRef bytes) {
+llvm::Expected<std::string> writeTemporaryFile(StringRef name, StringRef bytes,
+                                               bool isExecutable = false) {
   llvm::Expected<std::string> folder = Supervisor::get().createFolder();
   if (!folder)
     return folder.takeError();
   std::string path = *folder + "/" + name.str();
-  if (llvm::Error error = writeBytes(path, bytes))
+  if (llvm::Error error = writeBytes(path, bytes, isExecutable))
     return error;
   return path;
 }
@@ -55,6 +56,7 @@ private:
     return options.output.empty() ? fallback : StringRef(options.output);
   }
   llvm::Expected<std::string> compileToTemporaryFile(size_t input);
+  /// The bytes of the executable.
   llvm::Expected<std::string> compileAndLink();
 
   llvm::Expected<int> run();
@@ -148,6 +150,11 @@ llvm::Expected<int> Session::run() {
   llvm::Expected<std::string> executable = compileAndLink();
   if (!executable)
     return executable.takeError();
+  const StringRef name = llvm::sys::path::stem(options.inputs.front().path);
+  executable =
+      writeTemporaryFile(name.empty() ? "program" : name, *executable, /*isExecutable=*/true);
+  if (!executable)
+    return executable.takeError();
   reporter.showTimes();
   return runExecutable(options, *executable, mpi);
 }
@@ -156,10 +163,7 @@ llvm::Error Session::build() {
   llvm::Expected<std::string> executable = compileAndLink();
   if (!executable)
     return executable.takeError();
-  auto bytes = llvm::MemoryBuffer::getFile(*executable);
-  if (!bytes)
-    return llvm::createFileError(*executable, bytes.getError());
-  return writeBytes(outputOr("a.out"), (*bytes)->getBuffer(), /*isExecutable=*/true);
+  return writeBytes(outputOr("a.out"), *executable, /*isExecutable=*/true);
 }
 
 llvm::Error Session::buildObjects() {

@@ -77,13 +77,10 @@ llvm::Expected<std::string> linkExecutable(const Options &options, Words files,
   llvm::Expected<std::string> lld = findLlvmTool("ld.lld", "lld-22");
   if (!lld)
     return lld.takeError();
-  llvm::Expected<std::string> folder = Supervisor::get().createFolder();
-  if (!folder)
-    return folder.takeError();
 
-  llvm::StringRef name = llvm::sys::path::stem(options.inputs.front().path);
-  std::string executable = *folder + "/" + (name.empty() ? "program" : name.str());
-  Words words = {*clang, "--ld-path=" + *lld, "-Wl,--gc-sections", "-o", executable};
+  // We write the file ourselves: lld cannot write below a folder with a '%' in its name, and does
+  // not say which file it was when the disk is full.
+  Words words = {*clang, "--ld-path=" + *lld, "-Wl,--gc-sections", "-o", "-"};
   for (const std::string &file : files)
     words.push_back(absolutePath(file));
   addUserLibraries(words, options);
@@ -107,7 +104,7 @@ llvm::Expected<std::string> linkExecutable(const Options &options, Words files,
   llvm::errs() << llvm::StringRef(result->messages).split("clang: error: linker command").first;
   if (!result->succeeded)
     return llvm::createStringError("linking failed");
-  return executable;
+  return std::move(result->output);
 }
 
 llvm::Expected<int> runExecutable(const Options &options, const std::string &executable,

@@ -8,7 +8,7 @@
 namespace davit::cli {
 
 /// Links objects and libraries, in the given order, with the runtimes that they need. Returns the
-/// path of an executable in the temporary folder.
+/// bytes of the executable.
 llvm::Expected<std::string> linkExecutable(const Options &options, std::vector<std::string> files,
                                            llvm::ArrayRef<std::string> deviceRuntime,
                                            const MpiInstallation &mpi);

@@ -11,12 +11,13 @@
 #include <llvm/Support/Signals.h>
 #include <llvm/Support/raw_ostream.h>
 
-#include <chrono>
 #include <csignal>
 #include <cstring>
 #include <fcntl.h>
 #include <filesystem>
+#include <linux/magic.h>
 #include <sys/prctl.h>
+#include <sys/vfs.h>
 #include <sys/wait.h>
 #include <thread>
 #include <unistd.h>
@@ -25,9 +26,6 @@ namespace davit::cli {
 namespace {
 
 namespace fs = llvm::sys::fs;
-
-/// How long the user's program has to stop by itself. An MPI launcher needs it to stop its ranks.
-constexpr std::chrono::seconds gracePeriod(3);
 
 /// Sets up LLVM's crash handlers. Returns the signals that ask us to stop, except those that we
 /// were started to ignore, as under nohup: those stay ignored, for our children too.
@@ -48,10 +46,13 @@ sigset_t takeOverSignals(llvm::sys::SignalHandlerCallback onCrash) {
   return signals;
 }
 
-void unblockSignals() {
-  sigset_t none;
-  sigemptyset(&none);
-  pthread_sigmask(SIG_SETMASK, &none, nullptr);
+/// Unblocks all other signals.
+void blockOnly(std::initializer_list<int> signals) {
+  sigset_t blocked;
+  sigemptyset(&blocked);
+  for (int signal : signals)
+    sigaddset(&blocked, signal);
+  pthread_sigmask(SIG_SETMASK, &blocked, nullptr);
 }
 
 /// Whether a child has ended. It stays a zombie, so that its id cannot be reused yet.
@@ -82,10 +83,12 @@ std::vector<const char *> environmentFor(const Launch &launch) {
     // A group of its own lets us stop whatever the tool starts in turn.
     setpgid(0, 0);
     dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
-    dup2(launch.messages, STDOUT_FILENO);
+    dup2(launch.output, STDOUT_FILENO);
     dup2(launch.messages, STDERR_FILENO);
+    blockOnly({SIGXFSZ});
+  } else {
+    blockOnly({});
   }
-  unblockSignals();
   if (launch.folder.empty() || chdir(launch.folder.c_str()) == 0)
     execve(words[0], const_cast<char **>(words), const_cast<char **>(environment));
   int code = errno;
@@ -99,6 +102,40 @@ std::error_code writeAndCheck(llvm::raw_fd_ostream &stream,
   std::error_code code = stream.error();
   stream.clear_error();
   return code;
+}
+
+/// The regular file that `path` leads to, which need not exist yet. Nothing if it leads to
+/// something that must stay what it is: a device, a pipe, or an open descriptor such as
+/// /dev/stdout.
+std::optional<std::string> replaceableFile(llvm::StringRef path) {
+  const fs::file_type type = fs::get_file_type(path);
+  if (path == "-" || (type != fs::file_type::regular_file && type != fs::file_type::file_not_found))
+    return std::nullopt;
+  std::filesystem::path file = path.str();
+  for (std::error_code notALink;;) {
+    const std::filesystem::path target = std::filesystem::read_symlink(file, notALink);
+    if (notALink)
+      return file.string();
+    struct statfs holder{};
+    if (statfs((file.parent_path() / ".").c_str(), &holder) == 0 &&
+        holder.f_type == PROC_SUPER_MAGIC)
+      return std::nullopt;
+    file = file.parent_path() / target;
+  }
+}
+
+std::error_code writeInPlace(llvm::StringRef path,
+                             llvm::function_ref<void(llvm::raw_ostream &)> write,
+                             bool isExecutable) {
+  std::error_code code;
+  llvm::raw_fd_ostream stream(path, code);
+  if (!code)
+    code = writeAndCheck(stream, write);
+  const llvm::StringRef file = path == "-" ? "/dev/stdout" : path;
+  fs::file_status status;
+  if (code || !isExecutable || fs::status(file, status) || !fs::is_regular_file(status))
+    return code;
+  return fs::setPermissions(file, status.permissions() | fs::perms(fs::all_exe & ~fs::getUmask()));
 }
 
 llvm::Error cannotWrite(llvm::StringRef path, std::error_code code) {
@@ -120,40 +157,41 @@ Supervisor::Supervisor() {
   sigset_t signals = takeOverSignals([](void *) { get().cleanUp(); });
   // LLVM's fatal errors leave through exit().
   std::atexit([] { get().cleanUp(); });
-  // A closed pipe becomes a failed write, after which we return as usual.
+  // A closed pipe or a limit on file sizes becomes a failed write, which is reported as usual.
   sigset_t blocked = signals;
   sigaddset(&blocked, SIGPIPE);
+  sigaddset(&blocked, SIGXFSZ);
   pthread_sigmask(SIG_BLOCK, &blocked, nullptr);
   std::thread(&Supervisor::watchSignals, this, signals).detach();
 }
 
 void Supervisor::watchSignals(sigset_t signals) {
-  siginfo_t info;
-  int signal = llvm::sys::RetryAfterSignal(-1, sigwaitinfo, &signals, &info);
+  while (true) {
+    siginfo_t info;
+    int signal = llvm::sys::RetryAfterSignal(-1, sigwaitinfo, &signals, &info);
+    std::lock_guard lock(mutex);
+    auto program = llvm::find_if(children, [](Child child) { return !child.isTool; });
+    if (program == children.end())
+      endBy(signal);
+    passedOn.insert(signal);
+    // A key such as Ctrl-C has reached the program too. A hangup goes to the session's leader
+    // alone.
+    if (info.si_code != SI_KERNEL || signal == SIGHUP)
+      kill(program->id, signal);
+  }
+}
 
-  mutex.lock();
-  stopChildren(signal, info.si_code == SI_KERNEL);
+void Supervisor::endBy(int signal) {
+  for (Child tool : children) {
+    kill(-tool.id, SIGKILL);
+    waitpid(tool.id, nullptr, 0);
+  }
   llvm::sys::RunInterruptHandlers();
   cleanUp();
   std::signal(signal, SIG_DFL);
-  unblockSignals();
+  blockOnly({SIGPIPE, SIGXFSZ});
   raise(signal);
-}
-
-void Supervisor::stopChildren(int signal, bool isFromTerminal) {
-  for (Child child : children) {
-    if (child.isTool)
-      kill(-child.id, SIGKILL);
-    else if (!isFromTerminal) // The terminal has told the program itself.
-      kill(child.id, signal);
-  }
-  auto deadline = std::chrono::steady_clock::now() + gracePeriod;
-  for (Child child : children) {
-    while (!hasEnded(child.id) && std::chrono::steady_clock::now() < deadline)
-      std::this_thread::sleep_for(std::chrono::milliseconds(5));
-    kill(child.id, SIGKILL);
-    waitpid(child.id, nullptr, 0);
-  }
+  _exit(128 + signal); // The first process of a container is not ended by a signal.
 }
 
 void Supervisor::cleanUp() {
@@ -183,19 +221,14 @@ llvm::Expected<std::string> Supervisor::createFolder() {
 llvm::Error Supervisor::writeOutput(llvm::StringRef path,
                                     llvm::function_ref<void(llvm::raw_ostream &)> write,
                                     bool isExecutable) {
-  fs::file_type type = fs::get_file_type(path, /*Follow=*/false);
-  if (path != "-" && (type == fs::file_type::regular_file || !fs::exists(path)))
-    return replaceFile(path, write, isExecutable);
-
-  // A device, a pipe or a link such as /dev/stdout must stay what it is.
-  std::error_code code;
-  llvm::raw_fd_ostream stream(path, code);
-  return cannotWrite(path, code ? code : writeAndCheck(stream, write));
+  const std::optional<std::string> file = replaceableFile(path);
+  return cannotWrite(path, file ? replaceFile(*file, write, isExecutable)
+                                : writeInPlace(path, write, isExecutable));
 }
 
-llvm::Error Supervisor::replaceFile(llvm::StringRef path,
-                                    llvm::function_ref<void(llvm::raw_ostream &)> write,
-                                    bool isExecutable) {
+std::error_code Supervisor::replaceFile(llvm::StringRef path,
+                                        llvm::function_ref<void(llvm::raw_ostream &)> write,
+                                        bool isExecutable) {
   // Not LLVM's TempFile, which would also replace each '%' in the name of the folder.
   llvm::SmallString<128> name, draft = llvm::sys::path::parent_path(path);
   fs::createUniquePath(".davit-%%%%%%%%%%%%", name, /*MakeAbsolute=*/false);
@@ -204,7 +237,7 @@ llvm::Error Supervisor::replaceFile(llvm::StringRef path,
   int file = -1;
   std::unique_lock lock(mutex);
   if (std::error_code code = fs::openFileForWrite(draft, file, fs::CD_CreateNew, fs::OF_None, mode))
-    return cannotWrite(path, code);
+    return code;
   llvm::sys::RemoveFileOnSignal(draft);
   lock.unlock();
 
@@ -219,7 +252,7 @@ llvm::Error Supervisor::replaceFile(llvm::StringRef path,
   if (code)
     (void)fs::remove(draft);
   llvm::sys::DontRemoveFileOnSignal(draft);
-  return cannotWrite(path, code);
+  return code;
 }
 
 llvm::Expected<pid_t> Supervisor::start(const Launch &launch) {
@@ -255,6 +288,9 @@ int Supervisor::wait(pid_t child) {
   int status = 0;
   waitpid(child, &status, 0);
   llvm::erase_if(children, [&](Child other) { return other.id == child; });
+  // A shell stops its script only if the command itself was ended by the signal.
+  if (WIFSIGNALED(status) && passedOn.contains(WTERMSIG(status)))
+    endBy(WTERMSIG(status));
   return status;
 }
 

@@ -1,9 +1,11 @@
 // Owns what must not outlive the command: child processes, the temporary folder and half-written
-// output. It cleans up on exit, on a crash, and when a signal asks the command to stop.
+// output. It cleans up on exit, on a crash, and when a signal asks the command to stop. While the
+// user's program runs, such a signal is the program's to answer, however long that takes.
 
 #pragma once
 
 #include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/SmallSet.h>
 #include <llvm/Support/Error.h>
 
 #include <csignal>
@@ -22,9 +24,9 @@ struct Launch {
   std::vector<std::string> defaultEnvironment = {};
   /// The working folder; empty for ours.
   std::string folder = {};
-  /// For a tool, the descriptor that takes its standard output and error. The user's program has
-  /// none, and keeps our streams and our terminal.
-  int messages = -1;
+  /// For a tool, the descriptors that take its standard output and its standard error. The user's
+  /// program has none, and keeps our streams and our terminal.
+  int output = -1, messages = -1;
 };
 
 class Supervisor {
@@ -35,13 +37,15 @@ public:
   /// A new, empty folder inside the temporary folder. Its path is absolute.
   llvm::Expected<std::string> createFolder();
 
-  /// Writes `path` completely or not at all. "-" is standard output.
+  /// Writes `path` completely or not at all; through a symbolic link, the file that it leads to.
+  /// "-" is standard output.
   llvm::Error writeOutput(llvm::StringRef path, llvm::function_ref<void(llvm::raw_ostream &)> write,
                           bool isExecutable = false);
 
   llvm::Expected<pid_t> start(const Launch &launch);
 
-  /// Waits for a child and returns its status as waitpid() gives it.
+  /// Waits for a child and returns its status as waitpid() gives it. If a signal that we passed on
+  /// has ended it, that ends the command too.
   int wait(pid_t child);
 
   /// Whether a child has ended, so that wait() would return at once.
@@ -56,13 +60,16 @@ private:
   Supervisor();
   void cleanUp();
   void watchSignals(sigset_t signals);
-  void stopChildren(int signal, bool isFromTerminal);
-  llvm::Error replaceFile(llvm::StringRef path, llvm::function_ref<void(llvm::raw_ostream &)> write,
-                          bool isExecutable);
+  [[noreturn]] void endBy(int signal);
+  std::error_code replaceFile(llvm::StringRef path,
+                              llvm::function_ref<void(llvm::raw_ostream &)> write,
+                              bool isExecutable);
 
-  /// Guards the members below. The thread that handles a signal takes it for good.
+  /// Guards the members below. The thread that ends the command takes it for good.
   std::mutex mutex;
   std::vector<Child> children;
+  /// The signals that the user's program was left to answer.
+  llvm::SmallSet<int, 4> passedOn;
   std::string temporaryFolder;
   unsigned folderCount = 0;
 };

@@ -1,19 +1,62 @@
-// Finds and runs tools. Their messages go through a file, so that a tool never waits for us to
-// read.
+// Finds and runs tools. What they print comes through pipes, which neither a full disk nor a limit
+// on file sizes cuts short.
 
 #include "lower/cli/Toolchain.h"
 
-#include <llvm/ADT/ScopeExit.h>
 #include <llvm/ADT/SmallString.h>
 #include <llvm/Config/llvm-config.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/Program.h>
 
-#include <sys/mman.h>
+#include <fcntl.h>
+#include <thread>
 #include <unistd.h>
 
 namespace davit::cli {
+namespace {
+
+/// A pipe that a thread of its own reads, so that the writer never waits for us.
+class Capture {
+public:
+  Capture() {
+    if (pipe2(ends, O_CLOEXEC) == 0)
+      reader = std::thread(
+          [this] { llvm::consumeError(llvm::sys::fs::readNativeFileToEOF(ends[0], text)); });
+  }
+  ~Capture() { finish(); }
+
+  /// Negative if there is no pipe.
+  int descriptor() const { return ends[1]; }
+
+  /// All that was written, once the other writers have closed the pipe.
+  llvm::StringRef finish() {
+    if (reader.joinable()) {
+      close(ends[1]);
+      reader.join();
+      close(ends[0]);
+    }
+    return text;
+  }
+
+private:
+  int ends[2] = {-1, -1};
+  llvm::SmallString<0> text;
+  std::thread reader;
+};
+
+/// LLVM's programs end with this when a write fails, and do not say where.
+llvm::Error checkWrites(const Launch &launch, llvm::StringRef messages) {
+  const llvm::StringRef reason = messages.split("IO failure on output stream: ").second;
+  const auto option = llvm::find(launch.words, "-o");
+  if (reason.empty() || option == launch.words.end())
+    return llvm::Error::success();
+  return llvm::createStringError("cannot write '" + option[1] + "' or a file beside it for " +
+                                 llvm::sys::path::filename(launch.words[0]) + ": " +
+                                 reason.split('\n').first);
+}
+
+} // namespace
 
 llvm::Expected<std::string> findLlvmTool(llvm::StringRef name, llvm::StringRef package) {
   if (auto path = llvm::sys::findProgramByName(name, {DAVIT_LLVM_PREFIX "/bin"}))
@@ -36,10 +79,11 @@ llvm::Expected<std::string> findShim(llvm::StringRef fileName) {
 }
 
 llvm::Expected<ToolResult> runTool(Launch launch, llvm::function_ref<void(pid_t)> meanwhile) {
-  launch.messages = memfd_create("messages", MFD_CLOEXEC);
-  if (launch.messages < 0)
+  Capture output, messages;
+  launch.output = output.descriptor();
+  launch.messages = messages.descriptor();
+  if (launch.output < 0 || launch.messages < 0)
     return llvm::errorCodeToError(llvm::errnoAsErrorCode());
-  llvm::scope_exit closeMessages([&] { close(launch.messages); });
 
   llvm::Expected<pid_t> tool = Supervisor::get().start(launch);
   if (!tool)
@@ -47,12 +91,9 @@ llvm::Expected<ToolResult> runTool(Launch launch, llvm::function_ref<void(pid_t)
   if (meanwhile)
     meanwhile(*tool);
   int status = Supervisor::get().wait(*tool);
-
-  llvm::SmallString<0> messages;
-  lseek(launch.messages, 0, SEEK_SET);
-  if (llvm::Error error = llvm::sys::fs::readNativeFileToEOF(launch.messages, messages))
+  if (llvm::Error error = checkWrites(launch, messages.finish()))
     return error;
-  return ToolResult{status == 0, std::string(messages)};
+  return ToolResult{status == 0, messages.finish().str(), output.finish().str()};
 }
 
 std::string absolutePath(llvm::StringRef path) {

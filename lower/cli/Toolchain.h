@@ -18,8 +18,10 @@ llvm::Expected<std::string> findShim(llvm::StringRef fileName);
 
 struct ToolResult {
   bool succeeded;
-  /// All that the tool wrote to standard output and standard error.
+  /// What the tool wrote to standard error.
   std::string messages;
+  /// What it wrote to standard output.
+  std::string output;
 };
 
 /// Runs a tool to its end. `meanwhile` is called once it has started, with its process id.

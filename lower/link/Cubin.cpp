@@ -21,7 +21,7 @@ llvm::Expected<Image> buildCubin(llvm::Module &module, llvm::TargetMachine &mach
   llvm::StringRef level = options.optimization == 0 ? "-O0" : "-O3";
   if (llvm::Error error =
           runTool(*assembler, {"ptxas", "-m64", level, "--gpu-name", machine.getTargetCPU()},
-                  {{"kernels.ptx", *ptx}}, options.temporaryFolder)
+                  {{"kernels.ptx", *ptx}}, ToolOutput::File, options.temporaryFolder)
               .moveInto(image.bytes))
     return error;
   return image;

@@ -25,13 +25,13 @@ constexpr llvm::StringLiteral tableSection = "davit_imports";
 /// The host plugin loads the image from a file under this prefix, and never removes the file.
 constexpr llvm::StringLiteral pluginFilePrefix = "/tmp/tmpfile_";
 
-/// Adds a destructor that removes that file.
-void removeFileOnUnload(llvm::Module &module) {
+/// Adds a constructor that removes that file, so that not even a program that is killed leaves it.
+void removeFileOnLoad(llvm::Module &module) {
   llvm::IRBuilder<> ir(module.getContext());
   llvm::Type *pointer = ir.getPtrTy(), *integer = ir.getInt32Ty();
   auto *function =
       llvm::Function::Create(llvm::FunctionType::get(ir.getVoidTy(), false),
-                             llvm::GlobalValue::InternalLinkage, "davit.unload", module);
+                             llvm::GlobalValue::InternalLinkage, "davit.remove_file", module);
   auto *entry = llvm::BasicBlock::Create(ir.getContext(), "", function);
   auto *remove = llvm::BasicBlock::Create(ir.getContext(), "remove", function);
   auto *done = llvm::BasicBlock::Create(ir.getContext(), "done", function);
@@ -52,7 +52,7 @@ void removeFileOnUnload(llvm::Module &module) {
   ir.CreateBr(done);
   ir.SetInsertPoint(done);
   ir.CreateRetVoid();
-  llvm::appendToGlobalDtors(module, function, 65535);
+  llvm::appendToGlobalCtors(module, function, 0);
 }
 
 /// Read from the object and not the module, because the code generator adds calls of its own.
@@ -127,7 +127,7 @@ Expected<Image> buildSharedObject(llvm::Module &module, llvm::TargetMachine &mac
   Expected<std::string> linker = findTool(options.lld, {"ld.lld-22", "ld.lld"});
   if (!linker)
     return linker.takeError();
-  removeFileOnUnload(module);
+  removeFileOnLoad(module);
 
   Image image;
   std::string code, jumps;
@@ -137,8 +137,10 @@ Expected<Image> buildSharedObject(llvm::Module &module, llvm::TargetMachine &mac
     return error;
   if (Error error = emitJumps(image.imports, module.getTargetTriple()).moveInto(jumps))
     return error;
+  // lld cannot itself write a file below a folder with a '%' in its name.
   if (Error error = runTool(*linker, {"ld.lld", "-shared", "-Bsymbolic", "--eh-frame-hdr"},
-                            {{"code.o", code}, {"jumps.o", jumps}}, options.temporaryFolder)
+                            {{"code.o", code}, {"jumps.o", jumps}}, ToolOutput::Stream,
+                            options.temporaryFolder)
                         .moveInto(image.bytes))
     return error;
   if (Error error = findTable(image))

@@ -60,7 +60,7 @@ class OrdinaryFiles(script.ScriptTest):
                                  clean.stderr)
 
     def test_paths_of_inputs_outputs_and_temporary_files(self):
-        temporary = self.folder / AWKWARD.replace("%", "")  # ld.lld cannot write below a '%'
+        temporary = self.folder / (AWKWARD + "%%")
         temporary.mkdir()
         for (suffix, text), device in zip(PROGRAMS.items(), ["cpu", "simt"]):
             with self.subTest(suffix):
