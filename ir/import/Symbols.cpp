@@ -90,8 +90,10 @@ void readFunction(OpReader &op) {
     return;
   const Op function = op.create();
   op.readRegion(op.syntax.regions[0], function, 0);
-  if (!op.failed())
-    mendOptionals(op.builder, function, op.take("arg_attrs").elements());
+  if (op.failed())
+    return;
+  mendOptionals(op.builder, function, op.take("arg_attrs").elements());
+  mendTaskCaptures(op.builder, function);
 }
 
 void readGlobal(OpReader &op) {

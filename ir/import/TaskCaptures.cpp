@@ -1,0 +1,136 @@
+// flang lets tasks and teams use two kinds of address that belong to their creator. It asks for a
+// thread's copy of a threadprivate variable once in each procedure and each `parallel`. And it
+// reuses the temporary descriptor of an earlier call, which may describe such a copy, and may be
+// changed or gone when a task runs. So each task and team makes these again.
+#include "ir/import/OpenMpOps.h"
+
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/STLExtras.h>
+
+namespace davit::importer {
+namespace {
+
+bool runsOnAnotherThread(Op op) {
+  return op.is<TaskOp>() || op.is<TaskloopOp>() || op.is<TeamsOp>();
+}
+
+/// The block that begins the construct's own code. The creator evaluates a loop's bounds.
+Block firstBlockOf(Op construct) {
+  while (construct.has(Trait::LoopWrapper))
+    construct = construct.region(0).entry().front();
+  return construct.region(0).entry();
+}
+
+/// The innermost such construct whose code the op is part of.
+Op runnerOf(Op op) {
+  bool isLoopHeader = op.has(Trait::LoopWrapper) || op.is<LoopNestOp>();
+  for (Op outer = op.parent(); outer; outer = outer.parent()) {
+    isLoopHeader &= outer.has(Trait::LoopWrapper);
+    if (runsOnAnotherThread(outer) && !isLoopHeader)
+      return firstBlockOf(outer).front() ? outer : Op(); // the input has not been verified yet
+  }
+  return {};
+}
+
+/// Whether the op fills a temporary descriptor. That of a variable is filled by `memcpy`.
+bool fillsDescriptor(StoreOp store) {
+  constexpr int64_t versionMember = 2, version = 20240719;
+  const auto last = store.value().definingOp().as<InsertValueOp>();
+  if (!last || !store.address().definingOp().is<AllocaOp>() ||
+      !last.value().type().is(Type::Pointer))
+    return false;
+  for (auto step = last; step; step = step.aggregate().definingOp().as<InsertValueOp>())
+    if (llvm::equal(step.path().indices(), std::array{versionMember}))
+      return step.value().integer() == version;
+  return false;
+}
+
+class Mender {
+public:
+  explicit Mender(Builder &output) : builder(output) {}
+
+  void run(Op function) {
+    bool hasRunner = false;
+    function.walk([&](Op op) { hasRunner |= runsOnAnotherThread(op); });
+    if (!hasRunner)
+      return;
+    llvm::SmallVector<Op> users;
+    function.walk([&](Op op) {
+      if (op.is<ThreadprivateOp>() || addresses.contains(op.as<GepOp>().base()))
+        addresses.insert(op.result());
+      if (const auto store = op.as<StoreOp>(); store && fillsDescriptor(store))
+        descriptors[store.address()] = store.value().definingOp().as<InsertValueOp>();
+      users.push_back(op);
+    });
+    for (const Op user : users)
+      builder.replaceOperands(user, [&](Value operand) {
+        if (descriptors.contains(operand) && !user.has(Trait::Construct))
+          return descriptorFor(runnerOf(user), operand);
+        return addresses.contains(operand) ? addressFor(runnerOf(user), operand) : operand;
+      });
+  }
+
+private:
+  Value descriptorFor(Op runner, Value slot) {
+    const InsertValueOp filled = descriptors.lookup(slot);
+    if (!runner || runnerOf(filled) == runner)
+      return slot;
+    if (const Value known = remade.lookup({runner, slot}))
+      return known;
+    InsertValueOperands own = filled.operands();
+    if (addresses.contains(own.value))
+      own.value = addressFor(runner, own.value);
+    if (own.value == filled.value())
+      builder.setInsertionPointBefore(firstBlockOf(runner).front());
+    else
+      builder.setInsertionPointBefore(own.value.definingOp().next());
+    builder.setLocation(filled.location());
+    const Value copy = builder.createAlloca(filled.result().type());
+    builder.createStore(builder.create(own.state()).result(), copy);
+    return remade[{runner, slot}] = copy;
+  }
+
+  /// The same part of the copy that belongs to the thread of `runner`.
+  Value addressFor(Op runner, Value address) {
+    if (!runner || runnerOf(address.definingOp()) == runner)
+      return address;
+    llvm::SmallVector<Op> steps;
+    for (Value step = address; step && !remade.contains({runner, step});
+         step = steps.back().as<GepOp>().base())
+      steps.push_back(step.definingOp());
+    for (const Op step : llvm::reverse(steps)) {
+      builder.setLocation(step.location());
+      const Value again = remake(runner, step);
+      remade[{runner, step.result()}] = again;
+    }
+    return remade.lookup({runner, address});
+  }
+
+  Value remake(Op runner, Op step) {
+    if (const auto first = step.as<ThreadprivateOp>()) {
+      builder.setInsertionPointBefore(firstBlockOf(runner).front());
+      return builder.createThreadprivate(first.variable());
+    }
+    GepOperands part = step.as<GepOp>().operands();
+    part.base = remade.lookup({runner, part.base});
+    builder.setInsertionPointBefore(part.base.definingOp().next());
+    return builder.create(part.state()).result();
+  }
+
+  Builder &builder;
+  /// The addresses of copies, and of their parts.
+  llvm::DenseSet<Value> addresses;
+  /// For each temporary descriptor, the op that puts the address of its data in.
+  llvm::DenseMap<Value, InsertValueOp> descriptors;
+  llvm::DenseMap<std::pair<Op, Value>, Value> remade;
+};
+
+} // namespace
+
+void mendTaskCaptures(Builder &builder, Op function) {
+  const Block block = builder.insertionBlock();
+  Mender(builder).run(function);
+  builder.setInsertionPointToEnd(block);
+}
+
+} // namespace davit::importer
