@@ -53,6 +53,8 @@ constexpr StringLiteral pureRoutines[] = {"omp_get_thread_num",
                                           "omp_get_num_devices",
                                           "omp_get_initial_device",
                                           "__kmpc_global_thread_num",
+                                          "__kmpc_bound_thread_num",
+                                          "__kmpc_bound_num_threads",
                                           "__davit_warp_lanes",
                                           "__davit_shuffle_down",
                                           "memcmp"};
@@ -102,6 +104,9 @@ template <class List> bool startsWithAny(StringRef name, const List &prefixes) {
 } // namespace
 
 LibraryFunction classifyLibraryFunction(StringRef name) {
+  // The host calls a routine through a helper whose name ends in the routine's.
+  if (name.starts_with("__davit_") && name.contains("omp_"))
+    name = name.substr(name.find("omp_"));
   StringRef routine = name.starts_with("omp_") ? name.rtrim('_') : name;
   if (hasEitherPrecision(pureRealMath, name) || hasEitherPrecision(complexMath, name) ||
       is_contained(pureRoutines, routine) || startsWithAny(name, purePrefixes))

@@ -6,13 +6,11 @@
 #include "lower/api/FragmentBuilder.h"
 #include "lower/api/Pipeline.h"
 #include "lower/openmp/Platform.h"
-#include "lower/openmp/Team.h"
 #include "lower/scalar/HostOps.h"
 #include "lower/target/HostDefinitions.h"
 #include "lower/target/Offloading.h"
 
 #include <llvm/IR/DebugInfoMetadata.h>
-#include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 namespace davit {
@@ -39,25 +37,13 @@ bool concernsDevices(Op op) {
   return op.info().findClause(ClauseCode::Device) || DeclareTargetClause(op) || op.is<RequiresOp>();
 }
 
-bool waitsForTeam(const llvm::Instruction &instruction) {
-  const auto *call = llvm::dyn_cast<llvm::CallInst>(&instruction);
-  const llvm::StringRef callee = call ? call->getCalledOperand()->getName() : "";
-  return callee == "__kmpc_barrier" || callee == "__kmpc_copyprivate";
-}
-
 /// The outer lowering has made its plans without seeing this fragment.
-void checkInsideCallback(const RunningCallback &outer, FuncOp fragment,
-                         const llvm::Function &carrier, Diagnostics &diagnostics) {
+void checkInsideCallback(const RunningCallback &outer, FuncOp fragment, Diagnostics &diagnostics) {
   if (outer.op.effects() != Effects::Any &&
       anyOp(fragment.module(), [](Op op) { return op.has(Trait::Construct); }))
     diagnostics.error(fragment.location(),
                       "a callback that lowers constructs has side effects, which its op's "
                       "'effects' rule out");
-  if (outer.fn.team && outer.fn.team->cancelFlag &&
-      llvm::any_of(llvm::instructions(carrier), waitsForTeam))
-    diagnostics.error(fragment.location(),
-                      "in a parallel region that can be cancelled, a construct with a barrier must "
-                      "stand in a region of the host op, not be lowered by its callback");
 }
 
 /// Lowers the fragment's function as part of the host's: with its attributes and debug info.
@@ -182,7 +168,7 @@ Diagnostics lowerFragment(llvm::IRBuilderBase &host, llvm::function_ref<void(Fra
   llvm::Function *carrier = lowerCarrier(lowering, fragment, builder.arguments, host);
   const bool isInCallbacksCode = outer && outer->fn.function == &function;
   if (isInCallbacksCode)
-    checkInsideCallback(*outer, fragment, *carrier, diagnostics);
+    checkInsideCallback(*outer, fragment, diagnostics);
   if (!offloading.finish())
     return diagnostics;
   target.keep();

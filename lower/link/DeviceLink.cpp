@@ -111,6 +111,10 @@ llvm::SmallVector<llvm::Constant *> takeEntries(llvm::Module &host) {
   return values;
 }
 
+bool isOpenMPRoutine(const llvm::Function &function) {
+  return function.getName().starts_with("__kmpc_") || function.getName().starts_with("omp_");
+}
+
 Error linkModule(llvm::Module &host, const DeviceLinkOptions &options) {
   DeviceProgram program;
   llvm::SmallVector<GlobalVariable *> containers = globalsIn(host, format::codeSection);
@@ -120,12 +124,16 @@ Error linkModule(llvm::Module &host, const DeviceLinkOptions &options) {
             program.addContainer({bytes ? bytes->getRawDataValues() : "", host.getName()}))
       return llvm::createFileError(host.getName(), std::move(error));
   }
-  if (program.empty())
+  if (program.empty()) {
+    if (llvm::any_of(host, isOpenMPRoutine))
+      startOffloadRuntime(host);
     return Error::success();
+  }
   Expected<Image> image = buildImage(program, options);
   if (!image)
     return image.takeError();
 
+  startOffloadRuntime(host);
   if (llvm::NamedMDNode *list = host.getNamedMetadata("llvm.embedded.objects"))
     host.eraseNamedMetadata(list);
   eraseGlobals(host, containers);

@@ -35,6 +35,9 @@ llvm::Expected<Image> buildCubin(llvm::Module &module, llvm::TargetMachine &mach
 /// Defines the OpenMP routines whose answers on the `cpu` device differ from libomp's.
 void defineCpuDeviceRoutines(llvm::Module &module);
 
+/// Adds a constructor that starts libomptarget, if the process has loaded it.
+void startOffloadRuntime(llvm::Module &host);
+
 /// Adds `image` to `host`, with a constructor that registers it for the entries in [begin, end).
 void registerImage(llvm::Module &host, const Image &image, llvm::Constant *begin,
                    llvm::Constant *end);

@@ -2,10 +2,12 @@
 // and an image here also holds the addresses of its imports.
 
 #include "lower/link/Image.h"
+#include "lower/openmp/RoutineLookup.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
 namespace davit {
@@ -117,13 +119,18 @@ void unmapVariables(llvm::IRBuilder<> &ir, llvm::ArrayRef<llvm::Constant *> entr
   llvm::Type *i32 = ir.getInt32Ty();
   auto *loop = llvm::BasicBlock::Create(ir.getContext(), "device", before->getParent());
   auto *done = llvm::BasicBlock::Create(ir.getContext(), "done", before->getParent());
-  llvm::Value *count = ir.CreateCall(host.getOrInsertFunction("omp_get_num_devices", i32));
+  const auto find = [&](llvm::FunctionCallee routine) {
+    return llvm::FunctionCallee(routine.getFunctionType(),
+                                emitRoutineLookup(ir, routine.getCallee()));
+  };
+  const llvm::FunctionCallee unmap =
+      find(host.getOrInsertFunction("omp_target_disassociate_ptr", i32, ir.getPtrTy(), i32));
+  llvm::Value *count = ir.CreateCall(find(host.getOrInsertFunction("omp_get_num_devices", i32)));
   ir.CreateCondBr(ir.CreateIsNotNull(count), loop, done);
   ir.SetInsertPoint(loop);
   llvm::PHINode *device = ir.CreatePHI(i32, 2);
   for (llvm::Constant *variable : variables)
-    ir.CreateCall(host.getOrInsertFunction("omp_target_disassociate_ptr", i32, ir.getPtrTy(), i32),
-                  {variable, device});
+    ir.CreateCall(unmap, {variable, device});
   llvm::Value *next = ir.CreateAdd(device, ir.getInt32(1));
   device->addIncoming(ir.getInt32(0), before);
   device->addIncoming(next, loop);
@@ -132,6 +139,26 @@ void unmapVariables(llvm::IRBuilder<> &ir, llvm::ArrayRef<llvm::Constant *> entr
 }
 
 } // namespace
+
+// Once libomptarget is loaded, libomp's own start asks it for its devices, and it crashes unless
+// an image or this call has started it. Nothing stops it again, so modules may come and go.
+void startOffloadRuntime(llvm::Module &host) {
+  llvm::IRBuilder<> ir(host.getContext());
+  llvm::FunctionType *type = llvm::FunctionType::get(ir.getVoidTy(), false);
+  const llvm::StringRef name = "__tgt_rtl_init";
+  if (host.getNamedValue(name))
+    return;
+  auto *start = llvm::Function::Create(type, llvm::GlobalValue::ExternalWeakLinkage, name, host);
+  auto *constructor =
+      llvm::Function::Create(type, llvm::GlobalValue::InternalLinkage, "davit.start", host);
+  ir.SetInsertPoint(llvm::BasicBlock::Create(ir.getContext(), "", constructor));
+  llvm::Instruction *end = ir.CreateRetVoid();
+  ir.SetInsertPoint(end);
+  ir.SetInsertPoint(
+      llvm::SplitBlockAndInsertIfThen(ir.CreateIsNotNull(start), end, /*Unreachable=*/false));
+  ir.CreateCall(start);
+  llvm::appendToGlobalCtors(host, constructor, constructorPriority);
+}
 
 void registerImage(llvm::Module &host, const Image &image, llvm::Constant *begin,
                    llvm::Constant *end) {

@@ -28,15 +28,13 @@ void markTaskQueue(FunctionLowering &fn, Caller caller) {
 void prepareBarrier(FunctionLowering &fn, Caller caller) {
   if (fn.module.platform.isGpu() || (fn.team && fn.team->isSelfContained))
     return;
-  llvm::CallInst *call =
-      callHelper(fn, "prepare_barrier", nullptr, {caller.location, caller.thread},
-                 [](FunctionLowering &in, llvm::Argument *given) {
-                   llvm::Value *threads = in.module.platform.worker(in, Level::Team).count;
-                   in.emitIf(in.b.CreateICmpEQ(threads, in.b.getInt64(1)),
-                             [&] { markTaskQueue(in, {&given[0], &given[1]}); });
-                   return nullptr;
-                 });
-  replaceOnGpu(*call->getCalledFunction());
+  callHelper(fn, "prepare_barrier", nullptr, {caller.location, caller.thread},
+             [](FunctionLowering &in, llvm::Argument *given) {
+               replaceOnGpu(*in.function);
+               in.emitIf(in.b.CreateICmpEQ(teamSize(in), in.b.getInt32(1)),
+                         [&] { markTaskQueue(in, {&given[0], &given[1]}); });
+               return nullptr;
+             });
 }
 
 void callBarrier(FunctionLowering &fn, Op op, Purpose purpose) {

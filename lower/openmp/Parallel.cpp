@@ -11,6 +11,7 @@
 #include "lower/openmp/DataSharing.h"
 #include "lower/openmp/Team.h"
 #include "lower/openmp/Threadprivate.h"
+#include "lower/scalar/Values.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Frontend/OpenMP/OMPIRBuilder.h>
@@ -26,8 +27,8 @@ using Instructions = llvm::SmallPtrSet<llvm::Instruction *, 16>;
 
 /// Where each value that the region needs stands among the carrier's parameters.
 struct Places {
-  llvm::SmallVector<unsigned> privates, copyins;
-  std::optional<unsigned> threads;
+  llvm::SmallVector<unsigned> privates;
+  std::optional<unsigned> copyins, threads;
 };
 
 /// CodeExtractor gives up on a region with one of these calls, and the builder then crashes.
@@ -181,10 +182,9 @@ private:
                     {parameters[place], kept ? fn.b.CreateLoad(fn.b.getPtrTy(), kept) : nullptr});
     }
     sharing.enterRest();
-    const auto primaries =
-        llvm::map_to_vector(places.copyins, [&](unsigned i) { return parameters[i]; });
-    emitCopyin(fn, op, primaries);
-    if (sharing.needsEntryBarrier() || !primaries.empty())
+    if (places.copyins)
+      emitCopyin(fn, op, parameters[*places.copyins]);
+    if (sharing.needsEntryBarrier() || places.copyins)
       emitBarrier(fn, op);
     team.emitBody();
     sharing.leave();
@@ -271,8 +271,8 @@ void Platform::parallel(FunctionLowering &fn, ParallelOp op) {
   Places places;
   for (const Value variable : op.privateVars())
     places.privates.push_back(closure.add(fn.value(variable)));
-  for (const Value variable : op.copyinVars())
-    places.copyins.push_back(closure.add(threadprivateAddress(fn, op, variable)));
+  if (CopyinClause(op))
+    places.copyins = closure.add(listCopyinSources(fn, op));
   if (llvm::Value *count = takeThreadCount(fn, op))
     places.threads = closure.add(count);
   llvm::SmallVector<llvm::Value *> arguments(closure.values());
@@ -282,12 +282,16 @@ void Platform::parallel(FunctionLowering &fn, ParallelOp op) {
 }
 
 Worker Platform::worker(FunctionLowering &fn, Level level) {
-  const auto ask = [&](llvm::StringRef name) {
-    return fn.b.CreateZExt(callRuntime(fn, name, fn.b.getInt32Ty()), fn.b.getInt64Ty());
+  const auto ask = [&](llvm::StringRef name, llvm::ArrayRef<llvm::Value *> arguments = {}) {
+    return fn.b.CreateZExt(callRuntime(fn, name, fn.b.getInt32Ty(), arguments), fn.b.getInt64Ty());
   };
   if (level == Level::League)
     return {ask("omp_get_team_num"), ask("omp_get_num_teams")};
-  return {ask("omp_get_thread_num"), ask("omp_get_num_threads")};
+  if (isGpu())
+    return {ask("omp_get_thread_num"), ask("omp_get_num_threads")};
+  // libgomp lacks these names, so they need no helper.
+  return {ask("__kmpc_bound_thread_num", nullPointer(fn.b)),
+          fn.b.CreateZExt(teamSize(fn), fn.b.getInt64Ty())};
 }
 
 void lowerOp(FunctionLowering &fn, ParallelOp op) { fn.module.platform.parallel(fn, op); }

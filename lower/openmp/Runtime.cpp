@@ -1,5 +1,8 @@
 #include "lower/openmp/Runtime.h"
 
+#include "lower/openmp/Routines.h"
+#include "lower/scalar/Values.h"
+
 #include <llvm/Frontend/OpenMP/OMPIRBuilder.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 
@@ -84,8 +87,8 @@ llvm::CallInst *callRuntime(FunctionLowering &fn, llvm::StringRef name, llvm::Ty
   for (const llvm::Value *argument : arguments)
     types.push_back(argument->getType());
   auto *type = llvm::FunctionType::get(result ? result : fn.b.getVoidTy(), types, false);
-  llvm::CallInst *call =
-      fn.b.CreateCall(fn.module.output.getOrInsertFunction(name, type), arguments);
+  llvm::Value *declared = fn.module.output.getOrInsertFunction(name, type).getCallee();
+  llvm::CallInst *call = fn.b.CreateCall(type, ownRoutine(fn.module, declared), arguments);
   call->setDoesNotThrow();
   return call;
 }
@@ -100,6 +103,14 @@ llvm::CallInst *callRuntimeAt(FunctionLowering &fn, Caller caller, llvm::StringR
   llvm::SmallVector<llvm::Value *, 8> all{caller.location, caller.thread};
   llvm::append_range(all, arguments);
   return callRuntime(fn, name, result, all);
+}
+
+llvm::Value *teamSize(FunctionLowering &fn) {
+  return callRuntime(fn, "__kmpc_bound_num_threads", fn.b.getInt32Ty(), {nullPointer(fn.b)});
+}
+
+llvm::Value *nestingLevel(FunctionLowering &fn) {
+  return callRuntime(fn, "omp_get_level", fn.b.getInt32Ty());
 }
 
 // libomp frees memory of an offload device only if it is told the allocator again. A task may end

@@ -42,6 +42,11 @@ llvm::CallInst *callRuntimeAt(FunctionLowering &fn, Op op, llvm::StringRef name,
 llvm::CallInst *callRuntimeAt(FunctionLowering &fn, Caller caller, llvm::StringRef name,
                               llvm::Type *result, llvm::ArrayRef<llvm::Value *> arguments = {});
 
+/// How many threads libomp counts in the team, as an i32.
+llvm::Value *teamSize(FunctionLowering &fn);
+/// How many parallel regions are round the thread, as an i32.
+llvm::Value *nestingLevel(FunctionLowering &fn);
+
 /// Memory for `count` values (null: one) from an allocator (null: ordinary memory), aligned for the
 /// type and at least to `align`. With an allocator, it is for one value.
 llvm::Value *allocateFrom(FunctionLowering &fn, Op op, llvm::Value *allocator, llvm::Type *type,

@@ -216,4 +216,12 @@ void emitUndeferred(FunctionLowering &fn, Caller caller, Emit body, bool detacha
   callRuntimeAt(fn, caller, "__kmpc_omp_task_complete_if0", nullptr, {task});
 }
 
+void emitInOwnTask(FunctionLowering &fn, Caller caller, Emit body) {
+  emitUndeferred(fn, caller, [&] {
+    callRuntimeAt(fn, caller, "__kmpc_taskgroup", nullptr);
+    body();
+    callRuntimeAt(fn, caller, "__kmpc_end_taskgroup", nullptr);
+  });
+}
+
 } // namespace davit

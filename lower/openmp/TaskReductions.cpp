@@ -1,3 +1,8 @@
+// A task may pass its copy on to the tasks that it makes, which then name the variable by that
+// copy. The runtime knows a copy only by an address in its own block. For one that lies elsewhere,
+// or is known by a key, a second taskgroup inside the first registers an alias: a reduction of its
+// own, whose copies only point to the real ones.
+
 #include "lower/openmp/TaskReductions.h"
 
 #include "analysis/DeviceLibrary.h"
@@ -10,11 +15,20 @@ namespace {
 
 /// A thread's copy as the runtime holds it. The storage comes first, so that a task can pass its
 /// copy on to its children: the runtime knows the variable by any address in its copies.
-enum Member : uint8_t { Storage, Own, Original, Allocated };
+enum Member : uint8_t { Storage, Own, Original, Allocated, Previous };
+
+/// What the runtime takes for the original, and only passes on to the code that makes a copy.
+enum Context : uint8_t { Variable, Allocator, LatestCopy, Group, Key, ContextWords };
+
+/// libomp's `kmp_taskred_input_t`. The only flag says that a copy is made when it is first needed.
+struct Input {
+  llvm::Value *key, *context, *size, *initialize, *destroy, *combine, *isLazy;
+};
+constexpr uint64_t inputWords = 7;
 
 llvm::StructType *copyType(FunctionLowering &fn, DeclareReductionOp recipe) {
   return llvm::StructType::get(fn.type(recipe.type()), fn.b.getPtrTy(), fn.b.getPtrTy(),
-                               fn.b.getPtrTy());
+                               fn.b.getPtrTy(), fn.b.getPtrTy());
 }
 
 llvm::Value *member(FunctionLowering &fn, DeclareReductionOp recipe, llvm::Value *copy,
@@ -37,30 +51,61 @@ llvm::Function *callback(FunctionLowering &fn, Op op, llvm::StringRef name, unsi
   return helper.function;
 }
 
-/// The members of libomp's `kmp_taskred_input_t`.
-llvm::SmallVector<llvm::Value *> describe(FunctionLowering &fn, Op op,
-                                          const TaskReduction &target) {
+llvm::Value *word(llvm::IRBuilderBase &b, llvm::Value *words, unsigned which) {
+  return b.CreateConstGEP1_64(b.getInt64Ty(), words, which);
+}
+
+llvm::Value *loadWord(llvm::IRBuilderBase &b, llvm::Value *context, Context which) {
+  return b.CreateLoad(b.getPtrTy(), word(b, context, which));
+}
+
+llvm::Type *inputType(llvm::IRBuilderBase &b) {
+  return llvm::ArrayType::get(b.getInt64Ty(), inputWords);
+}
+
+void store(llvm::IRBuilderBase &b, const Input &input, llvm::Value *inputs, llvm::Value *index) {
+  llvm::Value *words = b.CreateGEP(inputType(b), inputs, index);
+  const std::array<llvm::Value *, inputWords> members{
+      input.key,     input.context, input.size,  input.initialize,
+      input.destroy, input.combine, input.isLazy};
+  for (auto [which, value] : llvm::enumerate(members))
+    b.CreateStore(value, word(b, words, which));
+}
+
+llvm::Value *registerInputs(FunctionLowering &fn, Op op, llvm::Value *count, llvm::Value *inputs) {
+  return callRuntime(fn, "__kmpc_taskred_init", fn.b.getPtrTy(),
+                     {globalThreadId(fn, op), fn.b.CreateTrunc(count, fn.b.getInt32Ty()), inputs});
+}
+
+/// The running thread's copy in `group`, or if that is null in the innermost group that has one.
+llvm::Value *findCopy(FunctionLowering &fn, Op op, llvm::Value *group, llvm::Value *key) {
+  return callRuntime(fn, "__kmpc_task_reduction_get_th_data", fn.b.getPtrTy(),
+                     {globalThreadId(fn, op), group, key});
+}
+
+Input describe(FunctionLowering &fn, Op op, const TaskReduction &target) {
   const DeclareReductionOp recipe = target.recipe;
   refuseCopyOnStack(fn, op, recipe.init());
-  // What the runtime takes for the original, and only passes to `initialize`.
-  llvm::StructType *contextType = llvm::StructType::get(fn.b.getPtrTy(), fn.b.getInt64Ty());
-  llvm::Value *context = fn.slot(contextType);
-  fn.b.CreateStore(target.original, context);
+  llvm::Value *context = fn.slot(llvm::ArrayType::get(fn.b.getInt64Ty(), ContextWords));
+  fn.b.CreateStore(target.original, word(fn.b, context, Variable));
+  fn.b.CreateStore(nullPointer(fn.b), word(fn.b, context, LatestCopy));
   if (target.allocator)
-    fn.b.CreateStore(target.allocator, fn.b.CreateStructGEP(contextType, context, 1));
+    fn.b.CreateStore(target.allocator, word(fn.b, context, Allocator));
 
   const auto initialize = [&](FunctionLowering &in, llvm::Argument *given) {
     llvm::Value *copy = &given[0], *storage = copy;
-    llvm::Value *original = in.b.CreateLoad(in.b.getPtrTy(), &given[1]);
+    llvm::Value *original = loadWord(in.b, &given[1], Variable);
     if (target.allocator) {
-      llvm::Value *allocator =
-          in.b.CreateLoad(in.b.getInt64Ty(), in.b.CreateStructGEP(contextType, &given[1], 1));
+      llvm::Value *allocator = in.b.CreateLoad(in.b.getInt64Ty(), word(in.b, &given[1], Allocator));
       storage = allocateFrom(in, op, allocator, in.type(recipe.type()), nullptr, target.align);
       in.b.CreateStore(storage, member(in, recipe, copy, Allocated));
     }
     llvm::Value *own = initializeReduction(in, recipe, original, storage);
     in.b.CreateStore(own, member(in, recipe, copy, Own));
     in.b.CreateStore(original, member(in, recipe, copy, Original));
+    // One thread makes all the copies, so they can be chained without a lock.
+    in.b.CreateStore(loadWord(in.b, &given[1], LatestCopy), member(in, recipe, copy, Previous));
+    in.b.CreateStore(copy, word(in.b, &given[1], LatestCopy));
   };
   const auto destroy = [&](FunctionLowering &in, llvm::Argument *given) {
     destroyReduction(in, recipe, loadMember(in, recipe, &given[0], Own));
@@ -77,26 +122,81 @@ llvm::SmallVector<llvm::Value *> describe(FunctionLowering &fn, Op op,
           callback(fn, op, "reduction_init", 2, initialize),
           callback(fn, op, "reduction_cleanup", 1, destroy),
           callback(fn, op, "reduction_combine", 2, combine),
-          fn.b.getInt64(target.lazy)}; // the only flag
+          fn.b.getInt64(0)};
 }
 
-void emitTaskgroup(FunctionLowering &fn, Op op, llvm::ArrayRef<TaskReduction> targets, Emit body) {
-  beginTaskgroup(fn, op, targets);
-  fn.cleanups.emplace_back([&] { endTaskgroup(fn, op); });
-  body();
-  fn.cleanups.pop_back();
-  endTaskgroup(fn, op);
+/// The alias of the original's key. That of a copy differs in its key alone.
+Input describeAlias(FunctionLowering &fn, Op op, DeclareReductionOp recipe, const Input &real) {
+  const auto initialize = [&](FunctionLowering &in, llvm::Argument *given) {
+    llvm::Value *copy =
+        findCopy(in, op, loadWord(in.b, &given[1], Group), loadWord(in.b, &given[1], Key));
+    in.b.CreateStore(loadMember(in, recipe, copy, Own), member(in, recipe, &given[0], Own));
+  };
+  return {real.key,
+          real.context,
+          real.size,
+          callback(fn, op, "alias_init", 2, initialize),
+          nullPointer(fn.b),
+          callback(fn, op, "alias_combine", 2, [](FunctionLowering &, llvm::Argument *) {}),
+          fn.b.getInt64(1)};
 }
 
-bool mayHaveTaskThatJoins(Op op) {
+bool liesElsewhere(const TaskReduction &target) {
+  return target.allocator || !target.recipe.key().empty();
+}
+
+/// The originals' keys come first, since the runtime searches in order and most tasks use those.
+void registerAliases(FunctionLowering &fn, Op op, llvm::ArrayRef<TaskReduction> targets,
+                     llvm::ArrayRef<Input> inputs, llvm::Value *group, llvm::Value *threads) {
+  llvm::IRBuilder<> &b = fn.b;
+  const size_t variables = llvm::count_if(targets, liesElsewhere);
+  llvm::Value *count = b.CreateMul(b.CreateAdd(threads, b.getInt64(1)), b.getInt64(variables));
+  llvm::Value *aliases = allocateFrom(fn, op, nullptr, inputType(b), count);
+  llvm::Value *cursor = fn.slot(b.getPtrTy());
+  uint64_t number = 0;
+  for (size_t i = 0; i < targets.size(); ++i) {
+    if (!liesElsewhere(targets[i]))
+      continue;
+    const DeclareReductionOp recipe = targets[i].recipe;
+    Input alias = describeAlias(fn, op, recipe, inputs[i]);
+    b.CreateStore(group, word(b, alias.context, Group));
+    b.CreateStore(alias.key, word(b, alias.context, Key));
+    store(b, alias, aliases, b.getInt64(number));
+    b.CreateStore(loadWord(b, alias.context, LatestCopy), cursor);
+    fn.emitFor(b.getInt64(variables + number++), count, b.getInt64(variables),
+               [&](llvm::Value *index) {
+                 llvm::Value *copy = b.CreateLoad(b.getPtrTy(), cursor);
+                 alias.key = keyOf(fn, recipe, loadMember(fn, recipe, copy, Own));
+                 store(b, alias, aliases, index);
+                 b.CreateStore(loadMember(fn, recipe, copy, Previous), cursor);
+               });
+  }
+  registerInputs(fn, op, count, aliases);
+  deallocate(fn, op, aliases);
+}
+
+/// Whether a task in the op may join a reduction by way of another task's copy.
+bool mayPassOnCopies(Op op) {
   bool found = false;
   op.walk([&](Op nested) {
     if (const auto call = nested.as<CallOp>())
       found |= classifyLibraryFunction(call.callee().symbol().str()) == LibraryFunction::Unknown;
     found |= nested.as<HostOp>() && nested.as<HostOp>().effects() == Effects::Any;
-    found |= nested != op && InReductionClause(nested);
+    if (nested != op && InReductionClause(nested))
+      for (Op outer = nested.parent(); outer != op.parent(); outer = outer.parent())
+        found |= outer.is<TaskOp>() || outer.is<TaskloopOp>();
   });
   return found;
+}
+
+/// Whether the op's taskgroup has a second one inside it.
+bool hasAliasGroup(FunctionLowering &fn, Op op) {
+  const auto hasKey = [&](Symbol name) {
+    return !fn.module.ir.lookup(name).as<DeclareReductionOp>().key().empty();
+  };
+  const List<Symbol> recipes = op.is<TaskgroupOp>() ? TaskReductionClause(op).taskReductionSyms()
+                                                    : ReductionClause(op).reductionSyms();
+  return (AllocateClause(op) || llvm::any_of(recipes, hasKey)) && mayPassOnCopies(op);
 }
 
 } // namespace
@@ -109,21 +209,31 @@ void beginTaskgroup(FunctionLowering &fn, Op op, llvm::ArrayRef<TaskReduction> t
   if (fn.module.platform.isGpu()) // its tasks run at once, and reduce into the original
     return;
   callRuntimeAt(fn, op, "__kmpc_taskgroup", nullptr);
-  if (targets.empty())
+  llvm::IRBuilder<> &b = fn.b;
+  llvm::SmallVector<Input> inputs;
+  llvm::Value *group = nullptr;
+  if (!targets.empty()) {
+    llvm::Value *list = fn.slot(llvm::ArrayType::get(inputType(b), targets.size()));
+    for (auto [index, target] : llvm::enumerate(targets))
+      store(b, inputs.emplace_back(describe(fn, op, target)), list, b.getInt64(index));
+    group = registerInputs(fn, op, b.getInt64(targets.size()), list);
+  }
+  if (!hasAliasGroup(fn, op))
     return;
-  llvm::SmallVector<llvm::Value *> words;
-  for (const TaskReduction &target : targets)
-    llvm::append_range(words, describe(fn, op, target));
-  llvm::Value *inputs = fn.slot(llvm::ArrayType::get(fn.b.getInt64Ty(), words.size()));
-  for (auto [index, word] : llvm::enumerate(words))
-    fn.b.CreateStore(word, fn.b.CreateConstGEP1_64(fn.b.getInt64Ty(), inputs, index));
-  callRuntime(fn, "__kmpc_taskred_init", fn.b.getPtrTy(),
-              {globalThreadId(fn, op), fn.b.getInt32(targets.size()), inputs});
+  callRuntimeAt(fn, op, "__kmpc_taskgroup", nullptr);
+  if (llvm::none_of(targets, liesElsewhere))
+    return;
+  llvm::Value *threads = b.CreateZExt(teamSize(fn), b.getInt64Ty());
+  fn.emitIf(b.CreateICmpUGT(threads, b.getInt64(1)), // a team of one has no copies
+            [&] { registerAliases(fn, op, targets, inputs, group, threads); });
 }
 
 void endTaskgroup(FunctionLowering &fn, Op op) {
-  if (!fn.module.platform.isGpu())
+  if (fn.module.platform.isGpu())
+    return;
+  if (hasAliasGroup(fn, op))
     callRuntimeAt(fn, op, "__kmpc_end_taskgroup", nullptr);
+  callRuntimeAt(fn, op, "__kmpc_end_taskgroup", nullptr);
 }
 
 llvm::SmallVector<TaskReduction> taskReductions(FunctionLowering &fn, Op op, List<Symbol> recipes,
@@ -153,8 +263,7 @@ void joinTaskReductions(FunctionLowering &fn, Op op, List<Symbol> recipes, List<
       continue;
     }
     llvm::Value *key = keys.empty() ? keyOf(fn, target.recipe, target.original) : keys[index];
-    llvm::Value *copy = callRuntime(fn, "__kmpc_task_reduction_get_th_data", b.getPtrTy(),
-                                    {globalThreadId(fn, op), nullPointer(b), key});
+    llvm::Value *copy = findCopy(fn, op, nullPointer(b), key);
     // In a team of one, the runtime makes no copy and gives the key back.
     llvm::Value *itself = fn.slot(b.getPtrTy());
     b.CreateStore(target.original, itself);
@@ -162,28 +271,6 @@ void joinTaskReductions(FunctionLowering &fn, Op op, List<Symbol> recipes, List<
         b.CreateSelect(b.CreateICmpEQ(copy, key), itself, member(fn, target.recipe, copy, Own));
     fn.bind(argument, b.CreateLoad(b.getPtrTy(), place));
   }
-}
-
-// The runtime knows a copy only by an address in its own block. One that lies elsewhere, or is
-// known by a key, becomes the original of a taskgroup round the body.
-void passOnTaskReductions(FunctionLowering &fn, Op op, Emit body) {
-  bool allocated = false;
-  for (Op outer = op; outer; outer = outer.parent())
-    allocated |= AllocateClause(outer) && (outer.is<TaskgroupOp>() || outer.is<TaskloopOp>());
-  llvm::SmallVector<TaskReduction> copies;
-  const InReductionClause joined(op);
-  const ReductionClause own(op);
-  llvm::append_range(
-      copies, taskReductions(fn, {}, joined.inReductionSyms(), joined.inReductionVarsArguments()));
-  llvm::append_range(copies,
-                     taskReductions(fn, {}, own.reductionSyms(), own.reductionVarsArguments()));
-  llvm::erase_if(
-      copies, [&](const TaskReduction &copy) { return !allocated && copy.recipe.key().empty(); });
-  if (copies.empty() || !mayHaveTaskThatJoins(op))
-    return body();
-  for (TaskReduction &copy : copies) // there is such a group for each task, and few threads join it
-    copy.lazy = true;
-  emitTaskgroup(fn, op, copies, body);
 }
 
 void lowerOp(FunctionLowering &fn, TaskgroupOp op) {
@@ -195,7 +282,11 @@ void lowerOp(FunctionLowering &fn, TaskgroupOp op) {
       taskReductions(fn, op, clause.taskReductionSyms(), clause.taskReductionVars());
   for (auto [target, argument] : llvm::zip(targets, clause.taskReductionVarsArguments()))
     fn.bind(argument, target.original);
-  emitTaskgroup(fn, op, targets, [&] { fn.lowerRegion(op.body()); });
+  beginTaskgroup(fn, op, targets);
+  fn.cleanups.emplace_back([&] { endTaskgroup(fn, op); });
+  fn.lowerRegion(op.body());
+  fn.cleanups.pop_back();
+  endTaskgroup(fn, op);
 }
 
 } // namespace davit

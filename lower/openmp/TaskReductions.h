@@ -14,8 +14,6 @@ struct TaskReduction {
   /// Where the copies come from, if an `allocate` clause says.
   llvm::Value *allocator = nullptr;
   uint64_t align = 0;
-  /// Whether a thread gets its copy only when it first asks for it.
-  bool lazy = false;
 };
 
 /// The variables of one of the op's clauses.
@@ -32,9 +30,5 @@ llvm::Value *keyOf(FunctionLowering &fn, DeclareReductionOp recipe, llvm::Value 
 /// task reads them from the variables.
 void joinTaskReductions(FunctionLowering &fn, Op op, List<Symbol> recipes, List<Value> variables,
                         List<Value> arguments, llvm::ArrayRef<llvm::Value *> keys = {});
-
-/// Emits the body of a task that has joined the reductions of its `in_reduction` and `reduction`
-/// clauses, such that the tasks inside can join by way of its copies.
-void passOnTaskReductions(FunctionLowering &fn, Op op, Emit body);
 
 } // namespace davit

@@ -103,8 +103,7 @@ void emitLoopTask(FunctionLowering &fn, TaskloopOp op, const TaskOptions &option
              DataSharing::LinearStarts starts;
              for (auto [variable, place] : linears)
                starts[variable] = arrived[place];
-             passOnTaskReductions(task, op,
-                                  [&] { emitTaskIterations(task, op, *copies, own, starts); });
+             emitTaskIterations(task, op, *copies, own, starts);
            });
 }
 
@@ -118,7 +117,7 @@ void lowerOp(FunctionLowering &fn, TaskOp op) {
   emitTask(fn, op, options, closureFor(fn, op),
            [&](FunctionLowering &task, llvm::ArrayRef<llvm::Value *> arrived, DataSharing *) {
              joinReductions(task, op, arrived);
-             passOnTaskReductions(task, op, [&] { task.lowerRegion(op.body()); });
+             task.lowerRegion(op.body());
            });
 }
 

@@ -1,11 +1,7 @@
-// libomp's own protocol for cancelling a team can hang: a thread that is slow to read the flag
-// after one barrier takes a later request for its own, and threads that finish never meet the
-// cancelled ones. So a team keeps its own flag, and reads it between two barriers, where nobody can
-// set it.
-
 #include "lower/openmp/Team.h"
 
 #include "lower/openmp/Barrier.h"
+#include "lower/openmp/Cancellation.h"
 #include "lower/openmp/Closure.h"
 #include "lower/openmp/Platform.h"
 
@@ -29,16 +25,6 @@ void leaveIf(FunctionLowering &fn, llvm::Value *condition, Enclosing construct) 
       std::function(fn.cleanups[i - 1])(); // a copy: recipes may push cleanups of their own
     fn.b.CreateBr(construct.cancelled);
   });
-}
-
-llvm::Value *isCancellationEnabled(FunctionLowering &fn) {
-  return fn.b.CreateIsNotNull(callRuntime(fn, "omp_get_cancellation", fn.b.getInt32Ty()));
-}
-
-llvm::Value *isTeamCancelled(FunctionLowering &fn) {
-  llvm::LoadInst *flag = fn.b.CreateLoad(fn.b.getInt64Ty(), fn.team->cancelFlag);
-  flag->setAtomic(llvm::AtomicOrdering::Monotonic);
-  return fn.b.CreateIsNotNull(flag);
 }
 
 /// Whether the address of nothing that the thread owns has been passed on.
@@ -113,15 +99,9 @@ void emitCancellation(FunctionLowering &fn, Op op, CancelKind kind, llvm::Value 
   const Enclosing construct = fn.enclosing.back();
   llvm::Type *i32 = fn.b.getInt32Ty();
   if (kind == CancelKind::Parallel) {
-    if (!fn.team->cancelFlag)
-      return;
-    if (requested) {
-      fn.emitIf(fn.b.CreateAnd(requested, isCancellationEnabled(fn)), [&] {
-        fn.b.CreateStore(fn.b.getInt64(1), fn.team->cancelFlag)
-            ->setAtomic(llvm::AtomicOrdering::Monotonic);
-      });
-    }
-    return leaveIf(fn, isTeamCancelled(fn), construct);
+    if (fn.team->cancellation)
+      leaveIf(fn, isTeamCancelled(fn, requested), construct);
+    return;
   }
   // The IR's kinds have the runtime's numbers.
   const auto ask = [&](llvm::StringRef name) {
@@ -157,27 +137,20 @@ llvm::Value *counterAt(llvm::IRBuilderBase &b, llvm::Value *first, llvm::Value *
 }
 
 void Team::emitBody() {
-  if (fn.module.facts(op).of(op).cancelsTeam) {
-    cancelFlag = sharedCounters(1);
-    abandoned = {op, fn.block("abandoned"), fn.cleanups.size()};
-  }
+  const auto body = [&] { emitCancellable(fn, op, [&] { fn.lowerRegion(op.body()); }); };
   fn.team = this;
-  emitCancellable(fn, op, [&] { fn.lowerRegion(op.body()); });
+  if (fn.module.facts(op).of(op).cancelsTeam)
+    emitCancellableTeam(fn, body);
+  else
+    body();
   fn.team = nullptr;
-  if (cancelFlag) { // pairs with the two barriers at which the others may be waiting
-    callBarrier(fn, op, Purpose::ImplicitBarrier);
-    callBarrier(fn, op, Purpose::ImplicitBarrier);
-    fn.continueIn(abandoned.cancelled);
-  }
 }
 
 void emitBarrier(FunctionLowering &fn, Op op, Purpose purpose) {
-  callBarrier(fn, op, purpose);
-  if (!fn.team || !fn.team->cancelFlag)
-    return;
-  llvm::Value *cancelled = isTeamCancelled(fn);
-  callBarrier(fn, op, purpose);
-  leaveIf(fn, cancelled, fn.team->abandoned);
+  if (fn.team && fn.team->cancellation)
+    leaveIf(fn, meetTeam(fn, callerAt(fn, op, purpose)), fn.enclosing.front());
+  else
+    callBarrier(fn, op, purpose);
 }
 
 void emitClosingBarrier(FunctionLowering &fn, Op op, Purpose purpose, bool cancelled) {
@@ -194,7 +167,7 @@ void emitClosingBarrier(FunctionLowering &fn, Op op, Purpose purpose, bool cance
 }
 
 void emitAllOrNone(FunctionLowering &fn, Op loop) {
-  if (fn.team && fn.team->cancelFlag)
+  if (fn.team && fn.team->cancellation)
     fn.emitIf(isCancellationEnabled(fn), [&] { emitBarrier(fn, loop); });
 }
 
@@ -206,7 +179,7 @@ void emitBroadcast(
                           llvm::FunctionType::get(fn.b.getVoidTy(), {pointer, pointer}, false), op);
   copy(helper, helper.function->getArg(0), helper.function->getArg(1));
   helper.finish();
-  if (fn.team && fn.team->cancelFlag) // the runtime's own barriers need every thread
+  if (fn.team && fn.team->cancellation) // the runtime's own barriers need every thread
     emitBarrier(fn, op);
   prepareBarrier(fn, callerAt(fn, op));
   // Only `copy` reads the record, so the runtime has no use for its size.

@@ -23,10 +23,8 @@ public:
   const ParallelOp op;
   /// Whether the body makes no tasks, starts no other team and calls nothing that might.
   const bool isSelfContained;
-  /// Null unless the body can cancel the team: whether a thread has done so.
-  llvm::Value *cancelFlag = nullptr;
-  /// Where a team goes that has agreed at a barrier that it is cancelled.
-  Enclosing abandoned;
+  /// Null unless the body can cancel the team: the counters through which it does.
+  llvm::Value *cancellation = nullptr;
 
 private:
   FunctionLowering &fn;

@@ -1,74 +1,50 @@
 // Lowers `omp.teams` for libomp.
 
-#include "analysis/DeviceLibrary.h"
 #include "lower/openmp/Closure.h"
-#include "lower/openmp/DataSharing.h"
-#include "lower/openmp/Runtime.h"
+#include "lower/openmp/Helpers.h"
+#include "lower/openmp/Orphans.h"
+#include "lower/openmp/TaskLaunch.h"
+#include "lower/scalar/Values.h"
 
 #include <llvm/ADT/SetVector.h>
 
 namespace davit {
 namespace {
 
-bool bindsToTeamOfThreads(Op op) {
-  if (const auto call = op.as<CallOp>()) {
-    const Symbol name = call.callee().symbol();
-    if (!name || name.str() == "omp_get_num_threads")
-      return true;
-    // What another file defines may hold any construct.
-    return op.module().lookup(name).region(0).empty() &&
-           classifyLibraryFunction(name.str()) == LibraryFunction::Unknown;
-  }
-  if (const auto loop = op.as<LoopOp>())
-    return loop.bind() == Binding::Parallel;
-  static constexpr OpCode indifferent[] = {
-      ParallelOp::opCode,     DistributeOp::opCode,   SimdOp::opCode,       CriticalOp::opCode,
-      FlushOp::opCode,        ErrorOp::opCode,        AtomicReadOp::opCode, AtomicWriteOp::opCode,
-      AtomicUpdateOp::opCode, AtomicCompareOp::opCode};
-  return op.has(Trait::Construct) && !llvm::is_contained(indifferent, op.code());
-}
-
-/// Outside its parallel regions a team has one thread, but libomp counts there all that wait for
-/// the next region: a loop loses their shares, a barrier hangs and a task crashes. Whether the
-/// league's code, or a function that it calls, may run into that.
-bool countsThreadsAtTeamLevel(TeamsOp teams) {
+/// Whether the league's code, or a function that it is seen to call, binds to the team outside its
+/// parallel regions. libomp miscounts a team of several threads there (see Orphans.cpp).
+bool bindsAtTeamLevel(TeamsOp teams) {
   llvm::SmallSetVector<Op, 8> owners;
   owners.insert(teams);
   for (size_t i = 0; i < owners.size(); ++i)
     for (unsigned region = 0; region < owners[i].regionCount(); ++region)
       for (const Block block : owners[i].region(region).reachableBlocks())
         for (const Op op : block.ops()) {
-          if (bindsToTeamOfThreads(op))
+          if (bindsToTeam(op))
             return true;
-          const Op next =
-              op.is<CallOp>() ? op.module().lookup(op.as<CallOp>().callee().symbol()) : op;
-          if (next && next.regionCount() != 0 && !next.is<ParallelOp>())
+          const Symbol callee = op.as<CallOp>().callee().symbol();
+          const Op next = callee ? op.module().lookup(callee) : op;
+          if (next.regionCount() != 0 && !next.has(Trait::Outlined))
             owners.insert(next);
         }
   return false;
 }
 
-/// Tells the runtime the size of the league to come. Zero leaves a number to the runtime.
-void pushLeagueSize(FunctionLowering &fn, TeamsOp op) {
+/// The bounds of a league's teams, and the limit of their threads. Zero leaves one to the runtime.
+struct LeagueSize {
+  llvm::Value *fewest, *most, *threads;
+};
+
+LeagueSize takeLeagueSize(FunctionLowering &fn, TeamsOp op) {
   const auto teams = fn.take<NumTeamsClause>(op);
   const auto limit = fn.take<ThreadLimitClause>(op);
-  const auto condition = fn.take<IfClause>(op);
   const Value outerLimit = op.parent().as<TargetOp>().threadLimit();
-  const bool oneThread = countsThreadsAtTeamLevel(op);
-  if (!teams && !limit && !condition && !outerLimit && !oneThread)
-    return;
   const auto given = [&](Value operand, llvm::Value *otherwise) {
     return operand ? fn.integer(operand, fn.b.getInt32Ty()) : otherwise;
   };
   llvm::Value *most = given(teams.numTeams(), fn.b.getInt32(0));
   llvm::Value *fewest = given(teams.numTeamsLower(), most);
-  if (oneThread && !teams) { // more teams make up for the threads
-    llvm::Value *set = callRuntime(fn, "omp_get_max_teams", fn.b.getInt32Ty());
-    most = fn.b.CreateSelect(fn.b.CreateIsNotNull(set), set,
-                             callRuntime(fn, "omp_get_max_threads", fn.b.getInt32Ty()));
-    fewest = fn.b.getInt32(1);
-  }
-  if (condition) {
+  if (const auto condition = fn.take<IfClause>(op)) {
     most = fn.b.CreateSelect(fn.value(condition.ifExpr()), most, fn.b.getInt32(1));
     fewest = fn.b.CreateSelect(fn.value(condition.ifExpr()), fewest, fn.b.getInt32(1));
   }
@@ -76,8 +52,45 @@ void pushLeagueSize(FunctionLowering &fn, TeamsOp op) {
   if (limit && outerLimit)
     threads =
         fn.b.CreateBinaryIntrinsic(llvm::Intrinsic::smin, threads, given(outerLimit, nullptr));
-  callRuntimeAt(fn, op, "__kmpc_push_num_teams_51", nullptr,
-                {fewest, most, oneThread ? fn.b.getInt32(1) : threads});
+  return {fewest, most, threads};
+}
+
+llvm::FunctionType *teamType(llvm::IRBuilderBase &b) {
+  return llvm::FunctionType::get(b.getVoidTy(), {b.getPtrTy(), b.getPtrTy(), b.getPtrTy()}, false);
+}
+
+/// A league of one needs no team of libomp's, which would cut its threads down to `OMP_NUM_THREADS`
+/// and to the cores. But only such a team limits the threads of nested regions taken together.
+llvm::Value *emitLeague(FunctionLowering &fn, llvm::Argument *given) {
+  llvm::IRBuilder<> &b = fn.b;
+  const Caller caller{&given[0], &given[1]};
+  const LeagueSize size{&given[2], &given[3], &given[4]};
+  llvm::Value *needsTrueCount = &given[5], *team = &given[6], *record = &given[7];
+  const auto ask = [&](llvm::StringRef name) { return callRuntime(fn, name, b.getInt32Ty()); };
+  const auto orElse = [&](llvm::Value *number, llvm::StringRef setting) {
+    return b.CreateSelect(b.CreateIsNull(number), ask(setting), number);
+  };
+  const auto runInPlace = [&] {
+    emitInOwnTask(fn, caller, [&] {
+      callRuntimeAt(fn, caller, "__kmpc_set_thread_limit", nullptr,
+                    {orElse(size.threads, "omp_get_teams_thread_limit")});
+      b.CreateCall(teamType(b), team, {nullPointer(b), nullPointer(b), record});
+    });
+  };
+  const auto fork = [&] {
+    // An orphan notices a miscounted team only outside all parallel regions.
+    llvm::Value *oneEach = b.CreateOr(needsTrueCount, b.CreateIsNotNull(nestingLevel(fn)));
+    callRuntimeAt(fn, caller, "__kmpc_push_num_teams_51", nullptr,
+                  {size.fewest, size.most, b.CreateSelect(oneEach, b.getInt32(1), size.threads)});
+    auto *type =
+        llvm::FunctionType::get(b.getVoidTy(), {b.getPtrTy(), b.getInt32Ty(), b.getPtrTy()}, true);
+    b.CreateCall(fn.module.output.getOrInsertFunction("__kmpc_fork_teams", type),
+                 {caller.location, b.getInt32(1), team, record});
+  };
+  llvm::Value *isOneTeam = b.CreateICmpULE(orElse(size.most, "omp_get_max_teams"), b.getInt32(1));
+  llvm::Value *isFlat = b.CreateICmpSLE(ask("omp_get_max_active_levels"), b.getInt32(1));
+  fn.emitIf(b.CreateAnd(isOneTeam, isFlat), runInPlace, fork);
+  return nullptr;
 }
 
 void copyScalars(FunctionLowering &outer, FunctionLowering &team, const Closure &closure) {
@@ -100,22 +113,22 @@ void Platform::teams(FunctionLowering &fn, TeamsOp op) {
   llvm::Value *record = fn.slot(closure.recordType(), "captures");
   closure.store(record);
 
-  llvm::Type *pointer = fn.b.getPtrTy(), *nothing = fn.b.getVoidTy();
-  FunctionLowering inner(fn, "teams",
-                         llvm::FunctionType::get(nothing, {pointer, pointer, pointer}, false), op);
+  FunctionLowering inner(fn, "teams", teamType(fn.b), op);
   closure.load(inner, inner.function->getArg(2));
   copyScalars(fn, inner, closure);
   DataSharing sharing(inner, op, Level::League);
   sharing.enter();
-  inner.lowerRegion(op.body());
+  emitTeamOfLeague(inner, op, [&] { inner.lowerRegion(op.body()); });
   sharing.leave();
   inner.finish();
   keepObjectsApart(inner);
 
-  pushLeagueSize(fn, op);
-  auto *fork = llvm::FunctionType::get(nothing, {pointer, fn.b.getInt32Ty(), pointer}, true);
-  fn.b.CreateCall(fn.module.output.getOrInsertFunction("__kmpc_fork_teams", fork),
-                  {sourceLocation(fn, op), fn.b.getInt32(1), inner.function, record});
+  const Caller caller = callerAt(fn, op);
+  const LeagueSize size = takeLeagueSize(fn, op);
+  callHelper(fn, "run_league", nullptr,
+             {caller.location, caller.thread, size.fewest, size.most, size.threads,
+              fn.b.getInt1(bindsAtTeamLevel(op)), inner.function, record},
+             emitLeague);
 }
 
 void lowerOp(FunctionLowering &fn, TeamsOp op) { fn.module.platform.teams(fn, op); }

@@ -1,11 +1,69 @@
+// libomp keeps the copies. Until the process ends it remembers a variable by its address, and
+// writes to a cache that the code must provide. A JIT may remove a module and load another in its
+// place, so the cache is on the heap, and for a JIT's variable libomp is shown a twin on the heap
+// too. Any other variable goes by its own address, by which the code of other compilers knows it.
+
 #include "lower/openmp/Threadprivate.h"
 
+#include "lower/openmp/Helpers.h"
+#include "lower/openmp/Platform.h"
 #include "lower/openmp/Recipes.h"
-#include "lower/openmp/Runtime.h"
+#include "lower/scalar/Values.h"
 
 namespace davit {
+namespace {
 
-llvm::Value *threadprivateAddress(FunctionLowering &fn, Op op, Value variable) {
+// LLVM takes more than linear time over a function that copies very many variables.
+constexpr size_t copyinsPerFunction = 32;
+
+/// The record on the heap: libomp's cache and the address that it knows. The twin follows.
+llvm::StructType *recordType(llvm::IRBuilderBase &b) {
+  return llvm::StructType::get(b.getPtrTy(), b.getPtrTy());
+}
+
+/// Leaves the variable's record in `cell`, unless another thread has been faster.
+void makeRecord(FunctionLowering &fn, llvm::Value *original, llvm::Value *size, llvm::Value *cell,
+                llvm::Value *mayHaveTwin) {
+  llvm::IRBuilder<> &b = fn.b;
+  llvm::Value *loadedFile = fn.slot(llvm::ArrayType::get(b.getPtrTy(), 4)); // a `Dl_info`
+  llvm::Value *hasTwin = b.CreateAnd(
+      mayHaveTwin,
+      b.CreateIsNull(callRuntime(fn, "dladdr", b.getInt32Ty(), {original, loadedFile})));
+  llvm::Value *header = b.getInt64(fn.module.sizeOf(recordType(b)));
+  llvm::Value *twinSize = b.CreateSelect(hasTwin, size, b.getInt64(0));
+  llvm::Value *record = callRuntime(fn, "malloc", b.getPtrTy(), {b.CreateAdd(header, twinSize)});
+  llvm::Value *twin = b.CreatePtrAdd(record, header);
+  b.CreateMemCpy(twin, {}, original, {}, twinSize);
+  b.CreateStore(nullPointer(b), record);
+  b.CreateStore(b.CreateSelect(hasTwin, twin, original),
+                b.CreateStructGEP(recordType(b), record, 1));
+  llvm::Value *exchanged =
+      b.CreateAtomicCmpXchg(cell, nullPointer(b), record, {}, llvm::AtomicOrdering::AcquireRelease,
+                            llvm::AtomicOrdering::Acquire);
+  fn.emitIf(b.CreateNot(b.CreateExtractValue(exchanged, 1)),
+            [&] { callRuntime(fn, "free", nullptr, {record}); });
+}
+
+llvm::Value *emitLookup(FunctionLowering &fn, llvm::Argument *given) {
+  llvm::IRBuilder<> &b = fn.b;
+  llvm::Value *original = &given[2], *size = &given[3], *definersCell = &given[4];
+  llvm::Value *definerHasCell = b.CreateIsNotNull(definersCell);
+  llvm::Value *cell = b.CreateSelect(definerHasCell, definersCell, &given[5]);
+  const auto loadRecord = [&] {
+    llvm::LoadInst *record = b.CreateLoad(b.getPtrTy(), cell);
+    record->setAtomic(llvm::AtomicOrdering::Acquire);
+    return record;
+  };
+  fn.emitIf(b.CreateIsNull(loadRecord()),
+            [&] { makeRecord(fn, original, size, cell, definerHasCell); });
+  llvm::Value *record = loadRecord();
+  llvm::Value *known = b.CreateLoad(b.getPtrTy(), b.CreateStructGEP(recordType(b), record, 1));
+  llvm::Value *copy = callRuntimeAt(fn, {&given[0], &given[1]}, "__kmpc_threadprivate_cached",
+                                    b.getPtrTy(), {known, size, record});
+  return b.CreateSelect(b.CreateICmpEQ(copy, known), original, copy); // the initial thread's
+}
+
+llvm::Value *addressOf(FunctionLowering &fn, Op op, Value variable) {
   const auto global = fn.module.ir.lookup(variable.symbol()).as<GlobalOp>();
   if (!global) {
     fn.error(op, "a threadprivate variable must be a global");
@@ -13,28 +71,86 @@ llvm::Value *threadprivateAddress(FunctionLowering &fn, Op op, Value variable) {
   }
   if (global.threadLocal())
     return fn.value(variable);
-
-  // The runtime's table of copies is found through a cache, which must be one for each variable.
-  const std::string name = ("__davit_threadprivate_" + global.name().str()).str();
-  llvm::GlobalVariable *cache = fn.module.commonGlobal(fn.b.getPtrTy(), name);
-  if (fn.module.symbol(global.name())->hasLocalLinkage())
-    cache->setLinkage(llvm::GlobalValue::InternalLinkage);
-  const uint64_t size = fn.module.sizeOf(fn.type(global.type()));
-  return callRuntimeAt(fn, op, "__kmpc_threadprivate_cached", fn.b.getPtrTy(),
-                       {fn.value(variable), fn.b.getInt64(size), cache});
+  llvm::GlobalValue *original = fn.module.symbol(global.name());
+  const bool isDefinedHere = fn.module.isDevice || global.value() || !global.region(0).empty() ||
+                             !original->isDeclaration();
+  return threadprivateAddress(fn, callerAt(fn, op),
+                              {original, fn.module.sizeOf(fn.type(global.type())), isDefinedHere});
 }
 
-void emitCopyin(FunctionLowering &fn, ParallelOp op, llvm::ArrayRef<llvm::Value *> primaries) {
-  const auto clause = fn.take<CopyinClause>(op);
-  for (size_t i = 0; i < primaries.size(); ++i) {
-    llvm::Value *own = threadprivateAddress(fn, op, clause.copyinVars()[i]);
-    fn.emitIf(fn.b.CreateICmpNE(own, primaries[i]),
-              [&] { assign(fn, fn.module.ir.lookup(clause.copyinSyms()[i]), primaries[i], own); });
+/// Calls `emit` for each variable of `copyin`, with its index and its place in `list`. The code
+/// goes into functions of a few variables each.
+void forEachCopyin(FunctionLowering &fn, ParallelOp op, llvm::Value *list,
+                   llvm::function_ref<void(FunctionLowering &, size_t, llvm::Value *)> emit) {
+  const size_t count = op.copyinVars().size();
+  auto *type =
+      llvm::FunctionType::get(fn.b.getVoidTy(), {fn.b.getInt32Ty(), fn.b.getPtrTy()}, false);
+  for (size_t first = 0; first < count; first += copyinsPerFunction) {
+    FunctionLowering part(fn, "copyin", type, op);
+    if (count > copyinsPerFunction)
+      part.function->addFnAttr(llvm::Attribute::NoInline);
+    part.threadId = part.function->getArg(0);
+    for (size_t i = first; i < std::min(count, first + copyinsPerFunction); ++i)
+      emit(part, i, part.b.CreateConstGEP1_64(part.b.getPtrTy(), part.function->getArg(1), i));
+    part.finish();
+    fn.b.CreateCall(part.function, {globalThreadId(fn, op), list});
   }
 }
 
+} // namespace
+
+// All modules must come to one record. So its cell is defined with the variable, and the others
+// refer to it weakly. If the variable is another compiler's, they share a spare cell.
+llvm::Value *threadprivateAddress(FunctionLowering &fn, Caller caller,
+                                  const Threadprivate &variable) {
+  ModuleLowering &module = fn.module;
+  llvm::PointerType *pointer = fn.b.getPtrTy();
+  const llvm::StringRef name = variable.original->getName();
+  const std::string cellName = ("__davit_threadprivate." + name).str();
+  llvm::GlobalVariable *cell = module.output.getNamedGlobal(cellName);
+  llvm::Value *spare = nullPointer(fn.b);
+  if (!cell && variable.isDefinedHere)
+    cell = module.commonGlobal(pointer, cellName);
+  else if (!cell)
+    cell = new llvm::GlobalVariable(module.output, pointer, /*isConstant=*/false,
+                                    llvm::GlobalValue::ExternalWeakLinkage, nullptr, cellName);
+  if (cell->isDeclaration())
+    spare = module.commonGlobal(pointer, "__davit_threadprivate_spare." + name);
+  else if (variable.original->hasLocalLinkage())
+    cell->setLinkage(llvm::GlobalValue::InternalLinkage);
+  return callHelper(fn, "threadprivate", pointer,
+                    {caller.location, caller.thread, variable.original,
+                     fn.b.getInt64(variable.size), cell, spare},
+                    emitLookup);
+}
+
+llvm::Value *listCopyinSources(FunctionLowering &fn, ParallelOp op) {
+  llvm::Value *list =
+      fn.slot(llvm::ArrayType::get(fn.b.getPtrTy(), op.copyinVars().size()), "copyin");
+  forEachCopyin(fn, op, list, [&](FunctionLowering &part, size_t index, llvm::Value *place) {
+    part.b.CreateStore(addressOf(part, op, op.copyinVars()[index]), place);
+  });
+  return list;
+}
+
+void emitCopyin(FunctionLowering &fn, ParallelOp op, llvm::Value *sources) {
+  const auto clause = fn.take<CopyinClause>(op);
+  fn.emitIf(fn.b.CreateIsNotNull(fn.module.platform.worker(fn, Level::Team).number), [&] {
+    forEachCopyin(fn, op, sources, [&](FunctionLowering &part, size_t index, llvm::Value *place) {
+      llvm::Value *own = addressOf(part, op, clause.copyinVars()[index]);
+      assign(part, fn.module.ir.lookup(clause.copyinSyms()[index]),
+             part.b.CreateLoad(part.b.getPtrTy(), place), own);
+    });
+  });
+}
+
 void lowerOp(FunctionLowering &fn, ThreadprivateOp op) {
-  fn.bind(op.result(), threadprivateAddress(fn, op, op.variable()));
+  // The op can stand only inside a taskloop's loop, but each task need ask only once.
+  const llvm::IRBuilderBase::InsertPointGuard comeBack(fn.b);
+  if (op.parent().is<LoopNestOp>() && !fn.enclosing.empty() &&
+      fn.enclosing.back().op.is<TaskloopOp>())
+    fn.b.SetInsertPoint(fn.entry()->getTerminator());
+  fn.bind(op.result(), addressOf(fn, op, op.variable()));
 }
 
 } // namespace davit

@@ -2,14 +2,23 @@
 
 #pragma once
 
-#include "lower/FunctionLowering.h"
+#include "lower/openmp/Runtime.h"
 
 namespace davit {
 
-/// The address of this thread's copy of the global that `variable` names.
-llvm::Value *threadprivateAddress(FunctionLowering &fn, Op op, Value variable);
+struct Threadprivate {
+  llvm::GlobalValue *original;
+  uint64_t size;
+  bool isDefinedHere;
+};
 
-/// Assigns the primary thread's copies, at `primaries`, to this thread's. A barrier must follow.
-void emitCopyin(FunctionLowering &fn, ParallelOp op, llvm::ArrayRef<llvm::Value *> primaries);
+/// The address of this thread's copy.
+llvm::Value *threadprivateAddress(FunctionLowering &fn, Caller caller,
+                                  const Threadprivate &variable);
+
+/// For a region with `copyin`, a list of the addresses of this thread's copies.
+llvm::Value *listCopyinSources(FunctionLowering &fn, ParallelOp op);
+/// Assigns the copies in the primary thread's list to this thread's. A barrier must follow.
+void emitCopyin(FunctionLowering &fn, ParallelOp op, llvm::Value *sources);
 
 } // namespace davit

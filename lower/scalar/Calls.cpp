@@ -1,6 +1,7 @@
 // Lowers calls of functions and of LLVM's intrinsics.
 
 #include "ir/TypeRules.h"
+#include "lower/openmp/Routines.h"
 #include "lower/scalar/Flags.h"
 
 #include <llvm/IR/Intrinsics.h>
@@ -52,7 +53,7 @@ void lowerOp(FunctionLowering &fn, CallOp op) {
       llvm::CallInst::TCK_None, llvm::CallInst::TCK_Tail, llvm::CallInst::TCK_MustTail,
       llvm::CallInst::TCK_NoTail};
   fn.take<SignatureClause>(op);
-  llvm::Value *callee = fn.value(op.callee());
+  llvm::Value *callee = programRoutine(fn.module, fn.value(op.callee()));
   llvm::CallInst *call = fn.b.CreateCall(fn.module.functionType(calleeSignature(op)), callee,
                                          fn.values(op.arguments()));
   if (const auto convention = fn.take<CallingConventionClause>(op))

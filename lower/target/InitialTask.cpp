@@ -22,20 +22,34 @@ llvm::FunctionType *routineType(FunctionLowering &fn) {
 llvm::Function *emitTaskRunner(FunctionLowering &outer, Op op) {
   FunctionLowering fn(outer, "initial_task", routineType(outer), op);
   llvm::Value *record = fn.function->getArg(0);
-  emitUndeferred(fn, callerAt(fn, op), [&] {
-    callRuntimeAt(fn, op, "__kmpc_taskgroup", nullptr);
+  emitInOwnTask(fn, callerAt(fn, op), [&] {
     fn.b.CreateCall(routineType(fn), fn.b.CreateLoad(fn.b.getPtrTy(), record), record);
-    callRuntimeAt(fn, op, "__kmpc_end_taskgroup", nullptr);
   });
   fn.finish(nullPointer(fn.b));
   return fn.function;
 }
 
+/// Gives a new thread the stack that `OMP_STACKSIZE` asks for, if that is more than it would get.
+void initializeAttributes(FunctionLowering &fn, llvm::Value *attributes) {
+  llvm::IRBuilder<> &b = fn.b;
+  llvm::Value *usual = fn.slot(b.getInt64Ty());
+  callRuntime(fn, "pthread_attr_init", b.getInt32Ty(), {attributes});
+  callRuntime(fn, "pthread_attr_getstacksize", b.getInt32Ty(), {attributes, usual});
+  llvm::Value *size =
+      b.CreateBinaryIntrinsic(llvm::Intrinsic::umax, b.CreateLoad(b.getInt64Ty(), usual),
+                              callRuntime(fn, "kmp_get_stacksize_s", b.getInt64Ty()));
+  callRuntime(fn, "pthread_attr_setstacksize", b.getInt32Ty(), {attributes, size});
+}
+
 void runOnNewThread(FunctionLowering &fn, llvm::Function *runTask, llvm::Value *record) {
   llvm::IRBuilder<> &b = fn.b;
   llvm::Value *thread = fn.slot(b.getInt64Ty(), "thread");
-  llvm::Value *status = callRuntime(fn, "pthread_create", b.getInt32Ty(),
-                                    {thread, nullPointer(fn.b), runTask, record});
+  constexpr uint64_t attributeWords = 8; // the largest `pthread_attr_t` of a 64-bit system
+  llvm::Value *attributes = fn.slot(llvm::ArrayType::get(b.getInt64Ty(), attributeWords));
+  initializeAttributes(fn, attributes);
+  llvm::Value *status =
+      callRuntime(fn, "pthread_create", b.getInt32Ty(), {thread, attributes, runTask, record});
+  callRuntime(fn, "pthread_attr_destroy", b.getInt32Ty(), {attributes});
   const auto join = [&] {
     callRuntime(fn, "pthread_join", b.getInt32Ty(),
                 {b.CreateLoad(b.getInt64Ty(), thread), nullPointer(fn.b)});
@@ -60,15 +74,17 @@ llvm::Function *starter(FunctionLowering &outer, Op op) {
   fn.function->addFnAttr(llvm::Attribute::NoInline);
 
   llvm::Value *record = fn.function->getArg(0);
-  llvm::Value *level = callRuntime(fn, "omp_get_level", fn.b.getInt32Ty());
+  llvm::Value *isInRegion = fn.b.CreateIsNotNull(nestingLevel(fn));
   llvm::Value *teams = callRuntime(fn, "omp_get_num_teams", fn.b.getInt32Ty());
+  llvm::Value *isInLeague =
+      fn.b.CreateICmpSGT(fn.b.CreateMul(teams, teamSize(fn)), fn.b.getInt32(1));
   const auto leaveTeam = [&] {
     if (usesHelperThreads(fn.module))
       runInTeamOfOne(fn, op, runTask, record);
     else
       runOnNewThread(fn, runTask, record);
   };
-  fn.emitIf(fn.b.CreateICmpSGT(fn.b.CreateAdd(level, teams), fn.b.getInt32(1)), leaveTeam,
+  fn.emitIf(fn.b.CreateOr(isInRegion, isInLeague), leaveTeam,
             [&] { fn.b.CreateCall(runTask, record); });
   fn.finish(nullPointer(fn.b));
   return fn.function;

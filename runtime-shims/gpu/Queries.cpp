@@ -23,6 +23,10 @@ extern "C" {
 
 [[gnu::visibility("protected")]] DeviceEnvironment __omp_rtl_device_environment;
 
+// What the host's code asks, which a kernel may have a copy of.
+int32_t __kmpc_bound_thread_num(const Location *) { return static_cast<int32_t>(threadNumber()); }
+int32_t __kmpc_bound_num_threads(const Location *) { return static_cast<int32_t>(threadCount()); }
+
 #define DAVIT_QUERY(name, value)                                                                   \
   int32_t name() { return static_cast<int32_t>(value); }                                           \
   int32_t name##_() { return name(); }

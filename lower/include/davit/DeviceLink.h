@@ -38,8 +38,9 @@ Diagnostics linkDeviceCode(llvm::ArrayRef<llvm::MemoryBufferRef> inputs, std::st
                            const DeviceLinkOptions &options = {});
 
 /// Links the device code of one module and adds the image to that module, which suits a JIT. The
-/// module's constructors register the image, and an `atexit` handler unregisters it. After an
-/// error the module is unchanged.
+/// module's constructors start libomptarget if it is loaded, even without device code. They
+/// register the image, and an `atexit` handler unregisters it. After an error the module is
+/// unchanged.
 Diagnostics linkDeviceCode(llvm::Module &host, const DeviceLinkOptions &options = {});
 
 } // namespace davit

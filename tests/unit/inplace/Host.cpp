@@ -11,7 +11,6 @@
 #include <llvm/Support/TargetSelect.h>
 
 // NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming)
-extern "C" void __tgt_rtl_init();
 
 namespace test {
 namespace {
@@ -179,7 +178,6 @@ std::string show(llvm::ArrayRef<int64_t> cells) {
 
 std::unique_ptr<llvm::orc::LLJIT> createJit() {
   static const bool failed = [] {
-    __tgt_rtl_init();
     return llvm::InitializeNativeTarget() || llvm::InitializeNativeTargetAsmPrinter();
   }();
   REQUIRE_FALSE(failed);

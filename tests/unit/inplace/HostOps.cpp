@@ -251,18 +251,30 @@ TEST_CASE("a callback lowers constructs in its turn") {
   }
 }
 
+TEST_CASE("a callback may lower a barrier in a team that can be cancelled") {
+  Host host;
+  host.lower([&](Ops &o) {
+    o.parallel(4, [&] {
+      CancelOperands cancel;
+      cancel.kind = CancelKind::Parallel;
+      cancel.ifExpr = o.isThread(4);
+      o.add(0);
+      o.f.createCancel(cancel);
+      o.code({o.cells}, [](IRBuilder &b, Operands v) {
+        CHECK_EQ(lowerAt(b, v[0], [](Ops &in) { in.f.createBarrier(); }), "");
+      });
+      o.add(o.cell(1), o.load(o.cells));
+    });
+  });
+  CHECK_EQ(host.run(), "4 16");
+}
+
 TEST_CASE("what a callback cannot lower in its turn fails the outer lowering too") {
   Host host;
   const auto barrier = [](IRBuilder &b, Operands v) {
     lowerAt(b, v[0], [](Ops &in) { in.f.createBarrier(); });
     return nullptr;
   };
-  host.refuse("in a parallel region that can be cancelled", [&](Ops &o) {
-    o.parallel(4, [&] {
-      o.f.createCancel(CancelKind::Parallel);
-      o.compute({}, {o.cells}, barrier);
-    });
-  });
   host.refuse("a callback that lowers constructs has side effects",
               [&](Ops &o) { o.compute({}, {o.cells}, barrier, Effects::Read); });
   host.refuse("the host's value belongs to another function",

@@ -56,15 +56,24 @@ TEST_CASE("modules come and go beside one that stays") {
   }
 }
 
-TEST_CASE("thread-local threadprivate copies do not outlive their module") {
-  for (int64_t start = 1; start <= 3; ++start) {
-    Host host;
-    llvm::GlobalVariable *own = host.global("own", start, llvm::GlobalValue::InternalLinkage);
-    own->setThreadLocal(true);
-    host.lower([&](Ops &o) {
-      o.parallel(4, [&] { o.add(o.cells, o.load(o.f.createThreadprivate(o.f.use(own)))); });
-    });
-    CHECK_EQ(host.run(), show({4 * start}));
+TEST_CASE("threadprivate copies do not pass to a module that is loaded at the same address") {
+  for (const bool isThreadLocal : {false, true}) {
+    for (int64_t start = 1; start <= 6; ++start) {
+      Host host;
+      llvm::GlobalVariable *own = host.global("own", start,
+                                              start % 2 ? llvm::GlobalValue::InternalLinkage
+                                                        : llvm::GlobalValue::ExternalLinkage);
+      own->setThreadLocal(isThreadLocal);
+      host.lower([&](Ops &o) {
+        o.parallel(4, [&] {
+          const Value copy = o.f.createThreadprivate(o.f.use(own));
+          o.add(o.cells, o.load(copy));
+          o.add(copy, o.f.i64(100));
+        });
+        o.add(o.cell(1), o.load(o.f.use(own))); // the initial thread's copy is the original
+      });
+      CHECK_EQ(host.run(), show({4 * start, start + 100}));
+    }
   }
 }
 

@@ -10,8 +10,6 @@
 
 #include <fstream>
 
-extern "C" void __tgt_rtl_init();
-
 namespace {
 
 const llvm::ExitOnError orExit("error: ");
@@ -31,7 +29,6 @@ void optimize(llvm::Module &module) {
 }
 
 void run(llvm::orc::LLJIT &jit, llvm::orc::ThreadSafeModule module) {
-  __tgt_rtl_init(); // libomptarget must be started, also for a program without kernels
   orExit(jit.addIRModule(std::move(module)));
   orExit(jit.initialize(jit.getMainJITDylib())); // registers the device's image
   orExit(jit.lookup("run")).toPtr<void()>()();
