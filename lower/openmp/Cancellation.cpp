@@ -111,15 +111,18 @@ void emitCancellableTeam(FunctionLowering &fn, Emit body) {
 }
 
 llvm::Value *isTeamCancelled(FunctionLowering &fn, llvm::Value *requested) {
-  if (!requested)
-    return fn.b.CreateIsNotNull(load(fn.b, fn.team->cancellation, Request));
-  return callHelper(fn, "cancel_team", fn.b.getInt1Ty(), {fn.team->cancellation, requested},
-                    [](FunctionLowering &in, llvm::Argument *given) {
-                      llvm::Value *state = &given[0];
-                      in.emitIf(in.b.CreateAnd(&given[1], isCancellationEnabled(in)),
-                                [&] { store(in.b, in.b.getInt64(Cancelled), state, Request); });
-                      return in.b.CreateIsNotNull(load(in.b, state, Request));
-                    });
+  llvm::Value *state = fn.team->cancellation;
+  // The helper tests the condition: LLVM compares all the branches on one value with each other.
+  const auto request = [](FunctionLowering &in, llvm::Argument *given) {
+    in.emitIf(&given[1], [&] {
+      in.emitIf(isCancellationEnabled(in),
+                [&] { store(in.b, in.b.getInt64(Cancelled), &given[0], Request); });
+    });
+    return nullptr;
+  };
+  if (requested)
+    callHelper(fn, "cancel_team", nullptr, {state, requested}, request);
+  return fn.b.CreateIsNotNull(load(fn.b, state, Request));
 }
 
 llvm::Value *meetTeam(FunctionLowering &fn, Caller caller) {

@@ -127,16 +127,23 @@ llvm::StructType *Closure::recordType() const {
 void Closure::store(llvm::Value *record) const {
   llvm::StructType *type = recordType();
   for (auto [place, value] : llvm::enumerate(passed))
-    outer.b.CreateStore(value, outer.b.CreateStructGEP(type, record, place));
+    outer.b.CreateStore(value, memberAddress(outer, type, record, place));
 }
 
 llvm::SmallVector<llvm::Value *> Closure::load(FunctionLowering &inner, llvm::Value *record) const {
   llvm::StructType *type = recordType();
   llvm::SmallVector<llvm::Value *> arrived;
   for (auto [place, member] : llvm::enumerate(type->elements()))
-    arrived.push_back(inner.b.CreateLoad(member, inner.b.CreateStructGEP(type, record, place)));
+    arrived.push_back(inner.b.CreateLoad(member, memberAddress(inner, type, record, place)));
   bind(inner, arrived);
   return arrived;
+}
+
+llvm::Value *memberAddress(FunctionLowering &fn, llvm::StructType *type, llvm::Value *record,
+                           unsigned which) {
+  const uint64_t offset =
+      fn.module.output.getDataLayout().getStructLayout(type)->getElementOffset(which);
+  return fn.b.CreateInBoundsPtrAdd(record, fn.b.getInt64(offset));
 }
 
 bool isOnlyAccessed(const llvm::Value *pointer) {

@@ -45,6 +45,11 @@ private:
   bool slotsByAddress = false;
 };
 
+/// A member's address, by its offset. With the type, LLVM's text would spell out all the members
+/// for each one.
+llvm::Value *memberAddress(FunctionLowering &fn, llvm::StructType *type, llvm::Value *record,
+                           unsigned which);
+
 /// Whether every access through the pointer can be traced back to it.
 bool isOnlyAccessed(const llvm::Value *pointer);
 

@@ -34,6 +34,12 @@ llvm::SmallVector<llvm::Type *> headerMembers(llvm::IRBuilderBase &b) {
   return {b.getPtrTy(), b.getPtrTy(), b.getInt32Ty(), b.getPtrTy(), b.getInt64Ty()};
 }
 
+/// Only a recipe's code can make the copy something other than its storage.
+bool isItsStorage(const DataSharing::Variable &variable) {
+  const auto recipe = variable.recipe.as<PrivateOp>();
+  return !recipe.byValue() && recipe.init().empty() && recipe.copy().empty();
+}
+
 class Launch {
 public:
   Launch(FunctionLowering &creator, Op construct, const TaskOptions &given, const Closure &captures)
@@ -47,7 +53,8 @@ public:
       for (const DataSharing::Variable &variable :
            sharing.emplace(fn, op, Level::League).privates()) {
         llvm::Type *storage = sharing->storageType(variable);
-        members.append({fn.type(variable.argument.type()), storage ? storage : pointer});
+        members.append({isItsStorage(variable) ? nothing : fn.type(variable.argument.type()),
+                        storage ? storage : pointer});
       }
     }
     layout = llvm::StructType::get(fn.module.context, members);
@@ -74,7 +81,7 @@ public:
 
 private:
   llvm::Value *member(FunctionLowering &in, llvm::Value *task, unsigned which) const {
-    return in.b.CreateStructGEP(layout, task, which);
+    return memberAddress(in, layout, task, which);
   }
 
   llvm::FunctionType *routineType() const {
@@ -111,15 +118,13 @@ private:
       return arrived;
     unsigned place = FirstPrivate;
     for (DataSharing::Variable &variable : copies.emplace(inner, op, Level::League).privates()) {
-      llvm::Value *own =
-          inner.b.CreateLoad(layout->getElementType(place), member(inner, task, place));
       llvm::Value *storage = member(inner, task, place + 1);
       if (variable.allocator)
         storage = inner.b.CreateLoad(inner.b.getPtrTy(), storage);
-      // Only a recipe's code can make the copy something other than its storage.
-      const auto recipe = variable.recipe.as<PrivateOp>();
-      const bool isStorage = !recipe.byValue() && recipe.init().empty() && recipe.copy().empty();
-      copies->adopt(variable, {isStorage ? storage : own, storage});
+      llvm::Value *own = isItsStorage(variable) ? storage
+                                                : inner.b.CreateLoad(layout->getElementType(place),
+                                                                     member(inner, task, place));
+      copies->adopt(variable, {own, storage});
       place += 2;
     }
     return arrived;
@@ -151,7 +156,8 @@ private:
       llvm::Value *inBlock = member(fn, task, place + 1);
       const DataSharing::Copy copy = sharing->makeCopy(
           variable, fn.value(variable.operand), sharing->storageType(variable) ? inBlock : nullptr);
-      fn.b.CreateStore(copy.own, member(fn, task, place));
+      if (!isItsStorage(variable))
+        fn.b.CreateStore(copy.own, member(fn, task, place));
       if (variable.allocator)
         fn.b.CreateStore(copy.storage, inBlock);
       place += 2;

@@ -11,6 +11,8 @@ namespace davit {
 namespace {
 
 constexpr uint64_t cacheLine = 64;
+// LLVM takes time for the square of the ways into a phi.
+constexpr unsigned mostExitsWithPhis = 128;
 
 bool mayStartOtherWork(FunctionLowering &fn, ParallelOp parallel) {
   bool found = fn.module.facts(parallel).of(parallel).mayMakeTasks;
@@ -75,6 +77,13 @@ bool endsParallelRegion(FunctionLowering &fn, Op op) {
     mayPublishStack =
         earlier.has(Trait::Construct) || isAtomicInstruction(earlier) || earlier.regionCount() != 0;
   return !mayPublishStack || (fn.team && keepsStackToItself(fn));
+}
+
+/// Lets the addresses of the construct's copies escape, so that they are not turned into phis.
+void keepReductionsInMemory(FunctionLowering &fn, Op construct) {
+  for (const Value copy : ReductionClause(construct).reductionVarsArguments())
+    if (auto *slot = llvm::dyn_cast<llvm::AllocaInst>(fn.value(copy)))
+      fn.b.CreateStore(slot, fn.slot(slot->getType()), /*isVolatile=*/true);
 }
 
 bool matches(CancelKind kind, Op construct) {
@@ -210,6 +219,8 @@ bool emitCancellable(FunctionLowering &fn, Op op, Emit body) {
     return false;
   }
   fn.continueIn(cancelled);
+  if (cancelled->hasNUsesOrMore(mostExitsWithPhis + 1))
+    keepReductionsInMemory(fn, op);
   return true;
 }
 

@@ -72,6 +72,7 @@ llvm::Value *addressOf(FunctionLowering &fn, Op op, Value variable) {
   if (global.threadLocal())
     return fn.value(variable);
   llvm::GlobalValue *original = fn.module.symbol(global.name());
+  // A device's image is linked whole, and cannot refer weakly to anything outside it.
   const bool isDefinedHere = fn.module.isDevice || global.value() || !global.region(0).empty() ||
                              !original->isDeclaration();
   return threadprivateAddress(fn, callerAt(fn, op),

@@ -150,6 +150,32 @@ TEST_CASE("a team-level slot of a callback is shared with the team") {
   });
 }
 
+TEST_CASE("a kernel may call a function whose constructs have been lowered for the host") {
+  onEachDevice([](Host &host) {
+    llvm::Function *shared = host.define("shared", [](IRBuilder &b, llvm::Value *address) {
+      llvm::Value *cells = b.CreateIntToPtr(address, b.getPtrTy());
+      const auto work = [](Ops &in) {
+        in.f.createWsloop({}, [&](Args) {
+          in.loop(in.f.i64(10), [&](Value index) { in.add(in.cells, index); });
+        });
+        in.add(in.cell(1), in.ask("omp_get_level"));
+      };
+      CHECK_EQ(lowerAt(b, cells, work), "");
+      return address;
+    });
+    host.lower([&](Ops &o) {
+      o.target([&] {
+        o.parallel(2, [&] {
+          o.code({o.cells}, [&](IRBuilder &b, Operands v) {
+            b.CreateCall(shared, b.CreatePtrToInt(v[0], b.getInt64Ty()));
+          });
+        });
+      });
+    });
+    CHECK_EQ(host.run(), "45 2");
+  });
+}
+
 TEST_CASE("the host's functions are copied to the device with all that they reach") {
   onEachDevice([](Host &host) {
     llvm::GlobalVariable *offset = host.global("offset", 1000, GlobalValue::PrivateLinkage);
