@@ -3,6 +3,8 @@
 
 #include "lower/codegen/Codegen.h"
 
+#include "lower/codegen/Bounds.h"
+
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
@@ -97,6 +99,7 @@ llvm::OptimizationLevel pipelineLevel(const llvm::TargetMachine &machine) {
 llvm::Expected<std::string> emit(llvm::Module &module, llvm::TargetMachine &machine,
                                  llvm::CodeGenFileType type) {
   ErrorCollector errors(module.getContext());
+  splitLongBlocks(module);
   llvm::SmallString<0> bytes;
   llvm::raw_svector_ostream stream(bytes);
   {
@@ -153,7 +156,12 @@ llvm::Error optimize(llvm::Module &module, llvm::TargetMachine &machine) {
   llvm::FunctionAnalysisManager functions;
   llvm::CGSCCAnalysisManager callGraph;
   llvm::ModuleAnalysisManager modules;
-  llvm::PassBuilder builder(&machine, tuning);
+  llvm::PassInstrumentationCallbacks callbacks;
+  if (level != llvm::OptimizationLevel::O0) {
+    boundInlining(module, modules);
+    boundPasses(callbacks);
+  }
+  llvm::PassBuilder builder(&machine, tuning, std::nullopt, &callbacks);
   builder.registerPeepholeEPCallback(
       [](llvm::FunctionPassManager &passes, llvm::OptimizationLevel) {
         passes.addPass(ForgetInitializes());

@@ -20,23 +20,6 @@ using llvm::CallInst;
 using llvm::Function;
 using FunctionSet = llvm::SetVector<Function *>;
 
-/// The plain calls in `function` of functions that may open a parallel region.
-llvm::SmallVector<CallInst *> callsThatFork(Function &function, const CallFacts &facts) {
-  llvm::SmallVector<CallInst *> calls;
-  for (llvm::Instruction &instruction : llvm::instructions(function))
-    if (auto *call = llvm::dyn_cast<CallInst>(&instruction))
-      if (!isFork(*call) && facts.of(call->getCalledFunction()).forks)
-        calls.push_back(call);
-  return calls;
-}
-
-/// Adds to `functions` those that they call on the way to a parallel region.
-void addCallsThatFork(FunctionSet &functions, const CallFacts &facts) {
-  for (size_t i = 0; i < functions.size(); ++i)
-    for (CallInst *call : callsThatFork(*functions[i], facts))
-      functions.insert(call->getCalledFunction());
-}
-
 /// The functions whose team-level code every thread runs: the kernels of the two SPMD modes, and a
 /// copy of each function that they call on the way to a parallel region.
 FunctionSet cloneForAllThreads(llvm::Module &module, llvm::ArrayRef<GpuKernel> kernels) {
@@ -78,20 +61,6 @@ FunctionSet findMainThreadCode(llvm::Module &module, const FunctionSet &allThrea
   return functions;
 }
 
-KernelTraits describe(const GpuKernel &kernel, const CallFacts &facts) {
-  KernelTraits traits;
-  traits.callsUnknown = facts.of(kernel.function).callsUnknown;
-  FunctionSet functions;
-  functions.insert(kernel.function);
-  addCallsThatFork(functions, facts);
-  for (Function *function : functions)
-    for (CallInst *fork : forksIn(*function)) {
-      traits.regions.insert(fork->getCalledFunction());
-      traits.mostThreads = std::max(traits.mostThreads, constantThreadCount(*fork));
-    }
-  return traits;
-}
-
 /// Any function may come to hold a barrier, which the optimizer must not move under a condition.
 /// And what was said about the host's processor means nothing to another.
 void setFunctionAttributes(llvm::Module &module) {
@@ -112,12 +81,17 @@ void finishGpuModule(llvm::Module &module, llvm::ArrayRef<GpuKernel> kernels,
   FunctionSet allThreadCode = cloneForAllThreads(module, kernels);
   FunctionSet mainThreadCode = findMainThreadCode(module, allThreadCode);
   CallFacts facts(module);
+  const Reach reach(module, facts);
   llvm::SmallVector<KernelTraits, 0> traits;
+  llvm::SmallVector<Function *> reachingMany;
   llvm::SmallPtrSet<Function *, 8> isKernel;
   for (const GpuKernel &kernel : kernels) {
-    traits.push_back(describe(kernel, facts));
+    traits.push_back(reach.of(*kernel.function));
     isKernel.insert(kernel.function);
+    if (kernel.mode == KernelMode::Generic && traits.back().reachesMany)
+      reachingMany.push_back(kernel.function);
   }
+  const Regions sharedRegions = reach.calledBy(reachingMany);
 
   llvm::SmallVector<Function *> functions;
   for (Function &function : module) {
@@ -142,8 +116,10 @@ void finishGpuModule(llvm::Module &module, llvm::ArrayRef<GpuKernel> kernels,
     forks.expand(*function, code, isKernel.contains(function));
   }
 
+  Function *dispatcher =
+      sharedRegions.empty() ? nullptr : createSharedDispatcher(sharedRegions, forks);
   for (auto [kernel, itsTraits] : llvm::zip_equal(kernels, traits))
-    emitKernelEntry(kernel, itsTraits, forks, options);
+    emitKernelEntry(kernel, itsTraits, forks, dispatcher, options);
   setFunctionAttributes(module);
 }
 

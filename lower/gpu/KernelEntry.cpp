@@ -42,15 +42,26 @@ GlobalVariable *createEnvironment(const GpuKernel &kernel, const KernelTraits &t
 
 /// Calls the known wrappers by name: they can then be inlined, and a call through a pointer would
 /// cost the kernel the registers and stack of every function that it might reach.
-void emitWrapperCall(llvm::IRBuilder<> &ir, Value *token, const KernelTraits &traits,
-                     ForkExpander &forks, BasicBlock *next) {
-  for (Function *region : traits.regions) {
+/// A match goes on in `next`, and the builder is left where there was none.
+void emitKnownCalls(llvm::IRBuilder<> &ir, Value *token, const Regions &regions,
+                    ForkExpander &forks, BasicBlock *next) {
+  for (Function *region : regions) {
     auto *match = BasicBlock::Create(ir.getContext(), "worker.region", next->getParent(), next);
     auto *other = BasicBlock::Create(ir.getContext(), "worker.other", next->getParent(), next);
     ir.CreateCondBr(ir.CreateICmpEQ(token, forks.tokenOf(region)), match, other);
     ir.SetInsertPoint(match);
     ir.CreateCall(forks.wrapperOf(region));
     ir.CreateBr(next);
+    ir.SetInsertPoint(other);
+  }
+}
+
+void emitWrapperCall(llvm::IRBuilder<> &ir, Value *token, const KernelTraits &traits,
+                     ForkExpander &forks, Function *sharedDispatcher, BasicBlock *next) {
+  emitKnownCalls(ir, token, traits.regions, forks, next);
+  if (traits.reachesMany) {
+    auto *other = BasicBlock::Create(ir.getContext(), "worker.other", next->getParent(), next);
+    ir.CreateCondBr(ir.CreateCall(sharedDispatcher, token), next, other);
     ir.SetInsertPoint(other);
   }
   if (!traits.callsUnknown) {
@@ -62,7 +73,8 @@ void emitWrapperCall(llvm::IRBuilder<> &ir, Value *token, const KernelTraits &tr
 }
 
 /// The loop in which workers wait for a region, run it and report back, until they are sent home.
-Function *createStateMachine(Function &kernel, const KernelTraits &traits, ForkExpander &forks) {
+Function *createStateMachine(Function &kernel, const KernelTraits &traits, ForkExpander &forks,
+                             Function *sharedDispatcher) {
   llvm::IRBuilder<> ir(kernel.getContext());
   Function *machine =
       Function::Create(llvm::FunctionType::get(ir.getVoidTy(), false), Function::InternalLinkage,
@@ -83,7 +95,7 @@ Function *createStateMachine(Function &kernel, const KernelTraits &traits, ForkE
   ir.SetInsertPoint(woken);
   ir.CreateCondBr(takesPart, run, join);
   ir.SetInsertPoint(run);
-  emitWrapperCall(ir, token, traits, forks, join);
+  emitWrapperCall(ir, token, traits, forks, sharedDispatcher, join);
   ir.SetInsertPoint(join);
   callDevice(ir, "__kmpc_kernel_end_parallel", ir.getVoidTy());
   ir.CreateBr(wait);
@@ -93,7 +105,7 @@ Function *createStateMachine(Function &kernel, const KernelTraits &traits, ForkE
 }
 
 void emitStartAndEnd(const GpuKernel &kernel, GlobalVariable *environment,
-                     const KernelTraits &traits, ForkExpander &forks) {
+                     const KernelTraits &traits, ForkExpander &forks, Function *sharedDispatcher) {
   Function &function = *kernel.function;
   BasicBlock *entry = &function.getEntryBlock();
   llvm::IRBuilder<> ir(entry, entry->getFirstNonPHIOrDbgOrAlloca());
@@ -117,7 +129,7 @@ void emitStartAndEnd(const GpuKernel &kernel, GlobalVariable *environment,
     ir.SetCurrentDebugLocation(
         llvm::DILocation::get(ir.getContext(), subprogram->getLine(), 0, subprogram));
   if (traits.mayFork())
-    ir.CreateCall(createStateMachine(function, traits, forks));
+    ir.CreateCall(createStateMachine(function, traits, forks, sharedDispatcher));
   ir.CreateRetVoid();
 }
 
@@ -174,10 +186,25 @@ void emitSimtStub(Function &kernel, GlobalVariable *environment, bool hasUnified
 
 } // namespace
 
+Function *createSharedDispatcher(const Regions &regions, ForkExpander &forks) {
+  llvm::Module &module = *regions.front()->getParent();
+  llvm::IRBuilder<> ir(module.getContext());
+  Function *dispatcher =
+      Function::Create(llvm::FunctionType::get(ir.getInt1Ty(), ir.getPtrTy(), false),
+                       Function::InternalLinkage, "run_region", module);
+  ir.SetInsertPoint(BasicBlock::Create(ir.getContext(), "entry", dispatcher));
+  auto *found = BasicBlock::Create(ir.getContext(), "found", dispatcher);
+  emitKnownCalls(ir, dispatcher->getArg(0), regions, forks, found);
+  ir.CreateRet(ir.getFalse());
+  ir.SetInsertPoint(found);
+  ir.CreateRet(ir.getTrue());
+  return dispatcher;
+}
+
 void emitKernelEntry(const GpuKernel &kernel, const KernelTraits &traits, ForkExpander &forks,
-                     GpuModuleOptions options) {
+                     Function *sharedDispatcher, GpuModuleOptions options) {
   GlobalVariable *environment = createEnvironment(kernel, traits);
-  emitStartAndEnd(kernel, environment, traits, forks);
+  emitStartAndEnd(kernel, environment, traits, forks, sharedDispatcher);
   if (options.isEmulated)
     emitSimtStub(*kernel.function, environment, options.hasUnifiedMemory);
   else

@@ -5,21 +5,15 @@
 
 #include "lower/gpu/Forks.h"
 #include "lower/gpu/GpuModule.h"
-
-#include <llvm/ADT/SetVector.h>
+#include "lower/gpu/Reach.h"
 
 namespace davit::gpu {
 
-/// What a kernel's team-level code can reach.
-struct KernelTraits {
-  llvm::SetVector<llvm::Function *> regions; ///< The bodies of its parallel regions.
-  bool callsUnknown = false;                 ///< So there may be more of those.
-  uint32_t mostThreads = 0;                  ///< The largest constant `num_threads`.
-
-  bool mayFork() const { return callsUnknown || !regions.empty(); }
-};
+/// A function that runs the one of these regions whose token it gets, and says whether there was
+/// one. The kernels that reach too many regions to list share it.
+llvm::Function *createSharedDispatcher(const Regions &regions, ForkExpander &forks);
 
 void emitKernelEntry(const GpuKernel &kernel, const KernelTraits &traits, ForkExpander &forks,
-                     GpuModuleOptions options);
+                     llvm::Function *sharedDispatcher, GpuModuleOptions options);
 
 } // namespace davit::gpu

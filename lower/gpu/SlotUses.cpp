@@ -21,15 +21,13 @@ bool isCopyPrivate(const llvm::User *user) {
   return call && call->getCalledOperand()->getName() == "__kmpc_copyprivate";
 }
 
-/// Whether `address` lies in the list of variables that `copyprivate` hands round.
-bool isInCopyPrivateList(const Value *address) {
-  const Value *object = llvm::getUnderlyingObject(address);
-  return isa<llvm::AllocaInst>(object) && llvm::any_of(object->users(), isCopyPrivate);
-}
-
 } // namespace
 
 SlotUses::SlotUses(llvm::Module &module) {
+  if (const llvm::Function *copyPrivate = module.getFunction("__kmpc_copyprivate"))
+    for (const llvm::User *call : copyPrivate->users())
+      copyPrivateLists.insert_range(
+          llvm::make_filter_range(call->operand_values(), llvm::IsaPred<llvm::AllocaInst>));
   llvm::SmallVector<const Value *> changed;
   for (const llvm::Function &function : module) {
     for (const llvm::Instruction &instruction : llvm::instructions(function))
@@ -78,7 +76,9 @@ unsigned SlotUses::classify(const Value &root, const llvm::Use &use) {
   if (const auto *store = dyn_cast<llvm::StoreInst>(&user)) {
     if (index == llvm::StoreInst::getPointerOperandIndex())
       return write;
-    return isInCopyPrivateList(store->getPointerOperand()) ? Escapes | Published : Escapes;
+    return copyPrivateLists.contains(llvm::getUnderlyingObject(store->getPointerOperand()))
+               ? Escapes | Published
+               : Escapes;
   }
   if (isa<llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(user))
     return index == 0 ? WrittenByOne : Escapes;

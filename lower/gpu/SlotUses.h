@@ -4,6 +4,7 @@
 #pragma once
 
 #include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/SmallPtrSet.h>
 #include <llvm/IR/Instructions.h>
 
 namespace davit::gpu {
@@ -38,6 +39,8 @@ private:
   unsigned classify(const llvm::Value &root, const llvm::Use &use);
   unsigned classifyArgument(const llvm::Value &root, const llvm::CallBase &call, unsigned index);
 
+  /// The slots that hold the lists of variables that `copyprivate` hands round.
+  llvm::SmallPtrSet<const llvm::Value *, 4> copyPrivateLists;
   /// For each slot and pointer parameter.
   llvm::DenseMap<const llvm::Value *, unsigned> uses;
   llvm::DenseMap<const llvm::Value *, llvm::SmallVector<const llvm::Value *, 2>> passedFrom;

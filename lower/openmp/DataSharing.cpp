@@ -4,8 +4,12 @@
 #include "lower/openmp/TaskReductions.h"
 #include "lower/openmp/Team.h"
 
+#include <llvm/ADT/MapVector.h>
+
 namespace davit {
 namespace {
+
+constexpr size_t mostReductionsWithoutTable = 64;
 
 Type typeOf(Op recipe) {
   return recipe.is<PrivateOp>() ? recipe.as<PrivateOp>().type()
@@ -23,6 +27,37 @@ bool readsOriginal(const DataSharing::Variable &reduction) {
 /// Whether the construct has a copy that it must combine and destroy itself.
 bool ownsCopy(const DataSharing::Variable &variable) {
   return !variable.total && (!variable.recipe.is<DeclareReductionOp>() || variable.copy.storage);
+}
+
+/// Combines by a loop over a table of addresses, for each recipe. That keeps the copies in memory:
+/// hundreds would not fit in registers, and LLVM's time grows with the square of a loop's phis.
+void combineByTable(FunctionLowering &fn, Op construct, llvm::ArrayRef<Reduction> shares,
+                    Level level) {
+  llvm::SmallMapVector<Op, llvm::SmallVector<llvm::Value *>, 4> addresses;
+  for (const Reduction &share : shares)
+    addresses[share.recipe].append({share.original, share.own});
+  llvm::IRBuilder<> &b = fn.b;
+  llvm::Type *pointer = b.getPtrTy();
+  llvm::Value *table = fn.slot(llvm::ArrayType::get(pointer, 2 * shares.size()), "shares");
+  // By bytes, LLVM's canonical form: it would look at the whole table for each index it rewrote.
+  const uint64_t word = fn.module.sizeOf(pointer);
+  uint64_t end = 0;
+  for (const auto &[recipe, pairs] : addresses)
+    for (llvm::Value *address : pairs)
+      b.CreateStore(b.CreateAddrSpaceCast(address, pointer),
+                    b.CreateInBoundsPtrAdd(table, b.getInt64(word * end++)));
+
+  end = 0;
+  for (const auto &[recipe, pairs] : addresses) {
+    const uint64_t begin = std::exchange(end, end + pairs.size());
+    const auto combinePair = [&](llvm::Value *index) {
+      llvm::Value *pair = b.CreateGEP(pointer, table, index);
+      const Reduction share{recipe.as<DeclareReductionOp>(), b.CreateLoad(pointer, pair),
+                            b.CreateLoad(pointer, b.CreateConstGEP1_64(pointer, pair, 1))};
+      fn.module.platform.combine(fn, construct, share, level);
+    };
+    fn.emitFor(b.getInt64(begin), b.getInt64(end), b.getInt64(2), combinePair);
+  }
 }
 
 } // namespace
@@ -234,6 +269,8 @@ void DataSharing::combine() {
   if (level == Level::Thread)
     for (const Reduction &share : shares)
       combineInto(fn, share.recipe, share.original, share.own);
+  else if (shares.size() > mostReductionsWithoutTable)
+    combineByTable(fn, op, shares, level);
   else if (!shares.empty())
     fn.module.platform.combine(fn, op, shares, level);
 }

@@ -18,6 +18,9 @@ using llvm::dyn_cast;
 using llvm::Instruction;
 using llvm::Value;
 
+// The optimizing code generator takes quadratic time on a kernel with hundreds of regions.
+constexpr size_t mostBlocksToOptimize = 1000;
+
 void check(Instruction &before, Value *address, Value *bytes, llvm::MaybeAlign alignment,
            Access access) {
   if (!before.isAtomic() && llvm::isa<llvm::AllocaInst>(llvm::getUnderlyingObject(address)))
@@ -78,7 +81,10 @@ uint64_t relocateTeamVariables(llvm::Module &module) {
       Instruction *&base = bases[user->getFunction()];
       if (!base)
         base = callDevice(ir, "__davit_simt_team_memory", ir.getPtrTy());
-      ir.SetInsertPoint(base->getNextNode());
+      // Beside the use, since thousands of addresses that live from the entry on choke the register
+      // allocator.
+      auto *phi = dyn_cast<llvm::PHINode>(user);
+      ir.SetInsertPoint(phi ? base->getNextNode() : user);
       use.set(ir.CreateAddrSpaceCast(ir.CreateConstGEP1_64(ir.getInt8Ty(), base, offset),
                                      variable->getType()));
     }
@@ -96,6 +102,10 @@ void instrumentForSimt(llvm::Module &module) {
         function.hasFnAttribute(llvm::Attribute::DisableSanitizerInstrumentation))
       continue;
     function.addFnAttr("probe-stack", "inline-asm"); // An overflow must hit the guard page.
+    if (function.size() > mostBlocksToOptimize) {
+      function.addFnAttr(llvm::Attribute::OptimizeNone);
+      function.addFnAttr(llvm::Attribute::NoInline);
+    }
     for (Instruction &instruction : llvm::instructions(function))
       checkAccesses(instruction);
   }

@@ -1,0 +1,128 @@
+#include "lower/codegen/Bounds.h"
+
+#include <llvm/ADT/SCCIterator.h>
+#include <llvm/Analysis/CallGraph.h>
+#include <llvm/Analysis/InlineAdvisor.h>
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/PassInstrumentation.h>
+#include <llvm/IR/ValueMap.h>
+#include <llvm/Transforms/Vectorize/LoopVectorize.h>
+#include <llvm/Transforms/Vectorize/SLPVectorizer.h>
+
+namespace davit {
+namespace {
+
+using llvm::Function;
+
+// Each function that the inliner takes out of a cycle makes LLVM analyse the whole cycle again.
+constexpr size_t largestCycle = 32;
+// In a chain of calls, the innermost code is copied and simplified again at each level.
+constexpr unsigned deepestInlining = 12;
+// The register allocator's time grows with the product of a function's blocks and its live values.
+constexpr unsigned mostInlinedInstructions = 4000;
+// Inlining a function of at most this size leaves the caller about as it was.
+constexpr unsigned smallFunction = 24;
+// The SLP vectorizer's time grows with the cube of a block's phis: 250 take it eight seconds.
+constexpr size_t mostPhisForSlp = 48;
+// That of the loop vectorizer grows with their square.
+constexpr size_t mostPhisForLoopVectorizer = 256;
+// Instruction selection and scheduling take quadratic time within a block.
+constexpr size_t longestBlock = 500;
+
+class BoundedAdvisor final : public llvm::InlineAdvisor {
+public:
+  BoundedAdvisor(llvm::Module &module, llvm::FunctionAnalysisManager &analyses,
+                 llvm::InlineParams parameters, llvm::InlineContext context)
+      : InlineAdvisor(module, analyses, context), standard(module, analyses, parameters, context) {}
+
+private:
+  /// What has been inlined into a function, aside from small functions.
+  struct Intake {
+    unsigned depth = 0, instructions = 0;
+  };
+
+  std::unique_ptr<llvm::InlineAdvice> getAdviceImpl(llvm::CallBase &call) override {
+    const Function *caller = call.getCaller(), *callee = call.getCalledFunction();
+    const Intake inCallee = intakes.lookup(callee);
+    Intake &inCaller = intakes[caller];
+    const bool isPastBounds =
+        inCallee.depth >= deepestInlining || inCaller.instructions >= mostInlinedInstructions;
+    if (isPastBounds && !isSmall(*callee) && !call.hasFnAttr(llvm::Attribute::AlwaysInline))
+      return getMandatoryAdvice(call, false);
+
+    std::unique_ptr<llvm::InlineAdvice> advice = standard.getAdvice(call);
+    if (advice->isInliningRecommended() && !isSmall(*callee)) {
+      inCaller.depth = std::max(inCaller.depth, inCallee.depth + 1);
+      inCaller.instructions += callee->getInstructionCount();
+    }
+    return advice;
+  }
+
+  static bool isSmall(const Function &function) {
+    return llvm::hasSingleElement(function) &&
+           llvm::hasNItemsOrLess(function.front(), smallFunction);
+  }
+
+  llvm::DefaultInlineAdvisor standard;
+  llvm::ValueMap<const Function *, Intake> intakes;
+};
+
+void keepLargeCyclesWhole(llvm::Module &module) {
+  llvm::CallGraph graph(module);
+  for (auto cycle = llvm::scc_begin(&graph); !cycle.isAtEnd(); ++cycle)
+    if (cycle->size() > largestCycle)
+      for (llvm::CallGraphNode *node : *cycle)
+        if (!node->getFunction()->hasFnAttribute(llvm::Attribute::AlwaysInline))
+          node->getFunction()->addFnAttr(llvm::Attribute::NoInline);
+}
+
+bool hasMorePhis(const Function &function, size_t most) {
+  return llvm::any_of(function, [&](const llvm::BasicBlock &block) {
+    return size_t(std::distance(block.begin(), block.getFirstNonPHIIt())) > most;
+  });
+}
+
+} // namespace
+
+void boundInlining(llvm::Module &module, llvm::ModuleAnalysisManager &analyses) {
+  keepLargeCyclesWhole(module);
+  analyses.registerPass([] {
+    return llvm::PluginInlineAdvisorAnalysis(
+        [](llvm::Module &whole, llvm::FunctionAnalysisManager &functions,
+           llvm::InlineParams parameters, llvm::InlineContext context) -> llvm::InlineAdvisor * {
+          return new BoundedAdvisor(whole, functions, parameters, context);
+        });
+  });
+}
+
+void boundPasses(llvm::PassInstrumentationCallbacks &callbacks) {
+  callbacks.registerShouldRunOptionalPassCallback([](llvm::StringRef pass, const llvm::Any &unit) {
+    const auto *const *function = llvm::any_cast<const Function *>(&unit);
+    if (pass == llvm::SLPVectorizerPass::name())
+      return !hasMorePhis(**function, mostPhisForSlp);
+    if (pass == llvm::LoopVectorizePass::name())
+      return !hasMorePhis(**function, mostPhisForLoopVectorizer);
+    return true;
+  });
+}
+
+void splitLongBlocks(llvm::Module &module) {
+  llvm::SmallVector<llvm::Instruction *> cuts;
+  for (Function &function : module)
+    for (llvm::BasicBlock &block : function) {
+      // From the end, so that no split moves an instruction twice. Slots and phis must stay.
+      size_t length = 0;
+      for (llvm::Instruction &instruction : llvm::reverse(block)) {
+        if (llvm::isa<llvm::AllocaInst, llvm::PHINode>(instruction) || instruction.isEHPad())
+          break;
+        if (++length % longestBlock == 0)
+          cuts.push_back(&instruction);
+      }
+    }
+  // The code generator would join the pieces again, but not one whose address is taken.
+  for (llvm::Instruction *cut : cuts)
+    llvm::BlockAddress::get(cut->getParent()->splitBasicBlock(cut));
+}
+
+} // namespace davit

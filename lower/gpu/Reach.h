@@ -1,0 +1,42 @@
+// The parallel regions that each kernel's team-level code can open, through any depth of calls.
+
+#pragma once
+
+#include "lower/gpu/CallFacts.h"
+
+#include <llvm/ADT/SetVector.h>
+
+namespace davit::gpu {
+
+/// The bodies of parallel regions.
+using Regions = llvm::SmallSetVector<llvm::Function *, 2>;
+
+struct KernelTraits {
+  Regions regions;
+  /// Whether the kernel's callees have too many regions to list, so that `regions` has only its
+  /// own.
+  bool reachesMany = false;
+  bool callsUnknown = false; ///< So there may be regions of other files.
+  uint32_t mostThreads = 0;  ///< The largest constant `num_threads`.
+
+  bool mayFork() const { return callsUnknown || reachesMany || !regions.empty(); }
+};
+
+class Reach {
+public:
+  Reach(llvm::Module &module, const CallFacts &known);
+
+  KernelTraits of(llvm::Function &kernel) const;
+  /// The regions in all that these kernels call.
+  Regions calledBy(llvm::ArrayRef<llvm::Function *> kernels) const;
+
+private:
+  const CallFacts &facts;
+  /// For each function, what lies behind its calls.
+  llvm::DenseMap<const llvm::Function *, KernelTraits> called;
+};
+
+/// The plain calls in `function` of functions that may open a parallel region.
+llvm::SmallVector<llvm::CallInst *> callsThatFork(llvm::Function &function, const CallFacts &facts);
+
+} // namespace davit::gpu
