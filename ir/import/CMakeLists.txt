@@ -1,1 +1,1 @@
-davit_library(DavitImport FOLDERS . USES DavitIR)
+davit_library(DavitImport FOLDERS . flang USES DavitIR)

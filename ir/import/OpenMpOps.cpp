@@ -3,6 +3,7 @@
 #include "ir/import/OpenMpOps.h"
 
 #include "ir/TypeRules.h"
+#include "ir/import/flang/Workshare.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -121,6 +122,11 @@ void readSimd(OpReader &op) {
   op.builder.setInsertionPointToEnd(simd.block());
 }
 
+void readSingle(OpReader &op) {
+  if (const auto single = translateConstruct(op).as<SingleOp>())
+    dropLastBroadcast(op.builder, single);
+}
+
 void readCritical(OpReader &op) {
   const Attr name = op.take("name");
   if (name)
@@ -160,7 +166,7 @@ constexpr OpRule rules[] = {
      readConstruct},
     {"omp.section", OpCode::Section, "", readConstruct},
     {"omp.single", OpCode::Single, "allocateVars allocators copyprivateVars privateVars",
-     readConstruct},
+     readSingle},
     {"omp.master", OpCode::Master, "", readConstruct},
     {"omp.masked", OpCode::Masked, "filter", readConstruct},
 

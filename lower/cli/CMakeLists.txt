@@ -5,7 +5,7 @@ add_custom_command(OUTPUT Options.inc DEPENDS Options.td
 add_custom_target(davit-options DEPENDS Options.inc)
 add_dependencies(davit-generated davit-options)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp flang/*.cpp)
 add_executable(davit ${sources})
 davit_configure(davit)
 add_dependencies(davit davit-options DavitSimt)

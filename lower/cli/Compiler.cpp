@@ -72,7 +72,7 @@ llvm::Error Compiler::prepareInputs() {
   if (!options.hasInput(InputKind::Fortran))
     return llvm::Error::success();
   auto timer = reporter.measure("flang");
-  return translateFortran(options).moveInto(fortranMlir);
+  return translateFortran(options, reporter).moveInto(fortran);
 }
 
 llvm::Error Compiler::read(size_t input, Module &module) {
@@ -87,10 +87,8 @@ llvm::Error Compiler::readSource(size_t input, Module &module) {
   const Input &file = options.inputs[input];
   auto timer =
       reporter.measure(file.kind == InputKind::Text ? llvm::StringLiteral("parse") : "import");
-  if (file.kind == InputKind::Fortran) {
-    std::string mlir = std::move(fortranMlir[input]);
-    return reporter.show(importMlir(module, mlir, "<flang's MLIR for " + file.path + ">"));
-  }
+  if (file.kind == InputKind::Fortran)
+    return reporter.show(importFortran(module, std::exchange(fortran[input], {}), file));
   llvm::Expected<llvm::MemoryBufferRef> source = reporter.read(file);
   if (!source)
     return source.takeError();

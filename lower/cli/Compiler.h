@@ -4,6 +4,7 @@
 
 #include "lower/cli/Options.h"
 #include "lower/cli/Report.h"
+#include "lower/cli/flang/Translation.h"
 
 #include <memory>
 
@@ -46,8 +47,8 @@ private:
 
   const Options &options;
   Reporter &reporter;
-  /// The MLIR of each Fortran input, until it is read.
-  std::vector<std::string> fortranMlir;
+  /// What flang made of each Fortran input, until it is read.
+  std::vector<Translation> fortran;
   std::unique_ptr<llvm::TargetMachine> machine;
 };
 

@@ -2,12 +2,19 @@
 
 #pragma once
 
-#include "lower/cli/Options.h"
+#include "lower/cli/Report.h"
+#include "lower/cli/flang/Translation.h"
+
+#include <davit/IR.h>
 
 namespace davit::cli {
 
-/// The MLIR of each Fortran input, at that input's index; the other entries are empty. flang's
-/// messages go to standard error. Locations in the MLIR hold absolute paths.
-llvm::Expected<std::vector<std::string>> translateFortran(const Options &options);
+/// The translation of each Fortran input, at that input's index; the other entries are empty. All
+/// messages have been shown. Locations in the MLIR hold absolute paths.
+llvm::Expected<std::vector<Translation>> translateFortran(const Options &options,
+                                                          Reporter &reporter);
+
+/// Adds the ops of a translated input to an empty module.
+Diagnostics importFortran(Module &module, const Translation &translation, const Input &input);
 
 } // namespace davit::cli

@@ -14,30 +14,6 @@ namespace {
 
 using llvm::StringRef;
 
-/// Splits a source into statements, dropping blanks and the contents of strings. The prescanner
-/// has joined continued lines, except those behind OpenMP's conditional sentinel.
-std::vector<std::string> splitStatements(StringRef source) {
-  std::vector<std::string> statements(1);
-  for (StringRef line : llvm::split(source, '\n')) {
-    line = line.trim();
-    line.consume_front("!$ ");
-    char quote = 0;
-    for (char c : line) {
-      if (quote)
-        quote = c == quote ? 0 : quote;
-      else if (c == '\'' || c == '"')
-        quote = c;
-      else if (c == ';')
-        statements.emplace_back();
-      else if (c != '&' && !llvm::isSpace(c))
-        statements.back() += llvm::toLower(c);
-    }
-    if (!line.ends_with("&"))
-      statements.emplace_back();
-  }
-  return statements;
-}
-
 bool isName(StringRef text) {
   return !text.empty() && llvm::isAlpha(text.front()) &&
          llvm::all_of(text, [](char c) { return llvm::isAlnum(c) || c == '_' || c == '$'; });
@@ -101,6 +77,28 @@ llvm::Error describeCycle(llvm::ArrayRef<FortranModules> files,
 }
 
 } // namespace
+
+std::vector<std::string> splitStatements(StringRef source) {
+  std::vector<std::string> statements(1);
+  for (StringRef line : llvm::split(source, '\n')) {
+    line = line.trim();
+    line.consume_front("!$ ");
+    char quote = 0;
+    for (char c : line) {
+      if (quote)
+        quote = c == quote ? 0 : quote;
+      else if (c == '\'' || c == '"')
+        quote = c;
+      else if (c == ';')
+        statements.emplace_back();
+      else if (c != '&' && !llvm::isSpace(c))
+        statements.back() += llvm::toLower(c);
+    }
+    if (!line.ends_with("&"))
+      statements.emplace_back();
+  }
+  return statements;
+}
 
 FortranModules scanModules(StringRef path, StringRef prescanned) {
   FortranModules file{path.str(), {}, {}};

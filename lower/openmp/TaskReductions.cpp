@@ -77,6 +77,16 @@ llvm::Value *registerInputs(FunctionLowering &fn, Op op, llvm::Value *count, llv
                      {globalThreadId(fn, op), fn.b.CreateTrunc(count, fn.b.getInt32Ty()), inputs});
 }
 
+/// What `compute` gives, or null if `address` is. A null variable is an absent argument, which
+/// takes part in no reduction.
+llvm::Value *unlessNull(FunctionLowering &fn, llvm::Value *address,
+                        llvm::function_ref<llvm::Value *()> compute) {
+  llvm::Value *result = fn.slot(fn.b.getPtrTy());
+  fn.b.CreateStore(address, result);
+  fn.emitIf(fn.b.CreateIsNotNull(address), [&] { fn.b.CreateStore(compute(), result); });
+  return fn.b.CreateLoad(fn.b.getPtrTy(), result);
+}
+
 /// The running thread's copy in `group`, or if that is null in the innermost group that has one.
 llvm::Value *findCopy(FunctionLowering &fn, Op op, llvm::Value *group, llvm::Value *key) {
   return callRuntime(fn, "__kmpc_task_reduction_get_th_data", fn.b.getPtrTy(),
@@ -202,7 +212,10 @@ bool hasAliasGroup(FunctionLowering &fn, Op op) {
 } // namespace
 
 llvm::Value *keyOf(FunctionLowering &fn, DeclareReductionOp recipe, llvm::Value *variable) {
-  return recipe.key().empty() ? variable : fn.inlineRecipe(recipe.key(), {variable}, variable);
+  if (recipe.key().empty())
+    return variable;
+  return unlessNull(fn, variable,
+                    [&] { return fn.inlineRecipe(recipe.key(), {variable}, variable); });
 }
 
 void beginTaskgroup(FunctionLowering &fn, Op op, llvm::ArrayRef<TaskReduction> targets) {
@@ -263,7 +276,7 @@ void joinTaskReductions(FunctionLowering &fn, Op op, List<Symbol> recipes, List<
       continue;
     }
     llvm::Value *key = keys.empty() ? keyOf(fn, target.recipe, target.original) : keys[index];
-    llvm::Value *copy = findCopy(fn, op, nullPointer(b), key);
+    llvm::Value *copy = unlessNull(fn, key, [&] { return findCopy(fn, op, nullPointer(b), key); });
     // In a team of one, the runtime makes no copy and gives the key back.
     llvm::Value *itself = fn.slot(b.getPtrTy());
     b.CreateStore(target.original, itself);

@@ -66,7 +66,26 @@ class Sources(script.ScriptTest):
 
     def test_what_flang_leaves_out_is_an_error(self):
         self.write("a.f90", "real :: a(9)\n!$omp target update to(a(1:9:2))\nend\n")
-        self.assertFails(self.davit("check", "a.f90"), 1, '"a.f90":2:21): stride cannot be')
+        self.assertFails(self.davit("check", "a.f90"), 1,
+                         "a.f90:2:21: error: flang 22 cannot compile this: stride cannot be")
+
+    def test_what_flang_says_about_itself_is_not_shown(self):
+        self.write("a.f90", "real :: x[*]\nx[1] = 2\nend\n")
+        result = self.davit("check", "a.f90")
+        self.assertFails(result, 1, "a.f90:2:1: error: flang 22 cannot compile this: coarray")
+        self.assertNotRegex(result.stderr, "not yet implemented: |LLVM ERROR|flang/lib")
+
+    def test_crash_outside_openmp(self):
+        depth = 20000  # enough to overflow the stack of flang's parser
+        self.write("a.f90", "x = &\n" + "(&\n" * depth + "1&\n" + ")&\n" * depth + "+ 1\nend\n")
+        self.assertFails(self.davit("check", "a.f90"), 1,
+                         "a.f90: error: flang 22 crashes on this file, even without its OpenMP")
+
+    def test_mended_source_keeps_its_places(self):
+        name = self.write("it's \"é\"/a.F90", "common /a/ i /b/ j\n!$omp threadprivate(/a/, /b/)\n"
+                          "!$omp parallel copyin(/a/, &\n!$omp /b/)\n!$omp barrier\n"
+                          "!$omp critical\ni = N\n!$omp end critical\n!$omp end parallel\nend\n")
+        self.assertRegex(self.output("print", "-g", "-DN=42", name), r"store .*42.*/a\.F90.:7:")
 
     def test_errors_are_flangs_own(self):
         path = self.folder / self.write("a.f90", "implicit none\nx = 1\nend\n")

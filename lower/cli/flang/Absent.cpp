@@ -1,0 +1,244 @@
+// OpenMP ignores a clause for an optional argument that is absent. flang does not: it reads and
+// writes the argument through its null address, and a private copy always seems present.
+//
+// So the code that needs the argument's memory gets a stand-in, which is the argument if that is
+// present and else a spare variable. Where the program can tell whether a copy is present, by
+// `present` or by passing it on, it gets a null address again if the argument has one.
+
+#include "lower/cli/flang/FirBuilder.h"
+#include "lower/cli/flang/Mends.h"
+
+#include <llvm/ADT/SmallPtrSet.h>
+
+namespace davit::cli {
+namespace {
+
+/// Whether the op is a construct that takes variables for its data-sharing clauses.
+bool sharesData(const FirOp &op) {
+  return op.is({"omp.parallel", "omp.teams", "omp.distribute", "omp.wsloop", "omp.simd", "omp.loop",
+                "omp.sections", "omp.single", "omp.task", "omp.taskloop", "omp.taskgroup"});
+}
+
+/// Whether the op may take an absent variable, and then does something else.
+bool observesPresence(const FirOp &op) {
+  if (op.name != "fir.call")
+    return op.is({"fir.is_present", "fir.dispatch", "hlfir.sum", "hlfir.product", "hlfir.maxval",
+                  "hlfir.minval", "hlfir.maxloc", "hlfir.minloc", "hlfir.eoshift"});
+  // These make and release the copy itself.
+  StringRef callee = op.property("callee");
+  return !callee.consume_front("@_FortranA") ||
+         llvm::none_of(llvm::ArrayRef<StringRef>{"Initialize", "Destroy", "Allocatable", "Assign"},
+                       [&](StringRef start) { return callee.starts_with(start); });
+}
+
+/// Whether the operand is one of `in_reduction`. There may be no reduction for an absent argument
+/// to join, so it keeps its null address, for which Davit looks for none.
+bool joinsReduction(FirUse use) {
+  const FirOp &task = *use.user;
+  // Both `omp.task` and `omp.taskloop` have them in this group.
+  constexpr unsigned group = 5;
+  return task.is({"omp.task", "omp.taskloop"}) && task.has("in_reduction_syms") &&
+         llvm::any_of(task.segment(group), [&](const FirValue &operand) {
+           return &operand == &task.operands[use.index];
+         });
+}
+
+bool canBeAbsent(StringRef type) {
+  return type.starts_with("!fir.ref<") || type.starts_with("!fir.box") ||
+         type.starts_with("!fir.class<");
+}
+
+class Argument {
+public:
+  Argument(Hlfir &hlfir, const FirVariable &variable);
+
+  bool needsMending() const;
+  void mend();
+
+private:
+  bool isInConstruct(const FirOp &op) const;
+  bool needsMemory(FirUse use) const;
+  FirValue makeSpare(FirBuilder &builder, llvm::ArrayRef<FirValue> length);
+  FirValue allocate(FirBuilder &builder, llvm::ArrayRef<FirValue> extents,
+                    llvm::ArrayRef<FirValue> length);
+  void showAbsence(FirUse use, FirValue value);
+
+  Hlfir &hlfir;
+  const FirOp &declaration;
+  const FirValue address;
+  const FirType type;
+  /// The declarations of its copies on the host.
+  llvm::SmallVector<const FirOp *> copies;
+  /// The constructs that take the argument itself.
+  llvm::SmallPtrSet<const FirOp *, 4> constructs;
+  FirValue isPresent;
+};
+
+Argument::Argument(Hlfir &hlfir, const FirVariable &variable)
+    : hlfir(hlfir), declaration(*variable.declarations[0]), address(declaration.operands[0]),
+      type(address.type) {
+  for (const FirOp *copy : llvm::drop_begin(variable.declarations)) {
+    const FirOp *binder = hlfir.binder(copy->operands[0]);
+    if (!copy->enclosing({"omp.target"}) && !(binder && binder->name == "omp.target_data"))
+      copies.push_back(copy);
+  }
+  for (const FirUse use : hlfir.uses(declaration))
+    if (sharesData(*use.user))
+      constructs.insert(use.user);
+}
+
+bool Argument::isInConstruct(const FirOp &op) const {
+  const FirOp *outer = op.parent;
+  while (outer && !constructs.contains(outer))
+    outer = outer->parent;
+  return outer != nullptr;
+}
+
+bool Argument::needsMending() const {
+  // `copyprivate` and `linear` declare no copy. Of an array of assumed size or rank, or of any
+  // type, flang makes none.
+  const bool isListed = llvm::any_of(constructs, [](const FirOp *construct) {
+    return construct->is({"omp.single", "omp.wsloop", "omp.simd"});
+  });
+  if ((copies.empty() && !isListed) || type.element.starts_with("*") || type.element == "none")
+    return false;
+  if (!type.box.empty() || !type.extents.empty() || type.element.starts_with("!fir.type") ||
+      type.element.starts_with("!fir.char") || !hlfir.binder(address))
+    return true;
+
+  // The importer mends a number that is the function's own parameter, and only private or
+  // firstprivate, without a run of flang.
+  const std::string recipe = ("@" + declaration.property("uniq_name") + "_").str();
+  const auto hasRecipe = [&](const FirOp *construct) {
+    return construct && construct->property("private_syms").contains(recipe);
+  };
+  return !llvm::all_of(constructs, hasRecipe) || llvm::any_of(copies, [&](const FirOp *op) {
+    return !hasRecipe(hlfir.binder(op->operands[0]));
+  }) || llvm::any_of(hlfir.uses(declaration), [&](FirUse use) { return isInConstruct(*use.user); });
+}
+
+bool Argument::needsMemory(FirUse use) const {
+  const FirOp &user = *use.user;
+  // A clause takes an array as a descriptor in a slot.
+  if (user.name == "fir.store" && use.index == 0)
+    return llvm::any_of(hlfir.uses(user.operands[1]),
+                        [](FirUse ofSlot) { return sharesData(*ofSlot.user); });
+  if (user.is({"fir.embox", "fir.convert"}))
+    return llvm::any_of(hlfir.uses(user), [&](FirUse next) { return needsMemory(next); });
+  return sharesData(user) || user.calls(cloneRecords) ||
+         user.is({"hlfir.assign", "fir.load", "fir.store", "fir.box_addr", "fir.box_dims",
+                  "fir.box_elesize"});
+}
+
+/// Memory for the spare variable's data. What may be large is taken from the heap, and only if the
+/// argument is absent.
+FirValue Argument::allocate(FirBuilder &builder, llvm::ArrayRef<FirValue> extents,
+                            llvm::ArrayRef<FirValue> length) {
+  llvm::SmallVector<FirValue> sizes(length);
+  for (const auto [spelled, extent] : llvm::zip_equal(type.extents, extents))
+    if (spelled == "?")
+      sizes.push_back(extent);
+  const std::string properties =
+      ("in_type = " + type.data + ", operandSegmentSizes = array<i32: " + Twine(length.size()) +
+       ", " + Twine(sizes.size() - length.size()))
+          .str() +
+      ">";
+  const FirValue none = builder.create("fir.zero_bits", {}, "!fir.heap<" + type.data + ">");
+  const FirValue isAbsent =
+      builder.create("arith.xori", {isPresent, builder.integer("1", "i1")}, "i1");
+  const FirValue memory = builder.ifElse(
+      isAbsent,
+      [&] {
+        const FirValue fresh = builder.create("fir.allocmem", sizes, none.type, properties);
+        if (type.element.starts_with("!fir.type"))
+          builder.initialize(initializeRecords,
+                             builder.embox(fresh, extents, {}, "!fir.box<" + type.data + ">"));
+        return fresh;
+      },
+      none);
+  for (const FirOp *op : declaration.parent->regions[0].ops)
+    if (op->name == "func.return")
+      FirBuilder::before(hlfir, *op).create("fir.freemem", memory);
+  return memory;
+}
+
+/// A variable to take the argument's place. It is as small as its declaration allows.
+FirValue Argument::makeSpare(FirBuilder &builder, llvm::ArrayRef<FirValue> length) {
+  const FirValue zero = builder.integer("0");
+  llvm::SmallVector<FirValue> extents;
+  for (const auto [index, spelled] : llvm::enumerate(type.extents)) {
+    if (spelled != "?" || !type.box.empty()) {
+      extents.push_back(spelled == "?" ? zero : builder.integer(spelled));
+      continue;
+    }
+    // A `fir.shape_shift` has a lower bound before each extent.
+    const FirOp &shape = *hlfir.definition(declaration.segment(DeclareSegment::Shape)[0]);
+    extents.push_back(shape.operands[shape.name == "fir.shape" ? index : 2 * index + 1]);
+  }
+  if (!type.element.starts_with("!fir.char") || !type.element.ends_with("?>"))
+    length = {};
+  else if (length.empty())
+    length = zero;
+
+  if (type.box.empty())
+    return builder.convert(allocate(builder, extents, length), address.type);
+  if (!type.isReference)
+    return builder.embox(allocate(builder, extents, length), extents, length, address.type);
+  const FirValue slot =
+      builder.create("fir.alloca", {}, address.type,
+                     "in_type = " + type.box + ", operandSegmentSizes = array<i32: 0, 0>");
+  const FirValue none = builder.create("fir.zero_bits", {}, type.dataAddress);
+  builder.create("fir.store", {builder.embox(none, extents, length, type.box), slot});
+  return slot;
+}
+
+/// `value` is what `use` takes, and stands for the argument or a copy.
+void Argument::showAbsence(FirUse use, FirValue value) {
+  const FirOp &user = *use.user;
+  if ((observesPresence(user) || joinsReduction(use)) && canBeAbsent(value.type)) {
+    FirBuilder builder = FirBuilder::before(hlfir, user);
+    value = builder.select(isPresent, value, builder.create("fir.absent", {}, value.type));
+  }
+  if (value.name != use.value().name)
+    hlfir.replace(use, value);
+  if (user.name == "fir.store" && use.index == 0)
+    for (const FirUse ofSlot : hlfir.uses(user.operands[1]))
+      if (joinsReduction(ofSlot))
+        showAbsence(ofSlot, ofSlot.value());
+  const bool loadsDescriptor = user.name == "fir.load" && !FirType(value.type).box.empty();
+  if (loadsDescriptor || user.is({"fir.box_addr", "fir.convert", "fir.embox", "fir.emboxchar",
+                                  "fir.rebox", "fir.unboxchar"}))
+    if (use.index == 0)
+      for (const FirUse next : hlfir.uses(user.results[0]))
+        showAbsence(next, next.value());
+}
+
+void Argument::mend() {
+  FirBuilder builder = FirBuilder::after(hlfir, declaration);
+  isPresent = builder.isPresent(address);
+  const FirValue spare = makeSpare(builder, declaration.segment(DeclareSegment::Length));
+  const auto standIn = builder.repeat(declaration, builder.select(isPresent, address, spare));
+
+  for (const auto [result, replacement] : llvm::zip_equal(declaration.results, standIn)) {
+    for (const FirUse use : hlfir.uses(result)) {
+
+      // In a loop with `linear`, the listed value stands for the copy.
+      if (needsMemory(use) || isInConstruct(*use.user))
+        showAbsence(use, replacement);
+    }
+  }
+  for (const FirOp *copy : copies)
+    for (const FirUse use : hlfir.uses(*copy))
+      showAbsence(use, use.value());
+}
+
+} // namespace
+
+void mendAbsentArguments(Hlfir &hlfir) {
+  for (const FirVariable &variable : hlfir.variables())
+    if (variable.declarations[0]->property("fortran_attrs").contains("optional"))
+      if (Argument argument(hlfir, variable); argument.needsMending())
+        argument.mend();
+}
+
+} // namespace davit::cli

@@ -1,0 +1,101 @@
+// When flang meets valid Fortran that it cannot compile, it names a place in MLIR's notation and a
+// line of its own source, and aborts. When it crashes it names no place at all. Then the place is
+// found by leaving directives out, and halving their number until one makes the difference.
+
+#include "lower/cli/flang/Failures.h"
+
+#include "ir/import/Source.h"
+#include "lower/cli/flang/Prescanned.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/Sequence.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Regex.h>
+
+namespace davit::cli {
+namespace {
+
+/// Whether flang died without an error of its own. A stack that overflows leaves no message.
+bool hasCrashed(StringRef messages) {
+  return messages.empty() || messages.contains("LLVM ERROR") || messages.contains("PLEASE submit");
+}
+
+/// The errors that have the form `error: loc("file":3:7): text`.
+Diagnostics locatedErrors(StringRef messages) {
+  const llvm::Regex located(R"re(^(error: )?loc\([^"]*"(([^"\]|\\.)*)":([0-9]+):([0-9]+).*)re");
+  Diagnostics errors;
+  for (const StringRef line : llvm::split(messages, '\n')) {
+    llvm::SmallVector<StringRef> parts;
+    if (!line.contains("error: ") || !located.match(line, &parts))
+      continue;
+    StringRef text = StringRef(parts[5].end(), line.end() - parts[5].end()).split("): ").second;
+    text.consume_front("error: ");
+    const auto [origin, missing] = text.split("not yet implemented: ");
+    // What one of its passes has not implemented does not stop flang.
+    if (origin.empty())
+      continue;
+    const StringRef quoted(parts[2].begin() - 1, parts[2].size() + 2);
+    importer::Source source(quoted);
+    Diagnostic error{Severity::Error, importer::Cursor(source, quoted).string(), 0, 0,
+                     ("flang 22 cannot compile this: " + (missing.empty() ? text : missing)).str()};
+    llvm::to_integer(parts[4], error.line);
+    llvm::to_integer(parts[5], error.column);
+    errors.add(std::move(error));
+  }
+  return errors;
+}
+
+/// The source with only its first `count` directives, and the `end` directives of those.
+std::string withFirstDirectives(Prescanned source, size_t count) {
+  std::vector<std::pair<std::string, bool>> open;
+  for (const auto [index, directive] : llvm::enumerate(source.directives())) {
+    const std::string head = directive.head();
+    bool isKept = index < count;
+    if (StringRef name = head; name.consume_front("end")) {
+      if (!name.consume_back("nowait"))
+        name.consume_back("copyprivate");
+      while (!open.empty() && !StringRef(open.back().first).starts_with(name))
+        open.pop_back();
+      if (!open.empty()) {
+        isKept = open.back().second;
+        open.pop_back();
+      }
+    } else {
+      open.emplace_back(head, isKept);
+    }
+    if (!isKept)
+      directive.text.clear();
+  }
+  return source.edited();
+}
+
+Diagnostic locateCrash(const Flang &flang, const Input &input, Prescanned source) {
+  const auto counts = llvm::to_vector(llvm::seq<size_t>(source.directives().size()));
+  const size_t needed = llvm::partition_point(counts,
+                                              [&](size_t count) {
+                                                const FlangRun run = flang.translatePreprocessed(
+                                                    withFirstDirectives(source, count));
+                                                return run.text || !hasCrashed(run.messages);
+                                              }) -
+                        counts.begin();
+  if (needed == 0)
+    return {Severity::Error, input.path, 0, 0,
+            "flang 22 crashes on this file, even without its OpenMP directives"};
+  const auto &[file, line] = source.lineOf(source.directives()[needed - 1]);
+  return {Severity::Error, file, line, 0,
+          "flang 22 crashes on this directive, or on the code in its region"};
+}
+
+} // namespace
+
+Diagnostics explainFailure(std::string &messages, const Flang &flang, const Input &input,
+                           const std::string &source) {
+  Diagnostics errors = locatedErrors(messages);
+  if (errors.empty() && hasCrashed(messages))
+    errors.add(locateCrash(flang, input, Prescanned(source)));
+  if (!errors.empty())
+    messages = frontEndWarnings(messages).str();
+  return errors;
+}
+
+} // namespace davit::cli

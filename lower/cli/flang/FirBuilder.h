@@ -1,0 +1,62 @@
+// Writes new ops into HLFIR, one after the other at one place in its text.
+
+#pragma once
+
+#include "lower/cli/flang/Hlfir.h"
+
+namespace davit::cli {
+
+/// Functions of flang's runtime. Cloning allocates the components that the original has allocated.
+constexpr StringRef initializeRecords = "_FortranAInitialize";
+constexpr StringRef cloneRecords = "_FortranAInitializeClone";
+constexpr StringRef destroyRecords = "_FortranADestroy";
+constexpr StringRef freeComponents = "_FortranADestroyWithoutFinalization";
+
+class FirBuilder {
+public:
+  /// The new ops take their location from `origin`.
+  FirBuilder(Hlfir &hlfir, const char *at, const FirOp &origin)
+      : hlfir(hlfir), at(at, 0), location(origin.location) {}
+  static FirBuilder before(Hlfir &hlfir, const FirOp &op) { return {hlfir, op.text.begin(), op}; }
+  static FirBuilder after(Hlfir &hlfir, const FirOp &op) { return {hlfir, op.text.end(), op}; }
+
+  /// Any op without regions. It has a result unless `type` is empty.
+  FirValue create(StringRef name, llvm::ArrayRef<FirValue> operands, const Twine &type = "",
+                  const Twine &properties = "");
+  /// Repeats an op that has no regions, with another first operand, and gives the results.
+  llvm::SmallVector<FirValue, 2> repeat(const FirOp &op, FirValue first);
+  /// Opens the entry block of a region that is empty, and gives its arguments.
+  llvm::SmallVector<FirValue, 2> openBlock(unsigned count, const Twine &type);
+
+  FirValue integer(const Twine &value, StringRef type = "index");
+  FirValue convert(FirValue value, const Twine &type) { return create("fir.convert", value, type); }
+  FirValue isPresent(FirValue address) { return create("fir.is_present", address, "i1"); }
+  FirValue select(FirValue condition, FirValue ifTrue, FirValue ifFalse) {
+    return create("arith.select", {condition, ifTrue, ifFalse}, ifTrue.type);
+  }
+  FirValue embox(FirValue address, llvm::ArrayRef<FirValue> extents,
+                 llvm::ArrayRef<FirValue> length, const Twine &type);
+  /// A descriptor of a variable, of the type that flang's runtime takes.
+  FirValue describe(FirValue variable);
+  /// Calls a subroutine of flang's runtime, and declares it if the module does not.
+  void callRuntime(StringRef name, llvm::ArrayRef<FirValue> arguments);
+  /// Calls `initializeRecords` or `cloneRecords` on the variables, unless the first is unallocated.
+  void initialize(StringRef function, llvm::ArrayRef<FirValue> variables);
+  /// Repeats `body` for the address of each element of a contiguous variable, if it is allocated.
+  void forEachElement(FirValue variable, llvm::function_ref<void(FirValue)> body);
+  /// What `body` gives if the condition holds, and else `otherwise`.
+  FirValue ifElse(FirValue condition, llvm::function_ref<FirValue()> body, FirValue otherwise);
+
+private:
+  void ifAllocated(FirValue descriptor, llvm::function_ref<void(FirValue address)> body);
+  StringRef freshName();
+  void write(const Twine &text) { hlfir.replace(at, text); }
+  /// What follows the regions of an op.
+  void finish(llvm::ArrayRef<FirValue> operands, StringRef type);
+
+  Hlfir &hlfir;
+  StringRef at;
+  StringRef location;
+};
+
+} // namespace davit::cli

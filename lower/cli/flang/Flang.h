@@ -1,0 +1,57 @@
+// Runs flang's front end on one input, or on what mending has made of it.
+
+#pragma once
+
+#include "lower/cli/Options.h"
+#include "lower/cli/Supervisor.h"
+
+#include <optional>
+
+namespace davit::cli {
+
+/// What one run of flang left.
+struct FlangRun {
+  /// The last MLIR, or the preprocessed source; nothing if flang failed.
+  std::optional<std::string> text;
+  /// The first MLIR; empty if flang did not get that far, or left a part of the source out.
+  std::string hlfir;
+  /// After a success, only the warnings.
+  std::string messages;
+};
+
+/// The messages that flang's front end gave about the program, without what its passes or its
+/// translation to LLVM IR may have added.
+llvm::StringRef frontEndWarnings(llvm::StringRef messages);
+
+class Flang {
+public:
+  /// flang reads and writes module files in `moduleFolder`.
+  Flang(const Options &options, llvm::StringRef program, llvm::StringRef moduleFolder,
+        const Input &input)
+      : options(options), program(program), moduleFolder(moduleFolder), input(input) {}
+
+  /// The source as flang's parser sees it: in lower case, and with each statement on one line.
+  FlangRun cook() const;
+  /// The source as one that flang can read again.
+  FlangRun preprocess() const;
+
+  FlangRun translate() const;
+  /// Translates a rewritten form of what `preprocess` gave.
+  FlangRun translatePreprocessed(llvm::StringRef source) const;
+  FlangRun translateHlfir(llvm::StringRef hlfir) const;
+
+private:
+  using Job = llvm::function_ref<llvm::Expected<FlangRun>(const std::string &folder)>;
+
+  FlangRun inNewFolder(Job job) const;
+  FlangRun prescan(llvm::StringRef option) const;
+  FlangRun translateText(llvm::StringRef text, llvm::StringRef extension) const;
+  llvm::Expected<FlangRun> translateFile(const std::string &path, const std::string &folder) const;
+  Launch launchFor(const std::string &path, llvm::ArrayRef<std::string> action) const;
+
+  const Options &options;
+  llvm::StringRef program, moduleFolder;
+  const Input &input;
+};
+
+} // namespace davit::cli

@@ -1,0 +1,41 @@
+// The faults of flang 22 that cannot be mended in its last MLIR. Each has a file, which gives the
+// cause. A `may...` function tells from the HLFIR whether the source needs a look, which costs a
+// run of flang's preprocessor.
+
+#pragma once
+
+#include "lower/cli/flang/Hlfir.h"
+#include "lower/cli/flang/Prescanned.h"
+
+#include <davit/Diagnostics.h>
+
+namespace davit::cli {
+
+// Absent.cpp
+void mendAbsentArguments(Hlfir &hlfir);
+
+// BlockVariables.cpp
+bool mayShareBlockVariables(const Hlfir &hlfir);
+void privatizeBlockVariables(Hlfir &hlfir, Prescanned &source);
+
+// CommonBlocks.cpp
+bool mayListCommonBlocks(const Hlfir &hlfir);
+void mendCommonBlocks(Prescanned &source);
+
+// LoopDirectives.cpp
+bool mayHaveLoopDirectives(Hlfir &hlfir);
+/// The `loop` directives, whose indices are mended once the MLIR has been imported.
+std::map<SourceLine, Directive> findLoopDirectives(Prescanned &source);
+
+// Records.cpp
+void mendPrivateRecords(Hlfir &hlfir);
+
+// Reductions.cpp
+bool declaresReductions(const Hlfir &hlfir);
+void renameReductions(Prescanned &source);
+void chooseReductions(Hlfir &hlfir, Diagnostics &diagnostics);
+
+// Workshare.cpp
+void mendWorkshare(Hlfir &hlfir);
+
+} // namespace davit::cli

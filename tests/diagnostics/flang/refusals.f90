@@ -1,0 +1,26 @@
+! What flang cannot compile gets a message with a place.
+integer :: k
+!$omp atomic compare ! error: flang 22 cannot compile this: OpenMP ATOMIC COMPARE
+if (k == 1) k = 2
+end
+! -----
+integer :: k(3)
+!$omp declare reduction(add : integer : omp_out = omp_out + omp_in) initializer(omp_priv = 0)
+!$omp parallel reduction(add : k) ! error: cannot apply a declared reduction to an array
+!$omp end parallel
+end
+! -----
+subroutine before
+  !$omp parallel
+  !$omp single
+  !$omp end single nowait
+  !$omp end parallel
+end
+subroutine crashes
+  type t
+    integer :: a
+  end type
+  ! error@+1: flang 22 crashes on this directive
+  !$omp declare reduction(+ : t : omp_out = t(omp_out%a + omp_in%a)) initializer(omp_priv = t(0))
+  !$omp barrier
+end
