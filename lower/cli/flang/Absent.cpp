@@ -1,9 +1,11 @@
 // OpenMP ignores a clause for an optional argument that is absent. flang does not: it reads and
-// writes the argument through its null address, and a private copy always seems present.
+// writes the argument through its null address, and a private copy always seems present. Inside a
+// construct it also forgets that the argument is optional, even a shared one, and so copies or
+// describes it to pass it on without a test.
 //
 // So the code that needs the argument's memory gets a stand-in, which is the argument if that is
-// present and else a spare variable. Where the program can tell whether a copy is present, by
-// `present` or by passing it on, it gets a null address again if the argument has one.
+// present and else a spare variable. Where the program can tell whether it is present, by `present`
+// or by passing it on, it gets a null address again if the argument has one.
 
 #include "lower/cli/flang/FirBuilder.h"
 #include "lower/cli/flang/Mends.h"
@@ -43,6 +45,41 @@ bool joinsReduction(FirUse use) {
          });
 }
 
+/// Whether the op makes something of the operand that stands for the same variable in a call.
+bool converts(const Hlfir &hlfir, FirUse use) {
+  const FirOp &op = *use.user;
+  if (use.index != 0)
+    return false;
+  if (op.name == "fir.load")
+    return !FirType(use.value().type).box.empty();
+  if (op.name == "hlfir.designate")
+    return op.operands.size() > 1 && llvm::any_of(hlfir.uses(op), [](FirUse next) {
+             return next.user->property("procedure_attrs").contains("elemental");
+           });
+  return op.is({"fir.box_addr", "fir.convert", "fir.embox", "fir.emboxchar", "fir.rebox",
+                "fir.unboxchar", "hlfir.as_expr", "hlfir.associate", "hlfir.copy_in"});
+}
+
+/// Whether the operand goes to a parameter that is optional, or may be.
+bool isOptionalParameter(const Hlfir &hlfir, FirUse use) {
+  if (!observesPresence(*use.user) || use.user->name == "fir.is_present")
+    return false;
+  const FirOp *callee = hlfir.lookup(use.user->property("callee").substr(1));
+  if (!callee || callee->has("fir.runtime"))
+    return use.user->name == "fir.dispatch" || use.user->name == "fir.call" || use.index != 0;
+  const auto parameters = callee->properties.peek("arg_attrs").elements();
+  return use.index < parameters.size() && parameters[use.index].spelling().contains("fir.optional");
+}
+
+/// Whether the operand is passed on as an optional argument by way of an op that loses its absence.
+bool losesAbsence(const Hlfir &hlfir, FirUse use, bool isLost = false) {
+  if (!converts(hlfir, use))
+    return isLost && isOptionalParameter(hlfir, use);
+  isLost = isLost || !use.user->is({"fir.convert", "fir.emboxchar", "fir.unboxchar"});
+  return llvm::any_of(hlfir.uses(use.user->results[0]),
+                      [&](FirUse next) { return losesAbsence(hlfir, next, isLost); });
+}
+
 bool canBeAbsent(StringRef type) {
   return type.starts_with("!fir.ref<") || type.starts_with("!fir.box") ||
          type.starts_with("!fir.class<");
@@ -57,6 +94,9 @@ public:
 
 private:
   bool isInConstruct(const FirOp &op) const;
+  bool isPrivatized() const;
+  bool isMendedByImporter() const;
+  bool isPassedOn(FirUse use) const;
   bool needsMemory(FirUse use) const;
   FirValue makeSpare(FirBuilder &builder, llvm::ArrayRef<FirValue> length);
   FirValue allocate(FirBuilder &builder, llvm::ArrayRef<FirValue> extents,
@@ -94,27 +134,43 @@ bool Argument::isInConstruct(const FirOp &op) const {
   return outer != nullptr;
 }
 
-bool Argument::needsMending() const {
-  // `copyprivate` and `linear` declare no copy. Of an array of assumed size or rank, or of any
-  // type, flang makes none.
-  const bool isListed = llvm::any_of(constructs, [](const FirOp *construct) {
+bool Argument::isPrivatized() const {
+  // `copyprivate` and `linear` declare no copy.
+  return !copies.empty() || llvm::any_of(constructs, [](const FirOp *construct) {
     return construct->is({"omp.single", "omp.wsloop", "omp.simd"});
   });
-  if ((copies.empty() && !isListed) || type.element.starts_with("*") || type.element == "none")
-    return false;
+}
+
+/// The importer mends a number that is the function's own parameter, and only private or
+/// firstprivate, without a run of flang.
+bool Argument::isMendedByImporter() const {
   if (!type.box.empty() || !type.extents.empty() || type.element.starts_with("!fir.type") ||
       type.element.starts_with("!fir.char") || !hlfir.binder(address))
-    return true;
-
-  // The importer mends a number that is the function's own parameter, and only private or
-  // firstprivate, without a run of flang.
+    return false;
   const std::string recipe = ("@" + declaration.property("uniq_name") + "_").str();
   const auto hasRecipe = [&](const FirOp *construct) {
     return construct && construct->property("private_syms").contains(recipe);
   };
-  return !llvm::all_of(constructs, hasRecipe) || llvm::any_of(copies, [&](const FirOp *op) {
-    return !hasRecipe(hlfir.binder(op->operands[0]));
-  }) || llvm::any_of(hlfir.uses(declaration), [&](FirUse use) { return isInConstruct(*use.user); });
+  const auto isPlain = [&](const FirOp *copy) {
+    return hasRecipe(hlfir.binder(copy->operands[0])) &&
+           llvm::none_of(hlfir.uses(*copy), [&](FirUse use) { return losesAbsence(hlfir, use); });
+  };
+  return llvm::all_of(constructs, hasRecipe) && llvm::all_of(copies, isPlain) &&
+         llvm::none_of(hlfir.uses(declaration),
+                       [&](FirUse use) { return isInConstruct(*use.user); });
+}
+
+bool Argument::isPassedOn(FirUse use) const {
+  return use.user->enclosing({"omp.parallel", "omp.teams", "omp.task", "omp.taskloop"}) &&
+         losesAbsence(hlfir, use);
+}
+
+bool Argument::needsMending() const {
+  // No spare variable can be made for one of any rank or any type.
+  if (type.element.starts_with("*") || type.element == "none")
+    return false;
+  return (isPrivatized() && !isMendedByImporter()) ||
+         llvm::any_of(hlfir.uses(declaration), [&](FirUse use) { return isPassedOn(use); });
 }
 
 bool Argument::needsMemory(FirUse use) const {
@@ -205,12 +261,9 @@ void Argument::showAbsence(FirUse use, FirValue value) {
     for (const FirUse ofSlot : hlfir.uses(user.operands[1]))
       if (joinsReduction(ofSlot))
         showAbsence(ofSlot, ofSlot.value());
-  const bool loadsDescriptor = user.name == "fir.load" && !FirType(value.type).box.empty();
-  if (loadsDescriptor || user.is({"fir.box_addr", "fir.convert", "fir.embox", "fir.emboxchar",
-                                  "fir.rebox", "fir.unboxchar"}))
-    if (use.index == 0)
-      for (const FirUse next : hlfir.uses(user.results[0]))
-        showAbsence(next, next.value());
+  if (converts(hlfir, use))
+    for (const FirUse next : hlfir.uses(user.results[0]))
+      showAbsence(next, next.value());
 }
 
 void Argument::mend() {
@@ -219,11 +272,11 @@ void Argument::mend() {
   const FirValue spare = makeSpare(builder, declaration.segment(DeclareSegment::Length));
   const auto standIn = builder.repeat(declaration, builder.select(isPresent, address, spare));
 
+  const bool privatized = isPrivatized();
   for (const auto [result, replacement] : llvm::zip_equal(declaration.results, standIn)) {
     for (const FirUse use : hlfir.uses(result)) {
-
       // In a loop with `linear`, the listed value stands for the copy.
-      if (needsMemory(use) || isInConstruct(*use.user))
+      if (isPassedOn(use) || (privatized && (needsMemory(use) || isInConstruct(*use.user))))
         showAbsence(use, replacement);
     }
   }

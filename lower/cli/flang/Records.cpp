@@ -9,6 +9,8 @@
 #include "lower/cli/flang/FirBuilder.h"
 #include "lower/cli/flang/Mends.h"
 
+#include <llvm/ADT/StringSet.h>
+
 namespace davit::cli {
 namespace {
 
@@ -94,7 +96,8 @@ void extend(Hlfir &hlfir, const FirOp &recipe, const FirRegion &region, const Fi
   builder.create("omp.yield", llvm::ArrayRef(arguments).drop_front());
 }
 
-void mendRecipe(Hlfir &hlfir, const FirOp &recipe) {
+/// Tells whether the recipe has come to read the original.
+bool mendRecipe(Hlfir &hlfir, const FirOp &recipe) {
   Needs needs = needsOf(hlfir, FirType(recipe.property("type")));
   const FirRegion &init = recipe.regions[0], &copy = recipe.regions[1],
                   &dealloc = recipe.regions[2];
@@ -118,6 +121,19 @@ void mendRecipe(Hlfir &hlfir, const FirOp &recipe) {
            [&](FirBuilder &builder, llvm::ArrayRef<FirValue> own) {
              destroy(hlfir, builder, own[0]);
            });
+  return needs.cloning;
+}
+
+/// No thread may assign a lastprivate copy to the original while another still clones that.
+void waitForClones(Hlfir &hlfir, const FirOp &loop, const llvm::StringSet<> &cloningRecipes) {
+  const bool isShared =
+      loop.name == "omp.wsloop" || (loop.name == "omp.simd" && loop.parent->name == "omp.wsloop");
+  if (!isShared || loop.has("private_needs_barrier"))
+    return;
+  const importer::Attr recipes = loop.properties.peek("private_syms");
+  if (llvm::any_of(recipes.elements(),
+                   [&](importer::Attr name) { return cloningRecipes.contains(name.symbol()); }))
+    hlfir.replace(recipes.spelling().take_back(0), ", private_needs_barrier");
 }
 
 /// The construct for which `declaration` declares a copy that is made in the function, or null.
@@ -178,8 +194,14 @@ void mendCopiesInFunction(Hlfir &hlfir, const FirVariable &variable) {
     if (needs.initialization && !FirType(copy.type).isAllocatable() &&
         !isPassedTo(hlfir, memory, initializeRecords))
       start.initialize(initializeRecords, copy);
-    if (needs.cloning && !isPassedTo(hlfir, *declaration, cloneRecords))
+    if (needs.cloning && !isPassedTo(hlfir, *declaration, cloneRecords)) {
       start.initialize(cloneRecords, {copy, original->results[0]});
+      // As for a loop, the last section may assign to the original.
+      if (construct->name == "omp.sections" && llvm::any_of(hlfir.uses(*original), [&](FirUse use) {
+            return use.user->enclosing({"omp.sections"}) == construct;
+          }))
+        start.create("omp.barrier", {});
+    }
 
     for (const FirOp *end : endsOf(hlfir, *construct, *declaration)) {
       FirBuilder builder = FirBuilder::before(hlfir, *end);
@@ -191,9 +213,12 @@ void mendCopiesInFunction(Hlfir &hlfir, const FirVariable &variable) {
 } // namespace
 
 void mendPrivateRecords(Hlfir &hlfir) {
+  llvm::StringSet<> cloningRecipes;
   for (const FirOp *op : hlfir.topLevelOps())
-    if (op->name == "omp.private")
-      mendRecipe(hlfir, *op);
+    if (op->name == "omp.private" && mendRecipe(hlfir, *op))
+      cloningRecipes.insert(op->property("sym_name"));
+  if (!cloningRecipes.empty())
+    hlfir.walk([&](const FirOp &op) { waitForClones(hlfir, op, cloningRecipes); });
   for (const FirVariable &variable : hlfir.variables())
     if (needsOf(hlfir, FirType(variable.declarations[0]->results[0].type)).destruction)
       mendCopiesInFunction(hlfir, variable);

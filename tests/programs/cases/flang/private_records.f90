@@ -1,7 +1,9 @@
 ! Each construct prepares its copies of records, to any depth, and destroys them.
-! SOURCES: Inputs/heap.f90
 ! OUTPUT: leaked F
 ! OUTPUT: finalized 5
+! FILECHECK: print
+include 'Inputs/heap.f90'
+
 module records
   implicit none
   integer, parameter :: n = 2**20
@@ -58,10 +60,13 @@ contains
     !$omp sections private(row) firstprivate(one, held)
     call check(one, .true.); call check(held, .true.); call check(row, .false.)
     !$omp end sections
-    !$omp sections private(one) lastprivate(flat)
+    !$omp sections lastprivate(one, flat)
     call check(one, .false.)
+    one%boxes(2)%v(n) = 7
     flat%v(1) = 5
     !$omp end sections
+    ! The last iteration must not assign to the original while another thread clones it.
+    ! CHECK: omp.wsloop {{.*}}private(barrier: {{.*}}one_private
     !$omp do lastprivate(one)
     do i = 1, 2
       call check(one, .false.)
