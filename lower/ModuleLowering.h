@@ -107,6 +107,8 @@ public:
   llvm::StringMap<llvm::Constant *> sourceLocations;
   /// The alias scopes of `keepObjectsApart`.
   llvm::SmallVector<llvm::MDNode *, 0> objectScopes;
+  /// The functions that bind to their caller's team, once `bindsAtTeamLevel` has needed them.
+  std::optional<llvm::DenseSet<Op>> bindingFunctions;
   /// What the host's callbacks have added to the module. The host may remember it, so it stays.
   llvm::DenseSet<llvm::GlobalValue *> ofCallbacks;
 

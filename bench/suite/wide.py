@@ -136,10 +136,13 @@ def generic_regions(count: int) -> Program:
     return main(each(1, kernel(regions(count))), ITERATIONS * triangle(count) + count)
 
 
+def distributed(body: str) -> str:
+    return ("omp.teams num_teams(1) { omp.distribute {\n"
+            f"omp.loop_nest %once : i64 = 0 to %unit step 1 {{\n{body}\n}} }} }}")
+
+
 def guarded_regions(count: int) -> Program:
-    body = ("omp.teams num_teams(1) { omp.distribute {\n"
-            f"omp.loop_nest %once : i64 = 0 to %unit step 1 {{\n{regions(count)}\n}} }} }}")
-    return main(each(1, kernel(body)), ITERATIONS * triangle(count) + count)
+    return main(each(1, kernel(distributed(regions(count)))), ITERATIONS * triangle(count) + count)
 
 
 def function(number: int, callees: list[int], work: str) -> str:

@@ -192,7 +192,9 @@ void DataSharing::enterRest() {
   if (withTasks && !op.is<TaskloopOp>()) {
     llvm::SmallVector<TaskReduction> targets;
     for (const Variable &variable : reductionVariables)
-      targets.push_back({variable.recipe.as<DeclareReductionOp>(), variable.copy.own});
+      targets.push_back({.recipe = variable.recipe.as<DeclareReductionOp>(),
+                         .original = variable.copy.own,
+                         .mold = variable.original});
     beginTaskgroup(fn, op, targets);
     fn.cleanups.emplace_back([this] { endTaskgroup(fn, op), release(); });
   } else {

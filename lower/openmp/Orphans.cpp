@@ -33,6 +33,36 @@ bool needsWholeTeam(FunctionLowering &fn, Op op) {
          ReductionClause(op).reductionModifier() == ReductionModifier::Inscan;
 }
 
+/// Whether the op's own code binds to the team. If not, `callees` gets all that it calls.
+bool bindsByItself(Op owner, llvm::SmallVectorImpl<Op> &callees) {
+  for (unsigned region = 0; region < owner.regionCount(); ++region)
+    for (const Block block : owner.region(region).reachableBlocks())
+      for (const Op op : block.ops()) {
+        if (bindsToTeam(op) || (!op.has(Trait::Outlined) && bindsByItself(op, callees)))
+          return true;
+        if (const Symbol callee = op.as<CallOp>().callee().symbol())
+          callees.push_back(op.module().lookup(callee));
+      }
+  return false;
+}
+
+llvm::DenseSet<Op> findBindingFunctions(const Module &module) {
+  llvm::SmallVector<Op> found;
+  llvm::DenseMap<Op, llvm::SmallVector<Op, 2>> callers;
+  for (const Op function : module.ops()) {
+    llvm::SmallVector<Op> callees;
+    if (bindsByItself(function, callees))
+      found.push_back(function);
+    for (const Op callee : callees)
+      callers[callee].push_back(function);
+  }
+  llvm::DenseSet<Op> binding;
+  while (!found.empty())
+    if (const Op function = found.pop_back_val(); binding.insert(function).second)
+      llvm::append_range(found, callers[function]);
+  return binding;
+}
+
 /// Begins a serialized region if libomp miscounts the team, and returns whether it did.
 llvm::Value *beginAlone(FunctionLowering &fn, Caller caller) {
   return callHelper(fn, "begin_alone", fn.b.getInt1Ty(), {caller.location, caller.thread},
@@ -72,6 +102,15 @@ bool bindsToTeam(Op op) {
                                       TaskloopOp::opCode, TaskgroupOp::opCode};
   return llvm::is_contained(always, op.code()) || NowaitClause(op) ||
          op.as<LoopOp>().bind() == Binding::Parallel;
+}
+
+bool bindsAtTeamLevel(ModuleLowering &module, TeamsOp teams) {
+  llvm::SmallVector<Op> callees;
+  return bindsByItself(teams, callees) || llvm::any_of(callees, [&](Op callee) {
+           if (!module.bindingFunctions)
+             module.bindingFunctions = findBindingFunctions(module.ir);
+           return module.bindingFunctions->contains(callee);
+         });
 }
 
 void emitAdopted(FunctionLowering &fn, Op op, Emit emit) {

@@ -18,7 +18,7 @@ namespace {
 enum Member : uint8_t { Storage, Own, Original, Allocated, Previous };
 
 /// What the runtime takes for the original, and only passes on to the code that makes a copy.
-enum Context : uint8_t { Variable, Allocator, LatestCopy, Group, Key, ContextWords };
+enum Context : uint8_t { Variable, Mold, Allocator, LatestCopy, Group, Key, ContextWords };
 
 /// libomp's `kmp_taskred_input_t`. The only flag says that a copy is made when it is first needed.
 struct Input {
@@ -98,6 +98,7 @@ Input describe(FunctionLowering &fn, Op op, const TaskReduction &target) {
   refuseCopyOnStack(fn, op, recipe.init());
   llvm::Value *context = fn.slot(llvm::ArrayType::get(fn.b.getInt64Ty(), ContextWords));
   fn.b.CreateStore(target.original, word(fn.b, context, Variable));
+  fn.b.CreateStore(target.mold ? target.mold : target.original, word(fn.b, context, Mold));
   fn.b.CreateStore(nullPointer(fn.b), word(fn.b, context, LatestCopy));
   if (target.allocator)
     fn.b.CreateStore(target.allocator, word(fn.b, context, Allocator));
@@ -110,7 +111,7 @@ Input describe(FunctionLowering &fn, Op op, const TaskReduction &target) {
       storage = allocateFrom(in, op, allocator, in.type(recipe.type()), nullptr, target.align);
       in.b.CreateStore(storage, member(in, recipe, copy, Allocated));
     }
-    llvm::Value *own = initializeReduction(in, recipe, original, storage);
+    llvm::Value *own = initializeReduction(in, recipe, loadWord(in.b, &given[1], Mold), storage);
     in.b.CreateStore(own, member(in, recipe, copy, Own));
     in.b.CreateStore(original, member(in, recipe, copy, Original));
     // One thread makes all the copies, so they can be chained without a lock.

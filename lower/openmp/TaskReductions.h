@@ -14,6 +14,8 @@ struct TaskReduction {
   /// Where the copies come from, if an `allocate` clause says.
   llvm::Value *allocator = nullptr;
   uint64_t align = 0;
+  /// What `init` takes for the original, if `original` is itself a thread's copy.
+  llvm::Value *mold = nullptr;
 };
 
 /// The variables of one of the op's clauses.

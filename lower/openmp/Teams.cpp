@@ -6,29 +6,8 @@
 #include "lower/openmp/TaskLaunch.h"
 #include "lower/scalar/Values.h"
 
-#include <llvm/ADT/SetVector.h>
-
 namespace davit {
 namespace {
-
-/// Whether the league's code, or a function that it is seen to call, binds to the team outside its
-/// parallel regions. libomp miscounts a team of several threads there (see Orphans.cpp).
-bool bindsAtTeamLevel(TeamsOp teams) {
-  llvm::SmallSetVector<Op, 8> owners;
-  owners.insert(teams);
-  for (size_t i = 0; i < owners.size(); ++i)
-    for (unsigned region = 0; region < owners[i].regionCount(); ++region)
-      for (const Block block : owners[i].region(region).reachableBlocks())
-        for (const Op op : block.ops()) {
-          if (bindsToTeam(op))
-            return true;
-          const Symbol callee = op.as<CallOp>().callee().symbol();
-          const Op next = callee ? op.module().lookup(callee) : op;
-          if (next.regionCount() != 0 && !next.has(Trait::Outlined))
-            owners.insert(next);
-        }
-  return false;
-}
 
 /// The bounds of a league's teams, and the limit of their threads. Zero leaves one to the runtime.
 struct LeagueSize {
@@ -127,7 +106,7 @@ void Platform::teams(FunctionLowering &fn, TeamsOp op) {
   const LeagueSize size = takeLeagueSize(fn, op);
   callHelper(fn, "run_league", nullptr,
              {caller.location, caller.thread, size.fewest, size.most, size.threads,
-              fn.b.getInt1(bindsAtTeamLevel(op)), inner.function, record},
+              fn.b.getInt1(bindsAtTeamLevel(fn.module, op)), inner.function, record},
              emitLeague);
 }
 
