@@ -29,4 +29,10 @@ inline Value objectAt(Value address) {
 /// The map that an operand of a clause stands for.
 inline MapInfoOp mapOf(Value handle) { return handle.definingOp().as<MapInfoOp>(); }
 
+/// The map types that mean the same as the clause `by_copy`.
+inline constexpr MapType copyingTypes = MapType::Private | MapType::Literal | MapType::IsDevicePtr;
+
+/// Whether a map only asks for a copy of its variable.
+inline bool isCopied(MapInfoOp map) { return map.byCopy() || has(map.mapType(), copyingTypes); }
+
 } // namespace davit

@@ -105,6 +105,8 @@ public:
   llvm::SmallVector<Op> openRecipes;
   /// The runtime's records of source locations, by their text and flags.
   llvm::StringMap<llvm::Constant *> sourceLocations;
+  /// What `findAtomicObjects` gives, once a kernel has asked.
+  std::optional<llvm::DenseSet<Value>> atomicObjects;
   /// The alias scopes of `keepObjectsApart`.
   llvm::SmallVector<llvm::MDNode *, 0> objectScopes;
   /// The functions that bind to their caller's team, once `bindsAtTeamLevel` has needed them.

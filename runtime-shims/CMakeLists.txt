@@ -1,37 +1,50 @@
-# The GPU device runtime, compiled to bitcode for each platform and wrapped as C++ string literals
-# that the device link step includes.
+# The GPU device runtime, for each platform, and the host's map runtime. Each is compiled to bitcode
+# and wrapped as a C++ string literal that the device link step includes.
 find_program(DAVIT_CLANG clang++ HINTS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH REQUIRED)
 find_program(DAVIT_LLVM_LINK llvm-link HINTS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH REQUIRED)
-file(GLOB runtime_sources CONFIGURE_DEPENDS gpu/*.cpp)
-file(GLOB runtime_headers CONFIGURE_DEPENDS gpu/*.h simt/Interface.h)
 
-function(davit_device_runtime platform)
-  foreach(source IN LISTS runtime_sources)
-    cmake_path(GET source STEM name)
-    add_custom_command(OUTPUT ${name}.${platform}.bc DEPENDS ${source} ${runtime_headers} VERBATIM
-      COMMAND ${DAVIT_CLANG} ${ARGN} -std=c++20 -O2 -ffreestanding -fno-exceptions -fno-rtti
-              -fconvergent-functions -fvisibility=hidden -Wall -Wextra
-              -Wno-atomic-alignment -Wno-return-type-c-linkage $<IF:$<BOOL:${DAVIT_WERROR}>,-Werror,-Wno-error>
-              -I${Davit_SOURCE_DIR} -emit-llvm -c ${source} -o ${name}.${platform}.bc)
-    list(APPEND parts ${name}.${platform}.bc)
-  endforeach()
-  add_custom_command(OUTPUT ${platform}.inc DEPENDS ${parts} Embed.cmake VERBATIM
-    BYPRODUCTS ${platform}.bc
-    COMMAND ${DAVIT_LLVM_LINK} ${parts} -o ${platform}.bc
-    COMMAND ${CMAKE_COMMAND} -DINPUT=${platform}.bc -DOUTPUT=${platform}.inc
+function(davit_embed input name)
+  add_custom_command(OUTPUT ${name}.inc DEPENDS ${input} Embed.cmake VERBATIM
+    COMMAND ${CMAKE_COMMAND} -DINPUT=${input} -DOUTPUT=${name}.inc
             -P ${CMAKE_CURRENT_SOURCE_DIR}/Embed.cmake)
 endfunction()
 
-davit_device_runtime(nvptx --target=nvptx64-nvidia-cuda -march=sm_70 -nogpulib
-                     --cuda-feature=+ptx63)
-davit_device_runtime(simt -fPIC -fno-stack-protector)
-add_custom_target(davit-device-runtime DEPENDS nvptx.inc simt.inc)
+# davit_runtime(<name> <folder> <compiler option>...)
+function(davit_runtime runtime folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  file(GLOB headers CONFIGURE_DEPENDS ${folder}/*.h simt/Interface.h)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source STEM name)
+    add_custom_command(OUTPUT ${name}.${runtime}.bc DEPENDS ${source} ${headers} VERBATIM
+      COMMAND ${DAVIT_CLANG} -std=c++20 -fno-exceptions -fno-rtti -Wall -Wextra ${ARGN}
+              $<IF:$<BOOL:${DAVIT_WERROR}>,-Werror,-Wno-error>
+              -I${Davit_SOURCE_DIR} -emit-llvm -c ${source} -o ${name}.${runtime}.bc)
+    list(APPEND parts ${name}.${runtime}.bc)
+  endforeach()
+  add_custom_command(OUTPUT ${runtime}.bc DEPENDS ${parts} VERBATIM
+                     COMMAND ${DAVIT_LLVM_LINK} ${parts} -o ${runtime}.bc)
+  davit_embed(${CMAKE_CURRENT_BINARY_DIR}/${runtime}.bc ${runtime})
+endfunction()
+
+set(gpu_options -O2 -ffreestanding -fconvergent-functions -fvisibility=hidden
+    -Wno-atomic-alignment -Wno-return-type-c-linkage)
+davit_runtime(nvptx gpu ${gpu_options} --target=nvptx64-nvidia-cuda -march=sm_70 -nogpulib
+              --cuda-feature=+ptx63)
+davit_runtime(simt gpu ${gpu_options} -fPIC -fno-stack-protector)
+# Every link of an offloading program generates code for this one, so it is kept small.
+davit_runtime(maps maps -Os -fPIC -fno-stack-protector)
+davit_embed(${CMAKE_CURRENT_SOURCE_DIR}/maps/MoveRuns.dvt MoveRuns)
+add_custom_target(davit-device-runtime DEPENDS nvptx.inc simt.inc maps.inc MoveRuns.inc)
 add_dependencies(davit-generated davit-device-runtime)
 
-# Never built. It tells the linter and editors how these files are compiled.
-add_library(DavitDeviceRuntimeSources OBJECT EXCLUDE_FROM_ALL ${runtime_sources})
+# Never built. They tell the linter and editors how these files are compiled.
+file(GLOB gpu_sources CONFIGURE_DEPENDS gpu/*.cpp)
+add_library(DavitDeviceRuntimeSources OBJECT EXCLUDE_FROM_ALL ${gpu_sources})
 target_compile_options(DavitDeviceRuntimeSources PRIVATE -std=c++20 -ffreestanding
                        -Wno-return-type-c-linkage -I${Davit_SOURCE_DIR})
+file(GLOB map_sources CONFIGURE_DEPENDS maps/*.cpp)
+add_library(DavitMapRuntimeSources OBJECT EXCLUDE_FROM_ALL ${map_sources})
+target_compile_options(DavitMapRuntimeSources PRIVATE -std=c++20 -I${Davit_SOURCE_DIR})
 
 # The SIMT emulator. Programs built with --offload=simt link it, so it takes none of the compiler's
 # settings: it is always optimized, and never sanitized.

@@ -1,5 +1,6 @@
 // Maps and the bounds of array sections.
 #include "ir/import/OpenMpOps.h"
+#include "ir/import/flang/Targets.h"
 
 namespace davit::importer {
 namespace {
@@ -38,47 +39,13 @@ void mendCharacterBounds(Builder &builder, MapInfoOp map) {
   builder.update(map, fields.state());
 }
 
-/// Members of flang's descriptor, and of each of its dimensions.
-enum DescriptorMember : uint8_t { ElementBytes = 1, Dimensions = 7, DimensionStride = 2 };
-
-bool isDescriptor(Module &module, Type type) {
-  const Type i8 = module.integerType(8);
-  const Type start[] = {
-      module.pointerType(), module.integerType(64), module.integerType(32), i8, i8, i8, i8};
-  return llvm::all_of(llvm::enumerate(start),
-                      [&](auto each) { return type.member(each.index()) == each.value(); });
-}
-
-/// The address of the data pointer, if the map is of the data of one of flang's descriptors.
-GepOp descriptorOf(Module &module, MapInfoOp map) {
-  const auto pointer = map.pointerAddress().definingOp().as<GepOp>();
-  return isDescriptor(module, pointer.type()) ? pointer : GepOp();
-}
-
 /// Gives 0 if the descriptor is that of an absent argument.
 Value loadMember(Builder &builder, GepOp descriptor, llvm::ArrayRef<int32_t> path) {
-  Module &module = builder.module();
-  const Type i64 = module.integerType(64);
   llvm::SmallVector<Value> indices{builder.i32(0)};
   for (const int32_t index : path)
     indices.push_back(builder.i32(index));
-  const Value base = descriptor.base();
-  const Value address = builder.createGep(descriptor.type(), base, indices);
-  if (base.symbol() || base.definingOp().is<AllocaOp>())
-    return builder.createLoad(i64, address);
-
-  GlobalOperands zero;
-  zero.name = module.symbol("davit.absent");
-  zero.type = i64;
-  zero.value = module.zero(i64);
-  zero.constant = true;
-  zero.linkage = Linkage::Internal;
-  if (!module.lookup(zero.name))
-    builder.createGlobal(zero);
-  const Value isAbsent =
-      builder.createICmp(IntPredicate::Eq, base, builder.constant(module.zero(base.type())));
-  return builder.createLoad(
-      i64, builder.createSelect(isAbsent, builder.address(zero.name.str()), address));
+  const Value address = builder.createGep(descriptor.type(), descriptor.base(), indices);
+  return builder.createLoad(builder.module().integerType(64), unlessAbsent(builder, address));
 }
 
 /// flang maps one character of a string whose length is in its descriptor, and derives an array's
@@ -107,11 +74,14 @@ void mendFromDescriptor(Builder &builder, MapInfoOp map, GepOp descriptor) {
   builder.update(map, fields.state());
 }
 
-/// A device cannot change a descriptor, but the host may have since it was last sent, as by
-/// `move_alloc`. Copying it back would undo that.
-void keepHostDescriptor(Builder &builder, MapInfoOp map) {
+/// flang maps a descriptor like any record, and so may copy it back over what the host has made of
+/// it meanwhile, as by `move_alloc`. It also gives each descriptor storage on the device, which
+/// outlasts a local one. `partial` prevents that, and changes nothing for a member of a record.
+void markDescriptor(Builder &builder, MapInfoOp map) {
   MapInfoOperands fields = map.operands();
-  fields.mapType = MapType(uint32_t(fields.mapType) & ~uint32_t(MapType::From));
+  fields.mapType =
+      MapType(uint32_t(fields.mapType) & ~uint32_t(MapType::From)) | MapType::IsDescriptor;
+  fields.partial = !fields.members.empty();
   builder.update(map, fields.state());
 }
 
@@ -150,6 +120,25 @@ void copyWideScalar(Builder &builder, MapInfoOp map) {
   builder.update(map, fields.state());
 }
 
+/// To OpenMP a string is no scalar, so a region that uses one unasked maps it. flang copies it.
+void mapString(Builder &builder, MapInfoOp map) {
+  if (!map.type().is(Type::Array) && map.bounds().empty())
+    return;
+  MapInfoOperands fields = map.operands();
+  fields.byCopy = false;
+  fields.mapType = MapType::To | MapType::From | MapType::Implicit;
+  builder.update(map, fields.state());
+}
+
+/// Whether it maps a descriptor, or the pointer and length that flang has for a string argument.
+bool mapsDescriptor(Module &module, MapInfoOp map) {
+  const bool isString =
+      map.type() == module.structType({module.pointerType(), module.integerType(64)}) &&
+      has(map.mapType(), MapType::Always) && map.members().size() == 1 && map.label().str().empty();
+  return (isString || isDescriptor(module, map.type())) && !map.pointerAddress() &&
+         map.bounds().empty() && !map.mapper();
+}
+
 } // namespace
 
 // MLIR may leave out the lower bound, and give an extent in place of the upper one.
@@ -172,6 +161,8 @@ void readMapBounds(OpReader &op) {
 
 void readMapInfo(OpReader &op) {
   const auto map = op.translate().as<MapInfoOp>();
+  if (map.byCopy() && map.mapType() == MapType::Implicit)
+    mapString(op.builder, map);
   if (mayBeString(map) && !map.bounds().empty()) {
     mendCharacterStride(op.builder, map);
     mendCharacterBounds(op.builder, map);
@@ -182,8 +173,8 @@ void readMapInfo(OpReader &op) {
     keepWholeRecord(op.builder, map);
   if (const GepOp descriptor = descriptorOf(op.module, map))
     mendFromDescriptor(op.builder, map, descriptor);
-  else if (has(map.mapType(), MapType::From) && isDescriptor(op.module, map.type()))
-    keepHostDescriptor(op.builder, map);
+  else if (mapsDescriptor(op.module, map))
+    markDescriptor(op.builder, map);
 }
 
 } // namespace davit::importer

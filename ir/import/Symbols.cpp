@@ -1,6 +1,7 @@
 // The module and what stands directly in it: functions, globals, comdats and constructors.
 #include "ir/import/LlvmOps.h"
 #include "ir/import/OpenMpOps.h"
+#include "ir/import/flang/Targets.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -92,6 +93,7 @@ void readFunction(OpReader &op) {
   op.readRegion(op.syntax.regions[0], function, 0);
   if (op.failed())
     return;
+  mendTargetConstructs(op.builder, function);
   mendOptionals(op.builder, function, op.take("arg_attrs").elements());
   mendTaskCaptures(op.builder, function);
 }

@@ -42,7 +42,7 @@ void checkMotion(OpCheck &check) {
     return;
   for (const Value map : maps) {
     const auto info = map.definingOp().as<MapInfoOp>();
-    if (!info || !info.members().empty() ||
+    if (!info || !info.members().empty() || has(info.mapType(), MapType::IsDescriptor) ||
         has(info.mapType(), MapType::To) != has(info.mapType(), MapType::From))
       continue;
     check.error("'omp.target_update' copies either 'to' or 'from'");
@@ -63,16 +63,35 @@ void checkTarget(OpCheck &check, TargetOp target) {
                 "'private_maps' needs the number of a map, or -1, for each private variable");
 }
 
+/// Whether each member is the data of one of the variable's own pointers, and is copied too.
+bool copiesOnlyPointees(MapInfoOp map) {
+  return llvm::all_of(llvm::zip(map.members(), map.memberPaths()), [&](auto member) {
+    const auto data = std::get<0>(member).definingOp().template as<MapInfoOp>();
+    return data.pointerAddress() && isCopy(data) && data.members().empty() &&
+           (map.type().is(Type::Pointer) ||
+            map.type().member(std::get<1>(member)).is(Type::Pointer));
+  });
+}
+
 void checkMap(OpCheck &check, MapInfoOp map) {
   if (map.dataPath() && !map.type().member(map.dataPath()).is(Type::Pointer))
     check.error("the path of 'descriptor' must lead to a pointer in " + map.type().str());
   check.require(!map.dataPath() || !map.pointerAddress(),
                 "a map cannot have both 'descriptor' and 'pointee'");
-  check.require(!isCopy(map) || (!map.dataPath() && map.members().empty() && !map.mapper()),
-                "a map by copy is bit by bit, so it has no 'descriptor', 'members' or 'mapper'");
+  check.require(!isCopy(map) ||
+                    (!map.mapper() && copiesOnlyPointees(map) &&
+                     (map.members().empty() || (map.bounds().empty() && !map.pointerAddress()))),
+                "a map by copy is bit by bit, so it has no 'mapper', and its only 'members' are "
+                "pointees by copy");
   check.require(!has(map.mapType(), MapType::Attach | MapType::RefPtr | MapType::RefPtee),
                 "the map modifiers 'attach', 'ref_ptr' and 'ref_ptee' are not supported");
-  forbidCopies(check, map.members());
+  check.require(!has(map.mapType(), MapType::IsDescriptor) ||
+                    !(has(map.mapType(), MapType::From) || map.dataPath() || map.pointerAddress() ||
+                      map.mapper() || !map.bounds().empty()),
+                "'is_descriptor' goes with none of 'from', 'descriptor', 'pointee', 'bounds' and "
+                "'mapper'; they belong to the map of its data");
+  if (!isCopy(map))
+    forbidCopies(check, map.members());
 }
 
 void checkMapper(OpCheck &check) {

@@ -4,8 +4,6 @@
 #include "lower/cli/Options.h"
 #include "lower/cli/Supervisor.h"
 
-#include <llvm/Support/ErrorHandling.h>
-#include <llvm/Support/Signals.h>
 #include <llvm/Support/WithColor.h>
 
 #include <csignal>
@@ -26,23 +24,11 @@ int fail(llvm::Error errors, int status) {
   return status;
 }
 
-/// LLVM would abort, and ask for a bug report.
-void giveUp(void *, const char *text, bool) {
-  const llvm::StringRef reason = text;
-  llvm::WithColor::error(llvm::errs(), "davit") << "LLVM cannot go on: " << reason.rtrim() << '\n';
-  if (reason.contains("Cannot select") || reason.contains("this operator"))
-    llvm::WithColor::note(llvm::errs(), "davit")
-        << "a processor's intrinsic needs its feature in the function's \"target-features\"\n";
-  llvm::sys::RunInterruptHandlers();
-  std::exit(failureStatus);
-}
-
 } // namespace
 
 int main(int argc, const char **argv) {
   using namespace davit::cli;
   Supervisor::get();
-  llvm::install_fatal_error_handler(giveUp);
   llvm::Expected<Options> options = parseOptions(llvm::ArrayRef(argv + 1, argv + argc));
   if (!options)
     return fail(options.takeError(), badCommandLineStatus);

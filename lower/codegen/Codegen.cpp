@@ -4,7 +4,6 @@
 #include "lower/codegen/Codegen.h"
 
 #include "lower/codegen/Bounds.h"
-#include "lower/codegen/Intrinsics.h"
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/DiagnosticInfo.h>
@@ -17,7 +16,6 @@
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
-#include <llvm/Transforms/Scalar/LowerMatrixIntrinsics.h>
 
 namespace davit {
 namespace {
@@ -100,8 +98,6 @@ llvm::OptimizationLevel pipelineLevel(const llvm::TargetMachine &machine) {
 
 llvm::Expected<std::string> emit(llvm::Module &module, llvm::TargetMachine &machine,
                                  llvm::CodeGenFileType type) {
-  if (llvm::Error error = legalizeIntrinsics(module))
-    return error;
   ErrorCollector errors(module.getContext());
   splitLongBlocks(module);
   llvm::SmallString<0> bytes;
@@ -170,12 +166,6 @@ llvm::Error optimize(llvm::Module &module, llvm::TargetMachine &machine) {
       [](llvm::FunctionPassManager &passes, llvm::OptimizationLevel) {
         passes.addPass(ForgetInitializes());
       });
-  if (usesMatrices(module))
-    builder.registerPipelineStartEPCallback(
-        [](llvm::ModulePassManager &passes, llvm::OptimizationLevel) {
-          passes.addPass(llvm::createModuleToFunctionPassAdaptor(
-              llvm::LowerMatrixIntrinsicsPass(/*Minimal=*/true)));
-        });
   builder.registerModuleAnalyses(modules);
   builder.registerCGSCCAnalyses(callGraph);
   builder.registerFunctionAnalyses(functions);

@@ -4,8 +4,10 @@
 
 #include "lower/codegen/Codegen.h"
 #include "lower/link/DeviceProgram.h"
+#include "lower/link/HostModule.h"
 #include "lower/link/Image.h"
 #include "lower/link/LocatedError.h"
+#include "lower/link/MapRuntime.h"
 #include "lower/link/gpu/GpuRuntime.h"
 #include "lower/link/gpu/Legalize.h"
 #include "lower/target/DeviceFormat.h"
@@ -21,7 +23,6 @@ namespace {
 
 using llvm::Error;
 using llvm::Expected;
-using llvm::GlobalVariable;
 
 /// LLVM takes the oldest PTX that a GPU allows. Variable-sized stack slots came with 7.3.
 llvm::StringRef featuresOf(llvm::StringRef device) {
@@ -54,12 +55,16 @@ Expected<Image> buildImage(DeviceProgram &program, const DeviceLinkOptions &opti
                   : buildSharedObject(module, **machine, options);
 }
 
-llvm::SmallVector<GlobalVariable *> globalsIn(llvm::Module &host, llvm::StringRef section) {
-  llvm::SmallVector<GlobalVariable *> globals;
-  for (GlobalVariable &global : host.globals())
-    if (global.hasInitializer() && global.getSection() == section)
-      globals.push_back(&global);
-  return globals;
+/// Builds the image, and gives the host the map runtime that goes with it.
+Expected<Image> completeProgram(llvm::Module &host, DeviceProgram &program, MapRuntimeUsers users,
+                                const DeviceLinkOptions &options) {
+  Expected<std::unique_ptr<llvm::Module>> runtime = loadMapRuntime(host, program);
+  if (!runtime)
+    return runtime.takeError();
+  Expected<Image> image = buildImage(program, options);
+  if (image)
+    addMapRuntime(host, std::move(*runtime), users);
+  return image;
 }
 
 Expected<std::string> linkFiles(llvm::ArrayRef<llvm::MemoryBufferRef> inputs,
@@ -79,7 +84,7 @@ Expected<std::string> linkFiles(llvm::ArrayRef<llvm::MemoryBufferRef> inputs,
   host.setDataLayout((*machine)->createDataLayout());
 
   if (!program.empty()) {
-    Expected<Image> image = buildImage(program, options);
+    Expected<Image> image = completeProgram(host, program, MapRuntimeUsers::Objects, options);
     if (!image)
       return image.takeError();
     // The program's linker gathers the entries of the objects that it takes.
@@ -92,51 +97,25 @@ Expected<std::string> linkFiles(llvm::ArrayRef<llvm::MemoryBufferRef> inputs,
   return emitObject(host, **machine);
 }
 
-void eraseGlobals(llvm::Module &host, llvm::ArrayRef<GlobalVariable *> globals) {
-  llvm::SmallPtrSet<llvm::Constant *, 8> doomed(llvm::from_range, globals);
-  llvm::removeFromUsedLists(host, [&](llvm::Constant *used) { return doomed.contains(used); });
-  for (GlobalVariable *global : globals) {
-    global->removeDeadConstantUsers();
-    global->eraseFromParent();
-  }
-}
-
-/// Takes the entries out of their section, since a JIT gives no bounds for one.
-llvm::SmallVector<llvm::Constant *> takeEntries(llvm::Module &host) {
-  llvm::SmallVector<GlobalVariable *> entries = globalsIn(host, format::entrySection);
-  llvm::SmallVector<llvm::Constant *> values;
-  for (GlobalVariable *entry : entries)
-    values.push_back(entry->getInitializer());
-  eraseGlobals(host, entries);
-  return values;
-}
-
 bool isOpenMPRoutine(const llvm::Function &function) {
   return function.getName().starts_with("__kmpc_") || function.getName().starts_with("omp_");
 }
 
 Error linkModule(llvm::Module &host, const DeviceLinkOptions &options) {
   DeviceProgram program;
-  llvm::SmallVector<GlobalVariable *> containers = globalsIn(host, format::codeSection);
-  for (GlobalVariable *container : containers) {
-    auto *bytes = llvm::dyn_cast<llvm::ConstantDataArray>(container->getInitializer());
-    if (Error error =
-            program.addContainer({bytes ? bytes->getRawDataValues() : "", host.getName()}))
-      return llvm::createFileError(host.getName(), std::move(error));
-  }
+  if (Error error = addDeviceCode(program, host))
+    return error;
   if (program.empty()) {
     if (llvm::any_of(host, isOpenMPRoutine))
       startOffloadRuntime(host);
     return Error::success();
   }
-  Expected<Image> image = buildImage(program, options);
+  Expected<Image> image = completeProgram(host, program, MapRuntimeUsers::Module, options);
   if (!image)
     return image.takeError();
 
   startOffloadRuntime(host);
-  if (llvm::NamedMDNode *list = host.getNamedMetadata("llvm.embedded.objects"))
-    host.eraseNamedMetadata(list);
-  eraseGlobals(host, containers);
+  eraseDeviceCode(host);
   registerUnloadableImage(host, *image, takeEntries(host));
   return Error::success();
 }

@@ -2,9 +2,8 @@
 // and an image here also holds the addresses of its imports.
 
 #include "lower/link/Image.h"
-#include "lower/openmp/RoutineLookup.h"
 
-#include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/MapVector.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -107,35 +106,13 @@ void moveToHeap(llvm::IRBuilder<> &ir, llvm::GlobalVariable *entries, Records re
 /// Ends, on each device, the mappings that the entries have given to variables.
 void unmapVariables(llvm::IRBuilder<> &ir, llvm::ArrayRef<llvm::Constant *> entries) {
   constexpr unsigned addressMember = 4, sizeMember = 6; // of __tgt_offload_entry
-  llvm::SmallSetVector<llvm::Constant *, 8> variables;
+  llvm::MapVector<llvm::Constant *, llvm::Constant *> sizes;
   for (llvm::Constant *entry : entries)
-    if (!entry->getAggregateElement(sizeMember)->isNullValue())
-      variables.insert(entry->getAggregateElement(addressMember));
-  if (variables.empty())
-    return;
-
-  llvm::BasicBlock *before = ir.GetInsertBlock();
-  llvm::Module &host = *before->getModule();
-  llvm::Type *i32 = ir.getInt32Ty();
-  auto *loop = llvm::BasicBlock::Create(ir.getContext(), "device", before->getParent());
-  auto *done = llvm::BasicBlock::Create(ir.getContext(), "done", before->getParent());
-  const auto find = [&](llvm::FunctionCallee routine) {
-    return llvm::FunctionCallee(routine.getFunctionType(),
-                                emitRoutineLookup(ir, routine.getCallee()));
-  };
-  const llvm::FunctionCallee unmap =
-      find(host.getOrInsertFunction("omp_target_disassociate_ptr", i32, ir.getPtrTy(), i32));
-  llvm::Value *count = ir.CreateCall(find(host.getOrInsertFunction("omp_get_num_devices", i32)));
-  ir.CreateCondBr(ir.CreateIsNotNull(count), loop, done);
-  ir.SetInsertPoint(loop);
-  llvm::PHINode *device = ir.CreatePHI(i32, 2);
-  for (llvm::Constant *variable : variables)
-    ir.CreateCall(unmap, {variable, device});
-  llvm::Value *next = ir.CreateAdd(device, ir.getInt32(1));
-  device->addIncoming(ir.getInt32(0), before);
-  device->addIncoming(next, loop);
-  ir.CreateCondBr(ir.CreateICmpULT(next, count), loop, done);
-  ir.SetInsertPoint(done);
+    if (llvm::Constant *size = entry->getAggregateElement(sizeMember); !size->isNullValue())
+      sizes.insert({entry->getAggregateElement(addressMember), size});
+  llvm::Function *unmap = ir.GetInsertBlock()->getModule()->getFunction("__davit_unmap_variable");
+  for (const auto &[address, size] : sizes)
+    ir.CreateCall(unmap, {address, size});
 }
 
 } // namespace

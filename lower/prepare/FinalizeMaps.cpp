@@ -176,7 +176,11 @@ Value Finalizer::splitOffData(MapInfoOperands &map, Use use) {
   map.bounds.clear();
   map.mapper = {};
   map.partial = false;
+  map.byCopy = data.byCopy || has(data.mapType, copyingTypes);
   map.mapType = descriptorType(data.mapType, use);
+  // With members of its own, it is a record like any other.
+  if (use != Use::DeviceAddress && map.members.empty() && !map.byCopy)
+    map.mapType = map.mapType | MapType::IsDescriptor;
   if (use == Use::DeviceAddress) {
     // The pointer in it is a device address already, so a copy of the descriptor is all it takes.
     map.byCopy = true;

@@ -1,7 +1,6 @@
 // Lowers calls of functions and of LLVM's intrinsics.
 
 #include "ir/TypeRules.h"
-#include "lower/ForeignIntrinsics.h"
 #include "lower/openmp/Routines.h"
 #include "lower/scalar/Flags.h"
 
@@ -38,6 +37,13 @@ llvm::Function *findOverload(llvm::Module &module, llvm::Intrinsic::ID id,
   if (!llvm::Intrinsic::getIntrinsicSignature(id, type, overloads))
     return nullptr;
   return llvm::Intrinsic::getOrInsertDeclaration(&module, id, overloads);
+}
+
+/// Whether the intrinsic is one of another kind of processor, on which LLVM would end the process.
+bool isForeign(llvm::Intrinsic::ID id, const llvm::Triple &triple) {
+  const llvm::StringRef own = llvm::Triple::getArchTypePrefix(triple.getArch());
+  return llvm::Intrinsic::isTargetIntrinsic(id) && !own.empty() &&
+         !llvm::Intrinsic::getBaseName(id).starts_with(("llvm." + own + ".").str());
 }
 
 } // namespace

@@ -28,6 +28,23 @@ llvm::Value *unpack(FunctionLowering &fn, const KernelParameter &parameter, llvm
   return parameter.isValue ? fn.b.CreateAlignedLoad(type, passed, llvm::Align(1)) : passed;
 }
 
+/// Gives a copy of the holder whose pointer leads to `data`, unless it is null. Teams may share the
+/// holder itself, so it is not written.
+llvm::Value *aimAt(FunctionLowering &fn, Type holderType, llvm::Value *holder, Path path,
+                   llvm::Value *data) {
+  llvm::IRBuilder<> &b = fn.b;
+  llvm::Type *type = fn.type(holderType);
+  llvm::Value *copy = fn.slot(type, "descriptor");
+  b.CreateMemCpy(copy, {}, holder, {}, fn.module.sizeOf(type));
+  llvm::SmallVector<llvm::Value *> indices{b.getInt32(0)};
+  for (const int64_t index : path.indices())
+    indices.push_back(b.getInt32(index));
+  llvm::Value *pointer = type->isPointerTy() ? copy : b.CreateGEP(type, copy, indices);
+  llvm::Value *old = b.CreateLoad(b.getPtrTy(), pointer);
+  b.CreateStore(b.CreateSelect(b.CreateIsNull(old), old, data), pointer);
+  return copy;
+}
+
 void makePrivateCopies(FunctionLowering &fn, TargetOp op, DataSharing &sharing) {
   for (const auto [index, variable] : llvm::enumerate(sharing.privates())) {
     const auto recipe = variable.recipe.as<PrivateOp>();
@@ -76,11 +93,16 @@ llvm::SmallVector<llvm::Type *> parameterTypes(ModuleLowering &module,
 void emitRegionBody(FunctionLowering &fn, const KernelSignature &signature,
                     llvm::ArrayRef<llvm::Value *> parameters) {
   const TargetOp op = signature.op;
+  llvm::SmallVector<llvm::Value *> meanings;
   for (const auto [parameter, passed] : llvm::zip_equal(signature.parameters, parameters)) {
-    llvm::Value *meaning = unpack(fn, parameter, passed);
+    meanings.push_back(unpack(fn, parameter, passed));
+    if (const std::optional<unsigned> holder = parameter.holder)
+      meanings[*holder] = aimAt(fn, signature.parameters[*holder].type, meanings[*holder],
+                                parameter.pointerPath, passed);
+  }
+  for (const auto [parameter, meaning] : llvm::zip_equal(signature.parameters, meanings))
     for (const Value argument : parameter.arguments)
       fn.bind(argument, meaning);
-  }
   // A GPU's limit is set by the launch. Teams set their own: libomp would count them as threads.
   if (op.threadLimit() && !fn.module.platform.isGpu() && !teamsIn(op))
     callRuntimeAt(fn, op, "__kmpc_set_thread_limit", nullptr,

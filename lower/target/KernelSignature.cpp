@@ -3,7 +3,11 @@
 
 #include "lower/target/KernelSignature.h"
 
+#include "analysis/AtomicUses.h"
+#include "analysis/LaunchBounds.h"
 #include "lower/ModuleLowering.h"
+
+#include <llvm/ADT/SetVector.h>
 
 namespace davit {
 namespace {
@@ -63,20 +67,26 @@ public:
 
   void addMaps() {
     llvm::SmallVector<MapInfoOp> mapped;
-    llvm::DenseMap<Op, llvm::SmallVector<Value, 1>> argumentsOf;
+    llvm::SetVector<Op> copied;
     for (const auto [handle, argument] : llvm::zip(op.maps(), op.mapsArguments())) {
       const MapInfoOp map = mapOf(handle);
       if (!isCopied(map))
         mapped.push_back(map);
-      if (used.contains(argument) && isCopied(map))
+      if (!used.contains(argument))
+        continue;
+      if (isCopied(map) && !map.pointerAddress())
         addCopy(map, argument);
-      else if (used.contains(argument))
+      else
         argumentsOf[map].push_back(argument);
+      if (isCopied(map) && map.pointerAddress())
+        copied.insert(map);
     }
+    addCopiedData(copied);
     signature.maps = arrangeMaps(mapped);
-    for (const MapInfoOp map : entryOrder(signature.maps))
-      if (const auto arguments = argumentsOf.find(map); arguments != argumentsOf.end())
-        signature.parameters.push_back({Parameter::Mapped, {}, map.type(), map, arguments->second});
+    for (const MapNode *node : entryOrder(signature.maps))
+      if (const auto arguments = argumentsOf.find(node->map); arguments != argumentsOf.end())
+        signature.parameters.push_back(
+            {Parameter::Mapped, {}, node->map.type(), node->map, arguments->second, false, node});
   }
 
   void addReductions() {
@@ -100,23 +110,51 @@ private:
         {fits ? Parameter::Literal : kindOfCopy(type), value, type, {}, {argument}, !fits});
   }
 
+  bool isUsedAtomically(Value address) {
+    if (!module.atomicObjects)
+      module.atomicObjects = findAtomicObjects(module.ir);
+    return module.atomicObjects->contains(address);
+  }
+
+  /// Each team has its own `Word`, so a variable that teams may update together is `Bytes`.
   void addCopy(MapInfoOp map, Value argument) {
-    const Parameter::Kind kind = map.bounds().empty() ? kindOfCopy(map.type()) : Parameter::Bytes;
+    const bool isShared = hasTeams && isUsedAtomically(argument);
+    const Parameter::Kind kind =
+        map.bounds().empty() && !isShared ? kindOfCopy(map.type()) : Parameter::Bytes;
     signature.parameters.push_back({kind, {}, map.type(), map, {argument}});
+  }
+
+  /// Adds the pointees that are members of the copies so far, and then the rest of `pointees`.
+  void addCopiedData(llvm::SetVector<Op> &pointees) {
+    for (unsigned index = 0, count = signature.parameters.size(); index < count; ++index) {
+      const MapInfoOp holder = signature.parameters[index].map;
+      for (const auto [data, path] : llvm::zip(mapsOf(holder.members()), holder.memberPaths())) {
+        if (!isCopied(data))
+          continue;
+        pointees.remove(data);
+        signature.parameters.push_back({.kind = Parameter::Bytes,
+                                        .source = {},
+                                        .type = data.type(),
+                                        .map = data,
+                                        .arguments = argumentsOf.lookup(data),
+                                        .holder = index,
+                                        .pointerPath = path});
+      }
+    }
+    for (const Op data : pointees)
+      for (const Value argument : argumentsOf[data])
+        addCopy(data.as<MapInfoOp>(), argument);
   }
 
   ModuleLowering &module;
   TargetOp op;
   KernelSignature &signature;
   llvm::DenseSet<Value> used;
+  llvm::DenseMap<Op, llvm::SmallVector<Value, 1>> argumentsOf;
+  const bool hasTeams = bool(teamsIn(op));
 };
 
 } // namespace
-
-bool isCopied(MapInfoOp map) {
-  return map.byCopy() ||
-         has(map.mapType(), MapType::Private | MapType::Literal | MapType::IsDevicePtr);
-}
 
 KernelSignature::KernelSignature(ModuleLowering &module, TargetOp target) : op(target) {
   Collector collector(module, *this);

@@ -27,6 +27,11 @@ struct KernelParameter {
   llvm::SmallVector<Value, 1> arguments{};
   /// Whether the operand is a value that only travels as a `Word` or `Bytes`.
   bool isValue = false;
+  /// If it is `Mapped`, its map among the signature's.
+  const MapNode *node = nullptr;
+  /// If it is the copied data of a pointer in an earlier parameter: which, and the pointer's place.
+  std::optional<unsigned> holder{};
+  Path pointerPath{};
 
   /// Whether its value is taken when the construct is reached, and not when its task runs.
   bool isCaptured() const { return kind != Mapped && kind != Reduction; }
@@ -35,6 +40,7 @@ struct KernelParameter {
 
 struct KernelSignature {
   KernelSignature(ModuleLowering &module, TargetOp target);
+  KernelSignature(const KernelSignature &) = delete;
 
   TargetOp op;
   /// The maps that the runtime sees, which leaves out copies.
@@ -42,8 +48,5 @@ struct KernelSignature {
   /// Those that are captured, then the mapped in `entryOrder`, then the reductions.
   llvm::SmallVector<KernelParameter, 0> parameters;
 };
-
-/// Whether a map only asks for a copy of its variable.
-bool isCopied(MapInfoOp map);
 
 } // namespace davit

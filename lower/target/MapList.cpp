@@ -1,215 +1,44 @@
 // Each block of storage is one entry, which the runtime allocates and counts. Its members follow as
-// entries that only move data. Pointers are attached by entries of their own, which the runtime
-// handles after all others.
+// entries that only move data. A pointee's entry also says which pointer or descriptor to attach.
 
 #include "lower/target/MapList.h"
 
 #include "lower/openmp/Runtime.h"
 #include "lower/scalar/Values.h"
+#include "lower/target/Mapper.h"
 #include "lower/target/Offloading.h"
 #include "lower/target/Section.h"
 
 namespace davit {
 namespace {
 
-using enum llvm::omp::OpenMPOffloadMappingFlags;
-
 constexpr uint64_t pointerSize = 8;
 
-MapFlags runtimeFlags(MapType type) {
-  static constexpr std::pair<MapType, MapFlags> table[] = {
-      {MapType::To, OMP_MAP_TO},          {MapType::From, OMP_MAP_FROM},
-      {MapType::Always, OMP_MAP_ALWAYS},  {MapType::Delete, OMP_MAP_DELETE},
-      {MapType::Close, OMP_MAP_CLOSE},    {MapType::Present, OMP_MAP_PRESENT},
-      {MapType::Hold, OMP_MAP_OMPX_HOLD}, {MapType::Implicit, OMP_MAP_IMPLICIT}};
-  MapFlags flags = OMP_MAP_NONE;
+uint64_t flagsOf(const MapNode &node) {
+  static constexpr std::pair<MapType, maps::Flag> table[] = {
+      {MapType::To, maps::To},
+      {MapType::From, maps::From},
+      {MapType::Always, maps::Always},
+      {MapType::Delete, maps::Delete},
+      {MapType::Close, maps::Close},
+      {MapType::Present, maps::Present},
+      {MapType::Hold, maps::Hold},
+      {MapType::Implicit, maps::Implicit},
+      {MapType::AttachAuto, maps::AttachAuto},
+      {MapType::AttachNever, maps::AttachNever}};
+  uint64_t flags = node.isBlock ? 0 : uint64_t(maps::Member);
   for (const auto &[own, runtimes] : table)
-    if (has(type, own))
+    if (has(node.type, own))
       flags |= runtimes;
-  return flags;
+  // A descriptor is sent when its data is attached.
+  return node.map.partial() || node.isDescriptor ? flags & ~(maps::To | maps::From) : flags;
 }
 
-/// The runtime reads the number only to align the block, so a large one may be cut short.
-MapFlags memberOf(unsigned block) { return MapFlags(uint64_t(std::min(block + 1, 0xffffU)) << 48); }
-
-/// Whether the node could be sent again over pointers that are attached. The runtime would then
-/// leave the host's addresses in them, since it skips an attachment that it has made before.
-bool mayOverwritePointers(const MapNode &node, MapPhase phase) {
-  if (node.pointees.empty() || !has(node.type, MapType::To) || node.map.partial() ||
-      node.map.mapper())
-    return false;
-  return phase == MapPhase::Mapper || (phase == MapPhase::Enter && has(node.type, MapType::Always));
+bool holdsPointers(llvm::Type *type) {
+  return type->isPointerTy() || llvm::any_of(type->subtypes(), holdsPointers);
 }
 
-} // namespace
-
-MapFlags flagsOf(const MapNode &node) {
-  const MapFlags flags = runtimeFlags(node.type);
-  return node.map.partial() ? flags & ~(OMP_MAP_TO | OMP_MAP_FROM) : flags;
-}
-
-unsigned MapList::add(const MapEntry &entry) {
-  list.push_back(entry);
-  return list.size() - 1;
-}
-
-void MapList::add(llvm::ArrayRef<MapNode> nodes, MapPhase phase) {
-  for (const MapNode &node : nodes)
-    if (node.isBlock)
-      addBlock(nodes, node, phase);
-}
-
-void MapList::addBlock(llvm::ArrayRef<MapNode> nodes, const MapNode &block, MapPhase phase) {
-  const Section whole = emitSection(fn, block.map);
-  const unsigned number = add({whole.base, whole.begin, whole.size, flagsOf(block), block.map});
-  numbers[block.map] = number;
-  for (const unsigned index : block.members) {
-    const MapNode &member = nodes[index];
-    const Section part = emitSection(fn, member.map);
-    llvm::Value *size = member.map.partial() ? fn.b.getInt64(0) : part.size;
-    numbers[member.map] =
-        add({part.base, part.begin, size, flagsOf(member) | memberOf(number), member.map});
-  }
-  if (block.map.partial() && phase != MapPhase::Mapper)
-    coverMembers(nodes, block, number);
-
-  // An empty member could lie in the next block, and would keep the runtime from freeing that.
-  for (MapEntry &member : llvm::drop_begin(list, number + 1))
-    member.begin = choose(fn.b, fn.b.CreateIsNull(member.size), list[number].begin, member.begin);
-
-  if (mayOverwritePointers(block, phase))
-    addAroundPointers(nodes, block, number);
-  for (const unsigned index : block.members)
-    if (mayOverwritePointers(nodes[index], phase))
-      addAroundPointers(nodes, nodes[index], number);
-
-  // The gaps of a section come back with it, so a new copy must start with the host's.
-  if (phase == MapPhase::Enter && !has(block.type, MapType::To) && !block.map.partial() &&
-      !block.map.mapper() && !isAlwaysContiguous(block.map))
-    addPart(number,
-            {whole.base, whole.begin,
-             choose(fn.b, emitHasGaps(fn, whole), whole.size, fn.b.getInt64(0)), OMP_MAP_TO});
-
-  if (phase == MapPhase::Exit || phase == MapPhase::Update)
-    return;
-  if (block.map.pointerAddress())
-    attach(emitPointerAddress(fn, block.map), list[number].begin, block.type);
-  else if (llvm::Constant *reference =
-               fn.module.offloading->referenceTo(rootAddress(block.map).symbol()))
-    attach(reference, list[number].begin, block.type);
-}
-
-/// Shrinks a block that is mapped in part to the range from its first member to its last.
-void MapList::coverMembers(llvm::ArrayRef<MapNode> nodes, const MapNode &block, unsigned number) {
-  llvm::IRBuilder<> &b = fn.b;
-  llvm::SmallVector<std::pair<llvm::Value *, llvm::Value *>> ranges;
-  for (const MapEntry &member : llvm::drop_begin(list, number + 1))
-    ranges.emplace_back(member.begin, member.size);
-  for (const unsigned pointee : block.pointees)
-    ranges.emplace_back(fn.value(nodes[pointee].map.pointerAddress()), b.getInt64(pointerSize));
-
-  MapEntry &entry = list[number];
-  llvm::Value *low = entry.size, *high = b.getInt64(0);
-  for (const auto &[begin, size] : ranges) {
-    llvm::Value *from = distance(entry.begin, begin), *to = b.CreateAdd(from, size);
-    llvm::Value *counts = b.CreateIsNotNull(size);
-    low = choose(fn.b, b.CreateAnd(b.CreateICmpSLT(from, low), counts), from, low);
-    high = choose(fn.b, b.CreateAnd(b.CreateICmpSGT(to, high), counts), to, high);
-  }
-  llvm::Value *any = b.CreateAnd(b.CreateICmpSLT(low, high), b.CreateIsNotNull(entry.size));
-  entry.begin = b.CreatePtrAdd(entry.begin, choose(fn.b, any, low, b.getInt64(0)));
-  entry.size = choose(fn.b, any, b.CreateSub(high, low), b.getInt64(0));
-}
-
-/// Sends the node in parts, so that its pointers go only when it is first mapped.
-void MapList::addAroundPointers(llvm::ArrayRef<MapNode> nodes, const MapNode &node,
-                                unsigned block) {
-  const MapEntry whole = entryOf(node.map);
-  entryOf(node.map).flags &= ~OMP_MAP_TO;
-  MapEntry gap{whole.base, whole.begin, nullptr, whole.flags & (OMP_MAP_TO | OMP_MAP_ALWAYS)};
-  gap.isDescriptor = has(node.type, MapType::Always);
-  MapEntry pointer{whole.base, nullptr, fn.b.getInt64(pointerSize), OMP_MAP_TO};
-  pointer.isPointer = true;
-  pointer.isDescriptor = gap.isDescriptor;
-
-  for (const unsigned pointee : node.pointees) {
-    pointer.begin = fn.value(nodes[pointee].map.pointerAddress());
-    gap.size = distance(gap.begin, pointer.begin);
-    addPart(block, gap);
-    addPart(block, pointer);
-    gap.begin = fn.b.CreatePtrAdd(pointer.begin, pointer.size);
-  }
-  gap.size = fn.b.CreateSub(whole.size, distance(whole.begin, gap.begin));
-  addPart(block, gap);
-}
-
-void MapList::addPart(unsigned block, MapEntry part) {
-  llvm::Value *zero = fn.b.getInt64(0);
-  if (part.size == zero)
-    return;
-  llvm::Value *isEmpty =
-      fn.b.CreateOr(fn.b.CreateICmpSLE(part.size, zero), fn.b.CreateIsNull(list[block].size));
-  part.begin = choose(fn.b, isEmpty, list[block].begin, part.begin);
-  part.size = choose(fn.b, isEmpty, zero, part.size);
-  part.flags |= memberOf(block);
-  add(part);
-}
-
-void MapList::attach(llvm::Value *pointer, llvm::Value *begin, MapType type) {
-  // By default always: a pointer that is present may since have been aimed at other present data.
-  const MapFlags when = has(type, MapType::AttachAuto) ? OMP_MAP_NONE : OMP_MAP_ALWAYS;
-  if (!has(type, MapType::AttachNever))
-    add({pointer, begin, fn.b.getInt64(pointerSize), OMP_MAP_ATTACH | when});
-}
-
-llvm::Value *MapList::distance(llvm::Value *from, llvm::Value *to) {
-  if (const auto known = to->getPointerOffsetFrom(from, fn.module.output.getDataLayout()))
-    return fn.b.getInt64(*known);
-  return fn.b.CreateSub(fn.b.CreatePtrToInt(to, fn.b.getInt64Ty()),
-                        fn.b.CreatePtrToInt(from, fn.b.getInt64Ty()));
-}
-
-void MapList::withArrays(llvm::function_ref<void(const MapArrays &)> use, MapFlags without) {
-  llvm::IRBuilder<> &b = fn.b;
-  llvm::Constant *null = nullPointer(b);
-  llvm::SmallVector<llvm::Value *> bases, begins, sizes, flags, names, mappers;
-  for (const MapEntry &entry : list) {
-    bases.push_back(entry.base);
-    begins.push_back(entry.begin);
-    sizes.push_back(entry.size);
-    flags.push_back(b.getInt64(uint64_t(entry.flags & ~without)));
-    names.push_back(mapName(fn.module, entry.map));
-    mappers.push_back(entry.map.mapper() ? mapperFunction(fn.module, entry.map.mapper()) : null);
-    if (entry.skipsMapper)
-      mappers.back() = b.CreateSelect(entry.skipsMapper, null, mappers.back());
-  }
-
-  // Lifetimes let the arrays of a function's many constructs share their stack space.
-  llvm::SmallVector<llvm::AllocaInst *, 3> slots;
-  const auto onStack = [&](llvm::ArrayRef<llvm::Value *> items) -> llvm::Value * {
-    if (items.empty())
-      return null;
-    slots.push_back(fn.slot(llvm::ArrayType::get(b.getPtrTy(), items.size()), "map.array"));
-    b.CreateLifetimeStart(slots.back());
-    for (const auto [index, item] : llvm::enumerate(items))
-      b.CreateStore(item, b.CreateConstInBoundsGEP1_32(b.getPtrTy(), slots.back(), index));
-    return slots.back();
-  };
-  const auto anywhere = [&](llvm::ArrayRef<llvm::Value *> items) -> llvm::Value * {
-    if (!llvm::all_of(items, llvm::IsaPred<llvm::Constant>))
-      return onStack(items);
-    if (llvm::all_of(items, llvm::IsaPred<llvm::ConstantPointerNull>))
-      return null;
-    auto *type = llvm::ArrayType::get(items.front()->getType(), items.size());
-    const auto constants = llvm::to_vector(llvm::map_range(items, llvm::CastTo<llvm::Constant>));
-    return fn.module.createConstant(llvm::ConstantArray::get(type, constants), "map.table");
-  };
-  use({b.getInt32(list.size()), onStack(bases), onStack(begins), anywhere(sizes), anywhere(flags),
-       anywhere(names), anywhere(mappers)});
-  for (llvm::AllocaInst *slot : slots)
-    b.CreateLifetimeEnd(slot);
-}
-
+/// What the runtime's messages say of a map; null if it has no name.
 llvm::Constant *mapName(ModuleLowering &module, MapInfoOp map) {
   if (map.label().str().empty())
     return llvm::ConstantPointerNull::get(llvm::PointerType::get(module.context, 0));
@@ -217,6 +46,158 @@ llvm::Constant *mapName(ModuleLowering &module, MapInfoOp map) {
   const std::string text = locationText(map.label().str(), at.file.str(), at.line, at.column);
   return module.createConstant(llvm::ConstantDataArray::getString(module.context, text),
                                "map.name");
+}
+
+} // namespace
+
+void MapList::add(const MapAddresses &addresses, MapUser user) {
+  // The variables to which the list gives storage.
+  llvm::SmallDenseSet<Value> stored;
+  for (const MapNode &node : addresses.nodes) {
+    if (!node.isBlock || (node.isDescriptor && !needsStorage(node, user)))
+      continue;
+    addBlock(addresses, node);
+    if (!node.map.pointerAddress())
+      stored.insert(rootAddress(node.map));
+  }
+  for (const MapNode &node : addresses.nodes)
+    if (node.isOwnDescriptor() && !stored.contains(rootAddress(node.map)))
+      for (const unsigned data : node.pointees)
+        entryOf(addresses.nodes[data].map).flags |= maps::LooseDescriptor;
+}
+
+/// The pointer through which device code finds the global that the block is, or is a part of.
+llvm::Constant *MapList::referenceTo(const MapNode &block) const {
+  return fn.module.offloading->referenceTo(rootAddress(block.map).symbol());
+}
+
+bool MapList::needsStorage(const MapNode &descriptor, MapUser user) const {
+  return user == MapUser::Mapper || referenceTo(descriptor) ||
+         (user == MapUser::DataConstruct && !descriptor.map.partial());
+}
+
+MapEntry &MapList::addSection(const MapAddresses &addresses, const MapNode &node) {
+  // What is mapped of a descriptor is the original, even if its contents have been taken.
+  llvm::Value *base =
+      addresses.isTaken(node) ? fn.value(node.map.variable()) : addresses.base(node);
+  const Section section = emitSection(fn, node.map, base);
+  numbers[node.map] = entries.size();
+  add({base, section.begin, section.size, flagsOf(node), node.map});
+  MapEntry &entry = entries.back();
+  if (holdsPointers(fn.type(node.map.type())))
+    entry.flags |= maps::HoldsPointers;
+  if (fn.module.offloading->hasUnifiedMemory())
+    entry.flags |= maps::UnifiedMemory;
+  if (node.isBlock)
+    addPointer(addresses, node, entry);
+
+  if (!isAlwaysContiguous(node.map)) {
+    entry.rank = section.dimensions.size();
+    entry.details.push_back(section.elementSize);
+    entry.ownSize = section.elementSize;
+    for (const auto [count, stride] : section.dimensions) {
+      entry.details.append({count, stride});
+      entry.ownSize = fn.b.CreateMul(entry.ownSize, count);
+    }
+  }
+  return entry;
+}
+
+void MapList::addPointer(const MapAddresses &addresses, const MapNode &block, MapEntry &entry) {
+  llvm::Value *pointer = block.map.pointerAddress() ? addresses.pointer(block) : referenceTo(block);
+  if (!pointer)
+    return;
+  entry.flags |= maps::Pointee;
+  entry.details.push_back(pointer);
+  if (!block.descriptor)
+    return;
+
+  const MapNode &descriptor = addresses.nodes[*block.descriptor];
+  llvm::Value *contents = addresses.base(descriptor), *original = contents;
+  // The original of a taken descriptor may have gone, and its address may be another variable's.
+  if (addresses.isTaken(descriptor))
+    original = rootAddress(descriptor.map).symbol() || numbers.contains(descriptor.map)
+                   ? fn.value(descriptor.map.variable())
+                   : nullPointer(fn.b);
+  entry.details.append({original, contents});
+  entry.descriptorSize = fn.module.sizeOf(fn.type(descriptor.map.type()));
+}
+
+void MapList::addBlock(const MapAddresses &addresses, const MapNode &block) {
+  const unsigned number = entries.size();
+  addSection(addresses, block);
+  for (const unsigned index : block.members) {
+    const MapNode &member = addresses.nodes[index];
+    MapEntry &entry = addSection(addresses, member);
+    if (member.map.partial() && !member.isDescriptor)
+      entry.size = entry.ownSize = fn.b.getInt64(0);
+  }
+  if (block.map.partial() && !block.isDescriptor)
+    coverMembers(addresses, block, number);
+}
+
+/// Shrinks a block that is mapped in part to the range from its first member to its last.
+void MapList::coverMembers(const MapAddresses &addresses, const MapNode &block, unsigned number) {
+  llvm::IRBuilder<> &b = fn.b;
+  llvm::SmallVector<std::pair<llvm::Value *, llvm::Value *>> ranges;
+  for (const MapEntry &member : llvm::drop_begin(entries, number + 1))
+    ranges.emplace_back(member.begin, member.size);
+  for (const unsigned pointee : block.pointees)
+    ranges.emplace_back(fn.value(addresses.nodes[pointee].map.pointerAddress()),
+                        b.getInt64(pointerSize));
+
+  MapEntry &entry = entries[number];
+  llvm::Value *low = entry.size, *high = b.getInt64(0);
+  for (const auto &[begin, size] : ranges) {
+    llvm::Value *from = emitDistance(fn, entry.begin, begin), *to = b.CreateAdd(from, size);
+    llvm::Value *counts = b.CreateIsNotNull(size);
+    low = choose(fn.b, b.CreateAnd(b.CreateICmpSLT(from, low), counts), from, low);
+    high = choose(fn.b, b.CreateAnd(b.CreateICmpSGT(to, high), counts), to, high);
+  }
+  llvm::Value *any = b.CreateAnd(b.CreateICmpSLT(low, high), b.CreateIsNotNull(entry.size));
+  entry.begin = b.CreatePtrAdd(entry.begin, choose(fn.b, any, low, b.getInt64(0)));
+  entry.size = choose(fn.b, any, b.CreateSub(high, low), b.getInt64(0));
+  // The range is one piece, whatever gaps the section has that it is cut from.
+  entry.details.pop_back_n(entry.rank ? 1 + 2 * entry.rank : 0);
+  entry.rank = 0;
+}
+
+/// The entry's `maps::MapInfo`.
+llvm::Constant *MapList::describe(const MapEntry &entry) {
+  llvm::IRBuilder<> &b = fn.b;
+  const Symbol mapper = entry.map.mapper();
+  return llvm::ConstantStruct::getAnon({b.getInt64(entry.flags), mapName(fn.module, entry.map),
+                                        mapper ? mapperRecord(fn.module, mapper) : nullPointer(b),
+                                        b.getInt64(entry.descriptorSize), b.getInt64(entry.rank)});
+}
+
+llvm::Value *MapList::pass(llvm::StringRef function, llvm::Type *result,
+                           llvm::ArrayRef<llvm::Value *> before,
+                           llvm::ArrayRef<llvm::Value *> after) {
+  llvm::IRBuilder<> &b = fn.b;
+  llvm::SmallVector<llvm::Constant *> infos;
+  llvm::SmallVector<llvm::Value *> words;
+  for (const MapEntry &entry : entries) {
+    infos.push_back(describe(entry));
+    words.append({entry.base, entry.begin, entry.size});
+    words.append(entry.details);
+  }
+  llvm::GlobalVariable *table = fn.module.createConstant(
+      llvm::ConstantStruct::getAnon(fn.module.context, infos), "map.table");
+  table->setAlignment(llvm::Align(alignof(maps::MapInfo)));
+
+  // Lifetimes let the arrays of a function's many constructs share their stack space.
+  llvm::AllocaInst *array =
+      fn.slot(llvm::ArrayType::get(b.getInt64Ty(), words.size()), "map.words");
+  b.CreateLifetimeStart(array);
+  for (const auto [index, word] : llvm::enumerate(words))
+    b.CreateStore(word, b.CreateConstInBoundsGEP1_32(b.getInt64Ty(), array, index));
+  llvm::SmallVector<llvm::Value *> arguments(before);
+  arguments.append({table, b.getInt64(entries.size()), array});
+  arguments.append(after.begin(), after.end());
+  llvm::Value *answer = callRuntime(fn, function, result, arguments);
+  b.CreateLifetimeEnd(array);
+  return answer;
 }
 
 } // namespace davit

@@ -1,76 +1,58 @@
-// The list of entries in which libomptarget takes a construct's maps.
+// A construct's maps, as the map runtime takes them. runtime-shims/maps/Interface.h has the format.
 
 #pragma once
 
-#include "lower/FunctionLowering.h"
-#include "lower/target/MapTree.h"
-
-#include <llvm/Frontend/OpenMP/OMPConstants.h>
+#include "lower/target/MapAddresses.h"
+#include "runtime-shims/maps/Interface.h"
 
 namespace davit {
 
-using MapFlags = llvm::omp::OpenMPOffloadMappingFlags;
-
 struct MapEntry {
   llvm::Value *base, *begin, *size;
-  MapFlags flags;
+  /// Of `maps::Flag`.
+  uint64_t flags;
   /// The map whose name and mapper it has, if any.
   MapInfoOp map{};
-  /// Whether it moves a pointer that gets attached. Done again, that would undo the attachment.
-  bool isPointer = false;
-  /// Whether it is part of a descriptor, without which not even `alloc` data can be used.
-  bool isDescriptor = false;
-  /// If set, says when the program runs whether to do without the mapper.
-  llvm::Value *skipsMapper = nullptr;
+  /// The words that follow the first three.
+  llvm::SmallVector<llvm::Value *, 0> details{};
+  uint64_t descriptorSize = 0, rank = 0;
+  /// The size less the gaps.
+  llvm::Value *ownSize = size;
 };
 
-/// The arrays that the runtime's calls take. They are null if there is nothing to put in them.
-struct MapArrays {
-  llvm::Value *count, *bases, *begins, *sizes, *flags, *names, *mappers;
+/// Who passes a list. That decides what becomes of a descriptor that is no member of a record.
+enum class MapUser : uint8_t {
+  Kernel,        ///< It gets a copy, and the descriptor needs no storage on the device.
+  DataConstruct, ///< The descriptor is mapped, unless it is `partial`.
+  Mapper,        ///< The descriptor is mapped.
 };
-
-/// When a list is used. A mapper's serves every time, and lies within a list of the runtime's own.
-enum class MapPhase : uint8_t { Enter, Exit, Update, Mapper };
 
 class MapList {
 public:
   explicit MapList(FunctionLowering &lowering) : fn(lowering) {}
 
   /// Emits the addresses and sizes of the maps and adds their entries, in `entryOrder`.
-  void add(llvm::ArrayRef<MapNode> nodes, MapPhase phase);
-  unsigned add(const MapEntry &entry);
-  MapEntry &entryOf(MapInfoOp map) { return list[numbers.at(map)]; }
-  llvm::ArrayRef<MapEntry> entries() const { return list; }
+  void add(const MapAddresses &addresses, MapUser user);
+  void add(const MapEntry &entry) { entries.push_back(entry); }
+  MapEntry &entryOf(MapInfoOp map) { return entries[numbers.at(map)]; }
 
-  /// Fills arrays with the entries, less the flags `without`, for the time that `use` runs.
-  void withArrays(llvm::function_ref<void(const MapArrays &)> use,
-                  MapFlags without = MapFlags::OMP_MAP_NONE);
+  /// Calls a function of the map runtime with the arguments `before`, the list, and those `after`.
+  llvm::Value *pass(llvm::StringRef function, llvm::Type *result,
+                    llvm::ArrayRef<llvm::Value *> before, llvm::ArrayRef<llvm::Value *> after = {});
+
+  llvm::SmallVector<MapEntry, 0> entries;
 
 private:
-  void addBlock(llvm::ArrayRef<MapNode> nodes, const MapNode &block, MapPhase phase);
-  void coverMembers(llvm::ArrayRef<MapNode> nodes, const MapNode &block, unsigned number);
-  void addAroundPointers(llvm::ArrayRef<MapNode> nodes, const MapNode &node, unsigned block);
-  void addPart(unsigned block, MapEntry part);
-  void attach(llvm::Value *pointer, llvm::Value *begin, MapType type);
-  llvm::Value *distance(llvm::Value *from, llvm::Value *to);
+  MapEntry &addSection(const MapAddresses &addresses, const MapNode &node);
+  void addPointer(const MapAddresses &addresses, const MapNode &block, MapEntry &entry);
+  void addBlock(const MapAddresses &addresses, const MapNode &block);
+  void coverMembers(const MapAddresses &addresses, const MapNode &block, unsigned number);
+  bool needsStorage(const MapNode &descriptor, MapUser user) const;
+  llvm::Constant *referenceTo(const MapNode &block) const;
+  llvm::Constant *describe(const MapEntry &entry);
 
   FunctionLowering &fn;
-  llvm::SmallVector<MapEntry> list;
   llvm::DenseMap<Op, unsigned> numbers;
 };
-
-MapFlags flagsOf(const MapNode &node);
-
-/// What the runtime's messages say of a map; null if it has no name.
-llvm::Constant *mapName(ModuleLowering &module, MapInfoOp map);
-
-// Mapper.cpp
-
-/// The function that the runtime calls to expand an entry with this mapper, not yet defined.
-llvm::Function *mapperFunction(ModuleLowering &module, Symbol mapper);
-void defineMapper(ModuleLowering &module, DeclareMapperOp op, llvm::Function *function);
-/// Whether some of the record at `begin` is on the device, but not all.
-llvm::Value *emitIsPartlyPresent(FunctionLowering &fn, llvm::Type *record, llvm::Value *begin,
-                                 llvm::Value *device);
 
 } // namespace davit

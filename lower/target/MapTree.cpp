@@ -67,7 +67,8 @@ void arrangeFamily(Nodes &nodes, Family family) {
     nodes[i].isBlock = i == family.first || nodes[i].map.pointerAddress();
 
   for (unsigned i = family.first + 1; i < family.end; ++i) {
-    MapNode &block = nodes[blockOf(nodes, family, i)];
+    nodes[i].outer = blockOf(nodes, family, i);
+    MapNode &block = nodes[*nodes[i].outer];
     (nodes[i].isBlock ? block.pointees : block.members).push_back(i);
     // Mapping the block would make a missing member present.
     if (!nodes[i].isBlock)
@@ -80,13 +81,22 @@ void arrangeFamily(Nodes &nodes, Family family) {
     MapNode &block = nodes[i];
     if (!block.isBlock)
       continue;
-    llvm::sort(block.pointees, [&](unsigned lhs, unsigned rhs) {
-      return std::tie(nodes[lhs].path, lhs) < std::tie(nodes[rhs].path, rhs);
-    });
     for (const unsigned member : block.members)
       for (const unsigned pointee : block.pointees)
         if (holdsPointer(nodes, block, nodes[member], nodes[pointee]))
           nodes[member].pointees.push_back(pointee);
+  }
+
+  for (unsigned i = family.first; i < family.end; ++i) {
+    MapNode &node = nodes[i];
+    const auto isSamePointer = [&](unsigned other) {
+      return nodes[other].path == nodes[node.pointees.front()].path;
+    };
+    node.isDescriptor = has(node.type, MapType::IsDescriptor) && node.members.empty() &&
+                        !node.pointees.empty() && llvm::all_of(node.pointees, isSamePointer);
+    if (node.isDescriptor)
+      for (const unsigned pointee : node.pointees)
+        nodes[pointee].descriptor = i;
   }
 }
 
@@ -120,15 +130,18 @@ llvm::SmallVector<MapInfoOp> mapsOf(List<Value> handles) {
   return llvm::to_vector(llvm::map_range(handles, mapOf));
 }
 
-llvm::SmallVector<MapInfoOp> entryOrder(llvm::ArrayRef<MapNode> nodes) {
-  llvm::SmallVector<MapInfoOp> maps;
+llvm::SmallVector<const MapNode *> entryOrder(llvm::ArrayRef<MapNode> nodes) {
+  llvm::SmallVector<const MapNode *> order;
   for (const MapNode &node : nodes) {
-    if (node.isBlock)
-      maps.push_back(node.map);
+    const MapNode *descriptor = node.descriptor ? &nodes[*node.descriptor] : nullptr;
+    if (descriptor && descriptor->isOwnDescriptor() && &nodes[descriptor->pointees[0]] == &node)
+      order.push_back(descriptor);
+    if (node.isBlock && !node.isDescriptor)
+      order.push_back(&node);
     for (const unsigned member : node.members)
-      maps.push_back(nodes[member].map);
+      order.push_back(&nodes[member]);
   }
-  return maps;
+  return order;
 }
 
 Value rootAddress(MapInfoOp map) {

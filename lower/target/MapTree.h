@@ -9,6 +9,8 @@
 
 #include <davit/IR.h>
 
+#include <optional>
+
 namespace davit {
 
 struct MapNode {
@@ -19,16 +21,26 @@ struct MapNode {
   llvm::SmallVector<int64_t, 4> path{};
   /// The members that lie in this node's block; empty unless it is one.
   llvm::SmallVector<unsigned, 2> members{};
-  /// The nodes whose pointers lie in this one, in the order of their paths.
+  /// The nodes whose pointers lie in this one.
   llvm::SmallVector<unsigned, 2> pointees{};
+  /// The block in which it lies, or for a pointee its pointer.
+  std::optional<unsigned> outer{};
+  /// For a pointee, the descriptor that holds its pointer.
+  std::optional<unsigned> descriptor{};
   bool isBlock = false;
+  /// Whether it is marked as a descriptor, and its only members are parts of its data.
+  bool isDescriptor = false;
+
+  /// Whether it is a descriptor that is no member of a mapped record.
+  bool isOwnDescriptor() const { return isDescriptor && isBlock; }
 };
 
 /// Arranges the maps, each of which may also be a member of another. Members follow their records.
 llvm::SmallVector<MapNode, 0> arrangeMaps(llvm::ArrayRef<MapInfoOp> maps);
 
-/// Each block and then its members: the order of their entries in the runtime's list.
-llvm::SmallVector<MapInfoOp> entryOrder(llvm::ArrayRef<MapNode> nodes);
+/// Each block and then its members: the order of their entries in the runtime's list. A descriptor
+/// that is no member comes right before its data.
+llvm::SmallVector<const MapNode *> entryOrder(llvm::ArrayRef<MapNode> nodes);
 
 /// The address of the object in which the map's variable lies.
 Value rootAddress(MapInfoOp map);

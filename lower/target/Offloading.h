@@ -10,6 +10,7 @@
 #include "lower/target/Device.h"
 #include "lower/target/DeviceVariables.h"
 #include "lower/target/KernelNames.h"
+#include "lower/target/Mapper.h"
 
 namespace davit {
 
@@ -24,13 +25,15 @@ public:
   bool finish();
 
   DeviceKind device() const { return kind; }
+  /// Whether the program requires that the device can use the host's memory.
+  bool hasUnifiedMemory() const { return isMemoryUnified; }
   /// The host address by which the runtime knows the op's kernel.
   llvm::Constant *handleOf(TargetOp op);
   /// The pointer through which the device reaches a global, or null if it has no need of one.
   llvm::Constant *referenceTo(Symbol global) const { return variables.referenceTo(global); }
 
   /// The mappers that the host uses.
-  llvm::MapVector<Op, llvm::Function *> mappers;
+  llvm::MapVector<Op, MapperState> mappers;
 
 private:
   void emitDeviceModule();
@@ -40,6 +43,7 @@ private:
 
   ModuleLowering &host;
   DeviceKind kind;
+  bool isMemoryUnified = false;
   /// Outlives the host's callbacks, so that one that uses its symbols gets an error, not a crash.
   std::optional<llvm::Module> deviceModule;
   ModuleTag tag{};

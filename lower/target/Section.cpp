@@ -2,6 +2,8 @@
 
 #include "lower/scalar/Values.h"
 
+#include <llvm/Analysis/ValueTracking.h>
+
 namespace davit {
 namespace {
 
@@ -41,24 +43,14 @@ Value stepOf(MapBoundsOp bounds) {
   return bounds.strideInBytes() || bounds.stride().integer() == 1 ? Value{} : bounds.stride();
 }
 
-void emitRuns(FunctionLowering &fn, llvm::ArrayRef<Section::Dimension> dimensions, llvm::Value *at,
-              llvm::function_ref<void(llvm::Value *)> body) {
-  if (dimensions.empty())
-    return body(at);
-  const auto [count, stride] = dimensions.back();
-  fn.emitFor(fn.b.getInt64(0), count, fn.b.getInt64(1), [&](llvm::Value *index) {
-    emitRuns(fn, dimensions.drop_back(), fn.b.CreatePtrAdd(at, fn.b.CreateMul(index, stride)),
-             body);
-  });
-}
-
 bool isWithin(Value address, Value object) {
   while (address && address != object)
     address = address.definingOp().as<GepOp>().base();
   return bool(address);
 }
 
-/// `address`, which lies in `object`; if that is absent, the address of a zero of the type.
+} // namespace
+
 llvm::Value *unlessAbsent(FunctionLowering &fn, llvm::Value *object, llvm::Value *address,
                           llvm::Type *type) {
   llvm::Value *isAbsent = emitIsAbsent(fn, object);
@@ -69,10 +61,11 @@ llvm::Value *unlessAbsent(FunctionLowering &fn, llvm::Value *object, llvm::Value
   return fn.b.CreateSelect(isAbsent, zero, address);
 }
 
-} // namespace
-
 llvm::Value *emitIsAbsent(FunctionLowering &fn, llvm::Value *address) {
-  if (llvm::isa<llvm::AllocaInst, llvm::GlobalVariable>(address->stripInBoundsOffsets()))
+  const llvm::Value *object = llvm::getUnderlyingObject(address);
+  const auto *parameter = llvm::dyn_cast<llvm::Argument>(object);
+  if (llvm::isa<llvm::AllocaInst, llvm::GlobalVariable>(object) ||
+      (parameter && parameter->hasAttribute(llvm::Attribute::NonNull)))
     return fn.b.getFalse();
   return fn.b.CreateIsNull(address);
 }
@@ -94,15 +87,14 @@ llvm::Value *emitBase(FunctionLowering &fn, MapInfoOp map) {
   return fn.value(map.variable());
 }
 
-Section emitSection(FunctionLowering &fn, MapInfoOp map) {
+Section emitSection(FunctionLowering &fn, MapInfoOp map, llvm::Value *base) {
   llvm::IRBuilder<> &b = fn.b;
   llvm::Value *zero = b.getInt64(0), *one = b.getInt64(1);
   const Shape shape = shapeOf(map);
   Section section{};
-  section.base = emitBase(fn, map);
   section.elementSize = emitElementSize(fn, map, shape.element);
 
-  llvm::Value *isAbsent = emitIsAbsent(fn, section.base), *isEmpty = isAbsent;
+  llvm::Value *isAbsent = emitIsAbsent(fn, base), *isEmpty = isAbsent;
   llvm::Value *offset = zero, *below = zero, *above = section.elementSize;
   llvm::Value *pitch = section.elementSize;
   for (const auto [index, handle] : llvm::enumerate(map.bounds())) {
@@ -132,11 +124,10 @@ Section emitSection(FunctionLowering &fn, MapInfoOp map) {
   }
 
   section.size = choose(b, isEmpty, zero, b.CreateSub(above, below));
-  section.first = section.begin = section.base;
-  if (!map.bounds().empty()) {
-    section.first = b.CreatePtrAdd(section.base, choose(b, isAbsent, zero, offset));
-    section.begin = b.CreatePtrAdd(section.first, choose(b, isEmpty, zero, below));
-  }
+  section.begin = base;
+  if (!map.bounds().empty())
+    section.begin = b.CreatePtrAdd(
+        base, b.CreateAdd(choose(b, isAbsent, zero, offset), choose(b, isEmpty, zero, below)));
   return section;
 }
 
@@ -147,27 +138,10 @@ bool isAlwaysContiguous(MapInfoOp map) {
   return !bounds.strideInBytes() && !stepOf(bounds);
 }
 
-llvm::Value *emitHasGaps(FunctionLowering &fn, const Section &section) {
-  llvm::Value *own = section.elementSize;
-  for (const Section::Dimension &dimension : section.dimensions)
-    own = fn.b.CreateMul(own, dimension.count);
-  return fn.b.CreateICmpSGT(section.size, own);
-}
-
-void emitForEachRun(FunctionLowering &fn, const Section &section,
-                    llvm::function_ref<void(llvm::Value *, llvm::Value *)> body) {
-  // Dimensions join the run for as long as each continues where the one before ends.
-  llvm::IRBuilder<> &b = fn.b;
-  llvm::SmallVector<Section::Dimension> loops;
-  llvm::Value *run = section.elementSize, *joined = b.getTrue(), *one = b.getInt64(1);
-  for (const auto [count, stride] : section.dimensions) {
-    joined =
-        b.CreateAnd(b.CreateOr(b.CreateICmpEQ(stride, run), b.CreateICmpEQ(count, one)), joined);
-    run = choose(b, joined, b.CreateMul(run, count), run);
-    loops.push_back({choose(b, joined, one, count), stride});
-  }
-  const auto emitRun = [&](llvm::Value *begin) { body(begin, run); };
-  fn.emitIf(b.CreateIsNotNull(section.size), [&] { emitRuns(fn, loops, section.first, emitRun); });
+llvm::Value *emitDistance(FunctionLowering &fn, llvm::Value *from, llvm::Value *to) {
+  if (const auto known = to->getPointerOffsetFrom(from, fn.module.output.getDataLayout()))
+    return fn.b.getInt64(*known);
+  return fn.b.CreatePtrDiff(fn.b.getInt8Ty(), to, from);
 }
 
 } // namespace davit

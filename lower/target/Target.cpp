@@ -1,4 +1,4 @@
-// Lowers `omp.target` where it is encountered: captures what the region is given, asks libomptarget
+// Lowers `omp.target` where it is encountered: captures what the region is given, asks the runtime
 // to launch the kernel, and runs the region on the spot if there is no device or the runtime
 // declines.
 
@@ -13,16 +13,10 @@
 #include "lower/target/Section.h"
 #include "lower/target/TargetTask.h"
 
-#include <llvm/ADT/SmallVectorExtras.h>
-
 namespace davit {
 namespace {
 
-using enum llvm::omp::OpenMPOffloadMappingFlags;
 using Values = llvm::SmallVector<llvm::Value *>;
-
-/// The layout of the runtime's `KernelArgsTy` that LLVM 22 uses.
-constexpr uint32_t kernelArgumentsVersion = 3;
 
 /// The address of a variable that is copied. A value gets one for the purpose.
 llvm::Value *emitSource(FunctionLowering &fn, const KernelParameter &parameter) {
@@ -50,8 +44,9 @@ Values captureBytes(FunctionLowering &fn, const KernelParameter &parameter) {
   llvm::IRBuilder<> &b = fn.b;
   llvm::Value *base = nullptr, *begin = nullptr, *size = nullptr;
   if (parameter.map) {
-    const Section section = emitSection(fn, parameter.map);
-    std::tie(base, begin, size) = std::tie(section.base, section.begin, section.size);
+    base = emitBase(fn, parameter.map);
+    const Section section = emitSection(fn, parameter.map, base);
+    std::tie(begin, size) = std::tie(section.begin, section.size);
   } else {
     base = begin = emitSource(fn, parameter);
     size = choose(fn.b, emitIsAbsent(fn, base), b.getInt64(0),
@@ -87,13 +82,14 @@ Values capture(FunctionLowering &fn, const KernelSignature &signature) {
 /// The construct's task, or the code that stands for it.
 class Launch {
 public:
-  Launch(FunctionLowering &lowering, const KernelSignature &given,
+  /// `captured` is what `capture` gave, followed by a LaunchSize if the host decides that.
+  Launch(const KernelSignature &given, const MapAddresses &ofMaps,
          llvm::ArrayRef<llvm::Value *> captured)
-      : fn(lowering), b(lowering.b), signature(given), op(given.op) {
+      : fn(ofMaps.fn), b(fn.b), signature(given), addresses(ofMaps), op(given.op) {
     for (const KernelParameter &parameter : signature.parameters) {
       if (parameter.kind == KernelParameter::Bytes) {
-        copies.push_back({captured[0], captured[1], captured[2],
-                          OMP_MAP_PRIVATE | OMP_MAP_TO | OMP_MAP_TARGET_PARAM});
+        copies.push_back(
+            {captured[0], captured[1], captured[2], maps::Private | maps::To | maps::Parameter});
         captured = captured.drop_front(3);
       } else if (parameter.isCaptured()) {
         copies.push_back(literal(captured.consume_front()));
@@ -111,23 +107,38 @@ public:
     emitRegionCall(fn, signature, hostArguments());
     fn.continueIn(done);
     for (const MapEntry &copy : copies)
-      if ((copy.flags & OMP_MAP_PRIVATE) != OMP_MAP_NONE)
+      if (copy.flags & maps::Private)
         callRuntime(fn, "free", nullptr, {copy.begin});
   }
 
 private:
   MapEntry literal(llvm::Value *value) const {
-    return {value, value, b.getInt64(sizeof(uint64_t)), OMP_MAP_LITERAL | OMP_MAP_TARGET_PARAM};
+    return {value, value, b.getInt64(sizeof(uint64_t)), maps::Literal | maps::Parameter};
   }
+
+  auto uncaptured() const { return llvm::drop_begin(signature.parameters, copies.size()); }
 
   Values hostArguments() {
     Values arguments;
     for (const MapEntry &copy : copies)
       arguments.push_back(copy.base);
-    for (const KernelParameter &parameter : llvm::drop_begin(signature.parameters, copies.size()))
-      arguments.push_back(parameter.map ? emitBase(fn, parameter.map)
-                                        : fn.value(parameter.arguments.front()));
+    for (const KernelParameter &parameter : uncaptured())
+      arguments.push_back(parameter.node ? addresses.base(*parameter.node)
+                                         : fn.value(parameter.arguments.front()));
     return arguments;
+  }
+
+  void addParameter(MapList &list, const KernelParameter &parameter) {
+    if (!parameter.node) {
+      llvm::Value *own = fn.value(parameter.arguments.front());
+      list.add({own, own, b.getInt64(fn.module.sizeOf(fn.type(parameter.type))),
+                maps::To | maps::From | maps::Always | maps::Parameter});
+    } else if (parameter.node->isOwnDescriptor()) {
+      const MapNode &data = signature.maps[parameter.node->pointees.front()];
+      list.entryOf(data.map).flags |= maps::PassesDescriptor;
+    } else {
+      list.entryOf(parameter.map).flags |= maps::Parameter;
+    }
   }
 
   void launchOrGoOn(llvm::BasicBlock *done) {
@@ -138,75 +149,29 @@ private:
         list.add(literal(number));
     for (const MapEntry &copy : copies)
       list.add(copy);
-    list.add(signature.maps, MapPhase::Enter);
-    // A mapper would give the rest of the record storage of its own, apart from what is present.
-    for (const MapNode &node : signature.maps) {
-      if (!node.isBlock || !node.map.mapper() || !has(node.type, MapType::Implicit) ||
-          !node.map.bounds().empty() || !node.map.type().is(Type::Struct))
-        continue;
-      MapEntry &entry = list.entryOf(node.map);
-      entry.skipsMapper =
-          emitIsPartlyPresent(fn, fn.type(node.map.type()), entry.begin, emitDevice(fn, op));
-    }
-    for (const KernelParameter &parameter : llvm::drop_begin(signature.parameters, copies.size())) {
-      if (parameter.map) {
-        list.entryOf(parameter.map).flags |= OMP_MAP_TARGET_PARAM;
-        continue;
-      }
-      llvm::Value *own = fn.value(parameter.arguments.front());
-      list.add({own, own, b.getInt64(fn.module.sizeOf(fn.type(parameter.type))),
-                OMP_MAP_TO | OMP_MAP_FROM | OMP_MAP_ALWAYS | OMP_MAP_TARGET_PARAM});
-    }
+    list.add(addresses, MapUser::Kernel);
+    for (const KernelParameter &parameter : uncaptured())
+      addParameter(list, parameter);
 
-    llvm::Value *status = nullptr;
-    list.withArrays([&](const MapArrays &arrays) { status = callKernel(arrays); });
+    const auto given = [&](size_t index, llvm::Type *type) {
+      return size.empty() ? llvm::Constant::getNullValue(type) : b.CreateTrunc(size[index], type);
+    };
+    llvm::Value *status =
+        list.pass("__davit_launch", b.getInt32Ty(), {sourceLocation(fn, op), emitDevice(fn, op)},
+                  {fn.module.offloading->handleOf(op), given(0, b.getInt32Ty()),
+                   given(1, b.getInt32Ty()), given(2, b.getInt64Ty())});
     llvm::BasicBlock *declined = fn.block("target.host");
     b.CreateCondBr(b.CreateIsNull(status), done, declined);
     fn.continueIn(declined);
   }
 
-  llvm::Value *callKernel(const MapArrays &arrays) {
-    llvm::Value *zero = b.getInt32(0);
-    llvm::Value *teams = size.empty() ? zero : b.CreateTrunc(size[0], b.getInt32Ty());
-    llvm::Value *threads = size.empty() ? zero : b.CreateTrunc(size[1], b.getInt32Ty());
-    llvm::Value *trips = size.empty() ? b.getInt64(0) : size[2];
-    // Teams and threads have three dimensions each. The last field is dynamic team-shared memory.
-    const Values fields{b.getInt32(kernelArgumentsVersion),
-                        arrays.count,
-                        arrays.bases,
-                        arrays.begins,
-                        arrays.sizes,
-                        arrays.flags,
-                        arrays.names,
-                        arrays.mappers,
-                        trips,
-                        b.getInt64(0),
-                        teams,
-                        zero,
-                        zero,
-                        threads,
-                        zero,
-                        zero,
-                        zero};
-    auto *type = llvm::StructType::get(
-        fn.module.context, llvm::map_to_vector(fields, std::mem_fn(&llvm::Value::getType)));
-    llvm::AllocaInst *record = fn.slot(type, "launch");
-    b.CreateLifetimeStart(record);
-    for (const auto [index, field] : llvm::enumerate(fields))
-      b.CreateStore(field, b.CreateStructGEP(type, record, index));
-    llvm::Value *status = callRuntime(fn, "__tgt_target_kernel", b.getInt32Ty(),
-                                      {sourceLocation(fn, op), emitDevice(fn, op), teams, threads,
-                                       fn.module.offloading->handleOf(op), record});
-    b.CreateLifetimeEnd(record);
-    return status;
-  }
-
   FunctionLowering &fn;
   llvm::IRBuilder<> &b;
   const KernelSignature &signature;
+  const MapAddresses &addresses;
   TargetOp op;
   /// The entries of the captured parameters.
-  llvm::SmallVector<MapEntry> copies;
+  llvm::SmallVector<MapEntry, 0> copies;
   /// A LaunchSize, or nothing where the kernel sizes its own teams.
   llvm::ArrayRef<llvm::Value *> size;
 };
@@ -217,13 +182,16 @@ void lowerOp(FunctionLowering &fn, TargetOp op) {
   takeClauses<IfClause, DeviceClause, ThreadLimitClause, TargetMapClause, ValuesClause,
               HasDeviceAddrClause, IsDevicePtrClause, PrivateMapsClause>(fn, op);
   const KernelSignature signature(fn.module, op);
-  Values captured = capture(fn, signature);
+  Values captured = MapAddresses::takeDescriptors(fn, op, signature.maps);
+  const size_t descriptors = captured.size();
+  captured.append(capture(fn, signature));
   if (fn.module.offloading && fn.module.offloading->device() != DeviceKind::Cpu)
     llvm::append_range(captured, emitLaunchSize(fn, op));
-  emitTargetTask(fn, op, captured,
-                 [&](FunctionLowering &task, llvm::ArrayRef<llvm::Value *> values) {
-                   Launch(task, signature, values).emit();
-                 });
+  emitTargetTask(
+      fn, op, captured, [&](FunctionLowering &task, llvm::ArrayRef<llvm::Value *> values) {
+        const MapAddresses addresses(task, signature.maps, values.take_front(descriptors));
+        Launch(signature, addresses, values.drop_front(descriptors)).emit();
+      });
 }
 
 } // namespace davit

@@ -10,193 +10,104 @@
 namespace davit {
 namespace {
 
-using enum llvm::omp::OpenMPOffloadMappingFlags;
-
-constexpr llvm::StringLiteral beginCall = "__tgt_target_data_begin_mapper";
-constexpr llvm::StringLiteral endCall = "__tgt_target_data_end_mapper";
-constexpr llvm::StringLiteral updateCall = "__tgt_target_data_update_mapper";
-
-void callWith(FunctionLowering &fn, Op op, llvm::StringRef name, llvm::Value *device,
-              const MapArrays &arrays) {
-  callRuntime(fn, name, nullptr,
-              {sourceLocation(fn, op), device, arrays.count, arrays.bases, arrays.begins,
-               arrays.sizes, arrays.flags, arrays.names, arrays.mappers});
-}
-
-void callWith(FunctionLowering &fn, Op op, llvm::StringRef name, llvm::Value *device, MapList &list,
-              MapFlags without = OMP_MAP_NONE) {
-  if (!list.entries().empty())
-    list.withArrays([&](const MapArrays &arrays) { callWith(fn, op, name, device, arrays); },
-                    without);
-}
-
 llvm::SmallVector<MapNode, 0> nodesOf(Op op) { return arrangeMaps(mapsOf(MapClause(op).maps())); }
 
-void emitMove(FunctionLowering &fn, Op op, llvm::StringRef name, MapPhase phase) {
+/// Passes the op's maps to a function of the map runtime.
+llvm::Value *passMaps(Op op, const MapAddresses &addresses, llvm::StringRef function,
+                      llvm::Type *result = nullptr) {
+  FunctionLowering &fn = addresses.fn;
   MapList list(fn);
-  list.add(nodesOf(op), phase);
-  callWith(fn, op, name, emitDevice(fn, op), list);
+  list.add(addresses, MapUser::DataConstruct);
+  return list.pass(function, result, {sourceLocation(fn, op), emitDevice(fn, op)});
 }
 
-void emitUpdateInRuns(FunctionLowering &fn, Op op, const MapNode &node) {
-  const Section section = emitSection(fn, node.map);
-  emitForEachRun(fn, section, [&](llvm::Value *begin, llvm::Value *size) {
-    MapList list(fn);
-    list.add({section.base, begin, size, flagsOf(node), node.map});
-    callWith(fn, op, updateCall, emitDevice(fn, op), list);
-  });
-}
-
-/// An update counts no references, so each map stands alone. Its section may have gaps.
-void emitUpdate(FunctionLowering &fn, Op op) {
-  MapList list(fn);
-  llvm::SmallVector<MapNode> withGaps;
-  for (const MapNode &node : nodesOf(op)) {
-    if ((flagsOf(node) & (OMP_MAP_TO | OMP_MAP_FROM)) == OMP_MAP_NONE)
-      continue;
-    if (!isAlwaysContiguous(node.map)) {
-      withGaps.push_back(node);
-      continue;
-    }
-    const Section section = emitSection(fn, node.map);
-    list.add({section.base, section.begin, section.size, flagsOf(node), node.map});
-  }
-  callWith(fn, op, updateCall, emitDevice(fn, op), list);
-  for (const MapNode &node : withGaps)
-    emitUpdateInRuns(fn, op, node);
-}
-
-void lowerDirective(FunctionLowering &fn, Op op,
-                    llvm::function_ref<void(FunctionLowering &)> emit) {
+void lowerDirective(FunctionLowering &fn, Op op, llvm::StringRef function) {
   takeClauses<IfClause, DeviceClause, MapClause>(fn, op);
-  emitTargetTask(fn, op, {}, [&](FunctionLowering &task, llvm::ArrayRef<llvm::Value *>) {
-    if (task.module.offloading)
-      emitIfAsked(task, op, std::bind_front(emit, std::ref(task)));
-  });
+  const llvm::SmallVector<MapNode, 0> nodes = nodesOf(op);
+  emitTargetTask(fn, op, MapAddresses::takeDescriptors(fn, op, nodes),
+                 [&](FunctionLowering &task, llvm::ArrayRef<llvm::Value *> taken) {
+                   if (task.module.offloading)
+                     emitIfAsked(task, op, [&] { passMaps(op, {task, nodes, taken}, function); });
+                 });
 }
 
-/// An address of `use_device_addr` or `use_device_ptr`, which the runtime is asked to translate.
-struct Translation {
-  MapInfoOp map;
-  /// Where in the variable the pointers lie that the region's copy has translated. With none, it
-  /// is the variable's own address that is translated.
-  llvm::SmallVector<llvm::Value *, 1> pointers{};
-  /// The entry of the first of those; the others follow.
-  unsigned entry = 0;
-};
-
-class DataRegion {
+/// Gives the region of `target data` the arguments of `use_device_addr` and `use_device_ptr`.
+class Translator {
 public:
-  DataRegion(FunctionLowering &lowering, TargetDataOp construct)
-      : fn(lowering), b(lowering.b), op(construct), list(lowering), lookups(lowering) {}
+  Translator(FunctionLowering &lowering, llvm::Value *runtimesRegion)
+      : fn(lowering), b(lowering.b), region(runtimesRegion) {}
 
-  void emit() {
-    list.add(nodesOf(op), MapPhase::Enter);
-    for (const Value handle : op.useDeviceAddr())
-      translations.push_back(askForAddress(mapOf(handle)));
-    for (const Value handle : op.useDevicePtr())
-      translations.push_back(askForPointer(mapOf(handle)));
-    // The body may change the default device.
-    llvm::Value *device =
-        op.device() ? emitDevice(fn, op)
-                    : b.CreateSExt(callRuntime(fn, "omp_get_default_device", b.getInt32Ty()),
-                                   b.getInt64Ty());
-    const auto ask = [&](const MapArrays &arrays) {
-      callWith(fn, op, beginCall, device, arrays);
-      keepAnswers(arrays.bases);
-    };
-    emitIfAsked(fn, op, [&] {
-      callWith(fn, op, beginCall, device, list);
-      if (!answers.empty())
-        lookups.withArrays(ask);
-    });
+  /// For a descriptor it is the data that has a device address; the host reads the rest.
+  llvm::Value *useAddress(MapInfoOp map) {
+    llvm::SmallVector<Replacement, 1> replacements;
+    for (const MapInfoOp member : mapsOf(map.members()))
+      if (member.pointerAddress())
+        replacements.push_back({fn.value(member.pointerAddress()), translate(member)});
+    return replacements.empty() ? translate(map) : copyWith(map, replacements);
+  }
 
-    llvm::SmallVector<llvm::Value *> arguments;
-    for (const Translation &translation : translations)
-      arguments.push_back(translate(translation));
-    fn.lowerRegion(op.body(), arguments);
-    // What was present on entry may have been deleted since.
-    emitIfAsked(fn, op, [&] { callWith(fn, op, endCall, device, list, OMP_MAP_PRESENT); });
+  llvm::Value *usePointer(MapInfoOp map) {
+    if (!map.members().empty() || map.pointerAddress())
+      return useAddress(map);
+    llvm::Value *variable = fn.value(map.variable());
+    llvm::Value *pointer = b.CreateLoad(b.getPtrTy(), emitReadable(fn, variable, b.getPtrTy()));
+    return copyWith(map, Replacement{variable, translate(pointer, pointer)});
   }
 
 private:
-  /// Adds an entry that maps nothing, and a slot for what the runtime answers. It passes for a
-  /// member, or the runtime would count a reference and the body could not unmap the data.
-  void lookUp(llvm::Value *base, llvm::Value *begin) {
-    lookups.add({begin, begin, b.getInt64(0), OMP_MAP_RETURN_PARAM | OMP_MAP_MEMBER_OF});
-    bases.push_back(base);
-    answers.push_back(fn.slot(b.getPtrTy(), "device.address"));
-    b.CreateStore(nullPointer(b), answers.back());
-  }
-
-  /// For a descriptor it is the data that has a device address; the host reads the rest.
-  Translation askForAddress(MapInfoOp map) {
-    Translation translation{map, {}, unsigned(answers.size())};
-    llvm::SmallVector<MapInfoOp> data;
-    for (const MapInfoOp member : mapsOf(map.members()))
-      if (member.pointerAddress()) {
-        translation.pointers.push_back(fn.value(member.pointerAddress()));
-        data.push_back(member);
-      }
-    for (const MapInfoOp each : data.empty() ? llvm::ArrayRef(map) : llvm::ArrayRef(data)) {
-      const Section section = emitSection(fn, each);
-      lookUp(section.base, section.begin);
-    }
-    return translation;
-  }
-
-  Translation askForPointer(MapInfoOp map) {
-    if (!map.members().empty() || map.pointerAddress())
-      return askForAddress(map);
-    const Translation translation{map, {fn.value(map.variable())}, unsigned(answers.size())};
-    llvm::Value *pointer =
-        b.CreateLoad(b.getPtrTy(), emitReadable(fn, translation.pointers.front(), b.getPtrTy()));
-    lookUp(pointer, pointer);
-    return translation;
-  }
-
-  void keepAnswers(llvm::Value *array) {
-    for (const auto [index, answer] : llvm::enumerate(answers)) {
-      llvm::Value *place = b.CreateConstGEP1_32(b.getPtrTy(), array, index);
-      b.CreateStore(b.CreateLoad(b.getPtrTy(), place), answer);
-    }
-  }
+  struct Replacement {
+    llvm::Value *place, *pointer;
+  };
 
   /// What is not on the device keeps the host's address.
-  llvm::Value *deviceAddress(unsigned lookup) {
-    llvm::Value *begin = lookups.entries()[lookup].begin, *base = bases[lookup];
-    llvm::Value *found = b.CreateLoad(b.getPtrTy(), answers[lookup]);
-    llvm::Value *moved = b.CreatePtrAdd(found, b.CreatePtrDiff(b.getInt8Ty(), base, begin));
-    return b.CreateSelect(b.CreateIsNull(found), base, moved);
+  llvm::Value *translate(llvm::Value *base, llvm::Value *begin) {
+    return callRuntime(fn, "__davit_device_address", b.getPtrTy(), {region, base, begin});
+  }
+  llvm::Value *translate(MapInfoOp map) {
+    llvm::Value *base = emitBase(fn, map);
+    return translate(base, emitSection(fn, map, base).begin);
   }
 
-  llvm::Value *translate(const Translation &translation) {
-    if (translation.pointers.empty())
-      return deviceAddress(translation.entry);
-    llvm::Type *type = fn.type(translation.map.type());
-    llvm::Value *original = fn.value(translation.map.variable()), *copy = fn.slot(type);
+  /// A copy of the map's variable with other pointers in it.
+  llvm::Value *copyWith(MapInfoOp map, llvm::ArrayRef<Replacement> replacements) {
+    llvm::Type *type = fn.type(map.type());
+    llvm::Value *original = fn.value(map.variable()), *copy = fn.slot(type);
     b.CreateMemCpy(copy, {}, emitReadable(fn, original, type), {}, fn.module.sizeOf(type));
-    for (const auto [index, pointer] : llvm::enumerate(translation.pointers))
-      b.CreateStore(deviceAddress(translation.entry + index),
-                    b.CreatePtrAdd(copy, b.CreatePtrDiff(b.getInt8Ty(), pointer, original)));
-    return choose(fn.b, emitIsAbsent(fn, original), original, copy);
+    for (const auto [place, pointer] : replacements)
+      b.CreateStore(pointer, b.CreatePtrAdd(copy, emitDistance(fn, original, place)));
+    return choose(b, emitIsAbsent(fn, original), original, copy);
   }
 
   FunctionLowering &fn;
   llvm::IRBuilder<> &b;
-  TargetDataOp op;
-  MapList list, lookups;
-  llvm::SmallVector<Translation> translations;
-  /// For each look-up, the base of its section and a slot.
-  llvm::SmallVector<llvm::Value *> bases, answers;
+  llvm::Value *region;
 };
+
+void emitDataRegion(FunctionLowering &fn, TargetDataOp op) {
+  llvm::IRBuilder<> &b = fn.b;
+  llvm::Value *slot = fn.slot(b.getPtrTy(), "data.region");
+  b.CreateStore(nullPointer(b), slot);
+  emitIfAsked(fn, op, [&] {
+    b.CreateStore(passMaps(op, {fn, nodesOf(op)}, "__davit_begin_data", b.getPtrTy()), slot);
+  });
+  llvm::Value *region = b.CreateLoad(b.getPtrTy(), slot);
+
+  Translator translator(fn, region);
+  llvm::SmallVector<llvm::Value *> arguments;
+  for (const MapInfoOp map : mapsOf(op.useDeviceAddr()))
+    arguments.push_back(translator.useAddress(map));
+  for (const MapInfoOp map : mapsOf(op.useDevicePtr()))
+    arguments.push_back(translator.usePointer(map));
+  fn.lowerRegion(op.body(), arguments);
+  callRuntime(fn, "__davit_end_data", nullptr, region);
+}
 
 } // namespace
 
 void lowerOp(FunctionLowering &fn, TargetDataOp op) {
   takeClauses<IfClause, DeviceClause, MapClause, UseDeviceAddrClause, UseDevicePtrClause>(fn, op);
   if (fn.module.offloading)
-    return DataRegion(fn, op).emit();
+    return emitDataRegion(fn, op);
   llvm::SmallVector<llvm::Value *> arguments;
   for (const List<Value> handles : {op.useDeviceAddr(), op.useDevicePtr()})
     for (const Value handle : handles)
@@ -205,16 +116,15 @@ void lowerOp(FunctionLowering &fn, TargetDataOp op) {
 }
 
 void lowerOp(FunctionLowering &fn, TargetEnterDataOp op) {
-  lowerDirective(fn, op,
-                 [&](FunctionLowering &in) { emitMove(in, op, beginCall, MapPhase::Enter); });
+  lowerDirective(fn, op, "__davit_enter_data");
 }
 
 void lowerOp(FunctionLowering &fn, TargetExitDataOp op) {
-  lowerDirective(fn, op, [&](FunctionLowering &in) { emitMove(in, op, endCall, MapPhase::Exit); });
+  lowerDirective(fn, op, "__davit_exit_data");
 }
 
 void lowerOp(FunctionLowering &fn, TargetUpdateOp op) {
-  lowerDirective(fn, op, [&](FunctionLowering &in) { emitUpdate(in, op); });
+  lowerDirective(fn, op, "__davit_update_data");
 }
 
 // A map emits nothing: the construct that takes it reads its clauses. `descriptor` is not among

@@ -75,27 +75,6 @@ class BadFiles(script.ScriptTest):
             self.assertRegex(result.stderr, rf"^{name}:2:2: error: .*\n\s+nonsense here\n\s+\^\n")
 
 
-class Intrinsics(script.ScriptTest):
-    def build(self, text):
-        return self.davit("build", "-c", self.write("a.dvt", text))
-
-    def test_those_that_llvm_never_compiles(self):
-        for text, name in [
-            ('func @f(%p: ptr) { intrinsic "llvm.instrprof.cover"(%p, i64 1, i32 1, i32 0) }',
-             "instrprof.cover"),
-            ('func @f(%x: f64) -> i256 { %n = intrinsic "llvm.fptosi.sat"(%x) : i256 return %n }',
-             "fptosi.sat.i256.f64"),
-        ]:
-            self.assertFails(self.build(text), 1, f"'a.dvt': 'f' uses the intrinsic 'llvm.{name}', "
-                                                  "for which LLVM has no code on")
-
-    def test_a_missing_feature(self):
-        result = self.build("""func @f(%x: i32) -> i32 {
-            %y = intrinsic "llvm.x86.bmi.pdep.32"(%x, %x) : i32 return %y }""")
-        self.assertFails(result, 1, "davit: error: LLVM cannot go on: ")
-        self.assertIn("needs its feature in the function's", result.stderr)
-
-
 class Outputs(script.ScriptTest):
     def test_run_passes_streams_arguments_and_status(self):
         self.write("a.f90", """

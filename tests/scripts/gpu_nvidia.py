@@ -52,7 +52,7 @@ class Nvidia(script.ScriptTest):
             self.link_to_ptx(GPU / "four_kernels.dvt", mode).expect_success()
             ptx = (self.folder / "kept.ptx").read_text()
             self.assertIn(".target sm_90", ptx)
-            self.assertEqual(ptx.count(".entry __omp_offloading_"), 4)
+            self.assertEqual(ptx.count(".entry __omp_offloading_"), 4 + 1)  # the map runtime's
             self.assertNotRegex(ptx, r"\.func.*(__kmpc_target|__davit_enter|omp_get)")  # inlined
 
     def test_forms_that_llvm_cannot_write(self):

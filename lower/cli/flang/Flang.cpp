@@ -143,11 +143,11 @@ llvm::Expected<FlangRun> Flang::translateFile(const std::string &path,
 
   // Below -O2, flang leaves array assignments to its runtime, which no GPU has.
   unsigned level = std::max(options.optimizationLevel, options.offload == "none" ? 0U : 2U);
-  // flang's "staging" option would let `private` stand on `target`, but it also privatizes some
-  // variables that are mapped, and so loses their values.
   Launch launch = launchFor(path, {"-emit-llvm-bc", "-O" + std::to_string(level), "-save-temps=obj",
                                    "-mmlir", "--mlir-print-op-generic", "-mmlir",
                                    "--mlir-print-debuginfo", "-o", folder + "/unused.bc"});
+  if (isStaging)
+    llvm::append_values(launch.words, "-mmlir", "--enable-delayed-privatization-staging");
   std::optional<std::string> mlir;
   llvm::Expected<ToolResult> result = runTool(std::move(launch), [&](pid_t flang) {
     mlir = readPipe(pipe, flang);

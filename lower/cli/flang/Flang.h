@@ -35,6 +35,8 @@ public:
   /// The source as one that flang can read again.
   FlangRun preprocess() const;
 
+  /// Has the translations from now on accept `private` and `firstprivate` on `target`.
+  void privatizeOnTarget() { isStaging = true; }
   FlangRun translate() const;
   /// Translates a rewritten form of what `preprocess` gave.
   FlangRun translatePreprocessed(llvm::StringRef source) const;
@@ -52,6 +54,7 @@ private:
   const Options &options;
   llvm::StringRef program, moduleFolder;
   const Input &input;
+  bool isStaging = false;
 };
 
 } // namespace davit::cli

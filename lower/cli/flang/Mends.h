@@ -35,6 +35,11 @@ bool declaresReductions(const Hlfir &hlfir);
 void renameReductions(Prescanned &source);
 void chooseReductions(Hlfir &hlfir, Diagnostics &diagnostics);
 
+// TargetPrivates.cpp
+/// Whether flang must be told to privatize on `target`; if so, rewrites the source for that.
+bool prepareTargetPrivates(Prescanned &source);
+void mendDeferredPrivates(Hlfir &hlfir);
+
 // Workshare.cpp
 void mendWorkshare(Hlfir &hlfir);
 

@@ -21,7 +21,7 @@ private:
   void mendSource();
   void mendHlfir();
 
-  const Flang &flang;
+  Flang flang;
   const Input &input;
   FlangRun run;
   /// That of `run`; it has no ops if flang left none.
@@ -51,7 +51,10 @@ void Translator::mendSource() {
     mendCommonBlocks(source());
   if (isRefused || declaresReductions(*hlfir))
     renameReductions(source());
-  if (isRefused && source().isEdited())
+  const bool isStaging = isRefused && prepareTargetPrivates(source());
+  if (isStaging)
+    flang.privatizeOnTarget();
+  if (isStaging || (isRefused && source().isEdited()))
     adopt(flang.translatePreprocessed(source().edited()));
   const std::string translated = isRefused ? source().edited() : "";
   if (mayShareBlockVariables(*hlfir))
@@ -74,6 +77,7 @@ void Translator::mendHlfir() {
   apply(mendWorkshare);
   apply(mendPrivateRecords);
   apply(mendAbsentArguments);
+  apply(mendDeferredPrivates);
   if (const auto &error = hlfir->error())
     return result.diagnostics.add({Severity::Error, nameOfMlir(input), 0, 0, error->message});
   if (!mended.empty())

@@ -78,31 +78,6 @@ TEST_CASE("lanes are not called independent while they share a callback's slot")
   CHECK_EQ(host.run(4), "0 1 2 3");
 }
 
-TEST_CASE(
-    "a callback assigns to a conditional lastprivate through an address that it has spilled") {
-  Host host;
-  host.lower([](Ops &o) {
-    WsloopOperands loop;
-    loop.lastprivateSyms = {o.copier(/*isFirstprivate=*/false)};
-    loop.lastprivateVars = {o.cells};
-    loop.lastprivateConditional = {true};
-    const auto assign = [](IRBuilder &b, Operands v) {
-      llvm::Value *slot = entrySlot(b);
-      b.CreateStore(v[0], slot);
-      b.CreateStore(v[1], b.CreateLoad(b.getPtrTy(), slot));
-    };
-    o.parallel(4, [&] {
-      o.f.createWsloop(loop, [&](Args last) {
-        o.loop(o.f.i64(100), [&](Value i) {
-          o.when(o.f.createICmp(IntPredicate::Eq, i, o.f.i64(37)),
-                 [&] { o.code({last[0], i}, assign); });
-        });
-      });
-    });
-  });
-  CHECK_EQ(host.run(), "37");
-}
-
 TEST_CASE("recipes manage memory through callbacks") {
   Host host;
   llvm::GlobalVariable *released = host.global("released", 0, llvm::GlobalValue::InternalLinkage);

@@ -1,0 +1,38 @@
+// What is mended in the maps of flang's target constructs once their function has been read. The
+// function has not been verified yet.
+
+#pragma once
+
+#include <davit/Builder.h>
+
+namespace davit::importer {
+
+/// Members of flang's descriptor, and of each of its dimensions.
+enum DescriptorMember : uint8_t { ElementBytes = 1, Dimensions = 7, DimensionStride = 2 };
+
+// Descriptors.cpp
+
+bool isDescriptor(Module &module, Type type);
+/// The address of the data pointer, if the map is of the data of one of flang's descriptors.
+GepOp descriptorOf(Module &module, MapInfoOp map);
+/// The address from which `gep` ops have made this one.
+Value objectOf(Value address);
+/// `address`, which lies in a descriptor; if the variable that holds that is absent, the address of
+/// zeros.
+Value unlessAbsent(Builder &builder, Value address);
+/// Runs the mends of this header on each of the function's constructs.
+void mendTargetConstructs(Builder &builder, Op function);
+
+// TargetPrivates.cpp
+
+void copyPrivateOriginals(Builder &builder, TargetOp target);
+
+// UnusedMaps.cpp
+
+void unmapPrivatized(Builder &builder, TargetOp target);
+/// Makes the map's section empty.
+void mapNothing(Builder &builder, MapInfoOp map);
+/// Whether the recipe makes its copy without reading the data of the original.
+bool ignoresOriginal(PrivateOp recipe);
+
+} // namespace davit::importer

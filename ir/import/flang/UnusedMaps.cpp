@@ -1,0 +1,168 @@
+// flang maps each array that a region names, even one that only a construct inside makes private.
+// Copying that back wastes time, and after `nowait` it overwrites a stack frame that has gone.
+//
+// So this follows the address of an implicitly mapped array through the region. If nothing is ever
+// read or written there, the map brings no data.
+
+#include "ir/Queries.h"
+#include "ir/import/flang/Targets.h"
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/SetVector.h>
+
+namespace davit::importer {
+namespace {
+
+using Users = llvm::DenseMap<Value, llvm::SmallVector<Op, 2>>;
+
+bool holdsPointer(Type type) {
+  return type.is(Type::Pointer) || type.is(Type::Struct) || type.is(Type::Array);
+}
+
+class Tracer {
+public:
+  Tracer(Module &ofRecipes, const Users &ofRegion) : module(ofRecipes), users(ofRegion) {}
+
+  /// What the region does with the data.
+  enum class Need : uint8_t { Nothing, Reading, Anything };
+  /// `argument` is the address of the data, or with `isDescriptor` of its descriptor.
+  Need trace(Value argument, bool isDescriptor);
+
+private:
+  /// A value is the data's address or holds it, or is the address of a slot that holds it.
+  enum Kind : uint8_t { Address, Slot };
+
+  Need visit(Op user, Value value, Kind kind);
+  Need visitClauses(Op construct, Value value) const;
+  Need follow(Value value, Kind kind) {
+    found.insert({value, kind});
+    return Need::Nothing;
+  }
+  Need followSlot(Value address) {
+    const Value slot = objectOf(address);
+    return slot.definingOp().is<AllocaOp>() ? follow(slot, Slot) : Need::Anything;
+  }
+
+  Module &module;
+  const Users &users;
+  llvm::SmallSetVector<std::pair<Value, unsigned>, 16> found;
+  /// An address that is not mapped is null in the region, unless it is in a descriptor.
+  bool staysNonNull = false;
+};
+
+Tracer::Need Tracer::trace(Value argument, bool isDescriptor) {
+  staysNonNull = isDescriptor;
+  follow(argument, isDescriptor ? Slot : Address);
+  Need need = Need::Nothing;
+  for (size_t i = 0; i < found.size() && need != Need::Anything; ++i) {
+    const auto [value, kind] = found[i];
+    if (const auto known = users.find(value); known != users.end())
+      for (const Op user : known->second)
+        need = std::max(need, visit(user, value, Kind(kind)));
+  }
+  return need;
+}
+
+Tracer::Need Tracer::visit(Op user, Value value, Kind kind) {
+  if (user.has(Trait::Construct))
+    return visitClauses(user, value);
+  if (user.is<GepOp>())
+    return follow(user.result(), kind);
+  if (const auto store = user.as<StoreOp>()) {
+    if (kind == Slot)
+      return store.value() == value ? Need::Anything : Need::Nothing;
+    return store.address() == value ? Need::Anything : followSlot(store.address());
+  }
+
+  if (kind == Slot) {
+    if (user.is<LoadOp>())
+      return holdsPointer(user.result().type()) ? follow(user.result(), Address) : Need::Nothing;
+    const auto copy = user.as<IntrinsicOp>();
+    if (copy.intrinsic().str() != "llvm.memcpy")
+      return Need::Anything;
+    return copy.arguments()[1] == value ? followSlot(copy.arguments()[0]) : Need::Nothing;
+  }
+
+  if (user.is<ExtractValueOp>() && !holdsPointer(user.result().type()))
+    return Need::Nothing;
+  if (user.is<InsertValueOp>() || user.is<ExtractValueOp>() || user.is<PtrToIntOp>())
+    return follow(user.result(), Address);
+  const bool testsForNull = user.as<ICmpOp>().rhs().integer() == 0;
+  return testsForNull && staysNonNull ? Need::Nothing : Need::Anything;
+}
+
+Tracer::Need Tracer::visitClauses(Op construct, Value value) const {
+  int64_t otherUses = 0;
+  construct.forEachOperand([&](Value operand) { otherUses += operand == value ? 1 : 0; });
+  Need need = Need::Nothing;
+  const PrivateClause clause(construct);
+  for (const auto [name, variable] : llvm::zip(clause.privateSyms(), clause.privateVars())) {
+    if (variable != value)
+      continue;
+    --otherUses;
+    const auto recipe = module.lookup(name).as<PrivateOp>();
+    // The copy of a pointer leads to the same data.
+    if (!recipe || (recipe.firstprivate() && !recipe.init().empty() && recipe.dealloc().empty()))
+      return Need::Anything;
+    need = std::max(need, ignoresOriginal(recipe) ? Need::Nothing : Need::Reading);
+  }
+  return otherUses > 0 ? Need::Anything : need;
+}
+
+void dropCopyBack(Builder &builder, MapInfoOp map) {
+  MapInfoOperands fields = map.operands();
+  fields.mapType = MapType(uint32_t(fields.mapType) & ~uint32_t(MapType::From));
+  builder.update(map, fields.state());
+}
+
+} // namespace
+
+bool ignoresOriginal(PrivateOp recipe) {
+  // A record's copy gets the allocatable components that the original has.
+  bool clones = false;
+  recipe.walk([&](Op op) { clones |= op.as<CallOp>().callee().symbol().str().contains("Clone"); });
+  return !recipe.firstprivate() && !clones;
+}
+
+void mapNothing(Builder &builder, MapInfoOp map) {
+  builder.setInsertionPointBefore(map);
+  builder.setLocation(map.location());
+  MapInfoOperands fields = map.operands();
+  fields.type = builder.module().integerType(8);
+  fields.mapType = fields.mapType & MapType::Implicit;
+  fields.bounds = {builder.createMapBounds(builder.i64(0), builder.i64(-1))};
+  fields.mapper = {};
+  builder.update(map, fields.state());
+}
+
+void unmapPrivatized(Builder &builder, TargetOp target) {
+  Users users;
+  bool hasPrivates = false;
+  target.walk([&](Op op) {
+    hasPrivates |= op != target && op.has(Trait::Construct);
+    op.forEachOperand([&](Value operand) {
+      if (!operand.constant())
+        users[operand].push_back(op);
+    });
+  });
+  if (!hasPrivates)
+    return;
+
+  for (const auto [handle, argument] : llvm::zip(target.maps(), target.mapsArguments())) {
+    const MapInfoOp map = mapOf(handle);
+    const bool isDescriptor = has(map.mapType(), MapType::IsDescriptor);
+    const MapInfoOp data = isDescriptor ? mapOf(map.members()[0]) : map;
+    // Members have no name.
+    const llvm::StringRef name = map.label().str();
+    if (name.empty() || name.ends_with(".implicit_map") || map.byCopy() ||
+        map.members().size() != (isDescriptor ? 1 : 0) || !has(data.mapType(), MapType::Implicit))
+      continue;
+    const Tracer::Need need = Tracer(builder.module(), users).trace(argument, isDescriptor);
+    if (need == Tracer::Need::Nothing)
+      mapNothing(builder, data);
+    else if (need == Tracer::Need::Reading)
+      dropCopyBack(builder, data);
+  }
+}
+
+} // namespace davit::importer

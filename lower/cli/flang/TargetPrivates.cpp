@@ -1,0 +1,58 @@
+// flang takes `private` and `firstprivate` on `target` only under its "staging" option. That option
+// has two more effects, which are undone here. ir/import/flang/TargetPrivates.cpp mends the rest.
+
+#include "lower/cli/flang/Mends.h"
+
+namespace davit::cli {
+namespace {
+
+bool isTargetRegion(const Directive &directive) {
+  const std::string head = directive.head();
+  StringRef rest = head;
+  return rest.consume_front("target") &&
+         llvm::none_of(llvm::ArrayRef<StringRef>{"data", "enterdata", "exitdata", "update"},
+                       [&](StringRef name) { return rest.starts_with(name); });
+}
+
+bool setsDefaultOfScalars(const Directive &directive) {
+  return llvm::any_of(directive.arguments("defaultmap"), [](StringRef argument) {
+    const StringRef category = argument.split(':').second.trim();
+    return category.empty() || category.equals_insensitive("scalar") ||
+           category.equals_insensitive("all");
+  });
+}
+
+} // namespace
+
+// The option also makes each scalar that a region uses firstprivate, even a string, and each team
+// then shares the index of a serial loop with the others. Any `defaultmap` for scalars stops that.
+bool prepareTargetPrivates(Prescanned &source) {
+  const auto hasPrivates = [](const Directive &directive) {
+    return isTargetRegion(directive) && !directive.arguments("private").empty();
+  };
+  if (llvm::none_of(source.directives(), hasPrivates))
+    return false;
+  for (Directive &directive : source.directives())
+    if (isTargetRegion(directive) && !setsDefaultOfScalars(directive))
+      directive.text += " defaultmap(default: scalar)";
+  return true;
+}
+
+// For a deferred region a later pass copies the originals to the heap, and often leaves invalid
+// code. It passes over maps by copy, which is what these become anyway.
+void mendDeferredPrivates(Hlfir &hlfir) {
+  constexpr unsigned mapOperands = 9;
+  hlfir.walk([&](const FirOp &op) {
+    if (op.name != "omp.target" || !op.has("nowait"))
+      return;
+    const llvm::ArrayRef<FirValue> maps = op.segment(mapOperands);
+    for (const StringRef item : splitList(op.property("private_maps").split(':').second.rtrim('>')))
+      if (size_t index = 0; !item.getAsInteger(10, index) && index < maps.size()) {
+        const StringRef capture = hlfir.definition(maps[index])->property("map_capture_type");
+        if (const size_t at = capture.find("ByRef"); at != StringRef::npos)
+          hlfir.replace(capture.substr(at, strlen("ByRef")), "ByCopy");
+      }
+  });
+}
+
+} // namespace davit::cli

@@ -1,0 +1,166 @@
+#include "runtime-shims/maps/Device.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+
+namespace davit::maps {
+namespace {
+
+/// libomptarget's `KernelArgsTy`, in the layout that LLVM 22 uses.
+struct KernelArguments {
+  uint32_t version = 3;
+  uint32_t count;
+  char **bases, **begins;
+  int64_t *sizes;
+  uint64_t *flags;
+  const char **names;
+  void **mappers = nullptr;
+  int64_t trips;
+  uint64_t launchFlags = 0;
+  int32_t teams[3], threads[3];
+  uint32_t teamMemory = 0;
+};
+
+} // namespace
+
+// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
+extern "C" {
+DataFunction __tgt_target_data_begin_mapper, __tgt_target_data_end_mapper,
+    __tgt_target_data_update_mapper;
+int __tgt_target_kernel(void *where, int64_t device, int32_t teams, int32_t threads, void *kernel,
+                        void *arguments);
+}
+// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
+
+namespace {
+
+/// OpenMP's routines. libgomp has the same names and may come first in the program, so they are
+/// looked up in libomptarget itself.
+struct Routines {
+  int (*deviceCount)();
+  int (*defaultDevice)();
+  char *(*mappedAddress)(const void *, int);
+  int (*associate)(const void *, const void *, size_t, size_t, int);
+  int (*dissociate)(const void *, int);
+  char *(*allocate)(size_t, int);
+  void (*free)(void *, int);
+  int (*copy)(void *, const void *, size_t, size_t, size_t, int, int);
+} found;
+
+void findRoutines() {
+  Dl_info owner{};
+  dladdr(reinterpret_cast<void *>(__tgt_target_kernel), &owner);
+  void *library = dlopen(owner.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+  const auto find = [&]<typename Function>(Function &function, const char *name) {
+    function = reinterpret_cast<Function>(dlsym(library, name));
+  };
+  find(found.deviceCount, "omp_get_num_devices");
+  find(found.defaultDevice, "omp_get_default_device");
+  find(found.mappedAddress, "omp_get_mapped_ptr");
+  find(found.associate, "omp_target_associate_ptr");
+  find(found.dissociate, "omp_target_disassociate_ptr");
+  find(found.allocate, "omp_target_alloc");
+  find(found.free, "omp_target_free");
+  find(found.copy, "omp_target_memcpy");
+}
+
+const Routines &routines() {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, findRoutines);
+  return found;
+}
+
+void copy(char *to, int toDevice, const char *from, int fromDevice, int64_t size) {
+  if (routines().copy(to, from, size, 0, 0, toDevice, fromDevice) == 0)
+    return;
+  std::fputs("davit: error: a transfer of mapped data has failed\n", stderr);
+  std::abort();
+}
+
+} // namespace
+
+int64_t Call::add(char *base, Range range, uint64_t mapFlags, const char *name) {
+  bases.add(base);
+  begins.add(range.begin);
+  sizes.add(range.size);
+  flags.add(mapFlags);
+  names.add(name);
+  return bases.size() - 1;
+}
+
+// libomptarget does so for a block whose next map names it as its parent, counting from 1.
+void Call::alignLast() {
+  const int64_t number = bases.size();
+  if (number < 0xffff)
+    add(begins[number - 1], {begins[number - 1], 0}, uint64_t(number) << 48);
+}
+
+Device::Device(void *where, int64_t number)
+    : where(where), id(number == -1 ? routines().defaultDevice() : int(number)) {}
+
+int Device::count() { return routines().deviceCount(); }
+
+void Device::pass(Call &call, DataFunction *function) const {
+  if (!call.empty() || !exists())
+    function(where, id, int32_t(call.bases.size()), call.bases.begin(), call.begins.begin(),
+             call.sizes.begin(), call.flags.begin(), call.names.begin(), nullptr);
+}
+
+void Device::begin(Call &call) const { pass(call, __tgt_target_data_begin_mapper); }
+void Device::end(Call &call) const { pass(call, __tgt_target_data_end_mapper); }
+void Device::update(Call &call) const { pass(call, __tgt_target_data_update_mapper); }
+
+bool Device::launch(const Kernel &kernel, Call &call) const {
+  KernelArguments arguments{.count = uint32_t(call.bases.size()),
+                            .bases = call.bases.begin(),
+                            .begins = call.begins.begin(),
+                            .sizes = call.sizes.begin(),
+                            .flags = call.flags.begin(),
+                            .names = call.names.begin(),
+                            .trips = kernel.trips,
+                            .teams = {kernel.teams},
+                            .threads = {kernel.threads}};
+  return __tgt_target_kernel(where, id, kernel.teams, kernel.threads, kernel.handle, &arguments) ==
+         0;
+}
+
+std::optional<Shift> Device::find(const char *address) const {
+  if (const char *mapped = address ? routines().mappedAddress(address, id) : nullptr)
+    return distance(address, mapped);
+  return std::nullopt;
+}
+
+std::optional<Shift> Device::find(Range range) const {
+  const std::optional<Shift> first = find(range.begin);
+  return first && (range.size < 2 || first == find(range.end() - 1)) ? first : std::nullopt;
+}
+
+std::optional<Shift> Device::findVariable(char *address) const {
+  Call call;
+  call.add(address, {address, 0}, Call::returnsAddress | Call::isMember);
+  begin(call);
+  return call.baseOf(0) ? std::optional(distance(address, call.baseOf(0))) : std::nullopt;
+}
+
+void Device::associate(const char *address, const void *onDevice) const {
+  routines().associate(address, onDevice, 1, 0, id);
+}
+
+void Device::dissociate(const char *address) const { routines().dissociate(address, id); }
+
+char *Device::allocate(int64_t size) const {
+  return checked(routines().allocate(size, id), "device", size);
+}
+
+void Device::free(char *memory) const { routines().free(memory, id); }
+
+// The host's number is the one after the last device's.
+void Device::write(char *onDevice, const char *from, int64_t size) const {
+  copy(onDevice, id, from, count(), size);
+}
+
+void Device::read(char *to, const char *onDevice, int64_t size) const {
+  copy(to, count(), onDevice, id, size);
+}
+
+} // namespace davit::maps

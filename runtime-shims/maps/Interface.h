@@ -1,0 +1,113 @@
+// What generated code and the map runtime say to each other.
+//
+// The map runtime stands between a program's target constructs and libomptarget, which knows only
+// contiguous blocks and their reference counts. It adds sections with gaps, descriptors, attached
+// pointers and mappers. The device link step puts it into each program.
+//
+// A construct passes its maps as a constant array of `MapInfo` and an array of 64-bit words. Each
+// map has these words, in this order:
+//
+//   base, begin, size             always; a literal's value is its base
+//   pointer                       with `Pointee`: the address of the pointer that holds `base`
+//   descriptor, contents          with a `descriptorSize`: its address, or null to leave the
+//   device's
+//                                 alone; and its bytes or a copy of them, among which `pointer`
+//                                 lies
+//   element size, {count, stride} with a `rank`: one pair for each dimension
+
+#pragma once
+
+#include <cstdint>
+
+namespace davit::maps {
+
+enum Flag : uint64_t {
+  // These have libomptarget's values and meanings.
+  To = 0x1,
+  From = 0x2,
+  Always = 0x4,
+  Delete = 0x8,
+  Parameter = 0x20,
+  Private = 0x80,
+  Literal = 0x100,
+  Implicit = 0x200,
+  Close = 0x400,
+  Present = 0x1000,
+  Hold = 0x2000,
+
+  /// Lies in the nearest map before it that is no member, and shares its storage.
+  Member = 1ULL << 32,
+  /// In a mapper's list: lies in the element that is being mapped.
+  InElement = 1ULL << 33,
+  Pointee = 1ULL << 34,
+  AttachAuto = 1ULL << 35,
+  AttachNever = 1ULL << 36,
+  /// The kernel takes a copy of the pointee's descriptor, before any `Parameter` of the same map.
+  PassesDescriptor = 1ULL << 37,
+  /// No map of the construct gives that descriptor storage, though it may have some already.
+  LooseDescriptor = 1ULL << 38,
+  /// Its type has a pointer, which some construct could attach.
+  HoldsPointers = 1ULL << 39,
+  /// The device can use the host's own memory.
+  UnifiedMemory = 1ULL << 40,
+};
+
+inline constexpr uint64_t libomptargetFlags = 0xffffffff;
+
+/// The state of running a mapper, which its function passes back.
+struct Expansion;
+
+struct Mapper {
+  /// Calls `__davit_map_element` with the maps of one element. Null if it has nothing to add.
+  void (*addElement)(Expansion *expansion, char *element);
+  int64_t elementSize;
+  /// Where the element's members start, at any depth.
+  const int64_t *memberOffsets;
+  int32_t memberCount;
+  /// Whether it moves every member in both directions, so that the elements can go in one piece.
+  int32_t movesWhole;
+};
+
+struct MapInfo {
+  uint64_t flags;
+  /// For libomptarget's messages; may be null.
+  const char *name;
+  const Mapper *mapper;
+  int64_t descriptorSize;
+  int64_t rank;
+};
+
+/// The maps of a `target data` region, as they were on entry.
+struct DataRegion;
+
+// `where` is the runtime's record of a source location. The device -1 is the default one.
+// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
+extern "C" {
+void __davit_enter_data(void *where, int64_t device, const MapInfo *maps, int64_t count,
+                        const int64_t *words);
+void __davit_exit_data(void *where, int64_t device, const MapInfo *maps, int64_t count,
+                       const int64_t *words);
+void __davit_update_data(void *where, int64_t device, const MapInfo *maps, int64_t count,
+                         const int64_t *words);
+
+DataRegion *__davit_begin_data(void *where, int64_t device, const MapInfo *maps, int64_t count,
+                               const int64_t *words);
+/// The device's address for `base`, found by its part `begin`; `base` itself if that is not mapped.
+/// Here and below the region may be null, and then nothing is mapped.
+char *__davit_device_address(DataRegion *region, char *base, char *begin);
+void __davit_end_data(DataRegion *region);
+
+/// Gives 0 if the kernel has run. Otherwise the caller runs the region on the host.
+int32_t __davit_launch(void *where, int64_t device, const MapInfo *maps, int64_t count,
+                       const int64_t *words, void *kernel, int32_t teams, int32_t threads,
+                       int64_t trips);
+
+void __davit_map_element(Expansion *expansion, const MapInfo *maps, int64_t count,
+                         const int64_t *words);
+
+/// Ends the mappings that a variable has on each device because its image declares it.
+void __davit_unmap_variable(char *address, int64_t size);
+}
+// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
+
+} // namespace davit::maps

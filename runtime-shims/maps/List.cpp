@@ -1,0 +1,115 @@
+#include "runtime-shims/maps/List.h"
+
+#include "runtime-shims/maps/Constants.h"
+
+namespace davit::maps {
+
+struct Expansion {
+  List &list;
+  /// Those of the map that uses the mapper.
+  uint64_t flags;
+  int64_t block;
+  /// Whether the elements' bytes go in one piece, so that their members need not.
+  bool movesWhole;
+};
+
+namespace {
+
+constexpr uint64_t directions = To | From;
+
+char *takeAddress(const int64_t *&words) { return shifted(nullptr, *words++); }
+
+/// Reads one map, and steps over its words.
+Map decode(const MapInfo &info, const int64_t *&words) {
+  Map map{};
+  map.flags = info.flags;
+  map.name = info.name;
+  map.base = takeAddress(words);
+  char *begin = takeAddress(words);
+  map.shape = {{begin, *words++}};
+  if (map.has(Pointee))
+    map.holder = {takeAddress(words), sizeof(void *)};
+  if (info.descriptorSize > 0) {
+    const char *pointer = map.holder.begin;
+    map.holder = {takeAddress(words), info.descriptorSize};
+    map.contents = takeAddress(words);
+    map.pointerOffset = distance(map.contents, pointer);
+  }
+  if (info.rank > 0) {
+    map.shape =
+        Shape::of(map.range(), words[0], reinterpret_cast<const Dimension *>(words + 1), info.rank);
+    words += 1 + 2 * info.rank;
+  }
+  return map;
+}
+
+/// A map in a mapper moves data only in the directions that the mapper's user asks for too, and
+/// takes on that user's modifiers.
+uint64_t decay(uint64_t own, uint64_t user) {
+  return (own & (user | ~directions)) | (user & (Always | Delete | Close | Hold | Implicit));
+}
+
+} // namespace
+
+List::~List() {
+  for (const Map &map : maps)
+    map.shape.release();
+}
+
+void List::add(const MapInfo *infos, int64_t count, const int64_t *words, const Expansion *user) {
+  int64_t block = 0;
+  for (const MapInfo *info = infos; info != infos + count; ++info) {
+    Map map = decode(*info, words);
+    if (!map.has(Member))
+      block = maps.size();
+    map.block = map.has(InElement) ? user->block : block;
+    map.isListed = !user;
+    if (map.has(From) && isConstant(map.range()))
+      map.flags &= ~From;
+    if (user)
+      map.flags = decay(map.flags, user->flags);
+    // The members of an absent record have addresses near null.
+    if (map.has(Member) && blockOf(map).range().size == 0) {
+      map.shape.release();
+      map.shape = {blockOf(map).range()};
+    }
+    maps.add(map);
+    if (info->mapper && map.range().size > 0)
+      expand(maps.size() - 1, *info->mapper, map.has(InElement) && user->movesWhole);
+  }
+}
+
+void List::expand(int64_t index, const Mapper &mapper, bool isMovedByOuter) {
+  const Map map = maps[index];
+  if (mapper.addElement && isPartlyPresent(map, mapper))
+    return;
+  if (!mapper.movesWhole || isMovedByOuter)
+    maps[index].flags &= ~directions;
+  if (!mapper.addElement)
+    return;
+  Expansion expansion{*this, map.flags, map.block, mapper.movesWhole != 0};
+  map.shape.forEachRun([&](Range run) {
+    for (char *element = run.begin; element < run.end(); element += mapper.elementSize)
+      mapper.addElement(&expansion, element);
+  });
+}
+
+/// An implicit map makes do with the part of a record that is there. Its mapper would give the rest
+/// storage of its own. libomptarget answers only for single bytes, so each member is tried.
+bool List::isPartlyPresent(const Map &map, const Mapper &mapper) const {
+  if (!map.isListed || !map.has(Implicit) || map.range().size != mapper.elementSize ||
+      device.find(map.range()))
+    return false;
+  const int64_t *offsets = mapper.memberOffsets, *end = offsets + mapper.memberCount;
+  const auto isPresent = [&](int64_t offset) {
+    return bool(device.find(map.range().begin + offset));
+  };
+  return std::any_of(offsets, end, isPresent) && !std::all_of(offsets, end, isPresent);
+}
+
+void __davit_map_element(Expansion *expansion, const MapInfo *maps, int64_t count,
+                         const int64_t *words) {
+  expansion->list.add(maps, count, words, expansion);
+}
+
+} // namespace davit::maps

@@ -1,0 +1,68 @@
+// The maps of one construct, decoded and with their mappers expanded.
+
+#pragma once
+
+#include "runtime-shims/maps/Interface.h"
+#include "runtime-shims/maps/Table.h"
+
+namespace davit::maps {
+
+struct Map {
+  char *base;
+  Shape shape;
+  uint64_t flags;
+  const char *name;
+  /// The index of the map whose storage it shares. A block has its own index.
+  int64_t block;
+  /// Whether the construct names it, and not a mapper.
+  bool isListed;
+
+  /// For a pointee: its pointer or the descriptor round that, the place of the pointer in it, and
+  /// its bytes.
+  Range holder{};
+  int64_t pointerOffset = 0;
+  const char *contents = nullptr;
+
+  // What is found out about a block while it is mapped or unmapped.
+
+  /// Whether it has gaps, or lies among sections that do.
+  bool isScattered = false;
+  /// Whether it is implicit, and has shrunk to the part that is on the device.
+  bool isPart = false;
+  Section *section = nullptr;
+  /// Nothing if it is not on the device.
+  std::optional<Shift> shift{};
+  /// Whether the construct has brought the block, or its pointer, to the device.
+  bool isNew = false, isHolderNew = false;
+
+  bool has(uint64_t any) const { return (flags & any) != 0; }
+  Range range() const { return shape.range; }
+  /// Whether it is data to map, and not an argument that is only copied.
+  bool isData() const { return !has(Literal | Private); }
+  bool isBlock() const { return isData() && !has(Member); }
+};
+
+class List {
+public:
+  explicit List(const Device &target) : device(target) {}
+  List(const List &) = delete;
+  List &operator=(const List &) = delete;
+  ~List();
+
+  /// Adds the maps of a construct, or with `user` those of an element.
+  void add(const MapInfo *infos, int64_t count, const int64_t *words,
+           const Expansion *user = nullptr);
+
+  Map *begin() const { return maps.begin(); }
+  Map *end() const { return maps.end(); }
+  Map &blockOf(const Map &map) const { return maps[map.block]; }
+
+private:
+  void expand(int64_t index, const Mapper &mapper, bool isMovedByOuter);
+  bool isPartlyPresent(const Map &map, const Mapper &mapper) const;
+
+  const Device &device;
+  Array<Map> maps;
+};
+
+} // namespace davit::maps

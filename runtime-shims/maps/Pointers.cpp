@@ -1,0 +1,111 @@
+#include "runtime-shims/maps/Pointers.h"
+
+namespace davit::maps {
+namespace {
+
+bool isDescriptor(const Map &map) { return map.contents != nullptr; }
+
+Attachment *attachmentOf(const Table &table, const Map &map) {
+  Attachment *found = map.holder.begin ? table.attachmentIn(map.holder) : nullptr;
+  return found && found->range.contains(map.holder) && map.holder.contains(found->range) ? found
+                                                                                         : nullptr;
+}
+
+bool wouldDisturbKernel(const Device &device, const Table &table, const Map &map) {
+  const Attachment *known = attachmentOf(table, map);
+  if (!known || known->users == 0 || map.has(AttachNever))
+    return false;
+  if (map.range().size == 0)
+    return known->onHost != map.base;
+  const Section *section = table.sectionContaining(map.shape);
+  const std::optional<Shift> shift =
+      section ? section->storage->shift : device.find(map.range().begin);
+  return !shift || shifted(map.base, *shift) != known->onDevice;
+}
+
+/// What the device's pointer should be; nothing if it stays as it is.
+std::optional<char *> targetOf(const Map &map, const Attachment *known) {
+  if (map.has(AttachNever) || (map.has(AttachAuto) && !map.isNew && !map.isHolderNew))
+    return std::nullopt;
+  if (map.shift)
+    return shifted(map.base, *map.shift);
+  // Nothing is mapped, so the device follows the host if that has changed the pointer, as to null.
+  return known && known->onHost != map.base ? std::optional(map.base) : std::nullopt;
+}
+
+void attach(const Device &device, Table &table, const Map &map) {
+  const std::optional<Shift> shift = table.locate(device, map.holder);
+  if (!shift)
+    return;
+  Attachment *known = attachmentOf(table, map);
+  if (known && known->shift != shift)
+    known = nullptr;
+  const std::optional<char *> target = targetOf(map, known);
+  if (!target && !isDescriptor(map))
+    return;
+
+  Attachment &attachment = known ? *known : table.addAttachment(map.holder, *shift);
+  if (target || !known) {
+    attachment.onHost = map.base;
+    attachment.onDevice = target.value_or(map.base);
+  }
+  char *bytes = allocate<char>(map.holder.size);
+  aimHolder(map, bytes, attachment.onDevice);
+  if (!known || std::memcmp(bytes, attachment.bytes(), map.holder.size) != 0) {
+    std::memcpy(attachment.bytes(), bytes, map.holder.size);
+    device.write(shifted(map.holder.begin, *shift), bytes, map.holder.size);
+  }
+  std::free(bytes);
+}
+
+} // namespace
+
+void aimHolder(const Map &map, char *bytes, const char *target) {
+  if (isDescriptor(map))
+    std::memcpy(bytes, map.contents, map.holder.size);
+  std::memcpy(bytes + map.pointerOffset, static_cast<const void *>(&target), sizeof(target));
+}
+
+void awaitPointers(const Device &device, Table &table, const List &list) {
+  const auto disturbs = [&](const Map &map) { return wouldDisturbKernel(device, table, map); };
+  while (std::any_of(list.begin(), list.end(), disturbs))
+    table.awaitKernel();
+}
+
+void attachPointers(const Device &device, Table &table, const List &list) {
+  for (const Map &map : list)
+    if (map.holder.begin)
+      attach(device, table, map);
+}
+
+void countUsers(const Table &table, const List &list, int64_t change) {
+  for (const Map &map : list)
+    if (Attachment *attachment = attachmentOf(table, map))
+      attachment->users = std::max<int64_t>(attachment->users + change, 0);
+}
+
+void SavedPointers::save(Range range, const Map &map) {
+  char *bytes = allocate<char>(range.size);
+  std::memcpy(bytes, range.begin, range.size);
+  saved.add({range, bytes, map.has(Always)});
+}
+
+void SavedPointers::saveWithin(const Table &table, const Map &map) {
+  table.forEachAttachmentIn(map.range(), [&](const Attachment &each) { save(each.range, map); });
+}
+
+void SavedPointers::saveDescriptor(const Device &device, const Map &map) {
+  if (isDescriptor(map) && !map.has(LooseDescriptor) && device.find(map.holder.begin))
+    save(map.holder, map);
+}
+
+void SavedPointers::restore(const Device &device, bool allWereCopied) {
+  for (const auto [range, bytes, isAlwaysCopied] : saved) {
+    if (std::memcmp(range.begin, bytes, range.size) != 0 &&
+        (allWereCopied || isAlwaysCopied || !device.find(range.begin)))
+      std::memcpy(range.begin, bytes, range.size);
+    std::free(bytes);
+  }
+}
+
+} // namespace davit::maps

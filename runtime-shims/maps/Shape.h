@@ -1,0 +1,49 @@
+// The bytes of an array section, as contiguous runs at regular distances.
+
+#pragma once
+
+#include "runtime-shims/maps/Memory.h"
+
+namespace davit::maps {
+
+struct Dimension {
+  int64_t count, stride;
+  bool operator==(const Dimension &) const = default;
+};
+
+/// Copies share their dimensions, and whoever made or cloned the shape releases them.
+struct Shape {
+  /// From the first byte to the last.
+  Range range;
+  int64_t runSize = range.size;
+  /// By rising stride. Each has at least two runs, and a gap after the first.
+  Dimension *dimensions = nullptr;
+  int64_t rank = 0;
+
+  /// The shape of elements in `range`, given in any order of dimensions and with any strides.
+  static Shape of(Range range, int64_t elementSize, const Dimension *given, int64_t rank);
+  Shape clone() const;
+  void release() const { std::free(dimensions); }
+
+  bool hasGaps() const { return rank > 0; }
+  int64_t runCount() const;
+  /// Whether the bytes lie within one run.
+  bool contains(Range bytes) const;
+  bool contains(const Shape &other) const;
+
+  /// Calls `visit` with the range of each run, the first dimension varying fastest.
+  template <typename Visit> void forEachRun(const Visit &visit) const {
+    visitRuns(range.begin, rank, visit);
+  }
+
+private:
+  template <typename Visit> void visitRuns(char *at, int64_t depth, const Visit &visit) const {
+    if (depth == 0)
+      return visit(Range{at, runSize});
+    const auto [count, stride] = dimensions[depth - 1];
+    for (int64_t i = 0; i < count; ++i, at = shifted(at, stride))
+      depth == 1 ? visit(Range{at, runSize}) : visitRuns(at, depth - 1, visit);
+  }
+};
+
+} // namespace davit::maps

@@ -1,0 +1,134 @@
+#include "runtime-shims/maps/Table.h"
+
+#include <search.h>
+
+namespace davit::maps {
+namespace {
+
+/// Each shared library and each module of a JIT has its own copy of this code, and they share no
+/// symbol. So libomptarget keeps the table's address, as what this impossible host address is
+/// mapped to. The last digit counts the layouts that the table has had.
+const char *tableKey() { return shifted(nullptr, 0x7a71'7ab1'e000'0001); }
+
+/// The device's addresses keep the host's alignment up to this.
+constexpr int64_t storageAlignment = 256;
+
+/// Ranges that overlap count as equal. An attachment starts with its range.
+int compareRanges(const void *lhs, const void *rhs) {
+  const Range &a = *static_cast<const Range *>(lhs), &b = *static_cast<const Range *>(rhs);
+  return a.overlaps(b) ? 0 : a.begin < b.begin ? -1 : 1;
+}
+
+template <typename Test> Section *firstOf(const Array<Section *> &sections, const Test &test) {
+  for (Section *section : sections)
+    if (test(*section))
+      return section;
+  return nullptr;
+}
+
+} // namespace
+
+Table *Table::find(const Device &device) {
+  const std::optional<Shift> shift = device.exists() ? device.find(tableKey()) : std::nullopt;
+  return shift ? reinterpret_cast<Table *>(shifted(tableKey(), *shift)) : nullptr;
+}
+
+Table &Table::findOrCreate(const Device &device) {
+  static pthread_mutex_t creation = PTHREAD_MUTEX_INITIALIZER;
+  if (Table *table = find(device))
+    return *table;
+  pthread_mutex_lock(&creation);
+  if (!find(device))
+    device.associate(tableKey(), create<Table>());
+  pthread_mutex_unlock(&creation);
+  return *find(device);
+}
+
+bool Table::concerns(Range range) const {
+  return attachmentIn(range) ||
+         firstOf(sections, [&](const Section &each) { return each.shape.range.overlaps(range); });
+}
+
+Section *Table::sectionContaining(const Shape &shape) const {
+  return firstOf(sections, [&](const Section &each) { return each.shape.contains(shape); });
+}
+
+Section *Table::sectionWithin(const Shape &shape) const {
+  return firstOf(sections, [&](const Section &each) { return shape.contains(each.shape); });
+}
+
+Section *Table::sectionStartingIn(Range range) const {
+  return firstOf(sections,
+                 [&](const Section &each) { return range.contains({each.shape.range.begin, 1}); });
+}
+
+Storage *Table::storageContaining(Range range) const {
+  const Section *section =
+      firstOf(sections, [&](const Section &each) { return each.storage->range.contains(range); });
+  return section ? section->storage : nullptr;
+}
+
+Storage *Table::createStorage(const Device &device, Range range) {
+  char *allocation = device.allocate(range.size + storageAlignment);
+  const Shift padding = distance(allocation, range.begin) & (storageAlignment - 1);
+  return create<Storage>(range, allocation, distance(range.begin, allocation) + padding);
+}
+
+Section *Table::addSection(const Device &device, const Shape &shape, Storage *storage) {
+  const bool isAssociated = !device.find(shape.range.begin);
+  if (isAssociated)
+    device.associate(shape.range.begin, shifted(shape.range.begin, storage->shift));
+  ++storage->sections;
+  return sections.add(create<Section>(shape.clone(), storage, isAssociated));
+}
+
+void Table::removeUnusedSections(const Device &device) {
+  for (int64_t i = sections.size() - 1; i >= 0; --i) {
+    Section *section = sections[i];
+    if (!section->isUnused())
+      continue;
+    sections.remove(&sections[i]);
+    if (section->isAssociated)
+      device.dissociate(section->shape.range.begin);
+    removeStaleAttachments(device, section->shape.range);
+    if (--section->storage->sections == 0) {
+      device.free(section->storage->allocation);
+      destroy(section->storage);
+    }
+    section->shape.release();
+    destroy(section);
+  }
+}
+
+std::optional<Shift> Table::locate(const Device &device, Range range) const {
+  if (const Section *section = sectionContaining({range}))
+    return section->storage->shift;
+  return device.find(range);
+}
+
+Attachment *Table::attachmentIn(Range range) const {
+  void *node = range.size > 0 ? tfind(&range, &attachments, compareRanges) : nullptr;
+  return node ? *static_cast<Attachment **>(node) : nullptr;
+}
+
+Attachment &Table::addAttachment(Range range, Shift shift) {
+  forEachAttachmentIn(range, [&](Attachment &old) { remove(old); });
+  auto *added =
+      new (allocate<char>(int64_t(sizeof(Attachment)) + range.size)) Attachment{range, shift};
+  checked(tsearch(added, &attachments, compareRanges), "host", sizeof(Attachment));
+  return *added;
+}
+
+void Table::removeStaleAttachments(const Device &device, Range range) {
+  forEachAttachmentIn(range, [&](Attachment &attachment) {
+    if (locate(device, attachment.range) != attachment.shift)
+      remove(attachment);
+  });
+}
+
+void Table::remove(Attachment &attachment) {
+  tdelete(&attachment, &attachments, compareRanges);
+  destroy(&attachment);
+}
+
+} // namespace davit::maps

@@ -1,0 +1,98 @@
+// What is on a device besides libomptarget's blocks: sections with gaps, and attached pointers.
+
+#pragma once
+
+#include "runtime-shims/maps/Device.h"
+#include "runtime-shims/maps/Shape.h"
+
+#include <pthread.h>
+
+namespace davit::maps {
+
+/// Device memory with the layout of a range of the host's, in which only sections are mapped.
+/// libomptarget cannot hold them, since it would take the bytes in their gaps as mapped too.
+struct Storage {
+  Range range;
+  char *allocation;
+  Shift shift;
+  int64_t sections = 0;
+};
+
+struct Section {
+  Shape shape;
+  Storage *storage;
+  /// Whether libomptarget knows its first byte, so that `omp_target_is_present` finds it.
+  bool isAssociated;
+  int64_t references = 0, holds = 0;
+
+  bool isUnused() const { return references == 0 && holds == 0; }
+};
+
+/// A pointer, or a descriptor with one, that has other bytes on the device than on the host. No
+/// transfer of the data round it may change it, on either side.
+struct Attachment {
+  Range range;
+  Shift shift;
+  char *onHost = nullptr, *onDevice = nullptr; ///< The pointer's values when it was attached.
+  /// The running kernels that rely on it.
+  int64_t users = 0;
+
+  /// The device's bytes follow this record.
+  char *bytes() { return reinterpret_cast<char *>(this + 1); }
+};
+
+/// All of a process's copies of the map runtime share one table for each device.
+class Table {
+public:
+  /// Null until a construct has needed one.
+  static Table *find(const Device &device);
+  static Table &findOrCreate(const Device &device);
+
+  void lock() { pthread_mutex_lock(&mutex); }
+  void unlock() { pthread_mutex_unlock(&mutex); }
+  /// Gives up the lock until some kernel has ended.
+  void awaitKernel() { pthread_cond_wait(&kernelEnded, &mutex); }
+  void announceKernelEnd() { pthread_cond_broadcast(&kernelEnded); }
+
+  /// Whether any section or attachment reaches into the range.
+  bool concerns(Range range) const;
+
+  Section *sectionContaining(const Shape &shape) const;
+  Section *sectionWithin(const Shape &shape) const;
+  Section *sectionStartingIn(Range range) const;
+  Storage *storageContaining(Range range) const;
+  static Storage *createStorage(const Device &device, Range range);
+  Section *addSection(const Device &device, const Shape &shape, Storage *storage);
+  /// Removes the sections that have no references left, and frees their storage with the last.
+  void removeUnusedSections(const Device &device);
+
+  /// Where the bytes are on the device, in a section or in one of libomptarget's blocks.
+  std::optional<Shift> locate(const Device &device, Range range) const;
+
+  /// Any one that overlaps the range.
+  Attachment *attachmentIn(Range range) const;
+  template <typename Visit> void forEachAttachmentIn(Range range, const Visit &visit) const {
+    Attachment *found = attachmentIn(range);
+    if (!found)
+      return;
+    const Range own = found->range;
+    visit(*found);
+    forEachAttachmentIn(Range::between(range.begin, own.begin), visit);
+    forEachAttachmentIn(Range::between(own.end(), range.end()), visit);
+  }
+  /// Replaces any that it overlaps.
+  Attachment &addAttachment(Range range, Shift shift);
+  /// Removes those in the range whose memory has left the device.
+  void removeStaleAttachments(const Device &device, Range range);
+
+private:
+  void remove(Attachment &attachment);
+
+  pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+  pthread_cond_t kernelEnded = PTHREAD_COND_INITIALIZER;
+  Array<Section *> sections;
+  /// A tree of the C library's `tsearch`.
+  void *attachments = nullptr;
+};
+
+} // namespace davit::maps

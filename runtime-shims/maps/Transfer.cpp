@@ -1,0 +1,127 @@
+// A transfer costs some ten microseconds on a GPU, however small it is. So many short runs are
+// packed end to end on one side, cross in one transfer, and are unpacked on the other.
+
+#include "runtime-shims/maps/Transfer.h"
+
+/// Launches the kernel of MoveRuns.dvt. Null if the host can address the device's memory itself.
+// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming)
+extern "C" [[gnu::weak]] void __davit_move_runs(int32_t device, char *spread, char *packed,
+                                                const davit::maps::Dimension *dimensions,
+                                                int32_t unpacks);
+
+namespace davit::maps {
+namespace {
+
+/// Packing costs about as much as this many transfers.
+constexpr int64_t fewRuns = 4;
+/// A run of this size takes longer to pack than a transfer takes to start.
+constexpr int64_t longRun = 64 << 10;
+/// The kernel's dimensions, besides the one within a run.
+constexpr int64_t kernelRank = 3;
+
+} // namespace
+
+bool Transfer::goesRunByRun() const {
+  return shape.runCount() <= fewRuns || shape.runSize >= longRun;
+}
+
+void Transfer::send() const {
+  if (goesDirectly())
+    return shape.forEachRun(
+        [&](Range run) { device.write(shifted(run.begin, shift), run.begin, run.size); });
+  char *packed = allocate<char>(packedSize());
+  moveOnHost(Step::Pack, packed);
+  overlayAttachments(packed, Side::Device);
+  if (goesRunByRun()) {
+    const char *next = packed;
+    shape.forEachRun([&](Range run) {
+      device.write(shifted(run.begin, shift), next, run.size);
+      next += run.size;
+    });
+  } else {
+    char *arrived = device.allocate(packedSize());
+    device.write(arrived, packed, packedSize());
+    moveOnDevice(Step::Unpack, arrived);
+    device.free(arrived);
+  }
+  std::free(packed);
+}
+
+void Transfer::fetch() const {
+  if (goesDirectly())
+    return shape.forEachRun(
+        [&](Range run) { device.read(run.begin, shifted(run.begin, shift), run.size); });
+  char *packed = fetchPacked();
+  unpack(packed);
+  std::free(packed);
+}
+
+char *Transfer::fetchPacked() const {
+  char *packed = allocate<char>(packedSize());
+  if (goesRunByRun()) {
+    char *next = packed;
+    shape.forEachRun([&](Range run) {
+      device.read(next, shifted(run.begin, shift), run.size);
+      next += run.size;
+    });
+  } else {
+    char *leaving = device.allocate(packedSize());
+    moveOnDevice(Step::Pack, leaving);
+    device.read(packed, leaving, packedSize());
+    device.free(leaving);
+  }
+  return packed;
+}
+
+void Transfer::unpack(char *packed) const {
+  overlayAttachments(packed, Side::Host);
+  moveOnHost(Step::Unpack, packed);
+}
+
+/// Gives the attached pointers in the packed runs the bytes that they have on one side.
+void Transfer::overlayAttachments(char *packed, Side side) const {
+  if (!table.attachmentIn(shape.range))
+    return;
+  shape.forEachRun([&](Range run) {
+    table.forEachAttachmentIn(run, [&](Attachment &attachment) {
+      const Range common = run.intersection(attachment.range);
+      const char *bytes = side == Side::Host ? attachment.range.begin : attachment.bytes();
+      std::memcpy(packed + distance(run.begin, common.begin),
+                  bytes + distance(attachment.range.begin, common.begin), common.size);
+    });
+    packed += run.size;
+  });
+}
+
+void Transfer::moveOnHost(Step step, char *packed, Shift by) const {
+  shape.forEachRun([&](Range run) {
+    char *spread = shifted(run.begin, by);
+    std::memcpy(step == Step::Pack ? packed : spread, step == Step::Pack ? spread : packed,
+                run.size);
+    packed += run.size;
+  });
+}
+
+void Transfer::moveOnDevice(Step step, char *packed) const {
+  if (!__davit_move_runs)
+    return moveOnHost(step, packed, shift);
+
+  // Each of the kernel's threads moves the widest unit to which everything is aligned.
+  int64_t offsets = 8 | distance(nullptr, shifted(shape.range.begin, shift)) | shape.runSize;
+  for (int64_t i = 0; i < shape.rank; ++i)
+    offsets |= shape.dimensions[i].stride;
+  const int64_t unit = offsets & -offsets;
+
+  const int64_t inner = std::min(shape.rank, kernelRank);
+  Dimension dimensions[1 + kernelRank] = {{shape.runSize / unit, unit}, {1, 0}, {1, 0}, {1, 0}};
+  std::copy_n(shape.dimensions, inner, dimensions + 1);
+  const Shape launches{shape.range, 0, shape.dimensions + inner, shape.rank - inner};
+  const int64_t sizeOfEach = packedSize() / launches.runCount();
+  launches.forEachRun([&](Range each) {
+    __davit_move_runs(device.number(), shifted(each.begin, shift), packed, dimensions,
+                      step == Step::Unpack);
+    packed += sizeOfEach;
+  });
+}
+
+} // namespace davit::maps
