@@ -27,10 +27,7 @@ bool observesPresence(const FirOp &op) {
     return op.is({"fir.is_present", "fir.dispatch", "hlfir.sum", "hlfir.product", "hlfir.maxval",
                   "hlfir.minval", "hlfir.maxloc", "hlfir.minloc", "hlfir.eoshift"});
   // These make and release the copy itself.
-  StringRef callee = op.property("callee");
-  return !callee.consume_front("@_FortranA") ||
-         llvm::none_of(llvm::ArrayRef<StringRef>{"Initialize", "Destroy", "Allocatable", "Assign"},
-                       [&](StringRef start) { return callee.starts_with(start); });
+  return !op.callsRuntime({"Initialize", "Destroy", "Allocatable", "Assign"});
 }
 
 /// Whether the operand is one of `in_reduction`. There may be no reduction for an absent argument
@@ -161,8 +158,7 @@ bool Argument::isMendedByImporter() const {
 }
 
 bool Argument::isPassedOn(FirUse use) const {
-  return use.user->enclosing({"omp.parallel", "omp.teams", "omp.task", "omp.taskloop"}) &&
-         losesAbsence(hlfir, use);
+  return use.user->isInDataEnvironment() && losesAbsence(hlfir, use);
 }
 
 bool Argument::needsMending() const {
@@ -289,7 +285,7 @@ void Argument::mend() {
 
 void mendAbsentArguments(Hlfir &hlfir) {
   for (const FirVariable &variable : hlfir.variables())
-    if (variable.declarations[0]->property("fortran_attrs").contains("optional"))
+    if (variable.isOptional())
       if (Argument argument(hlfir, variable); argument.needsMending())
         argument.mend();
 }

@@ -144,9 +144,12 @@ FirValue FirBuilder::ifElse(FirValue condition, llvm::function_ref<FirValue()> b
 
 void FirBuilder::ifAllocated(FirValue descriptor, llvm::function_ref<void(FirValue)> body) {
   const FirValue address = create("fir.box_addr", descriptor, "!fir.ref<none>");
-  const FirValue condition = isPresent(address);
+  ifThen(isPresent(address), [&] { body(address); });
+}
+
+void FirBuilder::ifThen(FirValue condition, llvm::function_ref<void()> body) {
   write("\"fir.if\"(" + condition.name + ") ({\n");
-  body(address);
+  body();
   create("fir.result", {});
   write("}, {})");
   finish(condition, "");

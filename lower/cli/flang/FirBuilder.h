@@ -47,6 +47,8 @@ public:
   /// What `body` gives if the condition holds, and else `otherwise`.
   FirValue ifElse(FirValue condition, llvm::function_ref<FirValue()> body, FirValue otherwise);
 
+  void ifThen(FirValue condition, llvm::function_ref<void()> body);
+
 private:
   void ifAllocated(FirValue descriptor, llvm::function_ref<void(FirValue address)> body);
   StringRef freshName();

@@ -61,6 +61,12 @@ llvm::ArrayRef<FirValue> FirOp::segment(unsigned index) const {
   return rest.take_front(sizes[index]);
 }
 
+bool FirOp::callsRuntime(llvm::ArrayRef<StringRef> families) const {
+  StringRef callee = property("callee");
+  return callee.consume_front("@_FortranA") &&
+         llvm::any_of(families, [&](StringRef family) { return callee.starts_with(family); });
+}
+
 const FirOp *FirOp::enclosing(llvm::ArrayRef<StringRef> names) const {
   const FirOp *op = parent;
   while (op && !op->is(names))

@@ -69,8 +69,14 @@ struct FirOp {
   bool calls(StringRef function) const {
     return name == "fir.call" && property("callee").drop_front() == function;
   }
+  /// Whether it calls a function of flang's runtime whose name, after the prefix, starts so.
+  bool callsRuntime(llvm::ArrayRef<StringRef> families) const;
   /// The nearest op round this one that has one of the names, or null.
   const FirOp *enclosing(llvm::ArrayRef<StringRef> names) const;
+  /// Whether it stands in a construct that gives even its shared variables symbols of their own.
+  bool isInDataEnvironment() const {
+    return enclosing({"omp.parallel", "omp.teams", "omp.task", "omp.taskloop"}) != nullptr;
+  }
   /// Visits the ops that are nested in this one, in the order in which they stand.
   void walk(llvm::function_ref<void(const FirOp &)> visit) const;
 
@@ -96,6 +102,10 @@ struct FirUse {
 
 /// A variable of one function. flang declares it again for each private copy, and in some regions.
 struct FirVariable {
+  bool isOptional() const {
+    return declarations[0]->property("fortran_attrs").contains("optional");
+  }
+
   /// The `hlfir.declare` ops, in the order in which they stand.
   llvm::SmallVector<const FirOp *, 1> declarations;
 };

@@ -14,6 +14,12 @@ namespace davit::cli {
 // Absent.cpp
 void mendAbsentArguments(Hlfir &hlfir);
 
+// AbsentInIntrinsics.cpp
+void mendAbsentInIntrinsics(Hlfir &hlfir);
+
+// AllMemory.cpp
+void refuseAllMemory(Hlfir &hlfir, Diagnostics &diagnostics);
+
 // BlockVariables.cpp
 bool mayShareBlockVariables(const Hlfir &hlfir);
 void privatizeBlockVariables(Hlfir &hlfir, Prescanned &source);

@@ -155,8 +155,8 @@ void chooseReductions(Hlfir &hlfir, Diagnostics &diagnostics) {
         if (const FirOp *chosen = choose(hlfir, *recipe, variable); !chosen)
           diagnostics.error(
               hlfir.place(op),
-              "flang 22 cannot apply a declared reduction to an array, an allocatable "
-              "or a pointer; reduce a plain scalar, or a record that holds the array");
+              "flang 22 cannot apply a declared reduction to an array, an allocatable or a "
+              "pointer; reduce a scalar, or combine private copies in 'critical'");
         else if (chosen != recipe)
           hlfir.replace(symbol.spelling(), "@" + chosen->property("sym_name"));
       }

@@ -76,6 +76,7 @@ void Translator::mendHlfir() {
   apply([&](Hlfir &text) { chooseReductions(text, result.diagnostics); });
   apply(mendWorkshare);
   apply(mendPrivateRecords);
+  apply(mendAbsentInIntrinsics);
   apply(mendAbsentArguments);
   apply(mendDeferredPrivates);
   if (const auto &error = hlfir->error())
@@ -88,6 +89,7 @@ Translation Translator::translate() {
   adopt(flang.translate());
   const bool hasLoops = run.hlfir.empty() || mayHaveLoopDirectives(*hlfir);
   mendSource();
+  refuseAllMemory(*hlfir, result.diagnostics);
   mendHlfir();
   if (!run.text)
     result.diagnostics.append(explainFailure(run.messages, flang, input, source().edited()));

@@ -24,3 +24,7 @@ subroutine crashes
   !$omp declare reduction(+ : t : omp_out = t(omp_out%a + omp_in%a)) initializer(omp_priv = t(0))
   !$omp barrier
 end
+! -----
+!$omp task depend(inout: omp_all_memory) ! error: takes 'omp_all_memory' for an ordinary variable
+!$omp end task
+end
