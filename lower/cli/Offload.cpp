@@ -2,9 +2,8 @@
 
 #include "lower/cli/Toolchain.h"
 #include "lower/codegen/Codegen.h"
+#include "lower/link/LinkFiles.h"
 #include "lower/target/DeviceFormat.h"
-
-#include <davit/DeviceLink.h>
 
 #include <llvm/BinaryFormat/Magic.h>
 #include <llvm/Bitcode/BitcodeReader.h>
@@ -20,27 +19,34 @@ namespace {
 using Words = std::vector<std::string>;
 
 /// As for the linker, the first folder with the library decides, and a shared one there wins.
-void addNamedArchives(Words &paths, const Options &options) {
-  for (llvm::StringRef name : options.libraries) {
-    const bool isFileName = name.consume_front(":");
-    for (const std::string &folder : options.libraryFolders) {
-      const std::string stem = folder + "/lib" + name.str();
-      const std::string archive = isFileName ? folder + "/" + name.str() : stem + ".a";
-      if (!isFileName && llvm::sys::fs::exists(stem + ".so"))
-        break;
-      if (llvm::sys::fs::exists(archive)) {
-        paths.push_back(archive);
-        break;
-      }
-    }
-  }
+std::optional<std::string> findLibrary(llvm::StringRef name, const Options &options) {
+  const Words fileNames = name.starts_with(":")
+                              ? Words{name.drop_front().str()}
+                              : Words{"lib" + name.str() + ".so", "lib" + name.str() + ".a"};
+  for (const std::string &folder : options.libraryFolders)
+    for (const std::string &fileName : fileNames)
+      if (std::string path = folder + "/" + fileName; llvm::sys::fs::exists(path))
+        return path;
+  return std::nullopt;
 }
 
-/// The device for which the file has code; empty if there is none. The device link reports faults.
-std::string deviceOf(llvm::MemoryBufferRef file) {
+/// Whether the device link can read the file. A linker script, for one, is no concern of it.
+bool isBinary(llvm::MemoryBufferRef file) {
+  using llvm::file_magic;
+  return llvm::is_contained({file_magic::elf_relocatable, file_magic::bitcode, file_magic::archive,
+                             file_magic::elf_shared_object},
+                            llvm::identify_magic(file.getBuffer()));
+}
+
+/// A quick test that spares most programs the device link, which is what reports any fault.
+bool isForADevice(llvm::MemoryBufferRef file) {
+  if (file.getBuffer().contains(format::deviceMarkerPrefix))
+    return true;
   llvm::SmallVector<llvm::object::OffloadFile> containers;
   llvm::consumeError(llvm::object::extractOffloadBinaries(file, containers));
-  return containers.empty() ? "" : containers[0].getBinary()->getString(format::deviceKey).str();
+  return llvm::any_of(containers, [](const llvm::object::OffloadFile &container) {
+    return !container.getBinary()->getString(format::deviceKey).empty();
+  });
 }
 
 llvm::Expected<DeviceLinkOptions> linkOptionsFor(const Options &options) {
@@ -74,36 +80,36 @@ llvm::Expected<Words> runtimeFor(llvm::StringRef device) {
 llvm::Expected<DeviceLink> linkDevices(const Options &options, Reporter &reporter,
                                        llvm::ArrayRef<std::string> files) {
   Words paths(files.begin(), files.end());
-  addNamedArchives(paths, options);
+  for (const std::string &name : options.libraries)
+    if (std::optional<std::string> path = findLibrary(name, options))
+      paths.push_back(std::move(*path));
   const bool isAlone = options.command == Command::Link;
   std::vector<std::unique_ptr<llvm::MemoryBuffer>> buffers;
   std::vector<llvm::MemoryBufferRef> inputs;
-  std::string device;
-  for (const std::string &path : paths) {
+  for (const auto [index, path] : llvm::enumerate(paths)) {
     auto buffer = llvm::MemoryBuffer::getFile(path);
     if (!buffer)
       return llvm::createFileError(path, buffer.getError());
-    // A shared library has registered its own image. The rest is for the program's linker to judge.
-    const llvm::file_magic kind = llvm::identify_magic((*buffer)->getBuffer());
-    const std::string own = kind == llvm::file_magic::elf_shared_object ? "" : deviceOf(**buffer);
-    if (own.empty() && !isAlone)
-      continue;
-    device = device.empty() ? own : device;
-    inputs.push_back(*buffers.emplace_back(std::move(*buffer)));
+    // Messages name a source, and not its temporary object.
+    if (isAlone || isBinary(**buffer))
+      inputs.emplace_back(buffers.emplace_back(std::move(*buffer))->getBuffer(),
+                          index < options.inputs.size() ? options.inputs[index].path : path);
   }
 
   DeviceLink result;
-  if (inputs.empty())
+  if (!isAlone && llvm::none_of(inputs, isForADevice))
     return result;
   auto timer = reporter.measure("link devices");
   llvm::Expected<DeviceLinkOptions> linkOptions = linkOptionsFor(options);
   if (!linkOptions)
     return linkOptions.takeError();
-  if (llvm::Error error = reporter.show(linkDeviceCode(inputs, result.object, *linkOptions)))
+  LinkedFiles linked;
+  if (llvm::Error error = reporter.show(linkDeviceFiles(inputs, linked, *linkOptions)))
     return error;
-  if (isAlone)
+  result.object = std::move(linked.object);
+  if (isAlone || linked.device.empty())
     return result;
-  if (llvm::Error error = runtimeFor(device).moveInto(result.runtime))
+  if (llvm::Error error = runtimeFor(linked.device).moveInto(result.runtime))
     return error;
   return result;
 }

@@ -20,7 +20,8 @@ struct DeviceLink {
   std::vector<std::string> runtime;
 };
 
-/// Links the device code of object files, of archives, and of the archives that `-l` names.
+/// Links the device code of the files, one for each input, and of the libraries that `-l` names.
+/// All must have been built for one device.
 llvm::Expected<DeviceLink> linkDevices(const Options &options, Reporter &reporter,
                                        llvm::ArrayRef<std::string> files);
 

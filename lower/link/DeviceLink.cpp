@@ -4,8 +4,10 @@
 
 #include "lower/codegen/Codegen.h"
 #include "lower/link/DeviceProgram.h"
+#include "lower/link/Guards.h"
 #include "lower/link/HostModule.h"
 #include "lower/link/Image.h"
+#include "lower/link/LinkFiles.h"
 #include "lower/link/LocatedError.h"
 #include "lower/link/MapRuntime.h"
 #include "lower/link/gpu/GpuRuntime.h"
@@ -67,12 +69,14 @@ Expected<Image> completeProgram(llvm::Module &host, DeviceProgram &program, MapR
   return image;
 }
 
-Expected<std::string> linkFiles(llvm::ArrayRef<llvm::MemoryBufferRef> inputs,
+Expected<LinkedFiles> linkFiles(llvm::ArrayRef<llvm::MemoryBufferRef> inputs,
                                 const DeviceLinkOptions &options) {
+  Expected<std::vector<InputFile>> files = readInputFiles(inputs);
+  if (!files)
+    return files.takeError();
   DeviceProgram program;
-  for (llvm::MemoryBufferRef input : inputs)
-    if (Error error = program.addFile(input))
-      return error;
+  if (Error error = program.addFiles(*files))
+    return error;
 
   llvm::LLVMContext context;
   llvm::Module host("registration", context);
@@ -83,7 +87,10 @@ Expected<std::string> linkFiles(llvm::ArrayRef<llvm::MemoryBufferRef> inputs,
     return machine.takeError();
   host.setDataLayout((*machine)->createDataLayout());
 
+  LinkedFiles linked;
   if (!program.empty()) {
+    linked.device = program.device();
+    addGuards(host, program.device(), *files);
     Expected<Image> image = completeProgram(host, program, MapRuntimeUsers::Objects, options);
     if (!image)
       return image.takeError();
@@ -94,7 +101,9 @@ Expected<std::string> linkFiles(llvm::ArrayRef<llvm::MemoryBufferRef> inputs,
         host, llvm::to_vector_of<llvm::GlobalValue *>(globalsIn(host, format::entrySection)));
     registerImage(host, *image, begin, end);
   }
-  return emitObject(host, **machine);
+  if (Error error = emitObject(host, **machine).moveInto(linked.object))
+    return error;
+  return linked;
 }
 
 bool isOpenMPRoutine(const llvm::Function &function) {
@@ -110,6 +119,11 @@ Error linkModule(llvm::Module &host, const DeviceLinkOptions &options) {
       startOffloadRuntime(host);
     return Error::success();
   }
+  if (host.getNamedValue(format::noDeviceMarker) &&
+      host.getNamedValue(format::markerOf(program.device())))
+    return llvm::createFileError(
+        host.getName(), llvm::createStringError("some of its target constructs were lowered for '" +
+                                                program.device() + "', and some for no device"));
   Expected<Image> image = completeProgram(host, program, MapRuntimeUsers::Module, options);
   if (!image)
     return image.takeError();
@@ -134,9 +148,18 @@ Diagnostics toDiagnostics(Error errors) {
 
 } // namespace
 
+Diagnostics linkDeviceFiles(llvm::ArrayRef<llvm::MemoryBufferRef> inputs, LinkedFiles &linked,
+                            const DeviceLinkOptions &options) {
+  return toDiagnostics(linkFiles(inputs, options).moveInto(linked));
+}
+
 Diagnostics linkDeviceCode(llvm::ArrayRef<llvm::MemoryBufferRef> inputs, std::string &object,
                            const DeviceLinkOptions &options) {
-  return toDiagnostics(linkFiles(inputs, options).moveInto(object));
+  LinkedFiles linked;
+  Diagnostics diagnostics = linkDeviceFiles(inputs, linked, options);
+  if (!diagnostics.failed())
+    object = std::move(linked.object);
+  return diagnostics;
 }
 
 Diagnostics linkDeviceCode(llvm::Module &host, const DeviceLinkOptions &options) {

@@ -1,5 +1,6 @@
-// Every member of an archive is merged, needed or not: the program's linker decides later which
-// members it takes, and only those bring entries, so the image must hold at least their kernels.
+// Every member of an archive that was built for the program's device is merged, needed or not. The
+// program's linker may be given further objects, and the image must hold the kernels of all the
+// members that it then takes.
 
 #include "lower/link/DeviceProgram.h"
 
@@ -11,8 +12,6 @@
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/Linker/Linker.h>
-#include <llvm/Object/Archive.h>
-#include <llvm/Object/ObjectFile.h>
 #include <llvm/Object/OffloadBinary.h>
 #include <llvm/Transforms/IPO/GlobalDCE.h>
 #include <llvm/Transforms/IPO/Internalize.h>
@@ -35,32 +34,6 @@ void keepError(const llvm::DiagnosticInfo *info, void *message) {
   info->print(printer);
 }
 
-bool isCode(MemoryBufferRef file) {
-  file_magic kind = llvm::identify_magic(file.getBuffer());
-  return kind == file_magic::elf_relocatable || kind == file_magic::bitcode;
-}
-
-/// The members of an archive, copied so that they are aligned and named `archive(member)`.
-llvm::Expected<std::vector<std::unique_ptr<llvm::MemoryBuffer>>> membersOf(MemoryBufferRef file) {
-  StringRef name = file.getBufferIdentifier();
-  auto archive = llvm::object::Archive::create(file);
-  if (!archive)
-    return createFileError(name, archive.takeError());
-  std::vector<std::unique_ptr<llvm::MemoryBuffer>> members;
-  Error error = Error::success();
-  for (const llvm::object::Archive::Child &child : (*archive)->children(error)) {
-    llvm::Expected<MemoryBufferRef> member = child.getMemoryBufferRef();
-    if (!member)
-      return createFileError(name, llvm::joinErrors(std::move(error), member.takeError()));
-    if (isCode(*member))
-      members.push_back(llvm::MemoryBuffer::getMemBufferCopy(
-          member->getBuffer(), name + "(" + member->getBufferIdentifier() + ")"));
-  }
-  if (error)
-    return createFileError(name, std::move(error));
-  return members;
-}
-
 void weakenDefinitions(llvm::Module &module) {
   for (llvm::GlobalValue &value : module.global_values())
     if (!value.isDeclaration() && value.hasExternalLinkage())
@@ -69,22 +42,29 @@ void weakenDefinitions(llvm::Module &module) {
 
 bool isLookedUp(const llvm::GlobalValue &value) { return value.hasProtectedVisibility(); }
 
+/// Whether a program for `device` can do without this code for another. An image must have all that
+/// the objects' entries name. With no image only a kernel would be missed, by its maps.
+bool isDispensable(const llvm::Module &code, StringRef device) {
+  return device == "none" ? llvm::none_of(code.functions(), isLookedUp)
+                          : llvm::none_of(code.global_values(), isLookedUp);
+}
+
 } // namespace
 
 DeviceProgram::DeviceProgram() { context.setDiagnosticHandlerCallBack(keepError, &linkerMessage); }
 
-Error DeviceProgram::addFile(MemoryBufferRef file) {
-  StringRef name = file.getBufferIdentifier();
-  if (isCode(file))
-    return addObject(file, name, Origin::Object);
-  if (llvm::identify_magic(file.getBuffer()) != file_magic::archive)
-    return createFileError(name, createStringError("not an object file or an archive"));
-  auto members = membersOf(file);
-  if (!members)
-    return members.takeError();
-  for (const auto &member : *members)
-    if (Error error = addObject(*member, member->getBufferIdentifier(), Origin::Archive))
-      return error;
+Error DeviceProgram::addFiles(llvm::ArrayRef<InputFile> files) {
+  const InputFile *deciding = nullptr;
+  if (Error error = findDecidingFile(files).moveInto(deciding))
+    return error;
+  if (deciding) {
+    deviceName = deciding->device;
+    firstInput = deciding->name();
+  }
+  for (const InputFile &file : files)
+    if (file.kind != InputFile::SharedLibrary)
+      if (Error error = addObject(file))
+        return createFileError(file.name(), std::move(error));
   return Error::success();
 }
 
@@ -96,14 +76,32 @@ Error DeviceProgram::addContainer(MemoryBufferRef container) {
   return addCode(**code, container.getBufferIdentifier(), Origin::Object);
 }
 
-Error DeviceProgram::addObject(MemoryBufferRef file, StringRef name, Origin origin) {
+Error DeviceProgram::addObject(const InputFile &file) {
   llvm::SmallVector<llvm::object::OffloadFile> containers;
-  if (Error error = llvm::object::extractOffloadBinaries(file, containers))
-    return createFileError(name, std::move(error));
-  for (const llvm::object::OffloadFile &container : containers)
-    if (Error error = addCode(*container.getBinary(), name, origin))
-      return createFileError(name, std::move(error));
-  return containers.empty() ? Error::success() : noteHostSymbols(file, name);
+  if (Error error = llvm::object::extractOffloadBinaries(*file.bytes, containers))
+    return error;
+  for (const llvm::object::OffloadFile &container : containers) {
+    const StringRef device = container.getBinary()->getString(format::deviceKey);
+    const bool isForOther = device.empty() || (!deviceName.empty() && device != deviceName);
+    if (isForOther && !file.isUsed)
+      return Error::success();
+    if (Error error = addCode(*container.getBinary(), file.name(),
+                              file.kind == InputFile::Member ? Origin::Archive : Origin::Object))
+      return error;
+    // Further containers of the file, from further uses in place, have the same to say.
+    if (&container == &containers.front())
+      noteHostSymbols(file, device);
+  }
+  return Error::success();
+}
+
+void DeviceProgram::noteHostSymbols(const InputFile &file, StringRef device) {
+  const std::string problem =
+      "'" + file.name().str() + "' " +
+      (device == deviceName ? "defines it for the host only; mark it 'declare target'"
+                            : "has it for another device, '" + device.str() + "'");
+  for (const std::string &symbol : file.defined)
+    hostSymbols.try_emplace(symbol, problem);
 }
 
 Error DeviceProgram::addCode(const llvm::object::OffloadBinary &code, StringRef name,
@@ -111,12 +109,15 @@ Error DeviceProgram::addCode(const llvm::object::OffloadBinary &code, StringRef 
   StringRef device = code.getString(format::deviceKey);
   if (device.empty())
     return createStringError("its device code was not made by Davit");
-  if (merged && device != deviceName)
-    return createStringError("its device code is for '" + device + "', but that of '" + firstInput +
-                             "' is for '" + deviceName + "'");
   auto module = llvm::parseBitcodeFile({code.getImage(), name}, context);
   if (!module)
     return module.takeError();
+  if (!deviceName.empty() && device != deviceName) {
+    if (isDispensable(**module, deviceName))
+      return Error::success();
+    return createStringError("its device code is for '" + device + "', but that of '" + firstInput +
+                             "' is for '" + deviceName + "'");
+  }
   if (origin == Origin::Archive)
     weakenDefinitions(**module);
   if (merged)
@@ -125,26 +126,6 @@ Error DeviceProgram::addCode(const llvm::object::OffloadBinary &code, StringRef 
   deviceName = device;
   firstInput = name;
   host = llvm::Triple(code.getString(format::hostTripleKey));
-  return Error::success();
-}
-
-Error DeviceProgram::noteHostSymbols(MemoryBufferRef file, StringRef name) {
-  using llvm::object::SymbolRef;
-  auto object = llvm::object::SymbolicFile::createSymbolicFile(file, file_magic::unknown, &context);
-  if (!object)
-    return createFileError(name, object.takeError());
-  for (const llvm::object::BasicSymbolRef &symbol : (*object)->symbols()) {
-    llvm::Expected<uint32_t> flags = symbol.getFlags();
-    if (!flags)
-      return createFileError(name, flags.takeError());
-    if ((*flags & (SymbolRef::SF_Global | SymbolRef::SF_Undefined)) != SymbolRef::SF_Global)
-      continue;
-    std::string symbolName;
-    llvm::raw_string_ostream stream(symbolName);
-    if (Error error = symbol.printName(stream))
-      return createFileError(name, std::move(error));
-    hostSymbols.try_emplace(symbolName, name);
-  }
   return Error::success();
 }
 
@@ -215,7 +196,7 @@ Error DeviceProgram::seal() {
       continue;
     std::string problem;
     if (auto onHost = hostSymbols.find(object.getName()); onHost != hostSymbols.end())
-      problem = "'" + onHost->second + "' defines it for the host only; mark it 'declare target'";
+      problem = onHost->second;
     else if (llvm::isa<llvm::GlobalVariable>(object))
       problem = "no input defines it for the device";
     if (!problem.empty())

@@ -2,6 +2,8 @@
 
 #pragma once
 
+#include "lower/link/InputFiles.h"
+
 #include <llvm/ADT/StringMap.h>
 #include <llvm/IR/LLVMContext.h>
 #include <llvm/IR/Module.h>
@@ -22,8 +24,8 @@ public:
   DeviceProgram();
   DeviceProgram(const DeviceProgram &) = delete;
 
-  /// Adds the device code of an object file, or of every member of an archive.
-  llvm::Error addFile(llvm::MemoryBufferRef file);
+  /// Settles the device, and adds the files' code for it.
+  llvm::Error addFiles(llvm::ArrayRef<InputFile> files);
   /// Adds the device code of a host module's container.
   llvm::Error addContainer(llvm::MemoryBufferRef container);
   /// Takes from bitcode files, and archives of them, the definitions that the program lacks.
@@ -45,9 +47,9 @@ private:
   /// As in a linker, a definition in an archive gives way to an earlier one or an object's.
   enum class Origin { Object, Archive };
 
-  llvm::Error addObject(llvm::MemoryBufferRef file, llvm::StringRef name, Origin origin);
+  llvm::Error addObject(const InputFile &file);
   llvm::Error addCode(const llvm::object::OffloadBinary &code, llvm::StringRef name, Origin origin);
-  llvm::Error noteHostSymbols(llvm::MemoryBufferRef file, llvm::StringRef name);
+  void noteHostSymbols(const InputFile &file, llvm::StringRef device);
   llvm::Error collectLibrary(llvm::MemoryBufferRef file, llvm::Module &all);
   llvm::Error link(llvm::Module &into, std::unique_ptr<llvm::Module> from, unsigned flags);
 
@@ -55,7 +57,7 @@ private:
   std::unique_ptr<llvm::Module> merged;
   std::string deviceName, firstInput;
   llvm::Triple host;
-  /// What the inputs with device code define for the host, and in which file.
+  /// What the inputs with device code define for the host, and why the device lacks it.
   llvm::StringMap<std::string> hostSymbols;
   /// LLVM's linker reports through the context.
   std::string linkerMessage;

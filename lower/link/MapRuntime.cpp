@@ -1,6 +1,7 @@
 #include "lower/link/MapRuntime.h"
 
 #include "lower/link/HostModule.h"
+#include "lower/target/DeviceFormat.h"
 
 #include <davit/Lower.h>
 #include <davit/Text.h>
@@ -43,6 +44,8 @@ llvm::Error addKernel(llvm::Module &runtime, DeviceProgram &program) {
   if (llvm::Error error = addDeviceCode(program, runtime))
     return error;
   eraseDeviceCode(runtime);
+  // This kernel does not bind the program to the device, as one of its own would.
+  runtime.getNamedValue(format::markerOf(program.device()))->eraseFromParent();
   return llvm::Error::success();
 }
 

@@ -18,6 +18,23 @@ inline constexpr llvm::StringLiteral deviceKey = "davit-device";
 /// The container's key for the triple of the module that carried it.
 inline constexpr llvm::StringLiteral hostTripleKey = "davit-host-triple";
 
+/// A host module with target constructs defines a weak symbol, its *marker*, whose name says what
+/// it was built for.
+inline constexpr llvm::StringLiteral deviceMarkerPrefix = "__davit_built_for_device_";
+inline constexpr llvm::StringLiteral noDeviceMarker = "__davit_built_for_no_device";
+
+/// Devices are spelled as in `--offload=`.
+inline std::string markerOf(llvm::StringRef device) {
+  return device == "none" ? noDeviceMarker.str() : (deviceMarkerPrefix + device).str();
+}
+
+/// Empty if the symbol is no marker.
+inline llvm::StringRef deviceOfMarker(llvm::StringRef symbol) {
+  if (symbol == noDeviceMarker)
+    return "none";
+  return symbol.consume_front(deviceMarkerPrefix) ? symbol : "";
+}
+
 /// Metadata on a declaration: the file, line and column of a use, for the link step's errors.
 inline constexpr llvm::StringLiteral useKey = "davit.use";
 /// A function whose name starts so is never defined. A call of it stands for something that a GPU

@@ -91,6 +91,27 @@ void startRuntimeForRoutines(ModuleLowering &host) {
   llvm::appendToGlobalCtors(host.output, llvm::cast<llvm::Function>(callee.getCallee()), 101);
 }
 
+bool hasTargetConstructs(const Module &module) {
+  bool found = false;
+  for (const Op topLevel : module.ops())
+    topLevel.walk([&](Op op) {
+      found |= op.is<TargetOp>() || op.is<TargetDataOp>() || op.is<TargetEnterDataOp>() ||
+               op.is<TargetExitDataOp>() || op.is<TargetUpdateOp>();
+    });
+  return found;
+}
+
+/// Lets the link refuse a program whose files were built for different devices.
+void addMarker(ModuleLowering &host) {
+  const std::string name = format::markerOf(host.options.offload);
+  if (host.output.getNamedValue(name) || !hasTargetConstructs(host.ir))
+    return;
+  llvm::Type *byte = llvm::Type::getInt8Ty(host.context);
+  new llvm::GlobalVariable(host.output, byte, /*isConstant=*/true,
+                           llvm::GlobalValue::WeakODRLinkage, llvm::Constant::getNullValue(byte),
+                           name);
+}
+
 void requestDeclaredSymbols(ModuleLowering &device) {
   for (const Op op : device.ir.ops()) {
     const DeclareTargetClause clause(op);
@@ -231,6 +252,7 @@ bool Offloading::finish() {
     if (!host.finish())
       return false;
     startRuntimeForRoutines(host);
+    addMarker(host);
     return true;
   }
   host.emitRequested();
@@ -253,6 +275,7 @@ bool Offloading::finish() {
   for (const llvm::StringRef name : {"llvm.used", "llvm.compiler.used"})
     if (llvm::GlobalVariable *list = host.output.getNamedGlobal(name))
       oldLists.emplace_back(list->getInitializer());
+  addMarker(host);
   addEntries();
   embed();
   for (llvm::Value *old : oldLists)

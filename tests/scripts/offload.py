@@ -164,8 +164,10 @@ class LinkErrors(Offload):
     def test_inputs(self):
         main = self.compile("main", MAIN)
         self.assertRefused("main.dvt: error: not an object file or an archive", "main.dvt")
+        library = self.compile("library", LIBRARY, "simt")
+        self.command(tools.LLVM_TOOLS / "llvm-objcopy", "-N__davit_built_for_device_simt", library)
         self.assertRefused("its device code is for 'simt', but that of 'main.o' is for 'cpu'",
-                           main, self.compile("library", LIBRARY, "simt"))
+                           main, library)
         self.assertRefused("multiply defined", main, main)
         foreign = (self.folder / main).read_bytes().replace(b"davit-device", b"other-device")
         (self.folder / "foreign.o").write_bytes(foreign)

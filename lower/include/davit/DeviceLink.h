@@ -33,7 +33,9 @@ struct DeviceLinkOptions {
 
 /// Links the device code of object files and archives. `object` receives one more object file,
 /// which holds the image and registers it; any linker can add it to the program. If the inputs
-/// have no device code, it is an object file that defines nothing.
+/// have no device code, it is an object file that defines nothing. It is an error if two inputs
+/// that the program uses were lowered for different devices, or one with target constructs for
+/// none; shared libraries may be given for the sake of that check.
 Diagnostics linkDeviceCode(llvm::ArrayRef<llvm::MemoryBufferRef> inputs, std::string &object,
                            const DeviceLinkOptions &options = {});
 

@@ -53,3 +53,12 @@ TEST_CASE("a temporary folder that does not exist") {
   options.temporaryFolder = DAVIT_SOURCE_DIR "/no such folder";
   CHECK(says(davit::linkDeviceCode(program.host, options), "cannot create a temporary folder"));
 }
+
+TEST_CASE("a module with target regions for a device and for none") {
+  Program program("func @f() { omp.target { } }"), other("func @g() { omp.target { } }");
+  program.options.offload = "cpu";
+  REQUIRE(davit::lower(program.module, program.host, program.options).empty());
+  REQUIRE(davit::lower(other.module, program.host).empty());
+  CHECK(says(davit::linkDeviceCode(program.host),
+             "some of its target constructs were lowered for 'cpu', and some for no device"));
+}
