@@ -156,7 +156,11 @@ llvm::Expected<int> Session::run() {
   if (!executable)
     return executable.takeError();
   reporter.showTimes();
-  return runExecutable(options, *executable, mpi);
+  llvm::Expected<int> status = runExecutable(options, *executable, mpi);
+  // MPICH's launcher reports success for ranks that a signal has ended.
+  if (options.ranks != 0)
+    Supervisor::get().endIfSignalled();
+  return status;
 }
 
 llvm::Error Session::build() {

@@ -280,6 +280,12 @@ llvm::Expected<pid_t> Supervisor::start(const Launch &launch) {
   return child;
 }
 
+void Supervisor::endIfSignalled() {
+  std::lock_guard lock(mutex);
+  if (!passedOn.empty())
+    endBy(*passedOn.begin());
+}
+
 bool Supervisor::hasEnded(pid_t child) { return peekAtEnd(child, WNOHANG); }
 
 int Supervisor::wait(pid_t child) {

@@ -48,6 +48,9 @@ public:
   /// has ended it, that ends the command too.
   int wait(pid_t child);
 
+  /// Ends the command by a signal that it has passed on, if there was one.
+  void endIfSignalled();
+
   /// Whether a child has ended, so that wait() would return at once.
   static bool hasEnded(pid_t child);
 

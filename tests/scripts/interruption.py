@@ -90,6 +90,12 @@ class Interruption(script.ScriptTest):
         self.assertEqual(process.stdout.readline(), b"cleaning\n")
         self.stop(process, signal.SIGHUP)
 
+    def test_ranks_that_were_stopped_are_no_success(self):
+        self.write("a.dvt", CLEANER.replace("call @signal(15, @clean)", ""))
+        process = self.start("run", "-O0", "--ranks", "1", "a.dvt")
+        self.assertEqual(process.stdout.readline(), b"started\n")
+        self.stop(process, signal.SIGTERM)
+
     def test_a_killed_program_leaves_no_device_image(self):
         process = self.start_cleaner("--offload=cpu")
         program, = children(process)
