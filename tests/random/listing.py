@@ -39,6 +39,10 @@ class Listing:
     def twin(self, text):
         self.twin_lines.append(" " * self.twin_depth + re.sub(r"[%@](?=\w)", "", text))
 
+    def feature(self, name):
+        """Counts the program among those with the feature, if it ever gets here."""
+        self.twin(f"features.add('{name}')")
+
     def define(self, type_, text, formula=None, stem="v"):
         """Adds an op with a result. Without a formula, the twin has no use for it."""
         name = self.name(type_, stem)
@@ -78,6 +82,22 @@ class Listing:
         yield used
         names = re.findall(r"%\w+", "\n".join(self.lines[start:]))
         used.extend(name for name in dict.fromkeys(names) if name in outer)
+
+    @contextmanager
+    def set_aside(self):
+        """Yields a list that in the end holds the enclosed ops. The twin keeps them in place."""
+        start, lines = len(self.lines), []
+        yield lines
+        lines += self.lines[start:]
+        del self.lines[start:]
+
+    @contextmanager
+    def top_level(self):
+        """As `set_aside`, for the body of a top-level op."""
+        depth, self.depth = self.depth, 1
+        with self.set_aside() as lines:
+            yield lines
+        self.depth = depth
 
     @contextmanager
     def optional(self):

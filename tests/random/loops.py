@@ -18,7 +18,7 @@ NOT_IN_LANES = {*NOT_IN_ANY_ORDER, "parallel"}
 
 def nest_for(s, variables):
     """A nest that often has no more iterations than one of the arrays has elements."""
-    lengths = [each.length for each in variables if each.length > 1]
+    lengths = [each.rows for each in variables if each.rows > 1]
     if lengths and s.chance(0.85):
         return Nest(s, s.pick(*lengths) // s.pick(1, 1, 3))
     return Nest(s, s.pick(6, 6, 20, 60, MOST_RUNS))

@@ -1,8 +1,8 @@
 """Expressions, and the accesses to a variable that its right allows."""
 
 import recipes
-from model import BITS
-from scope import Right, Variable
+from model import DIGEST_FACTOR
+from scope import Dimension, Right, Variable
 
 ELEMENTS = {"i8": 1, "i16": 1, "i32": 4, "i64": 8, "i128": 1, "f64": 2}
 
@@ -47,7 +47,10 @@ def locate(s, variable):
     if variable.length == 1:
         return base, 0
     index = below(s, variable.length) if s.chance(0.7) else s.random.randrange(variable.length)
-    return s.out.define("ptr", f"gep {variable.element}, {base}[{index}]"), index
+    address = s.out.name("ptr")
+    for op in recipes.addressing(variable.element, base, index, variable.dimensions, address):
+        s.out.op(op)
+    return address, index
 
 
 def convert(s, ops, element, value, type_):
@@ -138,35 +141,64 @@ def put(s, variable, value):
     store(s, variable, value, place)
 
 
-def fill(s, variable, value):
-    if variable.length == 1:
+def fill(s, variable, value, way="fill"):
+    if variable.length == 1 and way == "fill":
         return store(s, variable, value)
     if s.calls:
-        function = recipes.fill_function(s, variable.element)
-        s.out.op(f"call {function}({variable.name}, {variable.length}, {value})")
+        s.out.op(recipes.helper_call(s, way, variable, value))
     else:
-        for op in recipes.filling(variable.element, variable.name, variable.length, value):
+        for op in recipes.filling(way, variable.element, variable.name, variable.length,
+                                  variable.dimensions, value):
             s.out.op(op)
-    s.out.twin(f"{variable.name}.fill({value})")
+    s.out.twin(f"{variable.name}.{way}({value})")
 
 
 def digest(s, variable):
     if variable.length == 1 or not s.calls:
         return load(s, variable)
-    function = recipes.digest_function(s, variable.element)
-    return s.out.define("i64", f"call {function}({variable.name}, {variable.length})",
+    return s.out.define("i64", recipes.helper_call(s, "digest", variable),
                         f"{variable.name}.digest()")
 
 
-def part(s, variable, offset, length):
-    name = s.out.define("ptr", f"gep {variable.element}, {variable.name}[{offset}]",
-                        f"{variable.name}.part({offset}, {length})", "part")
-    return variable.renamed(name, length=length)
+def digest_all(s, variables):
+    result = "%zero"
+    for variable in variables:
+        result = s.out.compute("add", s.out.compute("mul", result, DIGEST_FACTOR),
+                               digest(s, variable))
+    return result
+
+
+def sweep(s):
+    """Reads or changes every element in reach, so that each one that a map loses shows."""
+    value = s.out.compute("add", digest_all(s, s.having(Right.READ)), s.random.randrange(1, 1000))
+    for variable in writable(s):
+        with s.out.optional():
+            if variable.right is Right.OWN and variable.length > 1:
+                fill(s, variable, value, "stir")
+            else:
+                put(s, variable, value)
+
+
+def shifted(s, address, distance):
+    return s.out.define("ptr", f"gep i8, {address}[{distance}]") if distance else address
+
+
+def part(s, variable, offset, rows):
+    *inner, (count, stride) = variable.shape
+    row = variable.length // count
+    if variable.dimensions:
+        text = f"gep i8, {variable.name}[{s.out.compute('mul', offset, stride)}]"
+    else:
+        text = f"gep {variable.element}, {variable.name}[{offset}]"
+    twin = f"{variable.name}.part({offset} * {row}, {rows * row})"
+    name = s.out.define("ptr", text, twin, "part")
+    return variable.renamed(name).shaped([*inner, Dimension(rows, stride)])
 
 
 def declare(s, length, is_global=False):
     name = s.out.symbol("g") if is_global else s.out.name("ptr", "x")
-    sources = [each for each in s.having(Right.OWN, Right.READ) if each.length >= length > 1]
+    sources = [each for each in s.having(Right.OWN, Right.READ)
+               if each.length >= length > 1 and not each.dimensions]
     source = s.pick(*sources) if sources and s.chance(0.5) else None
     variable = Variable(name, source.element if source else s.weighted(ELEMENTS), length)
     if is_global:
@@ -176,7 +208,7 @@ def declare(s, length, is_global=False):
     else:
         s.out.op(f"{name} = alloca {variable.type}")
     if source:
-        size = length * BITS[variable.element] // 8
+        size = length * variable.element_size
         s.out.op(f'intrinsic "llvm.memcpy"({name}, {source.name}, i64 {size}, false)')
         s.out.twin(f"{name} = {source.name}.part(0, {length}).copy()")
     else:

@@ -35,37 +35,57 @@ def combine(element, operator, a, b):
     return {"add": a + b, "mul": a * b, "xor": a ^ b}[operator] % 2**bits
 
 
-class Memory:
-    """A variable, or a run of an array's elements."""
+class Cancelled(Exception):
+    """Leaves a construct."""
 
-    def __init__(self, element, length, cells=None, offset=0):
-        self.element, self.length, self.offset = element, length, offset
-        self.cells = cells or [None] * length
+
+def offsets(dimensions):
+    """Where the elements of a section lie, given a count and a stride for each dimension."""
+    result = [0]
+    for count, stride in dimensions:
+        result = [index * stride + inner for index in range(count) for inner in result]
+    return result
+
+
+class Memory:
+    """A variable, or some of an array's elements."""
+
+    def __init__(self, element, length, cells=None, places=None):
+        self.element, self.length = element, length
+        self.cells, self.places = cells or [None] * length, places or range(length)
 
     def part(self, offset, length):
         assert offset + length <= self.length
-        return Memory(self.element, length, self.cells, self.offset + offset)
+        return Memory(self.element, length, self.cells, self.places[offset:offset + length])
+
+    def section(self, first, dimensions):
+        places = [self.places[first + offset] for offset in offsets(dimensions)]
+        return Memory(self.element, len(places), self.cells, places)
 
     def copy(self):
-        return Memory(self.element, self.length, self.cells[self.offset:self.offset + self.length])
+        return Memory(self.element, self.length, [self.cells[place] for place in self.places])
 
     def load(self, index):
-        return widen(self.cells[self.offset + index])
+        return widen(self.cells[self.places[index]])
 
     def store(self, index, value):
-        self.cells[self.offset + index] = narrow(self.element, value)
+        self.cells[self.places[index]] = narrow(self.element, value)
 
     def update(self, operator, index, value):
-        at = self.offset + index
+        at = self.places[index]
         self.cells[at] = combine(self.element, operator, self.cells[at],
                                  narrow(self.element, value))
 
     def advance(self, start, distance):
-        self.cells[self.offset] = (start.cells[0] + distance) % 2**BITS[self.element]
+        self.cells[self.places[0]] = (start.cells[0] + distance) % 2**BITS[self.element]
 
     def fill(self, first):
         for index in range(self.length):
             self.store(index, first + index * FILL_STEP)
+
+    def stir(self, first):
+        for index in range(self.length):
+            self.store(index, first + index * FILL_STEP + self.load(index))
 
     def digest(self):
         result = 0

@@ -1,59 +1,102 @@
 """Makes the program of a seed, and joins programs into one module."""
 
+import itertools
 import re
+from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 
-import leagues  # noqa: F401 (with what it imports, it registers the constructs)
+import cancellation
+import data
+import events
+import items
+import leagues  # noqa: F401 (it registers its constructs)
 import memory
 import model
+import records
 import statements
+import tasks
+import threads
 from listing import Listing
 from scope import Scope
 
-FAMILIES = "host", "kernel"
 DRIVER = Path(__file__).with_name("driver.dvt")
+# What a run counts. The first five are of target constructs.
+FEATURES = "gaps", "descriptor", "mapper", "nowait", "depend", "detach", "cancel"
+
+
+@dataclass(frozen=True)
+class Family:
+    offloads: bool
+    budgets: range
+    lengths: tuple  # for each variable, those that it may have
+    favoured: frozenset = frozenset()
+    features: tuple = ()  # each program has one of these
+
+
+LARGE = range(6, 17), ([1], [1], [1, 4], [1, 8, 24], [24, 60, 150, 400])
+SMALL = range(4, 9), ([1], [1, 4, 8], [12, 24, 60])
+FAMILIES = {
+    "host": Family(False, *LARGE),
+    "kernel": Family(True, *LARGE),
+    "maps": Family(True, *SMALL, features=FEATURES[:5], favoured=frozenset({
+        data.in_sections, data.data_region, data.chunks, records.on_records, tasks.graph,
+        threads.on_one_thread, memory.sweep})),
+    "events": Family(False, *SMALL, features=FEATURES[5:], favoured=frozenset({
+        *events.FAVOURITES, *cancellation.FAVOURITES, tasks.graph})),
+}
 
 
 class Program:
     """A function of a hidden zero that returns a digest of its variables.
 
-    The `host` family has no target regions. Leaving statements out changes none of the others.
+    Leaving statements out changes none of the others.
     """
 
-    def __init__(self, family, seed, omitted=frozenset()):
-        self.family, self.seed, self.omitted = family, seed, omitted
+    def __init__(self, family, seed, draw, omitted=frozenset()):
+        self.family, self.seed, self.draw, self.omitted = family, seed, draw, omitted
         self.name = f"@{family}{seed}"
         out = Listing(f"{family}{seed}", omitted)
         out.types["%zero"] = "i64"
-        random = Random(f"{family} {seed}")
-        forbidden = frozenset({"target"} if family == "host" else ())
-        # libomp cannot mix deferred target regions with barriers outside a team: see openmp.md.
-        calls = random.random() < 0.7
-        scope = Scope(out, random, random.randint(6, 16), forbidden=forbidden,
-                      may_share_work=family == "host", calls=calls, heap=calls)
         with out.region(f"func {self.name}(%zero: i64) -> i64"):
-            result = write_body(scope)
+            result = write_body(out, Random(f"{family} {seed} {draw}"), FAMILIES[family])
             out.op(f"return {result}")
         self.statements = out.kept
         self.symbols = reachable({**out.symbols, self.name: "\n".join(out.lines)}, self.name)
-        self.twin = "\n".join(out.twin_lines)
-        names = {**vars(model), "zero": 0}
+        self.twin, self.features = compile("\n".join(out.twin_lines), self.name, "exec"), set()
+        self.expected = self.evaluate(result, cancellation=False)
+        self.if_cancelled = (self.evaluate(result, cancellation=True)
+                             if "cancel" in self.features else self.expected)
+
+    @classmethod
+    def of(cls, family, seed):
+        """Draws programs until one has a feature that its family promises."""
+        promised = FAMILIES[family].features
+        drawn = (cls(family, seed, draw) for draw in itertools.count())
+        return next(each for each in drawn if not promised or each.features.intersection(promised))
+
+    def without(self, statement):
+        return Program(self.family, self.seed, self.draw, self.omitted | {statement})
+
+    def evaluate(self, result, cancellation):
+        names = {**vars(model), "zero": 0, "cancellation": cancellation, "features": self.features}
         exec(self.twin, names)
-        self.expected = names[result[1:]]
+        return names[result[1:]]
 
 
-def write_body(s):
-    for length in 1, 1, s.pick(1, 4), s.pick(1, 8, 24), s.pick(24, 60, 150, 400):
-        s = s.also([memory.declare(s, length, is_global=s.chance(0.15))])
+def write_body(out, random, family):
+    calls = random.random() < (0.9 if family.features else 0.7)
+    s = Scope(out, random, random.choice(family.budgets), favoured=family.favoured,
+              forbidden=frozenset(() if family.offloads else {"target"}),
+              calls=calls, heap=calls)
+    for lengths in family.lengths:
+        s = s.also([memory.declare(s, s.pick(*lengths), is_global=s.chance(0.15))])
     count = s.pick(1, 1, 2)
     for _ in range(count):
         statements.any_statement(s.split(count))
-    result = "%zero"
-    for variable in s.variables:
-        result = s.out.compute("add", s.out.compute("mul", result, model.DIGEST_FACTOR),
-                               memory.digest(s.but(calls=True), variable))
-    return result
+    if family.offloads:
+        items.expect_unmapped(s, [each.name for each in s.variables])
+    return memory.digest_all(s.but(calls=True), s.variables)
 
 
 def reachable(symbols, root):
@@ -69,7 +112,8 @@ def reachable(symbols, root):
 def module(programs):
     """The text of a module whose `main` runs the programs and compares their results."""
     symbols = {name: text for program in programs for name, text in program.symbols.items()}
-    rows = ",\n".join(f"  [{each.name}, {each.seed}, {each.expected}]" for each in programs)
+    rows = ",\n".join(f"  [{each.name}, {each.seed}, {each.expected}, {each.if_cancelled}]"
+                      for each in programs)
     table = (f"global @programs : [{len(programs) + 1} x !program] = [\n{rows},\n"
-             "  [null, 0, 0]] constant")
+             "  [null, 0, 0, 0]] constant")
     return "\n\n".join([DRIVER.read_text().rstrip(), table, *symbols.values()]) + "\n"

@@ -1,5 +1,7 @@
 """The top-level ops that programs share: recipes, and helpers for each type of element."""
 
+from itertools import chain
+
 from model import BITS, DIGEST_FACTOR, FILL_STEP, FLOAT_MASK
 
 # What a by-value private's `copy` does to the value, so that each run of it shows.
@@ -43,38 +45,69 @@ def publish(s, name, text):
     return name
 
 
-def filling(element, array, count, first):
-    store = ["store %value, %at"] if element == "i64" else [
-        *narrowing(element, "%value", "%cell"), "store %cell, %at"]
-    return [f"omp.loop_nest %i : i64 = 0 to {count} step 1 {{",
-            f"%distance = mul %i, {FILL_STEP}", f"%value = add {first}, %distance",
-            f"%at = gep {element}, {array}[%i]", *store, "}"]
+def addressing(element, array, index, dimensions, result):
+    """The ops that give the address of an element. They count along the fastest dimension first."""
+    if not dimensions:
+        return [f"{result} = gep {element}, {array}[{index}]"]
+    ops, index = [], f"i64 {index}" if isinstance(index, int) else index
+    for number, (count, stride) in enumerate(dimensions, 1):
+        stem = f"{result}_{number}"
+        row = result if number == len(dimensions) else f"{stem}_row"
+        ops += [f"{stem} = urem {index}, {count}", f"{stem}_bytes = mul {stem}, {stride}",
+                f"{row} = gep i8, {array}[{stem}_bytes]"]
+        ops += [f"{stem}_rest = udiv {index}, {count}"] * (row != result)
+        array, index = row, f"{stem}_rest"
+    return ops
 
 
-def fill_function(s, element):
-    name = f"@fill_{element}"
-    return publish(s, name, f"func {name}(%array: ptr, %count: i64, %first: i64) "
-                   "linkage(internal) attributes [noinline] "
-                   + braces(filling(element, "%array", "%count", "%first")))
+def loading(element, address, result):
+    if element == "i64":
+        return [f"{result} = load i64, {address}"]
+    return [f"{result}_cell = load {element}, {address}",
+            *widening(element, f"{result}_cell", result)]
 
 
-def digest_function(s, element):
-    name = f"@digest_{element}"
-    load = ["%value = load i64, %at"] if element == "i64" else [
-        f"%cell = load {element}, %at", *widening(element, "%cell", "%value")]
-    return publish(s, name, f"func {name}(%array: ptr, %count: i64) -> i64 "
-                   "linkage(internal) attributes [noinline] " + braces([
-                       "br ^next(0, 0)", "^next(%i: i64, %before: i64):",
-                       f"%at = gep {element}, %array[%i]", *load,
-                       f"%scaled = mul %before, {DIGEST_FACTOR}", "%after = add %scaled, %value",
-                       "%j = add %i, 1", "%more = icmp ult %j, %count",
-                       "cond_br %more, ^next(%j, %after), ^done", "^done:", "return %after"]))
+def filling(way, element, array, count, dimensions, first):
+    """A loop over all elements. `fill` replaces them, and `stir` adds to them."""
+    ops = [f"%distance = mul %i, {FILL_STEP}", f"%value = add {first}, %distance",
+           *addressing(element, array, "%i", dimensions, "%at")]
+    value = "%value"
+    if way == "stir":
+        ops, value = [*ops, *loading(element, "%at", "%old"), "%sum = add %old, %value"], "%sum"
+    if element != "i64":
+        ops, value = [*ops, *narrowing(element, value, "%cell")], "%cell"
+    return [f"omp.loop_nest %i : i64 = 0 to {count} step 1 {{", *ops, f"store {value}, %at", "}"]
+
+
+def digesting(element, dimensions):
+    return ["br ^next(0, 0)", "^next(%i: i64, %before: i64):",
+            *addressing(element, "%array", "%i", dimensions, "%at"),
+            *loading(element, "%at", "%value"),
+            f"%scaled = mul %before, {DIGEST_FACTOR}", "%after = add %scaled, %value",
+            "%j = add %i, 1", "%more = icmp ult %j, %count",
+            "cond_br %more, ^next(%j, %after), ^done", "^done:", "return %after"]
+
+
+def helper_call(s, way, variable, *first):
+    """A call of the function that does `fill`, `stir` or `digest` to all elements."""
+    element, rank = variable.element, len(variable.dimensions)
+    name = f"@{way}_{element}_{rank}"
+    dimensions = [(f"%count{number}", f"%stride{number}") for number in range(rank)]
+    numbers = ["%count", *chain(*dimensions), *["%first"] * len(first)]
+    head = f"func {name}(%array: ptr, {', '.join(f'{each}: i64' for each in numbers)})"
+    if way == "digest":
+        head, body = f"{head} -> i64", digesting(element, dimensions)
+    else:
+        body = filling(way, element, "%array", "%count", dimensions, "%first")
+    publish(s, name, f"{head} linkage(internal) attributes [noinline] {braces(body)}")
+    arguments = variable.name, variable.length, *chain(*variable.dimensions), *first
+    return f"call {name}({', '.join(map(str, arguments))})"
 
 
 def heap_calls(s, variable):
     """Takes `%block` and gives `%own` back. The host counts the blocks, so that a leak shows."""
     take, give = ("@malloc", "@free") if s.device else ("@take_block", "@give_block")
-    size = variable.length * BITS[variable.element] // 8
+    size = variable.length * variable.element_size
     return f"%block = call {take}({size})", f"call {give}(%own)"
 
 

@@ -6,24 +6,23 @@ import resource
 import sys
 import tempfile
 import time
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parent.parent))
 
 from harness import tools  # noqa: E402
-from program import FAMILIES, Program, module  # noqa: E402
+from program import FAMILIES, FEATURES, Program, module  # noqa: E402
 
 # Kernels ask for a GPU's numbers of threads, which a host need not grant.
 ENVIRONMENT = {"OMP_THREAD_LIMIT": "12", "KMP_TEAMS_THREAD_LIMIT": "12", "KMP_WARNINGS": "0"}
-THREADS = [{"OMP_NUM_THREADS": "1"},
-           {"OMP_NUM_THREADS": "3,2", "OMP_SCHEDULE": "guided,2"},
+CANCELS = {"OMP_CANCELLATION": "true"}
+THREADS = [{"OMP_NUM_THREADS": "1", **CANCELS},
+           {"OMP_NUM_THREADS": "3,2", "OMP_SCHEDULE": "guided,2", **CANCELS},
            {"OMP_NUM_THREADS": "7", "OMP_SCHEDULE": "nonmonotonic:dynamic"}]
-SEEDS = [{"OMP_NUM_THREADS": "2", "DAVIT_SIMT_SEED": seed} for seed in "12"]
-
-# An assertion that one program can leave waiting in libomp for a later one (see docs/openmp.md).
-# The later one then gets a process of its own.
-LEFT_OVER = "tt_hidden_helper_task_encountered"
+SEEDS = [{"OMP_NUM_THREADS": "2", "DAVIT_SIMT_SEED": "1"},
+         {"OMP_NUM_THREADS": "2", "DAVIT_SIMT_SEED": "2", **CANCELS}]
 
 
 @dataclass
@@ -35,7 +34,7 @@ class Build:
 
 def builds_for(family):
     targets = {"none": ([], THREADS)}
-    if family == "kernel":
+    if FAMILIES[family].offloads:
         targets |= {"cpu": (["--offload=cpu"], THREADS[1:]),
                     "simt": (["--offload=simt"], SEEDS),
                     "generic": (["--offload=simt", "--kernel-mode=generic"], SEEDS)}
@@ -77,8 +76,6 @@ def run(executable, programs, environment):
             if line != f"{program.seed} ok":
                 yield program, line.partition(" ")[2]
         done += len(verdicts)
-        if verdicts and LEFT_OVER in result.stderr:
-            continue
         if done < len(programs) or result.status not in (0, 1):
             yield (programs[min(done, len(programs) - 1)],
                    f"exit status {result.status}\n{result.stderr[:600]}")
@@ -89,7 +86,7 @@ def reduce(program, build, folder):
     """Leaves out one statement after another for as long as the program still fails."""
     for number in program.statements:
         if number in program.statements:
-            smaller = Program(program.family, program.seed, program.omitted | {number})
+            smaller = program.without(number)
             if any(failures([smaller], build, folder)):
                 program = smaller
     return program
@@ -97,13 +94,16 @@ def reduce(program, build, folder):
 
 def batches(options):
     for start in range(0, len(options.seeds), options.batch):
-        yield [Program(options.family, seed) for seed in options.seeds[start:start + options.batch]]
+        yield [Program.of(options.family, seed)
+               for seed in options.seeds[start:start + options.batch]]
 
 
 def check(options, builds, folder):
-    failed = set()
-    for programs in batches(options):
-        for build in builds:
+    failed, features = set(), Counter()
+    for turn, programs in enumerate(batches(options)):
+        for program in programs:
+            features.update([*program.features, *["any"] * bool(program.features)])
+        for build in [builds[turn % len(builds)]] if options.in_turn else builds:
             for program, problem in failures(programs, build, folder):
                 if program.seed not in failed:
                     print(f"FAILED {options.family} {program.seed} in {build.name} {problem}\n"
@@ -114,8 +114,10 @@ def check(options, builds, folder):
             print(f"checked up to {programs[-1].seed}", flush=True)
     children = resource.getrusage(resource.RUSAGE_CHILDREN)
     seconds = time.process_time() + children.ru_utime + children.ru_stime
-    print(f"{len(failed)} of {len(options.seeds)} programs failed, each in {len(builds)} builds "
-          f"and {sum(len(build.runs) for build in builds)} runs; {seconds:.0f} s of CPU time")
+    counts = ", ".join(f"{name} {features[name]}" for name in (*FEATURES, "any"))
+    print(f"{len(failed)} of {len(options.seeds)} programs failed, each in "
+          f"{'one of ' * options.in_turn}{len(builds)} builds; {seconds:.0f} s of CPU time; "
+          f"with {counts}")
     return bool(failed)
 
 
@@ -126,12 +128,14 @@ def seeds(text):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("family", choices=FAMILIES, help="without target regions, or with them")
+    parser.add_argument("family", choices=FAMILIES)
     parser.add_argument("seeds", type=seeds, help="N, or FIRST-LAST")
     parser.add_argument("--only", metavar="BUILD", action="append",
                         choices=[build.name for build in builds_for("kernel")],
                         help="just this build: %(choices)s")
     parser.add_argument("--batch", type=int, default=100, help="programs in one executable")
+    parser.add_argument("--in-turn", action="store_true",
+                        help="give each batch just one of the builds")
     action = parser.add_mutually_exclusive_group()
     action.add_argument("--print", action="store_true", help="write the programs as .dvt")
     action.add_argument("--reduce", action="store_true",
@@ -144,7 +148,7 @@ def main():
               if not options.only or build.name in options.only]
 
     if options.print:
-        print(module([Program(options.family, seed) for seed in options.seeds]), end="")
+        print(module([Program.of(options.family, seed) for seed in options.seeds]), end="")
     elif options.build:
         options.build.mkdir(parents=True, exist_ok=True)
         for programs in batches(options):
@@ -154,7 +158,7 @@ def main():
         with tempfile.TemporaryDirectory(prefix="davit-random-") as folder:
             if not options.reduce:
                 return check(options, builds, Path(folder))
-            program = Program(options.family, options.seeds[0])
+            program = Program.of(options.family, options.seeds[0])
             for build in builds:
                 if any(failures([program], build, Path(folder))):
                     print(module([reduce(program, build, Path(folder))]), end="")

@@ -6,9 +6,17 @@ part of it. So the result depends neither on the order of the threads nor on the
 
 import enum
 from dataclasses import dataclass, replace
+from math import prod
 from random import Random
+from typing import NamedTuple
 
 from listing import Listing
+from model import BITS
+
+# Longer arrays are not copied for each thread.
+LONGEST_COPY = 24
+# How much more likely a family's favourite choices are.
+FAVOUR = 12
 
 
 class Right(enum.Enum):
@@ -18,9 +26,14 @@ class Right(enum.Enum):
     STORE = "it may only be stored to, and not behind a call: a conditional lastprivate"
 
 
+class Dimension(NamedTuple):
+    count: int
+    stride: int  # in bytes
+
+
 @dataclass(frozen=True)
 class Variable:
-    name: str
+    name: str  # the address of its first element
     element: str
     length: int
     right: Right = Right.OWN
@@ -29,6 +42,9 @@ class Variable:
     aliases: tuple = ()
     of_thread: bool = False  # a task reduction's copy, which the thread's other tasks update too
     resident: bool = False  # its value is on the device
+    dimensions: tuple = ()  # the fastest first; none if the elements follow each other
+    margin: int = 0  # so many bytes before the first element belong to the same array
+    window: object = None  # the descriptor through which it must be mapped: see items.py
 
     but = replace
 
@@ -37,14 +53,58 @@ class Variable:
         return self.element if self.length == 1 else f"[{self.length} x {self.element}]"
 
     @property
+    def element_size(self):
+        return BITS[self.element] // 8
+
+    @property
+    def shape(self):
+        return self.dimensions or (Dimension(self.length, self.element_size),)
+
+    @property
+    def rows(self):
+        """The count of the slowest dimension, along which the variable is cut into parts."""
+        return self.shape[-1].count
+
+    @property
+    def divisible(self):
+        return self.rows > 3 and not self.window
+
+    @property
+    def has_gaps(self):
+        reach = sum((count - 1) * abs(stride) for count, stride in self.shape)
+        return reach > (self.length - 1) * self.element_size
+
+    @property
+    def copyable(self):
+        return self.length <= LONGEST_COPY and not self.dimensions
+
+    @property
     def exclusive(self):
         return self.right is Right.OWN or (self.right is Right.SUM and not self.guard)
 
     def renamed(self, name, **changes):
-        return self.but(name=name, aliases=(), resident=False, **changes)
+        return self.but(name=name, aliases=(), resident=False, margin=0, window=None, **changes)
+
+    def shaped(self, dimensions):
+        dimensions = tuple(each for each in dimensions if each.count > 1)
+        length = prod(each.count for each in dimensions)
+        in_a_row = dimensions == (Dimension(length, self.element_size),)
+        return self.but(length=length, dimensions=() if in_a_row else dimensions)
 
     def read_only(self):
         return self.but(right=Right.READ)
+
+    # An array of records is a variable too, and differs in these: see records.py.
+
+    mapper = ""
+
+    def contents(self, s):
+        """The variables of numbers that a map of this one moves."""
+        return [self]
+
+    def further_maps(self, s, map_type):
+        """The maps that must follow this variable's own."""
+        return []
 
 
 @dataclass(frozen=True)
@@ -62,6 +122,7 @@ class Scope:
     device: bool = False
     calls: bool = True  # some lowerings are only for regions without any
     heap: bool = True  # whether so few threads get here that each may allocate
+    favoured: frozenset = frozenset()  # choices
 
     but = replace
 
@@ -72,7 +133,12 @@ class Scope:
         return self.random.choice(choices)
 
     def weighted(self, weights):
-        return self.random.choices(list(weights), list(weights.values()))[0]
+        shares = [share * FAVOUR if choice in self.favoured else share
+                  for choice, share in weights.items()]
+        return self.random.choices(list(weights), shares)[0]
+
+    def some(self, items, probability=0.5):
+        return [each for each in items if self.chance(probability)]
 
     def shuffled(self, items):
         return self.random.sample(list(items), len(items))
@@ -96,6 +162,9 @@ class Scope:
         """The scope of a construct's body."""
         forbidden = self.forbidden.difference(allow).union(forbid)
         return self.but(forbidden=forbidden, outermost=False, may_share_work=False)
+
+    def without(self, *kinds):
+        return self.but(forbidden=self.forbidden.union(kinds))
 
     def split(self, parts):
         return self.but(budget=self.budget // parts)

@@ -7,9 +7,6 @@ import memory
 import recipes
 from scope import Right
 
-# Longer arrays are not copied for each thread.
-LONGEST_COPY = 24
-
 
 def bind(s, construct, clause, recipe, variable, twin="{}", **changes):
     name = s.out.name("ptr", "own")
@@ -68,7 +65,7 @@ class Privates:
         self.first, self.blank, self.values = [], [], []
         copies = construct.kind not in ("simd", "loop")
         for variable in sources:
-            if variable.length > LONGEST_COPY or not s.chance(0.2):
+            if not variable.copyable or not s.chance(0.2):
                 continue
             if copies and s.chance(0.6):
                 self.first.append(private(s, construct, variable, first=True))
@@ -96,9 +93,9 @@ class Iterations:
         self.common, self.sliced, self.last, self.kept, self.linears = [], [], [], [], []
         for place, variable in enumerate(s.shuffled(variables)):
             owned, scalar = variable.right is Right.OWN, variable.length == 1
-            small = variable.length <= LONGEST_COPY
+            small = variable.copyable
             possible = {"read": owned and place > 0, "guard": True,
-                        "slice": variable.length >= self.count, "reduce": small,
+                        "slice": variable.rows >= self.count, "reduce": small,
                         "lastprivate": owned and small, "first_and_last": owned and small,
                         "conditional": owned and scalar,
                         "linear": owned and scalar and variable.element != "f64"}
@@ -153,7 +150,7 @@ class Iterations:
             memory.fill(s, variable, s.out.compute("add", memory.operand(s), number))
         parts = []
         for variable in self.sliced:
-            length = variable.length // self.count
+            length = variable.rows // self.count
             offset = number if length == 1 else s.out.compute("mul", number, length)
             parts.append(memory.part(s, variable, offset, length))
         s = s.also([*self.last, *parts])

@@ -74,6 +74,11 @@ def perhaps_leave(s):
     return False
 
 
+def perhaps_stall(s):
+    if s.calls and not s.device and s.runs < 10 and s.chance(0.3):
+        s.out.op(f"call @stall({s.pick(0, 0, 1)})")
+
+
 def in_place(s):
     block(s, at_entry=False)
 
@@ -111,23 +116,28 @@ def sequential_nest(s):
 @statement(lambda s: 1.5 * s.calls)
 def call(s, body=block):
     """Moves the body into a function, which orphans its constructs."""
-    out, name = s.out, s.out.symbol("f")
-    start, depth, out.depth = len(out.lines), out.depth, 1
-    with out.isolated() as used:
+    def function():
         inner = s.seeing(s.having(Right.OWN, Right.READ, Right.SUM))
         body(inner)
-        returned = memory.expression(inner)
+        return memory.expression(inner)
+
+    assign(s, outline(s, function))
+
+
+def outline(s, write):
+    """Calls a function whose body is what `write` writes, and which returns what that gives."""
+    out, name = s.out, s.out.symbol("f")
+    with out.top_level() as lines, out.isolated() as used:
+        returned = write()
         out.op(f"return {returned}")
     parameters = ", ".join(f"{each}: {out.types[each]}" for each in used)
     head = f"func {name}({parameters}) -> i64 linkage(internal)"
     head += s.pick("", " attributes [noinline]")
-    recipes.publish(s, name, "\n".join([head + " {", *out.lines[start:], "}"]))
-    del out.lines[start:]
-    out.depth = depth
+    recipes.publish(s, name, "\n".join([head + " {", *lines, "}"]))
     if s.chance(0.1):
         slot = out.define("ptr", f"select {out.compare('eq', '%zero', 0)}, {name}, null")
         types = ", ".join(out.types[each] for each in used)
         text = f"call {slot}({', '.join(used)}) signature(({types}) -> i64)"
     else:
         text = f"call {name}({', '.join(used)})"
-    assign(s, out.define("i64", text, returned))
+    return out.define("i64", text, returned)

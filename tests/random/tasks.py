@@ -1,5 +1,6 @@
 """Tasks with dependences and reductions, and taskloops. The twin runs each task as it is made."""
 
+import events
 import loops
 import maps
 import memory
@@ -18,28 +19,38 @@ def weight(s):
 def task_head(s, kind):
     construct = Construct(kind)
     for clause in "if", "final":
-        if s.chance(0.1):
+        if s.chance(0.1) and not (clause == "if" and "wait" in s.forbidden):
             construct.add(f"{clause}({memory.condition(s)})")
     if s.chance(0.1):
         construct.add(s.pick("untied", "priority(2)"))
     return construct
 
 
+def in_task(s, construct):
+    """A final task must not make a detached one."""
+    final = any(clause.startswith("final") for clause in construct.clauses)
+    return s.without("detach") if final else s
+
+
 def for_tasks(s):
     return s.seeing(each for each in s.variables if not each.of_thread)
 
 
-@statement(weight)
-def taskloop(s):
+def taskloop_head(s):
     construct = task_head(s, "taskloop")
     if s.chance(0.7):
         clause, strict = s.pick("grainsize", "num_tasks"), s.pick("", "strict: ")
         construct.add(f"{clause}({strict}{memory.size(s, 1, 2, 3, 7, 50)})")
-    grouped = s.chance(0.85)
+    return construct
+
+
+@statement(weight)
+def taskloop(s):
+    construct, grouped = taskloop_head(s), s.chance(0.85)
     if not grouped:
         construct.add("nogroup")
     wrappers = [construct, loops.simd(s)] if s.chance(0.25) else [construct]
-    s, variables = loops.alone(for_tasks(s))
+    s, variables = loops.alone(for_tasks(in_task(s, construct)))
     loops.shared_loop(s, wrappers, variables, loops.nest_for(s, variables), reduces=grouped,
                       in_order=True)
     if not grouped:
@@ -53,8 +64,7 @@ def graph(s, wait=True):
     group = Construct("taskgroup")
     kept, reduced, ordering = [], [], []
     for variable in variables:
-        small = variable.length <= sharing.LONGEST_COPY
-        way = s.weighted({"order": 5, "keep": 1.5, "reduce": 2 * (wait and small)})
+        way = s.weighted({"order": 5, "keep": 1.5, "reduce": 2 * (wait and variable.copyable)})
         if way == "reduce":
             variable = sharing.summed(s, variable)
             recipe = recipes.reduction_recipe(s, variable, variable.operator)
@@ -66,21 +76,24 @@ def graph(s, wait=True):
 
     def make_tasks(s):
         count = s.pick(1, 2, 2, 3, 4) if s.budget > 2 else 2
+        may_wait = "wait" not in s.forbidden
         for _ in range(count):
             with s.out.optional():
                 task(s.split(count), kept, reduced, ordering)
             if kept and s.chance(0.5):
-                any_statement(s.also(kept).split(count * 2))
-            if ordering and s.chance(0.1):
+                creator = s if may_wait else s.without("task")
+                any_statement(creator.also(kept).split(count * 2))
+            if ordering and may_wait and s.chance(0.1):
                 variable = s.pick(*ordering)[0]
                 s.out.op(f"omp.taskwait depend(inout: {variable.name})")
                 statements.assign(s.also([variable]))
 
     def body(s):
-        if s.runs < 30 and s.chance(0.3):
-            statements.repeat(s, make_tasks)
-        else:
-            make_tasks(s)
+        with events.perhaps_held_back(s, [variable for variable, _ in ordering]) as s:
+            if s.runs < 30 and s.chance(0.3):
+                statements.repeat(s, make_tasks)
+            else:
+                make_tasks(s)
 
     if reduced or (wait and s.chance(0.4)):
         with s.out.region(group):
@@ -113,19 +126,20 @@ def depend(s, construct, ordering):
 def task(s, kept, reduced, ordering):
     if maps.may_launch(s) and s.chance(0.5):
         construct = Construct("target", "nowait")
-        return maps.target(s.also(depend(s, construct, ordering)), construct)
+        return maps.target(s, construct, depend(s, construct, ordering))
     construct = task_head(s, "task")
-    variables = depend(s, construct, ordering)
+    secured = depend(s, construct, ordering)
+    variables, detachment = list(secured), events.Detachment(s, construct)
     for recipe, variable in reduced:
         if s.chance(0.8):
             variables.append(sharing.bind(s, construct, "in_reduction", recipe, variable,
                                           of_thread=True))
     for variable in kept:
-        if variable.right is Right.OWN and variable.length <= sharing.LONGEST_COPY:
+        if variable.right is Right.OWN and variable.copyable:
             variables.append(sharing.private(s, construct, variable, first=True))
     privates = sharing.Privates(s, s.having(Right.READ), construct)
-    with s.out.region(construct):
-        s = privates.enter(s).also(variables)
+    with s.out.region(construct), detachment.body(s.also(secured)):
+        s = privates.enter(in_task(s, construct)).also(variables)
         for variable in memory.writable(s.seeing(variables)):
             with s.out.optional():
                 memory.put(s, variable, memory.expression(s))

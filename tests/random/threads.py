@@ -31,7 +31,7 @@ def fork(s, construct):
     readable, shared, sums = s.having(Right.READ), [], s.guarded()
     for place, variable in enumerate(s.shuffled(s.exclusive())):
         way = s.weighted({"share": 7, "read": 3 * (variable.right is Right.OWN and place > 0),
-                          "reduce": 2 * (variable.length <= sharing.LONGEST_COPY)})
+                          "reduce": 2 * variable.copyable})
         if way == "share":
             shared.append(variable)
         elif way == "read":
@@ -74,17 +74,28 @@ def parallel_weight(s):
     return 14 if s.at_team_level else 2
 
 
+def in_new_team(s):
+    return s.inside(allow={"task", "critical"}).but(at_team_level=False)
+
+
 @statement(parallel_weight)
 def parallel(s):
     construct = parallel_head(s)
     persistent = threadprivate(s, construct) if s.outermost and not s.device else []
     inner, privates, team = fork(s, construct)
     with s.out.region(construct):
-        inner = privates.enter(inner.inside(allow={"task", "critical"}).but(at_team_level=False))
+        inner = privates.enter(in_new_team(inner))
         own = [memory.declare(inner, s.pick(1, 1, 4)) for _ in range(s.pick(0, 0, 1))]
         phases(inner.also(own + [of_this_thread(s, each) for each in persistent]), team, False)
     for variable in persistent:
         statements.assign(s, memory.digest(s, of_this_thread(s, variable)))
+
+
+@statement(lambda s: parallel_weight(s) / 10)
+def on_one_thread(s):
+    """The rest of the team is free to run tasks."""
+    with s.out.region(parallel_head(s)), s.out.region(s.pick("omp.single", "omp.master")):
+        block(in_new_team(s.seeing(s.having(Right.OWN, Right.READ, Right.SUM))))
 
 
 @statement(lambda s: s.may_share_work)
@@ -127,8 +138,7 @@ def phase(s, team, closed):
     s, team, hands = deal(s, team, s.pick(1, 1, 2, 3) if s.budget > 3 else 1)
     for place, variables in enumerate(hands, 1):
         on_every_worker(s)
-        if s.calls and not s.device and s.runs < 10 and s.chance(0.3):
-            s.out.op(f"call @stall({s.pick(0, 0, 1)})")
+        statements.perhaps_stall(s)
         construct = s.weighted(CONSTRUCTS)
         wait = s.chance(0.7 if place == len(hands) else 0.2)
         with s.out.optional() as kept:

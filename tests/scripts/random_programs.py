@@ -8,17 +8,26 @@ RUNNER = tools.TESTS / "random/run.py"
 
 
 class RandomPrograms(script.ScriptTest):
-    def check(self, *words):
-        return self.command(sys.executable, RUNNER, *words, timeout=500).expect_success().stdout
+    def check(self, family, count, *options, features=()):
+        result = self.command(sys.executable, RUNNER, family, f"1-{count}", *options, timeout=500)
+        summary = result.expect_success().stdout.splitlines()[-1]
+        self.assertRegex(summary, f"^0 of {count} programs failed")
+        for feature in features:
+            self.assertRegex(summary, rf"\b{feature} [1-9]\d")
 
     def test_host(self):
-        self.assertIn("0 of 150 programs failed", self.check("host", "1-150", "--only=none-O0"))
-        self.assertIn("0 of 30 programs failed", self.check("host", "1-30", "--only=none-O2"))
+        self.check("host", 100, "--only=none-O0")
+        self.check("host", 20, "--only=none-O2")
 
     def test_kernels(self):
-        self.assertIn("0 of 10 programs failed", self.check("kernel", "1-10"))
-        self.assertIn("0 of 40 programs failed",
-                      self.check("kernel", "11-50", "--only=simt-O0", "--only=generic-O0"))
+        self.check("kernel", 64, "--in-turn", "--batch=8")
+
+    def test_maps(self):
+        self.check("maps", 120, "--in-turn", "--batch=15",
+                   features=["gaps", "descriptor", "mapper", "nowait", "depend"])
+
+    def test_events(self):
+        self.check("events", 80, "--in-turn", "--batch=40", features=["detach", "cancel"])
 
     def test_wrong_result_is_reported(self):
         """A compiler that turns each `xor` of the programs into `or` does not get past."""
