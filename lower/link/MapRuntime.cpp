@@ -53,8 +53,8 @@ llvm::Error addKernel(llvm::Module &runtime, DeviceProgram &program) {
 
 llvm::Expected<std::unique_ptr<llvm::Module>> loadMapRuntime(const llvm::Module &host,
                                                              DeviceProgram &program) {
-  auto runtime = llvm::parseBitcodeFile(
-      {llvm::StringRef(bitcode, sizeof(bitcode) - 1), "the map runtime"}, host.getContext());
+  auto runtime = llvm::parseBitcodeFile({llvm::StringRef(bitcode, sizeof(bitcode) - 1), "maps"},
+                                        host.getContext());
   if (!runtime)
     return runtime;
   adoptSettings(**runtime, host);

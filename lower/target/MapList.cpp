@@ -51,17 +51,11 @@ llvm::Constant *mapName(ModuleLowering &module, MapInfoOp map) {
 } // namespace
 
 void MapList::add(const MapAddresses &addresses, MapUser user) {
-  // The variables to which the list gives storage.
-  llvm::SmallDenseSet<Value> stored;
-  for (const MapNode &node : addresses.nodes) {
-    if (!node.isBlock || (node.isDescriptor && !needsStorage(node, user)))
-      continue;
-    addBlock(addresses, node);
-    if (!node.map.pointerAddress())
-      stored.insert(rootAddress(node.map));
-  }
   for (const MapNode &node : addresses.nodes)
-    if (node.isOwnDescriptor() && !stored.contains(rootAddress(node.map)))
+    if (node.isBlock && (!node.isDescriptor || needsStorage(node, user)))
+      addBlock(addresses, node);
+  for (const MapNode &node : addresses.nodes)
+    if (node.isOwnDescriptor() && !numbers.contains(node.map))
       for (const unsigned data : node.pointees)
         entryOf(addresses.nodes[data].map).flags |= maps::LooseDescriptor;
 }

@@ -28,8 +28,5 @@ struct MapperState {
 /// The mapper's record, which `defineMapper` fills.
 llvm::GlobalVariable *mapperRecord(ModuleLowering &module, Symbol mapper);
 void defineMapper(ModuleLowering &module, DeclareMapperOp op);
-inline void defineMapper(ModuleLowering &m, DeclareMapperOp op, MapperState) {
-  defineMapper(m, op);
-}
 
 } // namespace davit

@@ -9,7 +9,6 @@
 #include "lower/target/DeviceFormat.h"
 #include "lower/target/HostDefinitions.h"
 #include "lower/target/Kernel.h"
-#include "lower/target/MapList.h"
 #include "lower/target/Uses.h"
 
 #include <llvm/ADT/StringSet.h>
@@ -156,6 +155,7 @@ Offloading::Offloading(ModuleLowering &lowering)
   if (kind == DeviceKind::None)
     return;
   host.offloading = this;
+  isMemoryUnified = has(requirementsOf(host.ir), Requirement::UnifiedSharedMemory);
   tag = tagOf(host.ir, [&] { return saltOf(host.output); });
   kernelNames = nameKernels(host.ir, tag);
   emitDeviceModule();
@@ -184,8 +184,7 @@ void Offloading::emitDeviceModule() {
   const HostCopies copies = emitWithHostDefinitions(device, host.output);
   refuseHostOnlySymbols(device);
   refuseReverseOffload(device);
-  variables.bind(host, device, copies, tag,
-                 has(requirementsOf(host.ir), Requirement::UnifiedSharedMemory));
+  variables.bind(host, device, copies, tag, isMemoryUnified);
   if (!device.finish())
     return;
 
@@ -257,8 +256,7 @@ bool Offloading::finish() {
   }
   host.emitRequested();
   for (size_t i = 0; i < mappers.size(); ++i) {
-    const auto [op, function] = mappers.begin()[i];
-    defineMapper(host, op.as<DeclareMapperOp>(), function);
+    defineMapper(host, mappers.begin()[i].first.as<DeclareMapperOp>());
     host.emitRequested();
   }
 

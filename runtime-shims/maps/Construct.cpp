@@ -71,12 +71,18 @@ Construct::Construct(void *where, int64_t deviceNumber, const MapInfo *maps, int
     : device(where, deviceNumber) {
   if (device.exists())
     list.add(maps, count, words);
+  findOverlaps(list);
 }
 
 bool Construct::needsTable() const {
+  const auto isMapped = [&](Range holder) {
+    return device.find(holder.begin) || std::any_of(list.begin(), list.end(), [&](const Map &map) {
+             return map.isBlock() && map.range().contains(holder);
+           });
+  };
   return std::any_of(list.begin(), list.end(), [&](const Map &map) {
-    return map.shape.hasGaps() ||
-           (map.holder.begin && (!map.has(LooseDescriptor) || device.find(map.holder.begin)));
+    return map.isIrregular() ||
+           (map.holder.begin && (!map.has(LooseDescriptor) || isMapped(map.holder)));
   });
 }
 
@@ -149,7 +155,7 @@ void Construct::enterContiguous(const Table *table) {
       continue;
     }
     questions.add({&map, call.add(map.base, map.range(), flags | Call::returnsAddress, map.name)});
-    if (&map + 1 != list.end() && (&map)[1].has(Member) && map.base != map.range().begin)
+    if (map.hasMembers && map.base != map.range().begin)
       call.alignLast();
   }
   device.begin(call);
@@ -261,7 +267,7 @@ void Construct::updateOne(const Table *table, const Map &map, Call &call) const 
 /// Whether libomptarget can do all in one call, which saves a GPU two waits.
 bool Construct::isPlain() const {
   const auto isSpecial = [](const Map &map) {
-    return !map.isListed || map.shape.hasGaps() || map.has(Member | Pointee | HoldsPointers);
+    return !map.isListed || map.isIrregular() || map.has(Member | Pointee | HoldsPointers);
   };
   return std::none_of(list.begin(), list.end(), isSpecial) &&
          (std::none_of(list.begin(), list.end(), std::mem_fn(&Map::isData)) ||

@@ -44,7 +44,7 @@ enum Flag : uint64_t {
   AttachNever = 1ULL << 36,
   /// The kernel takes a copy of the pointee's descriptor, before any `Parameter` of the same map.
   PassesDescriptor = 1ULL << 37,
-  /// No map of the construct gives that descriptor storage, though it may have some already.
+  /// That descriptor gets no storage of its own, though it may lie in something that is mapped.
   LooseDescriptor = 1ULL << 38,
   /// Its type has a pointer, which some construct could attach.
   HoldsPointers = 1ULL << 39,

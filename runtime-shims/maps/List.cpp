@@ -68,6 +68,8 @@ void List::add(const MapInfo *infos, int64_t count, const int64_t *words, const 
       map.flags &= ~From;
     if (user)
       map.flags = decay(map.flags, user->flags);
+    if (map.has(Member))
+      blockOf(map).hasMembers = true;
     // The members of an absent record have addresses near null.
     if (map.has(Member) && blockOf(map).range().size == 0) {
       map.shape.release();

@@ -16,6 +16,9 @@ struct Map {
   int64_t block;
   /// Whether the construct names it, and not a mapper.
   bool isListed;
+  /// Whether it overlaps another block of the construct in a way that libomptarget gets wrong.
+  bool isEntangled = false;
+  bool hasMembers = false;
 
   /// For a pointee: its pointer or the descriptor round that, the place of the pointer in it, and
   /// its bytes.
@@ -25,7 +28,7 @@ struct Map {
 
   // What is found out about a block while it is mapped or unmapped.
 
-  /// Whether it has gaps, or lies among sections that do.
+  /// Whether this runtime places and copies it, since it has gaps or lies among sections.
   bool isScattered = false;
   /// Whether it is implicit, and has shrunk to the part that is on the device.
   bool isPart = false;
@@ -40,6 +43,7 @@ struct Map {
   /// Whether it is data to map, and not an argument that is only copied.
   bool isData() const { return !has(Literal | Private); }
   bool isBlock() const { return isData() && !has(Member); }
+  bool isIrregular() const { return shape.hasGaps() || isEntangled; }
 };
 
 class List {

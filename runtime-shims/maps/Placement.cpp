@@ -1,8 +1,11 @@
 // A section with gaps lies in one of libomptarget's blocks if that holds all of it, as when its
 // whole array is mapped. Otherwise it gets storage with the host's layout, in which the sections
-// that interleave with it find room too.
+// that interleave with it find room too. So do the blocks of a construct that overlap in part, as
+// two arguments may that are sections of one array.
 
 #include "runtime-shims/maps/Placement.h"
+
+#include <tuple>
 
 namespace davit::maps {
 namespace {
@@ -29,15 +32,25 @@ void shrinkToContiguousPart(const Device &device, const Table &table, Map &block
   block.flags &= ~(To | From);
 }
 
-/// Whether a contiguous block must stay out of libomptarget's table for the sake of a section.
-bool liesAmongSections(const Table &table, const List &list, const Map &block) {
-  if (table.sectionStartingIn(block.range()) && !table.sectionWithin(block.shape))
-    return true;
-  const auto surrounds = [&](const Map &other) {
-    return other.isListed && other.isBlock() && other.shape.hasGaps() &&
-           other.range().contains(block.range()) && other.range().size > block.range().size;
+/// Whether a section starts in the block and goes on outside it. libomptarget would take that first
+/// byte for a part of the block.
+bool crossesSection(const Table &table, const Map &block) {
+  return table.sectionStartingIn(block.range()) && !table.sectionWithin(block.shape);
+}
+
+/// By address, and where that is the same, the larger and then the earlier first.
+int compareBlocks(const void *lhs, const void *rhs) {
+  const Map *a = *static_cast<Map *const *>(lhs), *b = *static_cast<Map *const *>(rhs);
+  const auto key = [](const Map *map) {
+    return std::tuple(map->range().begin, -map->range().size, map);
   };
-  return block.isListed && std::any_of(list.begin(), list.end(), surrounds);
+  return key(a) < key(b) ? -1 : 1;
+}
+
+/// libomptarget allocates and copies only for the first map of some memory. That will do for a
+/// later one which asks for no more.
+bool isServedBy(const Map &block, const Map &first) {
+  return &first < &block && !block.hasMembers && (block.flags & ~first.flags & (To | From)) == 0;
 }
 
 /// The block's range, widened to whole steps of its slowest dimension. That is where the other
@@ -70,6 +83,25 @@ uint64_t withoutTransfers(const Map &block) {
 
 } // namespace
 
+void findOverlaps(const List &list) {
+  Array<Map *> blocks;
+  for (Map &map : list)
+    if (map.isListed && map.isBlock() && map.range().size > 0)
+      blocks.add(&map);
+  std::qsort(static_cast<void *>(blocks.begin()), blocks.size(), sizeof(Map *), compareBlocks);
+
+  for (Map **first = blocks.begin(), **end = first; first != blocks.end(); first = end) {
+    Map &widest = **first;
+    Range hull = widest.range();
+    for (end = first + 1; end != blocks.end() && (*end)->range().overlaps(hull); ++end)
+      hull = hull.hull((*end)->range());
+    const bool holdsAll = !widest.shape.hasGaps() && widest.range().contains(hull);
+    widest.isEntangled = !holdsAll;
+    for (Map **other = first + 1; other != end; ++other)
+      (*other)->isEntangled = !holdsAll || !isServedBy(**other, widest);
+  }
+}
+
 void survey(const Device &device, const Table &table, List &list) {
   for (Map &block : list) {
     if (!block.isBlock() || block.range().size == 0)
@@ -84,8 +116,8 @@ void survey(const Device &device, const Table &table, List &list) {
     }
     if (block.section)
       block.shift = block.section->storage->shift;
-    block.isScattered = block.section || block.shape.hasGaps() ||
-                        (!block.shift && liesAmongSections(table, list, block));
+    block.isScattered =
+        block.section || block.isIrregular() || (!block.shift && crossesSection(table, block));
   }
 }
 

@@ -6,6 +6,9 @@
 
 namespace davit::maps {
 
+/// Marks the blocks that are entangled.
+void findOverlaps(const List &list);
+
 /// Finds the blocks that are on the device already, and those that libomptarget must not place.
 void survey(const Device &device, const Table &table, List &list);
 

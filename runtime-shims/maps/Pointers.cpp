@@ -95,7 +95,7 @@ void SavedPointers::saveWithin(const Table &table, const Map &map) {
 }
 
 void SavedPointers::saveDescriptor(const Device &device, const Map &map) {
-  if (isDescriptor(map) && !map.has(LooseDescriptor) && device.find(map.holder.begin))
+  if (isDescriptor(map) && device.find(map.holder.begin))
     save(map.holder, map);
 }
 

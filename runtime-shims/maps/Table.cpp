@@ -50,7 +50,11 @@ bool Table::concerns(Range range) const {
 }
 
 Section *Table::sectionContaining(const Shape &shape) const {
-  return firstOf(sections, [&](const Section &each) { return each.shape.contains(shape); });
+  Section *smallest = nullptr;
+  for (Section *each : sections)
+    if (each->shape.contains(shape) && (!smallest || smallest->shape.contains(each->shape)))
+      smallest = each;
+  return smallest;
 }
 
 Section *Table::sectionWithin(const Shape &shape) const {

@@ -57,6 +57,7 @@ public:
   /// Whether any section or attachment reaches into the range.
   bool concerns(Range range) const;
 
+  /// The smallest, so that a map finds the same one when it ends as when it began.
   Section *sectionContaining(const Shape &shape) const;
   Section *sectionWithin(const Shape &shape) const;
   Section *sectionStartingIn(Range range) const;

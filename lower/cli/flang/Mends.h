@@ -43,8 +43,12 @@ void chooseReductions(Hlfir &hlfir, Diagnostics &diagnostics);
 
 // TargetPrivates.cpp
 /// Whether flang must be told to privatize on `target`; if so, rewrites the source for that.
-bool prepareTargetPrivates(Prescanned &source);
+/// `refusal` is what flang has said of it.
+bool prepareTargetPrivates(Prescanned &source, StringRef refusal);
 void mendDeferredPrivates(Hlfir &hlfir);
+
+// Updates.cpp
+void associateUpdatedItems(Prescanned &source);
 
 // Workshare.cpp
 void mendWorkshare(Hlfir &hlfir);

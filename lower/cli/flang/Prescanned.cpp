@@ -10,7 +10,7 @@
 namespace davit::cli {
 namespace {
 
-constexpr StringRef sentinel = "!$omp";
+constexpr StringRef sentinel = "!$omp", indent = "     ";
 
 /// The offset of the first `wanted` that stands outside brackets and strings; the size if none
 /// does.
@@ -55,13 +55,18 @@ void moveTo(StringRef operands, SourceLine &place) {
   operands.trim().getAsInteger(10, place.second);
 }
 
-/// Writes a directive as the preprocessor does, with the `&` that continues it in column 73.
-void appendDirective(std::string &output, StringRef text) {
+/// Writes a line as the preprocessor does, with the `&` that continues it in column 73. `start`
+/// fills the first five columns.
+void appendLine(std::string &output, unsigned line, StringRef start, StringRef text) {
   constexpr size_t width = 66;
-  output += sentinel.str() + " ";
+  output += "#line " + std::to_string(line) + "\n" + start.str() + " ";
   for (; text.size() > width; text = text.drop_front(width))
-    output += (text.take_front(width) + "&\n" + sentinel + "&").str();
+    output += (text.take_front(width) + "&\n" + start + "&").str();
   output += text.str() + "\n";
+}
+
+bool differs(const Directive &directive, StringRef original) {
+  return directive.text != original || !directive.before.empty() || !directive.after.empty();
 }
 
 } // namespace
@@ -196,7 +201,7 @@ size_t Prescanned::endOfScope(size_t position) const {
 
 bool Prescanned::isEdited() const {
   return !llvm::equal(all, originals, [](const Directive &directive, const Original &original) {
-    return directive.text == original.text;
+    return !differs(directive, original.text);
   });
 }
 
@@ -204,14 +209,16 @@ std::string Prescanned::edited() const {
   std::string output;
   size_t copied = 0;
   for (const auto &[directive, original] : llvm::zip_equal(all, originals)) {
-    if (directive.text == original.text)
+    if (!differs(directive, original.text))
       continue;
     output.append(source, copied, original.begin - copied);
     const unsigned line = original.place.second;
-    for (const StringRef text : splitList(directive.text, '\n')) {
-      output += "#line " + std::to_string(line) + "\n";
-      appendDirective(output, text);
-    }
+    for (const StringRef statement : directive.before)
+      appendLine(output, line, indent, statement);
+    for (const StringRef text : splitList(directive.text, '\n'))
+      appendLine(output, line, sentinel, text);
+    for (const StringRef statement : directive.after)
+      appendLine(output, line, indent, statement);
     output += "#line " + std::to_string(line + original.lineCount) + "\n";
     copied = original.end;
   }

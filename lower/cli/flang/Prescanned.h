@@ -38,6 +38,8 @@ struct Directive {
   std::string text;
   /// How many statements stand before it.
   size_t position;
+  /// Statements that a rewrite adds.
+  std::vector<std::string> before{}, after{};
 };
 
 /// A file and a line.

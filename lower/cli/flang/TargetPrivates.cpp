@@ -3,6 +3,8 @@
 
 #include "lower/cli/flang/Mends.h"
 
+#include <llvm/ADT/StringExtras.h>
+
 namespace davit::cli {
 namespace {
 
@@ -22,19 +24,44 @@ bool setsDefaultOfScalars(const Directive &directive) {
   });
 }
 
+/// flang remembers that a variable has been in a `map` clause, and refuses to make it private on
+/// any later `target`. In a `block` that gives it an attribute, it counts as another variable.
+void hideEarlierMaps(llvm::MutableArrayRef<Directive> from, StringRef refusal) {
+  Directive &start = from.front();
+  std::vector<std::string> names;
+  for (const StringRef clause : start.arguments("private"))
+    for (const StringRef name : splitList(clause))
+      if (refusal.contains("Variable '" + name.lower() + "' may not appear on both"))
+        names.push_back(name.str());
+  const auto isEnd = [](const Directive &directive) {
+    return llvm::is_contained({"endtarget", "endtargetnowait"}, directive.head());
+  };
+  Directive *end = std::find_if(from.begin() + 1, from.end(), [&](const Directive &directive) {
+    return isEnd(directive) || isTargetRegion(directive);
+  });
+  if (names.empty() || end == from.end() || !isEnd(*end))
+    return;
+  start.before = {"block", "asynchronous :: " + llvm::join(names, ", ")};
+  end->after = {"end block"};
+}
+
 } // namespace
 
 // The option also makes each scalar that a region uses firstprivate, even a string, and each team
 // then shares the index of a serial loop with the others. Any `defaultmap` for scalars stops that.
-bool prepareTargetPrivates(Prescanned &source) {
+bool prepareTargetPrivates(Prescanned &source, StringRef refusal) {
   const auto hasPrivates = [](const Directive &directive) {
     return isTargetRegion(directive) && !directive.arguments("private").empty();
   };
   if (llvm::none_of(source.directives(), hasPrivates))
     return false;
-  for (Directive &directive : source.directives())
-    if (isTargetRegion(directive) && !setsDefaultOfScalars(directive))
+  for (const auto [index, directive] : llvm::enumerate(source.directives())) {
+    if (!isTargetRegion(directive))
+      continue;
+    if (!setsDefaultOfScalars(directive))
       directive.text += " defaultmap(default: scalar)";
+    hideEarlierMaps(source.directives().drop_front(index), refusal);
+  }
   return true;
 }
 

@@ -51,7 +51,9 @@ void Translator::mendSource() {
     mendCommonBlocks(source());
   if (isRefused || declaresReductions(*hlfir))
     renameReductions(source());
-  const bool isStaging = isRefused && prepareTargetPrivates(source());
+  if (isRefused)
+    associateUpdatedItems(source());
+  const bool isStaging = isRefused && prepareTargetPrivates(source(), run.messages);
   if (isStaging)
     flang.privatizeOnTarget();
   if (isStaging || (isRefused && source().isEdited()))

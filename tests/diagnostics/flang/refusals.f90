@@ -28,3 +28,9 @@ end
 !$omp task depend(inout: omp_all_memory) ! error: takes 'omp_all_memory' for an ordinary variable
 !$omp end task
 end
+! -----
+integer :: k
+!$omp target map(to: k) firstprivate(k) ! error: may not appear on both MAP and FIRSTPRIVATE
+!$omp end target
+end
+! error@any: Semantic errors

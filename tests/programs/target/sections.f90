@@ -6,6 +6,7 @@
 ! OUTPUT: cube 0 0 0 0 0 0 1 1 0 0 0 0
 ! OUTPUT: block 0 0 0 0 1 1 0 1 1 0 0 0
 ! OUTPUT: allocated block 0 0 0 1 1 0 1 1 0 0 0 0
+! OUTPUT: strides 0 0 0 1 0 1 0 0 0 1 0 1
 ! OUTPUT: assumed size 0 0 0 1 1 1 0 0 0 0 0 0
 ! OUTPUT: gaps 1 7 1 7 1 7
 ! OUTPUT: aaa xxb xxc ddd
@@ -51,6 +52,13 @@ program main
   !$omp end target data
   call show('block', [plane])
   call show('allocated block', [heap])
+
+  plane = 1
+  !$omp target data map(to: plane)
+  plane = 0
+  !$omp target update from(plane(1:3:2, 4:1:-2))
+  !$omp end target data
+  call show('strides', [plane])
 
   plane = 0
   call fill(plane, 2)
