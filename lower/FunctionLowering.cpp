@@ -112,7 +112,7 @@ void FunctionLowering::locate(Location location) {
 void FunctionLowering::lower(Op op) {
   locate(op.location());
   if (module.platform.admits(*this, op))
-    handle(op, [&] { emitAdopted(*this, op, [&] { dispatch(*this, op); }); });
+    handle(op, [&] { emitUnlessTeamIsGone(*this, op, [&] { dispatch(*this, op); }); });
   else
     poison(op);
   if (llvm::Value *result = op.result() ? mapped.lookup(op.result()) : nullptr;

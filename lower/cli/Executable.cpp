@@ -3,6 +3,7 @@
 
 #include "lower/cli/Executable.h"
 
+#include "lower/cli/Assurances.h"
 #include "lower/cli/Report.h"
 #include "lower/cli/Toolchain.h"
 
@@ -83,6 +84,7 @@ llvm::Expected<std::string> linkExecutable(const Options &options, Words files,
   Words words = {*clang, "--ld-path=" + *lld, "-Wl,--gc-sections", "-o", "-"};
   for (const std::string &file : files)
     words.push_back(absolutePath(file));
+  llvm::append_range(words, findAssurances(options, files));
   addUserLibraries(words, options);
   words.push_back("-Wl,--as-needed");
   if (llvm::Error error = addFortranRuntime(words, options))

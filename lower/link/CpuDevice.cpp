@@ -2,6 +2,7 @@
 // device. The image answers the two routines that would say so itself.
 
 #include "lower/link/Image.h"
+#include "lower/openmp/Assurances.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
@@ -31,6 +32,25 @@ void define(llvm::Module &module, llvm::StringRef name,
   ir.CreateRet(ir.CreateZExtOrTrunc(answer(ir), function->getReturnType()));
 }
 
+/// Davit's own code calls routines only from its helpers.
+bool isCalledByOtherCode(const llvm::Function &routine) {
+  return llvm::any_of(routine.users(), [](const llvm::User *user) {
+    const auto *instruction = llvm::dyn_cast<llvm::Instruction>(user);
+    return !instruction || !instruction->getFunction()->getName().starts_with("__davit_");
+  });
+}
+
+void assureOwnLevels(llvm::Module &module) {
+  llvm::GlobalVariable *assured = module.getNamedGlobal(assurance::ownLevels);
+  if (!assured || llvm::any_of(module, [](const llvm::Function &function) {
+        return llvm::is_contained(assurance::levelRoutines, function.getName().rtrim('_')) &&
+               isCalledByOtherCode(function);
+      }))
+    return;
+  assured->setLinkage(llvm::GlobalValue::InternalLinkage);
+  assured->setInitializer(llvm::ConstantInt::get(assured->getValueType(), 1));
+}
+
 } // namespace
 
 void defineCpuDeviceRoutines(llvm::Module &module) {
@@ -39,6 +59,7 @@ void defineCpuDeviceRoutines(llvm::Module &module) {
   define(module, "omp_is_initial_device_", no);
   define(module, "omp_get_device_num", loadDeviceNumber);
   define(module, "omp_get_device_num_", loadDeviceNumber);
+  assureOwnLevels(module);
 }
 
 } // namespace davit

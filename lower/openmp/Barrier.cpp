@@ -3,9 +3,13 @@
 // the end of a nested parallel region brings the queue back unmarked, and the next barrier stops at
 // an assertion. So a lone thread that has a queue marks it again, by making an empty detachable
 // task.
+//
+// The end of the region leaves its queue spent. A later region may get that queue back in the same
+// way, and would then not wait for its tasks. A barrier leaves the queue as good as new.
 
 #include "lower/openmp/Barrier.h"
 
+#include "lower/openmp/Assurances.h"
 #include "lower/openmp/Helpers.h"
 #include "lower/openmp/Platform.h"
 #include "lower/openmp/TaskLaunch.h"
@@ -14,16 +18,26 @@
 namespace davit {
 namespace {
 
-void markTaskQueue(FunctionLowering &fn, Caller caller) {
-  llvm::Value *hasQueue = nullptr; // libomp tells only an explicit task
-  emitUndeferred(fn, caller, [&] {
-    hasQueue = callRuntime(fn, "__kmpc_omp_has_task_team", fn.b.getInt8Ty(), {caller.thread});
-  });
-  fn.emitIf(fn.b.CreateIsNotNull(hasQueue),
-            [&] { emitUndeferred(fn, caller, [] {}, /*detachable=*/true); });
+void markQueue(FunctionLowering &fn, Caller caller) {
+  emitUndeferred(fn, caller, [] {}, /*detachable=*/true);
 }
 
 } // namespace
+
+llvm::Value *hasLoneQueue(FunctionLowering &fn, Caller caller) {
+  llvm::IRBuilder<> &b = fn.b;
+  llvm::Value *answer = fn.slot(b.getInt8Ty());
+  b.CreateStore(b.getInt8(0), answer);
+  const auto ask = [&] { // libomp tells only an explicit task
+    b.CreateStore(callRuntime(fn, "__kmpc_omp_has_task_team", b.getInt8Ty(), {caller.thread}),
+                  answer);
+  };
+  fn.emitIf(b.CreateNot(isAssured(fn, assurance::noLoneQueues)), [&] {
+    fn.emitIf(b.CreateICmpEQ(teamSize(fn), b.getInt32(1)),
+              [&] { emitUndeferred(fn, caller, ask); });
+  });
+  return b.CreateIsNotNull(b.CreateLoad(b.getInt8Ty(), answer));
+}
 
 void prepareBarrier(FunctionLowering &fn, Caller caller) {
   if (fn.module.platform.isGpu() || (fn.team && fn.team->isSelfContained))
@@ -31,8 +45,21 @@ void prepareBarrier(FunctionLowering &fn, Caller caller) {
   callHelper(fn, "prepare_barrier", nullptr, {caller.location, caller.thread},
              [](FunctionLowering &in, llvm::Argument *given) {
                replaceOnGpu(*in.function);
-               in.emitIf(in.b.CreateICmpEQ(teamSize(in), in.b.getInt32(1)),
-                         [&] { markTaskQueue(in, {&given[0], &given[1]}); });
+               const Caller own{&given[0], &given[1]};
+               in.emitIf(hasLoneQueue(in, own), [&] { markQueue(in, own); });
+               return nullptr;
+             });
+}
+
+void renewLoneQueue(FunctionLowering &fn, Caller caller) {
+  callHelper(fn, "renew_queue", nullptr, {caller.location, caller.thread},
+             [](FunctionLowering &in, llvm::Argument *given) {
+               replaceOnGpu(*in.function);
+               const Caller own{&given[0], &given[1]};
+               in.emitIf(hasLoneQueue(in, own), [&] {
+                 markQueue(in, own);
+                 callRuntimeAt(in, own, "__kmpc_barrier", nullptr);
+               });
                return nullptr;
              });
 }

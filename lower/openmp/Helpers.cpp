@@ -9,9 +9,11 @@ constexpr llvm::StringLiteral replacementKey = "davit-on-gpu";
 
 } // namespace
 
+std::string helperName(const llvm::Twine &name) { return ("__davit_" + name).str(); }
+
 llvm::Function *helper(ModuleLowering &module, const llvm::Twine &name, llvm::FunctionType *type,
                        HelperBody body) {
-  const std::string fullName = ("__davit_" + name).str();
+  const std::string fullName = helperName(name);
   llvm::Function *known = module.output.getFunction(fullName);
   if (known && known->hasLocalLinkage() && known->getFunctionType() == type)
     return known;
@@ -32,6 +34,11 @@ llvm::CallInst *callHelper(FunctionLowering &fn, const llvm::Twine &name, llvm::
       result ? result : fn.b.getVoidTy(),
       llvm::map_to_vector(arguments, std::mem_fn(&llvm::Value::getType)), false);
   return fn.b.CreateCall(helper(fn.module, name, type, body), arguments);
+}
+
+llvm::Value *isAssured(FunctionLowering &fn, llvm::StringRef assurance) {
+  llvm::Type *byte = fn.b.getInt8Ty();
+  return fn.b.CreateIsNotNull(fn.b.CreateLoad(byte, fn.module.commonGlobal(byte, assurance)));
 }
 
 void replaceOnGpu(llvm::Function &helper, llvm::StringRef routine) {

@@ -10,6 +10,8 @@ namespace davit {
 /// Emits a helper's body, given its parameters, and returns its result, if it has one.
 using HelperBody = llvm::function_ref<llvm::Value *(FunctionLowering &, llvm::Argument *)>;
 
+std::string helperName(const llvm::Twine &name);
+
 /// The module's helper of that name, which is emitted when it is first asked for. It is never
 /// inlined, so that its branches do not add to the cost of optimizing each caller.
 llvm::Function *helper(ModuleLowering &module, const llvm::Twine &name, llvm::FunctionType *type,
@@ -19,6 +21,9 @@ llvm::Function *helper(ModuleLowering &module, const llvm::Twine &name, llvm::Fu
 /// `result` means none.
 llvm::CallInst *callHelper(FunctionLowering &fn, const llvm::Twine &name, llvm::Type *result,
                            llvm::ArrayRef<llvm::Value *> arguments, HelperBody body);
+
+/// Whether the link has given one of the assurances of Assurances.h.
+llvm::Value *isAssured(FunctionLowering &fn, llvm::StringRef assurance);
 
 /// A kernel may call a function of the host's that has been lowered already, and a GPU has no
 /// libomp. This says that there the helper only calls `routine`, or without one returns zero.

@@ -1,6 +1,7 @@
 #include "lower/openmp/Routines.h"
 
 #include "lower/openmp/Helpers.h"
+#include "lower/openmp/HiddenRegion.h"
 #include "lower/openmp/Platform.h"
 #include "lower/openmp/RoutineLookup.h"
 #include "lower/openmp/Runtime.h"
@@ -20,13 +21,12 @@ llvm::StringRef routineName(const llvm::Function &routine) { return routine.getN
 llvm::Function *asRoutine(ModuleLowering &module, llvm::Value *callee) {
   auto *routine = llvm::dyn_cast<llvm::Function>(callee);
   if (!routine || !routine->getName().starts_with("omp_") || !routine->isDeclaration() ||
-      routine->isVarArg() || module.platform.isGpu())
+      routine->hasExternalWeakLinkage() || routine->isVarArg() || module.platform.isGpu())
     return nullptr;
   const bool isDefinedLater = !module.ir.lookup(routine->getName()).region(0).empty();
-  // The image of the `cpu` device defines these two, and has copies of the host's functions.
-  const bool isDevicesOwn = routineName(*routine) == "omp_is_initial_device" ||
-                            routineName(*routine) == "omp_get_device_num";
-  return isDefinedLater || isDevicesOwn ? nullptr : routine;
+  // Both runtimes answer this one alike. The image of the `cpu` device defines it, and has copies
+  // of the host's functions.
+  return isDefinedLater || routineName(*routine) == "omp_is_initial_device" ? nullptr : routine;
 }
 
 /// The routine's address in LLVM's runtime, which is looked up at the first call.
@@ -44,20 +44,44 @@ llvm::Value *emitAddress(FunctionLowering &fn, llvm::Function &routine) {
     b.CreateStore(emitRoutineLookup(b, &routine), remembered)
         ->setAtomic(llvm::AtomicOrdering::Monotonic);
   });
-  return load();
+  if (routineName(routine) != "omp_get_device_num")
+    return load();
+  // The image of the `cpu` device defines this one too.
+  llvm::Value *isHost = b.CreateIsNotNull(callRuntime(fn, "omp_is_initial_device", b.getInt32Ty()));
+  return b.CreateSelect(isHost, load(), &routine);
 }
 
-/// Calls `address` with the helper's own arguments.
-llvm::Value *forward(FunctionLowering &fn, llvm::Function &routine, llvm::Value *address) {
+/// Calls `address` with the helper's own arguments, or with `first` in place of the first.
+llvm::Value *forward(FunctionLowering &fn, llvm::Function &routine, llvm::Value *address,
+                     llvm::Value *first = nullptr) {
   const llvm::AttributeList passing = routine.getAttributes().removeFnAttributes(fn.module.context);
   fn.function->setAttributes(passing.addFnAttributes(
       fn.module.context,
       llvm::AttrBuilder(fn.module.context, fn.function->getAttributes().getFnAttrs())));
-  llvm::CallInst *call = fn.b.CreateCall(
-      routine.getFunctionType(), address,
-      llvm::to_vector_of<llvm::Value *>(llvm::make_pointer_range(fn.function->args())));
+  auto arguments = llvm::to_vector_of<llvm::Value *>(llvm::make_pointer_range(fn.function->args()));
+  if (first)
+    arguments[0] = first;
+  llvm::CallInst *call = fn.b.CreateCall(routine.getFunctionType(), address, arguments);
   call->setAttributes(passing);
   return call->getType()->isVoidTy() ? nullptr : call;
+}
+
+/// libomp's number for the level that the program names. Fortran may pass that by reference.
+llvm::Value *runtimeLevel(FunctionLowering &fn, llvm::Value *given) {
+  llvm::IRBuilder<> &b = fn.b;
+  if (given->getType()->isPointerTy()) {
+    llvm::Value *copy = fn.slot(b.getInt32Ty());
+    b.CreateStore(runtimeLevel(fn, b.CreateLoad(b.getInt32Ty(), given)), copy);
+    return copy;
+  }
+  if (!given->getType()->isIntegerTy())
+    return given;
+  llvm::Value *deeper = b.CreateAdd(given, b.CreateZExtOrTrunc(hiddenLevels(fn), given->getType()));
+  return b.CreateSelect(b.CreateIsNeg(given), given, deeper);
+}
+
+llvm::Value *emitLimitQuery(FunctionLowering &fn, llvm::Function &routine) {
+  return visibleThreadLimit(fn.b, forward(fn, routine, emitAddress(fn, routine)));
 }
 
 llvm::Value *emitTeamQuery(FunctionLowering &fn, llvm::Function &routine) {
@@ -71,9 +95,14 @@ llvm::Value *emitTeamQuery(FunctionLowering &fn, llvm::Function &routine) {
     fn.emitIf(b.CreateIsNotNull(level),
               [&] { b.CreateStore(b.CreateSelect(isOutsideOwnRegions(), &routine, own), chosen); });
   });
-  llvm::Value *address = b.CreateLoad(b.getPtrTy(), chosen),
-              *answer = forward(fn, routine, address);
-  if (routineName(routine) != "omp_get_num_threads" || !routine.getReturnType()->isIntegerTy())
+  llvm::Value *address = b.CreateLoad(b.getPtrTy(), chosen);
+  llvm::Value *level = routine.arg_empty() ? nullptr : runtimeLevel(fn, fn.function->getArg(0));
+  llvm::Value *answer = forward(fn, routine, address, level);
+  if (!routine.getReturnType()->isIntegerTy())
+    return answer;
+  if (routineName(routine) == "omp_get_level")
+    return b.CreateSub(answer, b.CreateZExtOrTrunc(hiddenLevels(fn), answer->getType()));
+  if (routineName(routine) != "omp_get_num_threads")
     return answer;
   // Between the parallel regions of a league, libomp counts the threads that wait for the next.
   return b.CreateSelect(b.CreateAnd(b.CreateICmpEQ(address, own), isOutsideOwnRegions()),
@@ -104,7 +133,26 @@ llvm::Value *programRoutine(ModuleLowering &module, llvm::Value *declared) {
   llvm::Function *routine = asRoutine(module, declared);
   if (routine && llvm::is_contained(teamQueries, routineName(*routine)))
     return standIn(module, "ask_", *routine, emitTeamQuery);
+  if (routine && routineName(*routine) == "omp_get_thread_limit" &&
+      routine->getReturnType()->isIntegerTy(32))
+    return standIn(module, "ask_", *routine, emitLimitQuery);
   return ownRoutine(module, declared);
+}
+
+llvm::Constant *programAddress(ModuleLowering &module, llvm::GlobalValue *declared) {
+  llvm::Function *routine = asRoutine(module, declared);
+  if (!routine)
+    return declared;
+  constexpr llvm::StringLiteral prefix = "shared_";
+  if (llvm::Function *known = module.output.getFunction(helperName(prefix + routine->getName())))
+    return known;
+  llvm::Function *shared =
+      standIn(module, prefix, *routine, [](FunctionLowering &fn, llvm::Function &callee) {
+        return forward(fn, callee, programRoutine(fn.module, &callee));
+      });
+  shared->setLinkage(llvm::GlobalValue::LinkOnceODRLinkage);
+  shared->setDSOLocal(false);
+  return shared;
 }
 
 } // namespace davit

@@ -15,4 +15,7 @@ llvm::Value *ownRoutine(ModuleLowering &module, llvm::Value *declared);
 /// the team are still put to libgomp.
 llvm::Value *programRoutine(ModuleLowering &module, llvm::Value *declared);
 
+/// The same for an address that the program takes. All modules agree on it.
+llvm::Constant *programAddress(ModuleLowering &module, llvm::GlobalValue *declared);
+
 } // namespace davit

@@ -18,6 +18,8 @@ std::string joinFields(llvm::StringRef file, llvm::StringRef function, unsigned 
 }
 
 std::string locationTextOf(FunctionLowering &fn, Op op) {
+  if (!op)
+    return locationText("unknown", "unknown", 0, 0);
   const Location location = op.location();
   const llvm::StringRef function = op.topLevel().symbol().str();
   if (const llvm::DILocation *host = fn.b.getCurrentDebugLocation(); host && !location.file)

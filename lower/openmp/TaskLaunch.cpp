@@ -1,6 +1,8 @@
 #include "lower/openmp/TaskLaunch.h"
 
 #include "lower/openmp/Dependences.h"
+#include "lower/openmp/HelperThreads.h"
+#include "lower/openmp/Helpers.h"
 #include "lower/openmp/Team.h"
 #include "lower/scalar/Values.h"
 
@@ -34,6 +36,30 @@ llvm::SmallVector<llvm::Type *> headerMembers(llvm::IRBuilderBase &b) {
   return {b.getPtrTy(), b.getPtrTy(), b.getInt32Ty(), b.getPtrTy(), b.getInt64Ty()};
 }
 
+llvm::Type *headerType(llvm::IRBuilderBase &b) {
+  return llvm::StructType::get(b.getContext(), headerMembers(b));
+}
+
+llvm::FunctionType *routineType(llvm::IRBuilderBase &b) {
+  return llvm::FunctionType::get(b.getInt32Ty(), {b.getInt32Ty(), b.getPtrTy()}, false);
+}
+
+llvm::Function *emptyRoutine(FunctionLowering &fn) {
+  return helper(fn.module, "empty_task", routineType(fn.b),
+                [](FunctionLowering &in, llvm::Argument *) { return in.b.getInt32(0); });
+}
+
+llvm::Value *allocateTask(FunctionLowering &fn, Caller caller, llvm::Value *flags, llvm::Type *type,
+                          llvm::Value *entry, bool waitsForDevice) {
+  llvm::SmallVector<llvm::Value *> arguments{flags, fn.b.getInt64(fn.module.sizeOf(type)),
+                                             fn.b.getInt64(0), entry};
+  if (!waitsForDevice)
+    return callRuntimeAt(fn, caller, "__kmpc_omp_task_alloc", fn.b.getPtrTy(), arguments);
+  requestHelperThreads(fn.module);
+  arguments.push_back(fn.b.getInt64(-1)); // the device, which the runtime does not read
+  return callRuntimeAt(fn, caller, "__kmpc_omp_target_task_alloc", fn.b.getPtrTy(), arguments);
+}
+
 /// Only a recipe's code can make the copy something other than its storage.
 bool isItsStorage(const DataSharing::Variable &variable) {
   const auto recipe = variable.recipe.as<PrivateOp>();
@@ -63,7 +89,7 @@ public:
   void emit(TaskBody body) {
     llvm::Function *entry = emitEntry(body);
     llvm::Function *destructor = sharing && sharing->needsRelease() ? emitDestructor() : nullptr;
-    llvm::Value *task = allocate(flags(destructor), layout, entry);
+    llvm::Value *task = allocate(flags(destructor), entry);
     if (destructor)
       fn.b.CreateStore(destructor, member(fn, task, Destructor));
     if (options.priority)
@@ -84,10 +110,6 @@ private:
     return memberAddress(in, layout, task, which);
   }
 
-  llvm::FunctionType *routineType() const {
-    return llvm::FunctionType::get(fn.b.getInt32Ty(), {fn.b.getInt32Ty(), fn.b.getPtrTy()}, false);
-  }
-
   llvm::Value *flags(bool hasDestructor) const {
     llvm::Value *known =
         fn.b.getInt32((options.untied ? 0 : Tied) | (options.mergeable ? Mergeable : 0) |
@@ -97,13 +119,8 @@ private:
                            : known;
   }
 
-  llvm::Value *allocate(llvm::Value *taskFlags, llvm::Type *type, llvm::Function *entry) const {
-    llvm::SmallVector<llvm::Value *> arguments{taskFlags, fn.b.getInt64(fn.module.sizeOf(type)),
-                                               fn.b.getInt64(0), entry};
-    if (!options.waitsForDevice)
-      return callRuntimeAt(fn, op, "__kmpc_omp_task_alloc", fn.b.getPtrTy(), arguments);
-    arguments.push_back(fn.b.getInt64(-1)); // the device, which the runtime does not read
-    return callRuntimeAt(fn, op, "__kmpc_omp_target_task_alloc", fn.b.getPtrTy(), arguments);
+  llvm::Value *allocate(llvm::Value *taskFlags, llvm::Function *entry) const {
+    return allocateTask(fn, callerAt(fn, op), taskFlags, layout, entry, options.waitsForDevice);
   }
 
   /// Starts one of the task's own functions, and finds there what the creator has stored.
@@ -131,7 +148,7 @@ private:
   }
 
   llvm::Function *emitEntry(TaskBody body) const {
-    FunctionLowering inner(fn, "task", routineType(), op);
+    FunctionLowering inner(fn, "task", routineType(fn.b), op);
     std::optional<DataSharing> copies;
     const llvm::SmallVector<llvm::Value *> arrived = unpack(inner, copies);
     emitCancellable(inner, op, [&] { body(inner, arrived, copies ? &*copies : nullptr); });
@@ -141,7 +158,7 @@ private:
   }
 
   llvm::Function *emitDestructor() const {
-    FunctionLowering inner(fn, "task_destroy", routineType(), op);
+    FunctionLowering inner(fn, "task_destroy", routineType(fn.b), op);
     std::optional<DataSharing> copies;
     unpack(inner, copies);
     copies->release();
@@ -170,12 +187,10 @@ private:
     llvm::IRBuilder<> &b = fn.b;
     llvm::Value *holder = task;
     if (options.deferred && dependences) {
-      FunctionLowering empty(fn, "task_gate", routineType(), op);
-      empty.finish(b.getInt32(0));
       llvm::Value *chosen = fn.slot(b.getPtrTy());
       b.CreateStore(task, chosen);
       fn.emitIf(b.CreateNot(options.deferred), [&] {
-        b.CreateStore(allocate(b.getInt32(Tied | Detachable), layout, empty.function), chosen);
+        b.CreateStore(allocate(b.getInt32(Tied | Detachable), emptyRoutine(fn)), chosen);
       });
       holder = b.CreateLoad(b.getPtrTy(), chosen);
     }
@@ -211,12 +226,16 @@ void emitTask(FunctionLowering &fn, Op op, const TaskOptions &options, const Clo
   Launch(fn, op, options, closure).emit(body);
 }
 
+void emitEmptyTargetTask(FunctionLowering &fn, Caller caller) {
+  llvm::Value *task = allocateTask(fn, caller, fn.b.getInt32(Tied), headerType(fn.b),
+                                   emptyRoutine(fn), /*waitsForDevice=*/true);
+  callRuntimeAt(fn, caller, "__kmpc_omp_task", fn.b.getInt32Ty(), {task});
+}
+
 void emitUndeferred(FunctionLowering &fn, Caller caller, Emit body, bool detachable) {
   llvm::IRBuilder<> &b = fn.b;
-  const uint64_t size = fn.module.sizeOf(llvm::StructType::get(b.getContext(), headerMembers(b)));
-  llvm::Value *task = callRuntimeAt(fn, caller, "__kmpc_omp_task_alloc", b.getPtrTy(),
-                                    {b.getInt32(Tied | (detachable ? Detachable : 0)),
-                                     b.getInt64(size), b.getInt64(0), nullPointer(b)});
+  llvm::Value *task = allocateTask(fn, caller, b.getInt32(Tied | (detachable ? Detachable : 0)),
+                                   headerType(b), nullPointer(b), /*waitsForDevice=*/false);
   callRuntimeAt(fn, caller, "__kmpc_omp_task_begin_if0", nullptr, {task});
   body();
   callRuntimeAt(fn, caller, "__kmpc_omp_task_complete_if0", nullptr, {task});

@@ -152,6 +152,8 @@ void Team::emitBody() {
     emitCancellableTeam(fn, body);
   else
     body();
+  if (!isSelfContained)
+    renewLoneQueue(fn, callerAt(fn, op, Purpose::ImplicitBarrier));
   fn.team = nullptr;
 }
 

@@ -1,18 +1,16 @@
 // Lowers `omp.teams` for libomp.
 
+#include "lower/openmp/Assurances.h"
+#include "lower/openmp/Barrier.h"
 #include "lower/openmp/Closure.h"
 #include "lower/openmp/Helpers.h"
+#include "lower/openmp/HiddenRegion.h"
 #include "lower/openmp/Orphans.h"
 #include "lower/openmp/TaskLaunch.h"
 #include "lower/scalar/Values.h"
 
 namespace davit {
 namespace {
-
-/// The bounds of a league's teams, and the limit of their threads. Zero leaves one to the runtime.
-struct LeagueSize {
-  llvm::Value *fewest, *most, *threads;
-};
 
 LeagueSize takeLeagueSize(FunctionLowering &fn, TeamsOp op) {
   const auto teams = fn.take<NumTeamsClause>(op);
@@ -34,10 +32,6 @@ LeagueSize takeLeagueSize(FunctionLowering &fn, TeamsOp op) {
   return {fewest, most, threads};
 }
 
-llvm::FunctionType *teamType(llvm::IRBuilderBase &b) {
-  return llvm::FunctionType::get(b.getVoidTy(), {b.getPtrTy(), b.getPtrTy(), b.getPtrTy()}, false);
-}
-
 /// A league of one needs no team of libomp's, which would cut its threads down to `OMP_NUM_THREADS`
 /// and to the cores. But only such a team limits the threads of nested regions taken together.
 llvm::Value *emitLeague(FunctionLowering &fn, llvm::Argument *given) {
@@ -49,26 +43,27 @@ llvm::Value *emitLeague(FunctionLowering &fn, llvm::Argument *given) {
   const auto orElse = [&](llvm::Value *number, llvm::StringRef setting) {
     return b.CreateSelect(b.CreateIsNull(number), ask(setting), number);
   };
+  llvm::Value *limit = orElse(size.threads, "omp_get_teams_thread_limit");
   const auto runInPlace = [&] {
     emitInOwnTask(fn, caller, [&] {
-      callRuntimeAt(fn, caller, "__kmpc_set_thread_limit", nullptr,
-                    {orElse(size.threads, "omp_get_teams_thread_limit")});
+      callRuntimeAt(fn, caller, "__kmpc_set_thread_limit", nullptr, {limit});
       b.CreateCall(teamType(b), team, {nullPointer(b), nullPointer(b), record});
     });
   };
+  // Where another compiler's code would see the hidden region, the teams do without their threads.
   const auto fork = [&] {
-    // An orphan notices a miscounted team only outside all parallel regions.
-    llvm::Value *oneEach = b.CreateOr(needsTrueCount, b.CreateIsNotNull(nestingLevel(fn)));
-    callRuntimeAt(fn, caller, "__kmpc_push_num_teams_51", nullptr,
-                  {size.fewest, size.most, b.CreateSelect(oneEach, b.getInt32(1), size.threads)});
-    auto *type =
-        llvm::FunctionType::get(b.getVoidTy(), {b.getPtrTy(), b.getInt32Ty(), b.getPtrTy()}, true);
-    b.CreateCall(fn.module.output.getOrInsertFunction("__kmpc_fork_teams", type),
-                 {caller.location, b.getInt32(1), team, record});
+    llvm::Value *threads = b.CreateSelect(needsTrueCount, b.getInt32(1), size.threads);
+    fn.emitIf(
+        b.CreateAnd(needsTrueCount, isAssured(fn, assurance::ownLevels)),
+        [&] {
+          forkLeagueOfHiddenRegions(fn, caller, {size.fewest, size.most, limit}, team, record);
+        },
+        [&] { forkLeague(fn, caller, {size.fewest, size.most, threads}, team, record); });
   };
   llvm::Value *isOneTeam = b.CreateICmpULE(orElse(size.most, "omp_get_max_teams"), b.getInt32(1));
   llvm::Value *isFlat = b.CreateICmpSLE(ask("omp_get_max_active_levels"), b.getInt32(1));
-  fn.emitIf(b.CreateAnd(isOneTeam, isFlat), runInPlace, fork);
+  llvm::Value *mayDropQueue = b.CreateAnd(needsTrueCount, hasLoneQueue(fn, caller));
+  fn.emitIf(b.CreateAnd({isOneTeam, isFlat, b.CreateNot(mayDropQueue)}), runInPlace, fork);
   return nullptr;
 }
 
@@ -97,7 +92,7 @@ void Platform::teams(FunctionLowering &fn, TeamsOp op) {
   copyScalars(fn, inner, closure);
   DataSharing sharing(inner, op, Level::League);
   sharing.enter();
-  emitTeamOfLeague(inner, op, [&] { inner.lowerRegion(op.body()); });
+  inner.lowerRegion(op.body());
   sharing.leave();
   inner.finish();
   keepObjectsApart(inner);

@@ -53,7 +53,9 @@ void lowerOp(FunctionLowering &fn, CallOp op) {
       llvm::CallInst::TCK_None, llvm::CallInst::TCK_Tail, llvm::CallInst::TCK_MustTail,
       llvm::CallInst::TCK_NoTail};
   fn.take<SignatureClause>(op);
-  llvm::Value *callee = programRoutine(fn.module, fn.value(op.callee()));
+  const Symbol name = op.callee().symbol();
+  llvm::Value *callee =
+      name ? programRoutine(fn.module, fn.module.symbol(name)) : fn.value(op.callee());
   llvm::CallInst *call = fn.b.CreateCall(fn.module.functionType(calleeSignature(op)), callee,
                                          fn.values(op.arguments()));
   if (const auto convention = fn.take<CallingConventionClause>(op))

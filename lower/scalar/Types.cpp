@@ -2,6 +2,7 @@
 
 #include "lower/ModuleLowering.h"
 #include "lower/mpi/Library.h"
+#include "lower/openmp/Routines.h"
 
 #include <llvm/IR/Constants.h>
 
@@ -70,8 +71,8 @@ llvm::Constant *convert(ModuleLowering &module, Constant value) {
   case Constant::Poison:
     return llvm::PoisonValue::get(type);
   case Constant::Address:
-    return llvm::ConstantExpr::getPointerBitCastOrAddrSpaceCast(module.symbol(value.symbol()),
-                                                                type);
+    return llvm::ConstantExpr::getPointerBitCastOrAddrSpaceCast(
+        programAddress(module, module.symbol(value.symbol())), type);
   case Constant::Bytes:
     return llvm::ConstantDataArray::getString(module.context, value.bytes(), /*AddNull=*/false);
   case Constant::Aggregate:

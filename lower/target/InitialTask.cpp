@@ -1,10 +1,11 @@
 // Outside any team, an undeferred task is enough, because control variables belong to tasks. Inside
 // one, only a new thread leaves the team behind: libomp takes an unknown thread for an initial one.
 // But when such a thread ends, libomp also ends its helper threads for good. Where those are in
-// use, a team of one stands in: it shares no work with the outer team, though it counts as a level.
+// use, the thread stays, and waits in a pool for another region.
 
 #include "lower/target/InitialTask.h"
 
+#include "lower/openmp/Barrier.h"
 #include "lower/openmp/Closure.h"
 #include "lower/openmp/Runtime.h"
 #include "lower/openmp/TaskLaunch.h"
@@ -41,26 +42,108 @@ void initializeAttributes(FunctionLowering &fn, llvm::Value *attributes) {
   callRuntime(fn, "pthread_attr_setstacksize", b.getInt32Ty(), {attributes, size});
 }
 
-void runOnNewThread(FunctionLowering &fn, llvm::Function *runTask, llvm::Value *record) {
+/// Returns whether the thread could be started.
+llvm::Value *startThread(FunctionLowering &fn, llvm::Value *thread, llvm::Function *routine,
+                         llvm::Value *argument) {
   llvm::IRBuilder<> &b = fn.b;
-  llvm::Value *thread = fn.slot(b.getInt64Ty(), "thread");
   constexpr uint64_t attributeWords = 8; // the largest `pthread_attr_t` of a 64-bit system
   llvm::Value *attributes = fn.slot(llvm::ArrayType::get(b.getInt64Ty(), attributeWords));
   initializeAttributes(fn, attributes);
   llvm::Value *status =
-      callRuntime(fn, "pthread_create", b.getInt32Ty(), {thread, attributes, runTask, record});
+      callRuntime(fn, "pthread_create", b.getInt32Ty(), {thread, attributes, routine, argument});
   callRuntime(fn, "pthread_attr_destroy", b.getInt32Ty(), {attributes});
+  return b.CreateIsNull(status);
+}
+
+void runOnNewThread(FunctionLowering &fn, llvm::Function *runTask, llvm::Value *record) {
+  llvm::IRBuilder<> &b = fn.b;
+  llvm::Value *thread = fn.slot(b.getInt64Ty(), "thread");
   const auto join = [&] {
     callRuntime(fn, "pthread_join", b.getInt32Ty(),
                 {b.CreateLoad(b.getInt64Ty(), thread), nullPointer(fn.b)});
   };
-  fn.emitIf(b.CreateIsNull(status), join, [&] { b.CreateCall(runTask, record); });
+  fn.emitIf(startThread(fn, thread, runTask, record), join, [&] { b.CreateCall(runTask, record); });
 }
 
-void runInTeamOfOne(FunctionLowering &fn, Op op, llvm::Function *runTask, llvm::Value *record) {
-  callRuntimeAt(fn, op, "__kmpc_serialized_parallel", nullptr);
-  fn.b.CreateCall(runTask, record);
-  callRuntimeAt(fn, op, "__kmpc_end_serialized_parallel", nullptr);
+/// The record of a thread of the pool.
+class Servant {
+public:
+  enum Field : uint8_t { NextIdle, Work, Thread, HasWork, IsDone };
+
+  Servant(FunctionLowering &user, llvm::Value *record) : fn(user), address(record) {}
+
+  static llvm::StructType *type(llvm::IRBuilderBase &b) {
+    llvm::Type *semaphore = llvm::ArrayType::get(b.getInt64Ty(), 4);
+    return llvm::StructType::get(b.getPtrTy(), b.getPtrTy(), b.getInt64Ty(), semaphore, semaphore);
+  }
+  llvm::Value *at(Field field) const { return fn.b.CreateStructGEP(type(fn.b), address, field); }
+  llvm::Value *load(Field field) const { return fn.b.CreateLoad(fn.b.getPtrTy(), at(field)); }
+  void post(Field semaphore) const { call("sem_post", {at(semaphore)}); }
+  /// A signal may interrupt the wait.
+  void await(Field semaphore) const {
+    fn.emitWhile([&] { return fn.b.CreateIsNotNull(call("sem_wait", {at(semaphore)})); }, [] {});
+  }
+  /// Returns whether the thread could be started.
+  llvm::Value *start(llvm::Function *routine) const {
+    for (const Field semaphore : {HasWork, IsDone})
+      call("sem_init", {at(semaphore), fn.b.getInt32(0), fn.b.getInt32(0)});
+    return startThread(fn, at(Thread), routine, address);
+  }
+
+private:
+  llvm::Value *call(llvm::StringRef name, llvm::ArrayRef<llvm::Value *> arguments) const {
+    return callRuntime(fn, name, fn.b.getInt32Ty(), arguments);
+  }
+
+  FunctionLowering &fn;
+  llvm::Value *address;
+};
+
+llvm::Function *emitServing(FunctionLowering &outer, Op op, llvm::Function *runTask) {
+  FunctionLowering fn(outer, "serve", routineType(outer), op);
+  const Servant self(fn, fn.function->getArg(0));
+  fn.emitWhile([&] { return fn.b.getTrue(); },
+               [&] {
+                 self.await(Servant::HasWork);
+                 fn.b.CreateCall(runTask, self.load(Servant::Work));
+                 self.post(Servant::IsDone);
+               });
+  fn.finish(nullPointer(fn.b));
+  return fn.function;
+}
+
+void runOnPooledThread(FunctionLowering &fn, Op op, llvm::Function *runTask, llvm::Value *record) {
+  llvm::IRBuilder<> &b = fn.b;
+  // The pool is the module's own, because its threads run the module's code.
+  auto *firstIdle =
+      new llvm::GlobalVariable(fn.module.output, b.getPtrTy(), /*isConstant=*/false,
+                               llvm::GlobalValue::InternalLinkage, nullPointer(b), "davit.idle");
+  llvm::Value *lock = fn.module.commonGlobal(lockType(fn), "davit.idle_lock");
+  llvm::Value *chosen = fn.slot(b.getPtrTy());
+  emitLocked(fn, op, lock, [&] {
+    llvm::Value *idle = b.CreateLoad(b.getPtrTy(), firstIdle);
+    b.CreateStore(idle, chosen);
+    fn.emitIf(b.CreateIsNotNull(idle),
+              [&] { b.CreateStore(Servant(fn, idle).load(Servant::NextIdle), firstIdle); });
+  });
+  fn.emitIf(b.CreateIsNull(b.CreateLoad(b.getPtrTy(), chosen)), [&] {
+    llvm::Value *fresh =
+        callRuntime(fn, "malloc", b.getPtrTy(), {b.getInt64(fn.module.sizeOf(Servant::type(b)))});
+    b.CreateStore(fresh, chosen);
+    fn.emitIf(b.CreateNot(Servant(fn, fresh).start(emitServing(fn, op, runTask))), [&] {
+      callRuntime(fn, "free", nullptr, {fresh});
+      b.CreateRet(b.CreateCall(runTask, record));
+    });
+  });
+  llvm::Value *address = b.CreateLoad(b.getPtrTy(), chosen);
+  const Servant servant(fn, address);
+  b.CreateStore(record, servant.at(Servant::Work));
+  servant.post(Servant::HasWork);
+  servant.await(Servant::IsDone);
+  emitLocked(fn, op, lock, [&] {
+    b.CreateStore(b.CreateLoad(b.getPtrTy(), firstIdle), servant.at(Servant::NextIdle));
+    b.CreateStore(address, firstIdle);
+  });
 }
 
 /// The one function of the module that starts regions.
@@ -80,11 +163,11 @@ llvm::Function *starter(FunctionLowering &outer, Op op) {
       fn.b.CreateICmpSGT(fn.b.CreateMul(teams, teamSize(fn)), fn.b.getInt32(1));
   const auto leaveTeam = [&] {
     if (usesHelperThreads(fn.module))
-      runInTeamOfOne(fn, op, runTask, record);
+      runOnPooledThread(fn, op, runTask, record);
     else
       runOnNewThread(fn, runTask, record);
   };
-  fn.emitIf(fn.b.CreateOr(isInRegion, isInLeague), leaveTeam,
+  fn.emitIf(fn.b.CreateOr({isInRegion, isInLeague, hasLoneQueue(fn, callerAt(fn, op))}), leaveTeam,
             [&] { fn.b.CreateCall(runTask, record); });
   fn.finish(nullPointer(fn.b));
   return fn.function;

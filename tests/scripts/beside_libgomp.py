@@ -1,5 +1,6 @@
 """Davit's code finds LLVM's runtime in a process that has loaded libgomp first."""
 
+import os
 import shutil
 import unittest
 
@@ -11,6 +12,7 @@ PART = """
 func @omp_get_thread_num() -> i32
 func @omp_get_num_threads() -> i32
 func @omp_set_num_threads(i32)
+global @query : ptr = @omp_get_num_threads
 
 func @count(%n: i64, %hits: ptr) {
   omp.parallel num_threads(4) {
@@ -29,7 +31,8 @@ func @distribute(%n: i64, %hits: ptr) {
 // Hundreds count the team, and ones add up the threads' numbers.
 func @introduce(%sum: ptr) {
   %number = call @omp_get_thread_num()
-  %count = call @omp_get_num_threads()
+  %query = load ptr, @query
+  %count = call %query() signature(() -> i32)
   %hundreds = mul %count, 100
   %both = add %hundreds, %number
   atomicrmw add %sum, %both relaxed
@@ -53,6 +56,34 @@ int main(void) {
 }
 """
 
+HOST = """
+func @omp_get_device_num() -> i32
+func @omp_get_initial_device() -> i32
+func @report(i32, i32, i32)
+
+func @main() -> i32 {
+  %slot = alloca i32
+  %map = omp.map.info %slot : i32 type(from)
+  omp.target device(2) map(%map -> %there) {
+    %own = call @omp_get_device_num()
+    store %own, %there
+  }
+  %host = call @omp_get_device_num()
+  %initial = call @omp_get_initial_device()
+  %device = load i32, %slot
+  call @report(%host, %initial, %device)
+  return 0
+}
+"""
+
+GNU = r"""
+#include <stdio.h>
+void report(int host, int initial, int device) {
+#pragma omp parallel num_threads(1)
+  printf("%d %d %d\n", host, initial, device);
+}
+"""
+
 
 @unittest.skipUnless(shutil.which("gcc"), "needs gcc and its libgomp")
 class BesideLibgomp(script.ScriptTest):
@@ -72,6 +103,18 @@ class BesideLibgomp(script.ScriptTest):
                 self.command("gcc", "main.o", "part.o", "-lgomp", f"-L{LIBRARIES}",
                              f"-Wl,-rpath,{LIBRARIES}", "-lomp").expect_success()
                 self.assertRight("./a.out")
+
+    def test_the_host_has_one_device_number(self):
+        self.write("host.dvt", HOST)
+        self.command("gcc", "-c", "-fopenmp", self.write("gnu.c", GNU)).expect_success()
+        self.output("build", "-c", "--offload=cpu", "host.dvt")
+        self.output("link", "host.o", "-o", "image.o")
+        # LLVM's folder has libomp under libgomp's name too, so the true one is loaded by its path.
+        gomp = self.command("gcc", "-print-file-name=libgomp.so.1").stdout.strip()
+        self.command("gcc", "gnu.o", "host.o", "image.o", gomp, f"-L{LIBRARIES}", "-lomp",
+                     "-lomptarget", f"-Wl,-rpath,{os.path.dirname(gomp)}:{LIBRARIES}"
+                     ).expect_success()
+        self.assertEqual(self.command("./a.out").expect_success().stdout, "4 4 2\n")
 
     def test_in_a_jit(self):
         self.write("part.ll", self.output("lower", "part.dvt"))

@@ -108,11 +108,12 @@ TEST_CASE("many fragments add only their own code, and straight ones split no bl
       host.lower([](Ops &o) { o.parallel(2, [&] { o.add(0); }); });
     return host.module->getInstructionCount() - before;
   };
+  addSome(); // the first brings the helpers that all share
   const size_t first = addSome();
   CHECK_EQ(addSome(), first);
   CHECK_EQ(host.function->size(), 1);
   CHECK(host.deviceModules().empty());
-  CHECK_EQ(host.run(), "80");
+  CHECK_EQ(host.run(), "120");
 }
 
 TEST_CASE("a fragment may be empty, or have blocks of its own") {
