@@ -25,8 +25,4 @@ void readMapInfo(OpReader &op);
 /// Keeps flang's absent arguments absent in the constructs of a function that has been read.
 void mendOptionals(Builder &builder, Op function, llvm::ArrayRef<Attr> parameterAttributes);
 
-/// Makes the tasks and teams of such a function use threadprivate copies and descriptors of their
-/// own.
-void mendTaskCaptures(Builder &builder, Op function);
-
 } // namespace davit::importer

@@ -2,6 +2,7 @@
 #include "ir/import/LlvmOps.h"
 #include "ir/import/OpenMpOps.h"
 #include "ir/import/flang/Targets.h"
+#include "ir/import/flang/TaskCaptures.h"
 
 #include <llvm/ADT/STLExtras.h>
 

@@ -20,6 +20,9 @@ void mendAbsentInIntrinsics(Hlfir &hlfir);
 // AllMemory.cpp
 void refuseAllMemory(Hlfir &hlfir, Diagnostics &diagnostics);
 
+// Associations.cpp
+void mendAssociations(Hlfir &hlfir);
+
 // BlockVariables.cpp
 bool mayShareBlockVariables(const Hlfir &hlfir);
 void privatizeBlockVariables(Hlfir &hlfir, Prescanned &source);

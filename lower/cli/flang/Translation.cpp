@@ -80,6 +80,7 @@ void Translator::mendHlfir() {
   apply(mendPrivateRecords);
   apply(mendAbsentInIntrinsics);
   apply(mendAbsentArguments);
+  apply(mendAssociations);
   apply(mendDeferredPrivates);
   if (const auto &error = hlfir->error())
     return result.diagnostics.add({Severity::Error, nameOfMlir(input), 0, 0, error->message});

@@ -1,14 +1,15 @@
 ! Tasks, taskloops and teams use the threadprivate copies of the thread that runs them, of any kind.
+! An associate name stays with the creator's copy.
 ! The other thread must not sleep, since libomp need not wake it for a task.
 ! ENV: OMP_WAIT_POLICY=active KMP_BLOCKTIME=infinite
 ! THREADS: 4
 module own
   use omp_lib
   implicit none
-  integer :: scalar, array(4), first, second, wrong = 0, ran = 0
+  integer :: scalar, array(4), shifted(0:2), first, second, wrong = 0, ran = 0
   integer, allocatable :: heap(:)
   common /pair/ first, second
-  !$omp threadprivate(scalar, array, heap, /pair/)
+  !$omp threadprivate(scalar, array, shifted, heap, /pair/)
 contains
   subroutine check(values)
     integer :: values(:)
@@ -57,6 +58,17 @@ contains
     end do
     call await(5)
   end subroutine
+
+  subroutine name_copies()
+    associate (a => scalar, b => array(2), c => array(1:3:2), d => shifted, e => second, f => heap)
+      !$omp task
+      call check([a, b, c, d, e, f] + 1)
+      call check([scalar, array, shifted, second, heap])
+      call arrive()
+      !$omp end task
+      call await(6)
+    end associate
+  end subroutine
 end module
 
 program main
@@ -67,14 +79,16 @@ program main
   scalar = 10 + omp_get_thread_num()
   array = scalar
   heap = array
+  shifted = scalar
   first = scalar
   second = scalar
   !$omp barrier
   !$omp masked
   call make_tasks()
+  call name_copies()
   !$omp end masked
   !$omp end parallel
-  print '(i0,1x,i0)', ran, wrong ! OUTPUT: 5 0
+  print '(i0,1x,i0)', ran, wrong ! OUTPUT: 6 0
 
   !$omp teams distribute num_teams(2)
   do i = 1, 2

@@ -2,7 +2,7 @@
 // thread's copy of a threadprivate variable once in each procedure and each `parallel`. And it
 // reuses the temporary descriptor of an earlier call, which may describe such a copy, and may be
 // changed or gone when a task runs. So each task and team makes these again.
-#include "ir/import/OpenMpOps.h"
+#include "ir/import/flang/TaskCaptures.h"
 
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/STLExtras.h>
