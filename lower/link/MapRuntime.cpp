@@ -71,10 +71,11 @@ llvm::Expected<std::unique_ptr<llvm::Module>> loadMapRuntime(const llvm::Module 
 void addMapRuntime(llvm::Module &host, std::unique_ptr<llvm::Module> runtime,
                    MapRuntimeUsers users) {
   llvm::SmallVector<std::string> entryPoints;
-  for (llvm::GlobalObject &object : runtime->global_objects()) {
+  for (llvm::GlobalValue &object : runtime->global_values()) {
     if (object.isDeclaration() || object.hasLocalLinkage() || object.hasAppendingLinkage())
       continue;
-    object.setComdat(nullptr);
+    if (auto *definition = llvm::dyn_cast<llvm::GlobalObject>(&object))
+      definition->setComdat(nullptr);
     if (object.getName().starts_with(entryPrefix) && object.getName() != kernelLauncher)
       entryPoints.push_back(object.getName().str());
     else

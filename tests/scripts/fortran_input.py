@@ -65,9 +65,9 @@ class Sources(script.ScriptTest):
         self.assertEqual(self.output("run", "-Iheaders", "-DN=4", "src/a.F90"), "42\n")
 
     def test_what_flang_leaves_out_is_an_error(self):
-        self.write("a.f90", "real :: a(9)\n!$omp target update to(a(1:9:2))\nend\n")
+        self.write("a.f90", "real :: a(9)\n!$omp target enter data map(to: a(1:9:2))\nend\n")
         self.assertFails(self.davit("check", "a.f90"), 1,
-                         "a.f90:2:21: error: flang 22 cannot compile this: stride cannot be")
+                         "a.f90:2:25: error: flang 22 cannot compile this: stride cannot be")
 
     def test_what_flang_says_about_itself_is_not_shown(self):
         self.write("a.f90", "real :: x[*]\nx[1] = 2\nend\n")

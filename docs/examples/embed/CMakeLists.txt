@@ -10,6 +10,7 @@ enable_testing()
 find_library(OMP omp HINTS ${LLVM_LIBRARY_DIR} REQUIRED)
 find_library(OMPTARGET omptarget HINTS ${LLVM_LIBRARY_DIR} REQUIRED)
 set(openmp -Wl,--push-state,--no-as-needed ${OMP} atomic -Wl,--pop-state)
+set(offload -Wl,--push-state,--no-as-needed,${OMPTARGET},--pop-state)
 
 # LLVM is linked statically unless a target asks otherwise.
 add_executable(minimal minimal.cpp)
@@ -21,7 +22,7 @@ target_link_libraries(primes PRIVATE Davit::C ${openmp})
 set_target_properties(primes PROPERTIES DAVIT_LINK_LLVM_DYLIB ON)
 
 add_executable(arrays arrays/CodeGen.cpp arrays/Loops.cpp arrays/Main.cpp arrays/Parser.cpp)
-target_link_libraries(arrays PRIVATE Davit::Lower Davit::Link ${openmp} ${OMPTARGET}
+target_link_libraries(arrays PRIVATE Davit::Lower Davit::Link ${openmp} ${offload}
                       $<LINK_LIBRARY:WHOLE_ARCHIVE,Davit::Simt>)
 set_target_properties(arrays PROPERTIES DAVIT_LINK_LLVM_DYLIB ON ENABLE_EXPORTS ON)
 

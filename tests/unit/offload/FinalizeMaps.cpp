@@ -87,7 +87,7 @@ TEST_CASE("each map op is visited once, in every kind of top-level op") {
     CHECK_EQ(byKind["omp.private"], 40 * 6);
     CHECK_EQ(byKind["omp.declare_reduction"], 40 * 8);
     CHECK_EQ(byKind["omp.declare_mapper"], 40 * 2);
-    CHECK_EQ(printed(module).find("descriptor"), std::string::npos);
+    CHECK_EQ(printed(module).find("descriptor("), std::string::npos);
     if (threads == 1)
       CHECK(workers == std::set{std::this_thread::get_id()});
   }
@@ -157,10 +157,10 @@ func @f(%record: ptr, %field: ptr, %n: i64) {
   %all = omp.map.bounds 0 to %n
   %0 = gep {i64, ptr}, %field[i32 0, i32 1]
   %1 = omp.map.info %field : f32 type(from) pointee(%0) bounds(%all)
-  %array = omp.map.info %field : {i64, ptr} type(to, always) members(%1 [1])
+  %array = omp.map.info %field : {i64, ptr} type(to, always, is_descriptor) members(%1 [1])
   %2 = gep {i64, ptr}, %field[i32 0, i32 1]
   %3 = omp.map.info %field : f32 type(from) pointee(%2) bounds(%all)
-  %4 = omp.map.info %field : {i64, ptr} members(%3 [1])
+  %4 = omp.map.info %field : {i64, ptr} type(is_descriptor) members(%3 [1])
   %whole = omp.map.info %record : {i8, {i64, ptr}} members(%array [1]) partial
   %5 = omp.map.info %record : {i8, {i64, ptr}} members(%4 [1]) partial
   omp.target map(%whole -> %r, %1 -> %6) values(%n -> %count) {
