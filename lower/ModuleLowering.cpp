@@ -1,7 +1,6 @@
 #include "lower/ModuleLowering.h"
 
 #include "lower/mpi/Library.h"
-#include "lower/openmp/HelperThreads.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringSet.h>
@@ -140,7 +139,6 @@ void ModuleLowering::verifyCreated(const llvm::DenseSet<const llvm::Value *> &va
 void ModuleLowering::commit() {
   fillSuperseded();
   addCompileUnit();
-  registerHelperThreads(output);
   for (const FuncOp op : constructors) {
     auto *function = llvm::cast<llvm::Function>(symbol(op.name()));
     if (op.constructor())

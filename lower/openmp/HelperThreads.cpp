@@ -1,20 +1,47 @@
 #include "lower/openmp/HelperThreads.h"
 
-#include "lower/openmp/Barrier.h"
 #include "lower/openmp/Helpers.h"
-#include "lower/openmp/TaskLaunch.h"
-
-#include <llvm/Transforms/Utils/ModuleUtils.h>
 
 namespace davit {
 namespace {
 
-constexpr llvm::StringLiteral constructorName = "start_helper_threads";
-// After the constructor that starts libomptarget, and before the program's own.
-constexpr int constructorPriority = 102;
+llvm::Value *startLock(FunctionLowering &fn) {
+  return fn.module.commonGlobal(lockType(fn), "davit.helpers_lock");
+}
 
-llvm::FunctionType *hookType(ModuleLowering &module) {
-  return llvm::FunctionType::get(llvm::Type::getVoidTy(module.context), false);
+/// A fact about the process, which once set stays so.
+class Flag {
+public:
+  Flag(FunctionLowering &fn, llvm::StringRef name)
+      : b(fn.b), byte(fn.module.commonGlobal(b.getInt8Ty(), name)) {}
+
+  void set() const { b.CreateStore(b.getInt8(1), byte)->setAtomic(llvm::AtomicOrdering::Release); }
+  llvm::Value *isClear() const {
+    llvm::LoadInst *value = b.CreateLoad(b.getInt8Ty(), byte);
+    value->setAtomic(llvm::AtomicOrdering::Acquire);
+    return b.CreateIsNull(value);
+  }
+
+private:
+  llvm::IRBuilder<> &b;
+  llvm::Value *byte;
+};
+
+Flag hasOtherThreads(FunctionLowering &fn) { return {fn, "davit.other_threads"}; }
+
+/// Whether this is the main thread alone, or one of a team that can start no further threads.
+llvm::Value *isQuiet(FunctionLowering &fn) {
+  llvm::IRBuilder<> &b = fn.b;
+  const auto ask = [&](llvm::StringRef name) { return callRuntime(fn, name, b.getInt32Ty()); };
+  const auto isAtMostOne = [&](llvm::StringRef name) {
+    return b.CreateICmpSLE(ask(name), b.getInt32(1));
+  };
+  llvm::Value *process = ask("getpid"), *isMain = b.CreateICmpEQ(ask("gettid"), process);
+  llvm::Value *isFlat = isAtMostOne("omp_get_max_active_levels");
+  llvm::Value *isLastTeam = b.CreateAnd(isFlat, hasOtherThreads(fn).isClear());
+  llvm::Value *isAlone = b.CreateIsNull(ask("omp_get_active_level"));
+  llvm::Value *isOneTeam = isAtMostOne("omp_get_num_teams");
+  return b.CreateAnd(isOneTeam, b.CreateSelect(isAlone, isMain, isLastTeam));
 }
 
 /// libomptarget would otherwise close the device under a region that the program has not awaited.
@@ -24,28 +51,44 @@ llvm::Value *emitFinalWait(FunctionLowering &fn, llvm::Argument *) {
   return nullptr;
 }
 
-llvm::Value *emitConstructor(FunctionLowering &fn, llvm::Argument *) {
-  const Caller caller = callerAt(fn, Op());
-  // The region keeps the program's own team from getting a task queue.
-  callRuntimeAt(fn, caller, "__kmpc_serialized_parallel", nullptr);
-  emitEmptyTargetTask(fn, caller);
-  renewLoneQueue(fn, caller);
-  callRuntimeAt(fn, caller, "__kmpc_end_serialized_parallel", nullptr);
-  callRuntime(fn, "atexit", fn.b.getInt32Ty(),
-              {helper(fn.module, "await_regions", hookType(fn.module), emitFinalWait)});
-  return nullptr;
+llvm::Value *emitAllocation(FunctionLowering &fn, llvm::Argument *) {
+  llvm::IRBuilder<> &b = fn.b;
+  const Flag started(fn, "davit.helpers_started");
+  auto arguments = llvm::to_vector_of<llvm::Value *>(llvm::make_pointer_range(fn.function->args()));
+  llvm::Value *task = fn.slot(b.getPtrTy());
+  const auto allocate = [&](llvm::StringRef name, llvm::ArrayRef<llvm::Value *> given) {
+    b.CreateStore(callRuntime(fn, name, b.getPtrTy(), given), task);
+  };
+  const auto forTeam = [&] { allocate("__kmpc_omp_task_alloc", arguments); };
+  const auto forHelpers = [&] {
+    auto all = arguments;
+    all.push_back(b.getInt64(-1)); // the device, which the runtime does not read
+    allocate("__kmpc_omp_target_task_alloc", all);
+  };
+  const auto start = [&] {
+    forHelpers();
+    fn.emitIf(started.isClear(), [&] {
+      auto *type = llvm::FunctionType::get(b.getVoidTy(), false);
+      callRuntime(fn, "atexit", b.getInt32Ty(),
+                  {helper(fn.module, "await_regions", type, emitFinalWait)});
+      started.set();
+    });
+  };
+  const auto tryToStart = [&] {
+    emitLocked(fn, Op(), startLock(fn), [&] { fn.emitIf(isQuiet(fn), start, forTeam); });
+  };
+  fn.emitIf(started.isClear(), tryToStart, forHelpers);
+  return b.CreateLoad(b.getPtrTy(), task);
 }
 
 } // namespace
 
-void requestHelperThreads(ModuleLowering &module) {
-  helper(module, constructorName, hookType(module), emitConstructor);
+llvm::Value *allocateTargetTask(FunctionLowering &fn, llvm::ArrayRef<llvm::Value *> arguments) {
+  return callHelper(fn, "allocate_target_task", fn.b.getPtrTy(), arguments, emitAllocation);
 }
 
-void registerHelperThreads(llvm::Module &module) {
-  llvm::Function *constructor = module.getFunction(helperName(constructorName));
-  if (constructor && constructor->use_empty())
-    llvm::appendToGlobalCtors(module, constructor, constructorPriority);
+void announceThread(FunctionLowering &fn) {
+  emitLocked(fn, Op(), startLock(fn), [&] { hasOtherThreads(fn).set(); });
 }
 
 } // namespace davit

@@ -1,17 +1,20 @@
-// libomp starts its helper threads at the first deferred target task. Meanwhile it takes any thread
-// that another one starts, for a league or a nested region, to be a helper too, and stops at an
-// assertion. So a module with such tasks has them started by a constructor.
+// libomp starts its helper threads when it allocates the first task for them. Meanwhile it takes
+// any other new thread to be a helper too, and stops at an assertion. So they are started only at a
+// moment when no other thread is expected; until then deferred target tasks are ordinary ones.
+//
+// Starting them early, by a constructor, would not do. When any thread of the program's own ends
+// after it has used OpenMP, libomp ends the helpers, and cannot start them again.
 
 #pragma once
 
-#include "lower/ModuleLowering.h"
+#include "lower/openmp/Runtime.h"
 
 namespace davit {
 
-/// Emits the constructor, unless the module has it.
-void requestHelperThreads(ModuleLowering &module);
+/// Allocates a task that waits for a device. `arguments` are those of `__kmpc_omp_task_alloc`.
+llvm::Value *allocateTargetTask(FunctionLowering &fn, llvm::ArrayRef<llvm::Value *> arguments);
 
-/// Enters the constructor in the module's list, if it has been emitted since the last time.
-void registerHelperThreads(llvm::Module &module);
+/// Must precede the start of a thread that runs a region beside the teams of libomp's.
+void announceThread(FunctionLowering &fn);
 
 } // namespace davit

@@ -22,13 +22,13 @@ llvm::Value *askThreadLimit(FunctionLowering &fn) {
 /// The record that the teams get, and through which the program's own reaches them.
 class Plan {
 public:
-  enum Field : uint8_t { Code, Record, Location, Teams, Threads, Limit };
+  enum Field : uint8_t { Code, Record, Location, Threads, Limit };
 
   Plan(FunctionLowering &user, llvm::Value *record) : b(user.b), address(record) {}
 
   static llvm::StructType *type(llvm::IRBuilderBase &b) {
     llvm::Type *pointer = b.getPtrTy(), *i32 = b.getInt32Ty();
-    return llvm::StructType::get(pointer, pointer, pointer, i32, i32, i32);
+    return llvm::StructType::get(pointer, pointer, pointer, i32, i32);
   }
   llvm::Value *get(Field field) const {
     return b.CreateLoad(type(b)->getElementType(field), b.CreateStructGEP(type(b), address, field));
@@ -56,13 +56,26 @@ void fork(FunctionLowering &fn, llvm::StringRef routine, llvm::Value *location, 
                {location, b.getInt32(1), code, record});
 }
 
-llvm::Value *emitMeasuring(FunctionLowering &fn, llvm::Argument *given) {
-  const Plan plan(fn, &given[2]);
-  fn.emitIf(fn.b.CreateIsNull(callRuntime(fn, "omp_get_team_num", fn.b.getInt32Ty())), [&] {
-    plan.set(Plan::Teams, callRuntime(fn, "omp_get_num_teams", fn.b.getInt32Ty()));
-    plan.set(Plan::Threads, teamSize(fn));
-  });
-  return nullptr;
+/// How many threads libomp would give each team of an ordinary league. `asked` may be zero.
+llvm::Value *threadsForTeam(FunctionLowering &fn, llvm::Value *asked) {
+  llvm::IRBuilder<> &b = fn.b;
+  const auto ask = [&](llvm::StringRef name) { return callRuntime(fn, name, b.getInt32Ty()); };
+  const auto orElse = [&](llvm::Value *number, llvm::Value *otherwise) {
+    return b.CreateSelect(b.CreateIsNull(number), otherwise, number);
+  };
+  const auto least = [&](llvm::Value *lhs, llvm::Value *rhs) {
+    return b.CreateBinaryIntrinsic(llvm::Intrinsic::umin, lhs, rhs);
+  };
+  const auto text = [&](llvm::StringRef string) {
+    return fn.module.createConstant(llvm::ConstantDataArray::getString(b.getContext(), string), "");
+  };
+  // No routine tells this setting.
+  llvm::Value *setting = callRuntime(fn, "getenv", b.getPtrTy(), {text("KMP_TEAMS_THREAD_LIMIT")});
+  llvm::Value *allowed = callRuntime(fn, "atoi", b.getInt32Ty(), {orElse(setting, text(""))});
+  llvm::Value *cores = ask("omp_get_num_procs"), *teams = ask("omp_get_num_teams");
+  llvm::Value *wanted = orElse(asked, b.CreateUDiv(cores, teams));
+  llvm::Value *share = least(wanted, b.CreateUDiv(orElse(allowed, cores), teams));
+  return orElse(least(share, ask("omp_get_max_threads")), b.getInt32(1));
 }
 
 llvm::Value *emitHiddenRegion(FunctionLowering &fn, llvm::Argument *given) {
@@ -72,7 +85,7 @@ llvm::Value *emitHiddenRegion(FunctionLowering &fn, llvm::Argument *given) {
   llvm::Value *limit =
       b.CreateBinaryIntrinsic(llvm::Intrinsic::umin, plan.get(Plan::Limit), b.getInt32(limitBits));
   callRuntimeAt(fn, caller, "__kmpc_set_thread_limit", nullptr, {b.CreateOr(limit, mark)});
-  callRuntime(fn, "omp_set_num_threads", nullptr, {plan.get(Plan::Threads)});
+  callRuntime(fn, "omp_set_num_threads", nullptr, {threadsForTeam(fn, plan.get(Plan::Threads))});
   b.CreateCall(teamType(b), plan.get(Plan::Code), {&given[0], &given[1], plan.get(Plan::Record)});
   renewLoneQueue(fn, caller);
   return nullptr;
@@ -105,16 +118,14 @@ void forkLeagueOfHiddenRegions(FunctionLowering &fn, Caller caller, LeagueSize s
   plan.set(Plan::Code, team);
   plan.set(Plan::Record, record);
   plan.set(Plan::Location, caller.location);
+  plan.set(Plan::Threads, size.threads);
   plan.set(Plan::Limit,
            b.CreateSelect(b.CreateIsNull(size.threads), askThreadLimit(fn), size.threads));
-  // Only an ordinary league shows how many teams and threads libomp's settings allow.
-  forkLeague(fn, caller, size, helper(fn.module, "measure_league", teamType(b), emitMeasuring),
-             address);
   // A push sets the task's thread limit and the thread's next league. Only the second outlasts an
   // inner task, so the teams start with one thread and may still grow to the limit.
-  llvm::Value *teams = plan.get(Plan::Teams);
-  pushSize(fn, caller, {teams, teams, size.threads});
-  emitUndeferred(fn, caller, [&] { pushSize(fn, caller, {teams, teams, b.getInt32(1)}); });
+  pushSize(fn, caller, {b.getInt32(1), b.getInt32(1), size.threads});
+  emitUndeferred(fn, caller,
+                 [&] { pushSize(fn, caller, {size.fewest, size.most, b.getInt32(1)}); });
   fork(fn, "__kmpc_fork_teams", caller.location,
        helper(fn.module, "enter_hidden_region", teamType(b), emitEntry), address);
 }

@@ -51,13 +51,11 @@ llvm::Function *emptyRoutine(FunctionLowering &fn) {
 
 llvm::Value *allocateTask(FunctionLowering &fn, Caller caller, llvm::Value *flags, llvm::Type *type,
                           llvm::Value *entry, bool waitsForDevice) {
-  llvm::SmallVector<llvm::Value *> arguments{flags, fn.b.getInt64(fn.module.sizeOf(type)),
-                                             fn.b.getInt64(0), entry};
-  if (!waitsForDevice)
-    return callRuntimeAt(fn, caller, "__kmpc_omp_task_alloc", fn.b.getPtrTy(), arguments);
-  requestHelperThreads(fn.module);
-  arguments.push_back(fn.b.getInt64(-1)); // the device, which the runtime does not read
-  return callRuntimeAt(fn, caller, "__kmpc_omp_target_task_alloc", fn.b.getPtrTy(), arguments);
+  llvm::Value *size = fn.b.getInt64(fn.module.sizeOf(type)), *sharedSize = fn.b.getInt64(0);
+  const std::array arguments{caller.location, caller.thread, flags, size, sharedSize, entry};
+  if (waitsForDevice)
+    return allocateTargetTask(fn, arguments);
+  return callRuntime(fn, "__kmpc_omp_task_alloc", fn.b.getPtrTy(), arguments);
 }
 
 /// Only a recipe's code can make the copy something other than its storage.
@@ -224,12 +222,6 @@ private:
 void emitTask(FunctionLowering &fn, Op op, const TaskOptions &options, const Closure &closure,
               TaskBody body) {
   Launch(fn, op, options, closure).emit(body);
-}
-
-void emitEmptyTargetTask(FunctionLowering &fn, Caller caller) {
-  llvm::Value *task = allocateTask(fn, caller, fn.b.getInt32(Tied), headerType(fn.b),
-                                   emptyRoutine(fn), /*waitsForDevice=*/true);
-  callRuntimeAt(fn, caller, "__kmpc_omp_task", fn.b.getInt32Ty(), {task});
 }
 
 void emitUndeferred(FunctionLowering &fn, Caller caller, Emit body, bool detachable) {

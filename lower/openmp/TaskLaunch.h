@@ -32,9 +32,6 @@ using TaskBody =
 void emitTask(FunctionLowering &fn, Op op, const TaskOptions &options, const Closure &closure,
               TaskBody body);
 
-/// Gives libomp's helper threads a task that does nothing.
-void emitEmptyTargetTask(FunctionLowering &fn, Caller caller);
-
 /// Emits `body` in place, as a task that is not deferred. The control variables that it sets end
 /// with it. A detachable one has no event, so it too is complete when the body ends.
 void emitUndeferred(FunctionLowering &fn, Caller caller, Emit body, bool detachable = false);

@@ -7,6 +7,7 @@
 
 #include "lower/openmp/Barrier.h"
 #include "lower/openmp/Closure.h"
+#include "lower/openmp/HelperThreads.h"
 #include "lower/openmp/Runtime.h"
 #include "lower/openmp/TaskLaunch.h"
 #include "lower/scalar/Values.h"
@@ -127,6 +128,7 @@ void runOnPooledThread(FunctionLowering &fn, Op op, llvm::Function *runTask, llv
               [&] { b.CreateStore(Servant(fn, idle).load(Servant::NextIdle), firstIdle); });
   });
   fn.emitIf(b.CreateIsNull(b.CreateLoad(b.getPtrTy(), chosen)), [&] {
+    announceThread(fn);
     llvm::Value *fresh =
         callRuntime(fn, "malloc", b.getPtrTy(), {b.getInt64(fn.module.sizeOf(Servant::type(b)))});
     b.CreateStore(fresh, chosen);
