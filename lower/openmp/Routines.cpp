@@ -80,6 +80,26 @@ llvm::Value *runtimeLevel(FunctionLowering &fn, llvm::Value *given) {
   return b.CreateSelect(b.CreateIsNeg(given), given, deeper);
 }
 
+/// libomp takes a league's region for active even if it has one thread. So this counts the active
+/// levels again, if `isInDoubt`. Otherwise it gives `answer`.
+llvm::Value *recountActiveLevels(FunctionLowering &fn, llvm::Value *answer,
+                                 llvm::Value *isInDoubt) {
+  llvm::IRBuilder<> &b = fn.b;
+  llvm::Type *type = answer->getType();
+  llvm::Value *count = fn.slot(type);
+  b.CreateStore(answer, count);
+  fn.emitIf(isInDoubt, [&] {
+    b.CreateStore(llvm::ConstantInt::get(type, 0), count);
+    fn.emitFor(b.getInt32(0), nestingLevel(fn), b.getInt32(1), [&](llvm::Value *outer) {
+      llvm::Value *threads =
+          callRuntime(fn, "omp_get_team_size", b.getInt32Ty(), {b.CreateAdd(outer, b.getInt32(1))});
+      llvm::Value *isActive = b.CreateZExt(b.CreateICmpSGT(threads, b.getInt32(1)), type);
+      b.CreateStore(b.CreateAdd(b.CreateLoad(type, count), isActive), count);
+    });
+  });
+  return b.CreateLoad(type, count);
+}
+
 llvm::Value *emitLimitQuery(FunctionLowering &fn, llvm::Function &routine) {
   return visibleThreadLimit(fn.b, forward(fn, routine, emitAddress(fn, routine)));
 }
@@ -102,6 +122,12 @@ llvm::Value *emitTeamQuery(FunctionLowering &fn, llvm::Function &routine) {
     return answer;
   if (routineName(routine) == "omp_get_level")
     return b.CreateSub(answer, b.CreateZExtOrTrunc(hiddenLevels(fn), answer->getType()));
+  const bool asksIfActive = routineName(routine) == "omp_in_parallel";
+  if (asksIfActive || routineName(routine) == "omp_get_active_level") {
+    llvm::Value *count = recountActiveLevels(
+        fn, answer, b.CreateAnd(b.CreateICmpEQ(address, own), b.CreateIsNotNull(answer)));
+    return asksIfActive ? b.CreateSelect(b.CreateIsNull(count), count, answer) : count;
+  }
   if (routineName(routine) != "omp_get_num_threads")
     return answer;
   // Between the parallel regions of a league, libomp counts the threads that wait for the next.

@@ -48,6 +48,22 @@ contains
     end do
     print '(5(i0,1x))', n
   end subroutine
+
+  ! A region of one thread is not active, whatever threads its team has in reserve.
+  subroutine inactive()
+    integer :: i, n(2)
+    logical :: active(2)
+    !$omp teams distribute num_teams(2) thread_limit(4)
+    do i = 1, 2
+      !$omp parallel num_threads(i)
+      !$omp masked
+      n(i) = omp_get_active_level()
+      active(i) = omp_in_parallel()
+      !$omp end masked
+      !$omp end parallel
+    end do
+    print '(2(i0,1x),2l1)', n, active
+  end subroutine
 end module
 
 program main
@@ -55,6 +71,7 @@ program main
   call league(2, visit) ! OUTPUT: 12001004 12001004 12112324 12112324 12112324
                         ! OUTPUT: 22001004 22001004 22112324 22112324 22112324
   call league(1, visit) ! OUTPUT: 11001004 11001004 11112324 11112324 11112324
+  call inactive()       ! OUTPUT: 0 1 FT
   call omp_set_max_active_levels(2)
   call league(1, visit) ! OUTPUT: 11001004 11001004 11112324 11112324 11112324
   print '(i0,1x,l1)', omp_get_level(), omp_get_thread_limit() > 4 ! OUTPUT: 0 T
