@@ -2,6 +2,7 @@
 # and wrapped as a C++ string literal that the device link step includes.
 find_program(DAVIT_CLANG clang++ HINTS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH REQUIRED)
 find_program(DAVIT_LLVM_LINK llvm-link HINTS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH REQUIRED)
+find_program(DAVIT_OPT opt HINTS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH REQUIRED)
 
 function(davit_embed input name)
   add_custom_command(OUTPUT ${name}.inc DEPENDS ${input} Embed.cmake VERBATIM
@@ -23,7 +24,6 @@ function(davit_runtime runtime folder)
   endforeach()
   add_custom_command(OUTPUT ${runtime}.bc DEPENDS ${parts} VERBATIM
                      COMMAND ${DAVIT_LLVM_LINK} ${parts} -o ${runtime}.bc)
-  davit_embed(${CMAKE_CURRENT_BINARY_DIR}/${runtime}.bc ${runtime})
 endfunction()
 
 set(gpu_options -O2 -ffreestanding -fconvergent-functions -fvisibility=hidden
@@ -31,10 +31,20 @@ set(gpu_options -O2 -ffreestanding -fconvergent-functions -fvisibility=hidden
 davit_runtime(nvptx gpu ${gpu_options} --target=nvptx64-nvidia-cuda -march=sm_70 -nogpulib
               --cuda-feature=+ptx63)
 davit_runtime(simt gpu ${gpu_options} -fPIC -fno-stack-protector)
-# Every link of an offloading program generates code for this one, so it is kept small.
-davit_runtime(maps maps -Os -fPIC -fno-stack-protector)
+davit_embed(${CMAKE_CURRENT_BINARY_DIR}/nvptx.bc nvptx)
+davit_embed(${CMAKE_CURRENT_BINARY_DIR}/simt.bc simt)
+
+# The map runtime keeps only its entry points. A JIT takes it as bitcode, an object as assembly.
+davit_runtime(map-parts maps -Os -fPIC -fno-stack-protector -fvisibility=hidden)
+add_custom_command(OUTPUT maps.bc maps.s DEPENDS map-parts.bc VERBATIM
+  COMMAND ${DAVIT_OPT} map-parts.bc -passes=internalize,default<Os>
+          -internalize-public-api-list=__davit_* -o maps.bc
+  COMMAND ${DAVIT_CLANG} -Os -fPIC -fno-addrsig -fno-verbose-asm -S maps.bc -o maps.s)
+davit_embed(${CMAKE_CURRENT_BINARY_DIR}/maps.bc maps)
+davit_embed(${CMAKE_CURRENT_BINARY_DIR}/maps.s maps-assembly)
 davit_embed(${CMAKE_CURRENT_SOURCE_DIR}/maps/MoveRuns.dvt MoveRuns)
-add_custom_target(davit-device-runtime DEPENDS nvptx.inc simt.inc maps.inc MoveRuns.inc)
+add_custom_target(davit-device-runtime DEPENDS nvptx.inc simt.inc maps.inc maps-assembly.inc
+                  MoveRuns.inc)
 add_dependencies(davit-generated davit-device-runtime)
 
 # Never built. They tell the linter and editors how these files are compiled.

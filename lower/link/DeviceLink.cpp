@@ -57,18 +57,6 @@ Expected<Image> buildImage(DeviceProgram &program, const DeviceLinkOptions &opti
                   : buildSharedObject(module, **machine, options);
 }
 
-/// Builds the image, and gives the host the map runtime that goes with it.
-Expected<Image> completeProgram(llvm::Module &host, DeviceProgram &program, MapRuntimeUsers users,
-                                const DeviceLinkOptions &options) {
-  Expected<std::unique_ptr<llvm::Module>> runtime = loadMapRuntime(host, program);
-  if (!runtime)
-    return runtime.takeError();
-  Expected<Image> image = buildImage(program, options);
-  if (image)
-    addMapRuntime(host, std::move(*runtime), users);
-  return image;
-}
-
 Expected<LinkedFiles> linkFiles(llvm::ArrayRef<llvm::MemoryBufferRef> inputs,
                                 const DeviceLinkOptions &options) {
   Expected<std::vector<InputFile>> files = readInputFiles(inputs);
@@ -91,7 +79,9 @@ Expected<LinkedFiles> linkFiles(llvm::ArrayRef<llvm::MemoryBufferRef> inputs,
   if (!program.empty()) {
     linked.device = program.device();
     addGuards(host, program.device(), *files);
-    Expected<Image> image = completeProgram(host, program, MapRuntimeUsers::Objects, options);
+    if (Error error = addMapRuntimeToObject(host, program))
+      return error;
+    Expected<Image> image = buildImage(program, options);
     if (!image)
       return image.takeError();
     // The program's linker gathers the entries of the objects that it takes.
@@ -124,10 +114,14 @@ Error linkModule(llvm::Module &host, const DeviceLinkOptions &options) {
     return llvm::createFileError(
         host.getName(), llvm::createStringError("some of its target constructs were lowered for '" +
                                                 program.device() + "', and some for no device"));
-  Expected<Image> image = completeProgram(host, program, MapRuntimeUsers::Module, options);
+  Expected<std::unique_ptr<llvm::Module>> runtime = loadMapRuntime(host, program);
+  if (!runtime)
+    return runtime.takeError();
+  Expected<Image> image = buildImage(program, options);
   if (!image)
     return image.takeError();
 
+  linkMapRuntime(host, std::move(*runtime));
   startOffloadRuntime(host);
   eraseDeviceCode(host);
   registerUnloadableImage(host, *image, takeEntries(host));

@@ -6,10 +6,12 @@
 #include <davit/Lower.h>
 #include <davit/Text.h>
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSet.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/Linker/Linker.h>
+#include <llvm/Transforms/IPO/Internalize.h>
 
 namespace davit {
 namespace {
@@ -17,12 +19,14 @@ namespace {
 alignas(4) constexpr char bitcode[] =
 #include "runtime-shims/maps.inc"
     ;
+constexpr char assembly[] =
+#include "runtime-shims/maps-assembly.inc"
+    ;
 constexpr char kernelText[] =
 #include "runtime-shims/MoveRuns.inc"
     ;
 
 constexpr llvm::StringLiteral kernelLauncher = "__davit_move_runs";
-constexpr llvm::StringLiteral entryPrefix = "__davit_";
 
 /// The host's settings hold for the runtime too, and the linker would compare the two.
 void adoptSettings(llvm::Module &runtime, const llvm::Module &host) {
@@ -32,7 +36,10 @@ void adoptSettings(llvm::Module &runtime, const llvm::Module &host) {
     node.eraseFromParent();
 }
 
+/// The `cpu` device needs none, and the runtime's weak reference to the launcher stays null.
 llvm::Error addKernel(llvm::Module &runtime, DeviceProgram &program) {
+  if (program.device() == "cpu")
+    return llvm::Error::success();
   Module source;
   LowerOptions options;
   options.offload = program.device().str();
@@ -44,12 +51,20 @@ llvm::Error addKernel(llvm::Module &runtime, DeviceProgram &program) {
   if (llvm::Error error = addDeviceCode(program, runtime))
     return error;
   eraseDeviceCode(runtime);
+  runtime.getFunction(kernelLauncher)->setVisibility(llvm::GlobalValue::HiddenVisibility);
   // This kernel does not bind the program to the device, as one of its own would.
   runtime.getNamedValue(format::markerOf(program.device()))->eraseFromParent();
   return llvm::Error::success();
 }
 
 } // namespace
+
+// Optimized code from the bitcode would take longer than all the rest of a small program's link.
+llvm::Error addMapRuntimeToObject(llvm::Module &registration, DeviceProgram &program) {
+  // LLVM gives the local labels of the module's own code the same names.
+  registration.appendModuleInlineAsm(llvm::join(llvm::split(assembly, ".L"), ".Lmaps"));
+  return addKernel(registration, program);
+}
 
 llvm::Expected<std::unique_ptr<llvm::Module>> loadMapRuntime(const llvm::Module &host,
                                                              DeviceProgram &program) {
@@ -58,40 +73,24 @@ llvm::Expected<std::unique_ptr<llvm::Module>> loadMapRuntime(const llvm::Module 
   if (!runtime)
     return runtime;
   adoptSettings(**runtime, host);
-  if (program.device() == "cpu") {
-    llvm::Function *launcher = (*runtime)->getFunction(kernelLauncher);
+  if (llvm::Error error = addKernel(**runtime, program))
+    return error;
+  // A JIT would look for a definition.
+  if (llvm::Function *launcher = (*runtime)->getFunction(kernelLauncher);
+      launcher->isDeclaration()) {
     launcher->replaceAllUsesWith(llvm::Constant::getNullValue(launcher->getType()));
     launcher->eraseFromParent();
-  } else if (llvm::Error error = addKernel(**runtime, program)) {
-    return error;
   }
   return runtime;
 }
 
-void addMapRuntime(llvm::Module &host, std::unique_ptr<llvm::Module> runtime,
-                   MapRuntimeUsers users) {
-  llvm::SmallVector<std::string> entryPoints;
-  for (llvm::GlobalValue &object : runtime->global_values()) {
-    if (object.isDeclaration() || object.hasLocalLinkage() || object.hasAppendingLinkage())
-      continue;
-    if (auto *definition = llvm::dyn_cast<llvm::GlobalObject>(&object))
-      definition->setComdat(nullptr);
-    if (object.getName().starts_with(entryPrefix) && object.getName() != kernelLauncher)
-      entryPoints.push_back(object.getName().str());
-    else
-      object.setLinkage(llvm::GlobalValue::InternalLinkage);
-  }
-  // Nothing can conflict: the runtime has no flags, and its names are reserved.
-  llvm::Linker::linkModules(host, std::move(runtime));
-
-  // Each shared library and each module of a JIT keeps its copy to itself.
-  for (const std::string &name : entryPoints) {
-    llvm::Function *function = host.getFunction(name);
-    if (users == MapRuntimeUsers::Module)
-      function->setLinkage(llvm::GlobalValue::InternalLinkage);
-    else
-      function->setVisibility(llvm::GlobalValue::HiddenVisibility);
-  }
+// Nothing can conflict: the runtime has no flags, and its names are reserved.
+void linkMapRuntime(llvm::Module &host, std::unique_ptr<llvm::Module> runtime) {
+  const auto hide = [](llvm::Module &linked, const llvm::StringSet<> &added) {
+    llvm::internalizeModule(
+        linked, [&](const llvm::GlobalValue &value) { return !added.contains(value.getName()); });
+  };
+  llvm::Linker::linkModules(host, std::move(runtime), llvm::Linker::None, hide);
 }
 
 } // namespace davit

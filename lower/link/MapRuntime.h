@@ -1,5 +1,5 @@
 // The map runtime of runtime-shims/maps. It travels with the image's registration code, so that a
-// program needs no further library.
+// program needs no further library. On a GPU it has a kernel, which joins the device's program.
 
 #pragma once
 
@@ -7,14 +7,13 @@
 
 namespace davit {
 
-/// The runtime as a module for `host`. On a GPU it has a kernel, whose code is added to `program`.
+/// Adds the runtime to a module that becomes an object file, for the other objects to call.
+llvm::Error addMapRuntimeToObject(llvm::Module &registration, DeviceProgram &program);
+
+/// The runtime as a module of the host's context, for `linkMapRuntime`.
 llvm::Expected<std::unique_ptr<llvm::Module>> loadMapRuntime(const llvm::Module &host,
                                                              DeviceProgram &program);
-
-/// Who calls the runtime: the module that it joins, or the other objects of the program.
-enum class MapRuntimeUsers : uint8_t { Module, Objects };
-
-void addMapRuntime(llvm::Module &host, std::unique_ptr<llvm::Module> runtime,
-                   MapRuntimeUsers users);
+/// Makes the runtime a private part of the module that calls it.
+void linkMapRuntime(llvm::Module &host, std::unique_ptr<llvm::Module> runtime);
 
 } // namespace davit

@@ -27,6 +27,8 @@ struct Shape {
 
   bool hasGaps() const { return rank > 0; }
   int64_t runCount() const;
+  /// The same without its first dimensions. Its runs are empty, and mark where those start.
+  Shape outer(int64_t dropped) const { return {range, 0, dimensions + dropped, rank - dropped}; }
   /// Whether the bytes lie within one run.
   bool contains(Range bytes) const;
   bool contains(const Shape &other) const;

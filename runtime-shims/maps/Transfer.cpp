@@ -19,6 +19,28 @@ constexpr int64_t longRun = 64 << 10;
 /// The kernel's dimensions, besides the one within a run.
 constexpr int64_t kernelRank = 3;
 
+/// Copies `count` runs of `size` bytes, each side with a stride of its own.
+[[gnu::always_inline]] inline void copyEach(char *to, int64_t toStride, const char *from,
+                                            int64_t fromStride, int64_t count, int64_t size) {
+  for (; count > 0; --count, to += toStride, from += fromStride)
+    std::memcpy(to, from, size);
+}
+
+/// The sizes of the usual elements get loops of their own, without a call for each.
+void copyRuns(char *to, int64_t toStride, const char *from, int64_t fromStride, int64_t count,
+              int64_t size) {
+  switch (size) {
+  case 4:
+    return copyEach(to, toStride, from, fromStride, count, 4);
+  case 8:
+    return copyEach(to, toStride, from, fromStride, count, 8);
+  case 16:
+    return copyEach(to, toStride, from, fromStride, count, 16);
+  default:
+    return copyEach(to, toStride, from, fromStride, count, size);
+  }
+}
+
 } // namespace
 
 bool Transfer::goesRunByRun() const {
@@ -94,11 +116,15 @@ void Transfer::overlayAttachments(char *packed, Side side) const {
 }
 
 void Transfer::moveOnHost(Step step, char *packed, Shift by) const {
-  shape.forEachRun([&](Range run) {
-    char *spread = shifted(run.begin, by);
-    std::memcpy(step == Step::Pack ? packed : spread, step == Step::Pack ? spread : packed,
-                run.size);
-    packed += run.size;
+  const int64_t size = shape.runSize, inner = std::min<int64_t>(shape.rank, 1);
+  const Dimension line = inner ? shape.dimensions[0] : Dimension{1, 0};
+  shape.outer(inner).forEachRun([&](Range start) {
+    char *spread = shifted(start.begin, by);
+    if (step == Step::Pack)
+      copyRuns(packed, size, spread, line.stride, line.count, size);
+    else
+      copyRuns(spread, line.stride, packed, size, line.count, size);
+    packed += line.count * size;
   });
 }
 
@@ -115,7 +141,7 @@ void Transfer::moveOnDevice(Step step, char *packed) const {
   const int64_t inner = std::min(shape.rank, kernelRank);
   Dimension dimensions[1 + kernelRank] = {{shape.runSize / unit, unit}, {1, 0}, {1, 0}, {1, 0}};
   std::copy_n(shape.dimensions, inner, dimensions + 1);
-  const Shape launches{shape.range, 0, shape.dimensions + inner, shape.rank - inner};
+  const Shape launches = shape.outer(inner);
   const int64_t sizeOfEach = packedSize() / launches.runCount();
   launches.forEachRun([&](Range each) {
     __davit_move_runs(device.number(), shifted(each.begin, shift), packed, dimensions,
