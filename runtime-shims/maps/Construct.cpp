@@ -162,7 +162,9 @@ void Construct::enterContiguous(const Table *table) {
 
   for (const auto [block, index] : questions) {
     const Shift shift = distance(block->base, call.baseOf(index));
-    block->shift = shifted(block->range().begin, shift) ? std::optional(shift) : std::nullopt;
+    // For an empty block, the host's own address means that nothing is mapped there.
+    const bool isMapped = block->range().size > 0 || (shift != 0 && call.baseOf(index));
+    block->shift = isMapped ? std::optional(shift) : std::nullopt;
   }
 }
 
@@ -317,7 +319,7 @@ bool Construct::launchMapped(const Kernel &kernel) const {
     if (!map.isData())
       call.add(map.base, map.range(), map.flags & libomptargetFlags, map.name);
     else if (map.has(Parameter))
-      pass(shift ? shifted(map.base, *shift) : nullptr);
+      pass(shifted(map.base, shift.value_or(0)));
   }
   const bool hasRun = device.launch(kernel, call);
   for (char *copy : descriptors)

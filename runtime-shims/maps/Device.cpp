@@ -139,7 +139,9 @@ std::optional<Shift> Device::findVariable(char *address) const {
   Call call;
   call.add(address, {address, 0}, Call::returnsAddress | Call::isMember);
   begin(call);
-  return call.baseOf(0) ? std::optional(distance(address, call.baseOf(0))) : std::nullopt;
+  // libomptarget answers with the host's address if it finds nothing.
+  const Shift shift = distance(address, call.baseOf(0));
+  return call.baseOf(0) && shift != 0 ? std::optional(shift) : std::nullopt;
 }
 
 void Device::associate(const char *address, const void *onDevice) const {
