@@ -1,7 +1,7 @@
 // Outside any team, an undeferred task is enough, because control variables belong to tasks. Inside
 // one, only a new thread leaves the team behind: libomp takes an unknown thread for an initial one.
-// But when such a thread ends, libomp also ends its helper threads for good. Where those are in
-// use, the thread stays, and waits in a pool for another region.
+// Such a thread must not end: libomp would end its helper threads for good, and free task memory
+// that other threads still have in their free lists. So it waits in a pool for another region.
 
 #include "lower/target/InitialTask.h"
 
@@ -11,7 +11,6 @@
 #include "lower/openmp/Runtime.h"
 #include "lower/openmp/TaskLaunch.h"
 #include "lower/scalar/Values.h"
-#include "lower/target/TargetTask.h"
 
 namespace davit {
 namespace {
@@ -56,26 +55,17 @@ llvm::Value *startThread(FunctionLowering &fn, llvm::Value *thread, llvm::Functi
   return b.CreateIsNull(status);
 }
 
-void runOnNewThread(FunctionLowering &fn, llvm::Function *runTask, llvm::Value *record) {
-  llvm::IRBuilder<> &b = fn.b;
-  llvm::Value *thread = fn.slot(b.getInt64Ty(), "thread");
-  const auto join = [&] {
-    callRuntime(fn, "pthread_join", b.getInt32Ty(),
-                {b.CreateLoad(b.getInt64Ty(), thread), nullPointer(fn.b)});
-  };
-  fn.emitIf(startThread(fn, thread, runTask, record), join, [&] { b.CreateCall(runTask, record); });
-}
-
 /// The record of a thread of the pool.
 class Servant {
 public:
-  enum Field : uint8_t { NextIdle, Work, Thread, HasWork, IsDone };
+  enum Field : uint8_t { NextIdle, Work, Thread, Process, HasWork, IsDone };
 
   Servant(FunctionLowering &user, llvm::Value *record) : fn(user), address(record) {}
 
   static llvm::StructType *type(llvm::IRBuilderBase &b) {
     llvm::Type *semaphore = llvm::ArrayType::get(b.getInt64Ty(), 4);
-    return llvm::StructType::get(b.getPtrTy(), b.getPtrTy(), b.getInt64Ty(), semaphore, semaphore);
+    return llvm::StructType::get(b.getPtrTy(), b.getPtrTy(), b.getInt64Ty(), b.getInt32Ty(),
+                                 semaphore, semaphore);
   }
   llvm::Value *at(Field field) const { return fn.b.CreateStructGEP(type(fn.b), address, field); }
   llvm::Value *load(Field field) const { return fn.b.CreateLoad(fn.b.getPtrTy(), at(field)); }
@@ -84,8 +74,13 @@ public:
   void await(Field semaphore) const {
     fn.emitWhile([&] { return fn.b.CreateIsNotNull(call("sem_wait", {at(semaphore)})); }, [] {});
   }
+  /// The child of a `fork` inherits the records, but not their threads.
+  llvm::Value *isAlive() const {
+    return fn.b.CreateICmpEQ(fn.b.CreateLoad(fn.b.getInt32Ty(), at(Process)), call("getpid", {}));
+  }
   /// Returns whether the thread could be started.
   llvm::Value *start(llvm::Function *routine) const {
+    fn.b.CreateStore(call("getpid", {}), at(Process));
     for (const Field semaphore : {HasWork, IsDone})
       call("sem_init", {at(semaphore), fn.b.getInt32(0), fn.b.getInt32(0)});
     return startThread(fn, at(Thread), routine, address);
@@ -123,9 +118,12 @@ void runOnPooledThread(FunctionLowering &fn, Op op, llvm::Function *runTask, llv
   llvm::Value *chosen = fn.slot(b.getPtrTy());
   emitLocked(fn, op, lock, [&] {
     llvm::Value *idle = b.CreateLoad(b.getPtrTy(), firstIdle);
-    b.CreateStore(idle, chosen);
-    fn.emitIf(b.CreateIsNotNull(idle),
-              [&] { b.CreateStore(Servant(fn, idle).load(Servant::NextIdle), firstIdle); });
+    b.CreateStore(nullPointer(b), chosen);
+    fn.emitIf(b.CreateIsNotNull(idle), [&] {
+      const Servant first(fn, idle);
+      b.CreateStore(first.load(Servant::NextIdle), firstIdle);
+      b.CreateStore(b.CreateSelect(first.isAlive(), idle, nullPointer(b)), chosen);
+    });
   });
   fn.emitIf(b.CreateIsNull(b.CreateLoad(b.getPtrTy(), chosen)), [&] {
     announceThread(fn);
@@ -163,14 +161,10 @@ llvm::Function *starter(FunctionLowering &outer, Op op) {
   llvm::Value *teams = callRuntime(fn, "omp_get_num_teams", fn.b.getInt32Ty());
   llvm::Value *isInLeague =
       fn.b.CreateICmpSGT(fn.b.CreateMul(teams, teamSize(fn)), fn.b.getInt32(1));
-  const auto leaveTeam = [&] {
-    if (usesHelperThreads(fn.module))
-      runOnPooledThread(fn, op, runTask, record);
-    else
-      runOnNewThread(fn, runTask, record);
-  };
-  fn.emitIf(fn.b.CreateOr({isInRegion, isInLeague, hasLoneQueue(fn, callerAt(fn, op))}), leaveTeam,
-            [&] { fn.b.CreateCall(runTask, record); });
+  fn.emitIf(
+      fn.b.CreateOr({isInRegion, isInLeague, hasLoneQueue(fn, callerAt(fn, op))}),
+      [&] { runOnPooledThread(fn, op, runTask, record); },
+      [&] { fn.b.CreateCall(runTask, record); });
   fn.finish(nullPointer(fn.b));
   return fn.function;
 }
