@@ -1,4 +1,5 @@
 // Maps and the bounds of array sections.
+#include "ir/Queries.h"
 #include "ir/import/OpenMpOps.h"
 #include "ir/import/flang/Targets.h"
 
@@ -22,13 +23,16 @@ void mendCharacterStride(Builder &builder, MapInfoOp map) {
 
 /// flang gives other strings one more dimension for the characters. It puts that one last though it
 /// varies fastest, and gives it an extent that is one too small. Here the characters become part of
-/// the type.
-void mendCharacterBounds(Builder &builder, MapInfoOp map) {
+/// the type. Tells whether the map was of strings.
+bool mendCharacterBounds(Builder &builder, MapInfoOp map) {
   MapInfoOperands fields = map.operands();
   const auto last = fields.bounds.back().definingOp().as<MapBoundsOp>();
   const std::optional<int64_t> upper = last.upper().integer();
   if (!upper || last.lower().integer() != 0 || last.extent().integer() != upper)
-    return;
+    return false;
+  // A single character needs no mending, and integers of assumed size have the same bounds.
+  if (*upper == 0 && has(fields.mapType, MapType::Implicit) && !fields.byCopy)
+    return false;
   fields.bounds.pop_back();
   // The struct keeps the other bounds from being taken for those of this array. Where the length is
   // not a constant, an element is a byte that stands for a whole stride.
@@ -37,19 +41,44 @@ void mendCharacterBounds(Builder &builder, MapInfoOp map) {
   fields.type = isConstant ? module.structType(module.arrayType(fields.type, *upper + 1))
                            : module.integerType(8);
   builder.update(map, fields.state());
+  return true;
 }
 
 /// Gives 0 if the descriptor is that of an absent argument.
-Value loadMember(Builder &builder, GepOp descriptor, llvm::ArrayRef<int32_t> path) {
+Value loadMember(Builder &builder, GepOp descriptor, llvm::ArrayRef<int32_t> path,
+                 unsigned bits = 64) {
   llvm::SmallVector<Value> indices{builder.i32(0)};
   for (const int32_t index : path)
     indices.push_back(builder.i32(index));
   const Value address = builder.createGep(descriptor.type(), descriptor.base(), indices);
-  return builder.createLoad(builder.module().integerType(64), unlessAbsent(builder, address));
+  return builder.createLoad(builder.module().integerType(bits), unlessAbsent(builder, address));
+}
+
+/// The bounds of all that the descriptor describes. That of an array of assumed rank has room for
+/// more dimensions than it uses, and those count one element.
+llvm::SmallVector<Value> wholeBounds(Builder &builder, GepOp descriptor, int32_t dimensions) {
+  const Value rank = loadMember(builder, descriptor, Rank, 8);
+  llvm::SmallVector<Value> all;
+  for (int32_t i = 0; i < dimensions; ++i) {
+    const Value isUsed =
+        builder.createICmp(IntPredicate::Ugt, rank, builder.integer(rank.type(), i));
+    const auto ifUsed = [&](DescriptorMember member, Value otherwise) {
+      return builder.createSelect(isUsed, loadMember(builder, descriptor, {Dimensions, i, member}),
+                                  otherwise);
+    };
+    MapBoundsOperands bounds;
+    bounds.lower = builder.i64(0);
+    bounds.upper = builder.createSub(ifUsed(DimensionExtent, builder.i64(1)), builder.i64(1));
+    bounds.stride = ifUsed(DimensionStride, builder.i64(0));
+    bounds.strideInBytes = true;
+    all.push_back(builder.createMapBounds(bounds));
+  }
+  return all;
 }
 
 /// flang maps one character of a string whose length is in its descriptor, and derives an array's
-/// outer strides as if it were contiguous. The descriptor knows better.
+/// outer strides as if it were contiguous. An array of constant shape or assumed rank may get no
+/// bounds at all. The descriptor knows better.
 void mendFromDescriptor(Builder &builder, MapInfoOp map, GepOp descriptor) {
   MapInfoOperands fields = map.operands();
   const Type dimensions = descriptor.type().member(Dimensions);
@@ -64,7 +93,15 @@ void mendFromDescriptor(Builder &builder, MapInfoOp map, GepOp descriptor) {
     bounds.stride = loadMember(builder, descriptor, {Dimensions, i, DimensionStride});
     fields.bounds[i] = builder.createMapBounds(bounds);
   }
-  if (hasEachDimension && mayBeString(map)) { // an element's bytes become the first dimension
+  const bool lacksBounds = isArray && fields.bounds.empty();
+  if (lacksBounds) {
+    fields.bounds = wholeBounds(builder, descriptor, int32_t(dimensions.size()));
+    while (fields.type.is(Type::Array))
+      fields.type = fields.type.element();
+  }
+  if ((hasEachDimension && mayBeString(map)) ||
+      (lacksBounds &&
+       !fields.type.is(Type::Struct))) { // an element's bytes become the first dimension
     const Value bytes = loadMember(builder, descriptor, ElementBytes);
     const Value last = builder.createSub(bytes, builder.i64(1));
     fields.bounds.insert(fields.bounds.begin(), builder.createMapBounds(builder.i64(0), last));
@@ -83,6 +120,36 @@ void markDescriptor(Builder &builder, MapInfoOp map) {
       MapType(uint32_t(fields.mapType) & ~uint32_t(MapType::From)) | MapType::IsDescriptor;
   fields.partial = !fields.members.empty();
   builder.update(map, fields.state());
+}
+
+/// For a component such as `r%c`, if the lower bound of `c` is not 1 or `r` is an array, flang
+/// makes a descriptor on the stack. It lists that as the member, and the component as what it
+/// points to.
+void mapComponentsInPlace(Builder &builder, MapInfoOp record) {
+  MapInfoOperands fields = record.operands();
+  for (size_t i = 1; i < fields.members.size() && i < fields.memberPaths.size(); ++i) {
+    const MapInfoOp descriptor = mapOf(fields.members[i - 1]), data = mapOf(fields.members[i]);
+    const Value slot = descriptor.variable();
+    if (!slot || slot == record.variable() || data.variable() != slot || !data.pointerAddress() ||
+        !isDescriptor(builder.module(), slot.definingOp().as<AllocaOp>().type()))
+      continue;
+    builder.setInsertionPointBefore(data);
+    MapInfoOperands component = data.operands();
+    component.variable =
+        builder.createLoad(slot.type(), std::exchange(component.pointerAddress, {}));
+    builder.update(data, component.state());
+
+    // The construct lists the descriptor too, which now maps nothing.
+    mapNothing(builder, descriptor);
+    MapInfoOperands unused = descriptor.operands();
+    unused.mapType = component.mapType;
+    builder.update(descriptor, unused.state());
+    fields.members.erase(fields.members.begin() + i - 1);
+    fields.memberPaths.erase(fields.memberPaths.begin() + i);
+  }
+  builder.setInsertionPointToEnd(record.block());
+  if (fields.members.size() != record.members().size())
+    builder.update(record, fields.state());
 }
 
 /// When flang adds the allocatable components that a region uses to the map of a whole record, it
@@ -120,10 +187,9 @@ void copyWideScalar(Builder &builder, MapInfoOp map) {
   builder.update(map, fields.state());
 }
 
-/// To OpenMP a string is no scalar, so a region that uses one unasked maps it. flang copies it.
+/// To OpenMP a string is no scalar, so a region that uses one unasked maps it. flang copies it, or
+/// if it is long, maps it only `to`.
 void mapString(Builder &builder, MapInfoOp map) {
-  if (!map.type().is(Type::Array) && map.bounds().empty())
-    return;
   MapInfoOperands fields = map.operands();
   fields.byCopy = false;
   fields.mapType = MapType::To | MapType::From | MapType::Implicit;
@@ -161,14 +227,19 @@ void readMapBounds(OpReader &op) {
 
 void readMapInfo(OpReader &op) {
   const auto map = op.translate().as<MapInfoOp>();
-  if (map.byCopy() && map.mapType() == MapType::Implicit)
+  if (map.byCopy() && map.mapType() == MapType::Implicit &&
+      (map.type().is(Type::Array) || !map.bounds().empty()))
     mapString(op.builder, map);
   if (mayBeString(map) && !map.bounds().empty()) {
     mendCharacterStride(op.builder, map);
-    mendCharacterBounds(op.builder, map);
+    if (mendCharacterBounds(op.builder, map) && map.bounds().empty() && !map.byCopy() &&
+        !map.pointerAddress() && map.mapType() == (MapType::To | MapType::Implicit))
+      mapString(op.builder, map);
   }
   if (map.mapType() == (MapType::To | MapType::Implicit))
     copyWideScalar(op.builder, map);
+  if (map.members().size() > 1)
+    mapComponentsInPlace(op.builder, map);
   if (map.partial())
     keepWholeRecord(op.builder, map);
   if (const GepOp descriptor = descriptorOf(op.module, map))

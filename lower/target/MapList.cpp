@@ -34,6 +34,14 @@ uint64_t flagsOf(const MapNode &node) {
   return node.map.partial() || node.isDescriptor ? flags & ~(maps::To | maps::From) : flags;
 }
 
+/// An implicit map of such an array names one element of its last dimension, whose extent is 0.
+bool hasAssumedSize(MapInfoOp map) {
+  if (!has(map.mapType(), MapType::Implicit) || map.bounds().empty())
+    return false;
+  const auto last = map.bounds()[map.bounds().size() - 1].definingOp().as<MapBoundsOp>();
+  return last.extent().integer() == 0 && last.upper().integer() == 0;
+}
+
 bool holdsPointers(llvm::Type *type) {
   return type->isPointerTy() || llvm::any_of(type->subtypes(), holdsPointers);
 }
@@ -82,6 +90,8 @@ MapEntry &MapList::addSection(const MapAddresses &addresses, const MapNode &node
     entry.flags |= maps::HoldsPointers;
   if (fn.module.offloading->hasUnifiedMemory())
     entry.flags |= maps::UnifiedMemory;
+  if (hasAssumedSize(node.map))
+    entry.flags |= maps::AssumedSize;
   if (node.isBlock)
     addPointer(addresses, node, entry);
 

@@ -50,6 +50,8 @@ enum Flag : uint64_t {
   HoldsPointers = 1ULL << 39,
   /// The device can use the host's own memory.
   UnifiedMemory = 1ULL << 40,
+  /// The array's size is unknown, so any part of it that is mapped stands for this section.
+  AssumedSize = 1ULL << 41,
 };
 
 inline constexpr uint64_t libomptargetFlags = 0xffffffff;

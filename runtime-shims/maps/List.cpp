@@ -75,6 +75,14 @@ void List::add(const MapInfo *infos, int64_t count, const int64_t *words, const 
       map.shape.release();
       map.shape = {blockOf(map).range()};
     }
+    if (map.has(AssumedSize) && map.range().size > 0 &&
+        device.findVariable(map.base).value_or(0) != 0) {
+      map.shape.release();
+      map.shape = {{map.base, 0}};
+    }
+    // An empty array or an absent argument has never been mapped.
+    if (map.range().size == 0)
+      map.flags &= ~Present;
     maps.add(map);
     if (info->mapper && map.range().size > 0)
       expand(maps.size() - 1, *info->mapper, map.has(InElement) && user->movesWhole);

@@ -8,7 +8,13 @@
 namespace davit::importer {
 
 /// Members of flang's descriptor, and of each of its dimensions.
-enum DescriptorMember : uint8_t { ElementBytes = 1, Dimensions = 7, DimensionStride = 2 };
+enum DescriptorMember : uint8_t {
+  ElementBytes = 1,
+  Rank = 3,
+  Dimensions = 7,
+  DimensionExtent = 1,
+  DimensionStride = 2
+};
 
 // Descriptors.cpp
 

@@ -5,11 +5,13 @@
 //
 // So the code that needs the argument's memory gets a stand-in, which is the argument if that is
 // present and else a spare variable. Where the program can tell whether it is present, by `present`
-// or by passing it on, it gets a null address again if the argument has one.
+// or by passing it on, it gets a null address again if the argument has one. A target region that
+// needs the stand-in is told whether the argument is present.
 
 #include "lower/cli/flang/FirBuilder.h"
 #include "lower/cli/flang/Mends.h"
 
+#include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/SmallPtrSet.h>
 
 namespace davit::cli {
@@ -82,6 +84,38 @@ bool canBeAbsent(StringRef type) {
          type.starts_with("!fir.class<");
 }
 
+/// The first target construct from the op on, which is the one whose maps the op may prepare.
+const FirOp *nextOffload(const FirOp &op) {
+  for (const FirOp *next = &op; next; next = next->next)
+    if (next->name.starts_with("omp.target"))
+      return next;
+  return op.parent->name == "fir.if" ? nextOffload(*op.parent) : nullptr;
+}
+
+/// Whether the op is flang's own test, before it takes a map's bounds or copies its descriptor.
+bool guardsMap(const Hlfir &hlfir, const FirOp &op) {
+  const auto isForMap = [](FirUse use) { return use.user->name.starts_with("omp.map."); };
+  const auto fillsSlot = [&](const FirOp *inner) {
+    return inner->name == "fir.store" && !FirType(inner->operands[0].type).box.empty() &&
+           hlfir.definition(inner->operands[1]) &&
+           hlfir.definition(inner->operands[1])->name == "fir.alloca" &&
+           llvm::any_of(hlfir.uses(inner->operands[1]), isForMap);
+  };
+  return op.name == "fir.is_present" && llvm::any_of(hlfir.uses(op), [&](FirUse use) {
+           const FirOp &branch = *use.user;
+           return branch.name == "fir.if" && (llvm::any_of(hlfir.uses(branch), isForMap) ||
+                                              llvm::any_of(branch.regions[0].ops, fillsSlot));
+         });
+}
+
+/// Whether the value stands in a target region for a variable that is mapped.
+bool isMapArgument(const FirOp &target, FirValue value) {
+  const auto ofMaps = llvm::ArrayRef(target.regions[0].arguments)
+                          .drop_back(target.segment(TargetSegment::Privates).size())
+                          .take_back(target.segment(TargetSegment::Maps).size());
+  return llvm::any_of(ofMaps, [&](FirValue argument) { return argument.name == value.name; });
+}
+
 class Argument {
 public:
   Argument(Hlfir &hlfir, const FirVariable &variable);
@@ -95,10 +129,12 @@ private:
   bool isMendedByImporter() const;
   bool isPassedOn(FirUse use) const;
   bool needsMemory(FirUse use) const;
+  bool preparesOffload(const FirOp &op) const;
   FirValue makeSpare(FirBuilder &builder, llvm::ArrayRef<FirValue> length);
   FirValue allocate(FirBuilder &builder, llvm::ArrayRef<FirValue> extents,
                     llvm::ArrayRef<FirValue> length);
   void showAbsence(FirUse use, FirValue value);
+  void showAbsence(llvm::ArrayRef<const FirOp *> declarations);
 
   Hlfir &hlfir;
   const FirOp &declaration;
@@ -108,6 +144,9 @@ private:
   llvm::SmallVector<const FirOp *> copies;
   /// The constructs that take the argument itself.
   llvm::SmallPtrSet<const FirOp *, 4> constructs;
+  /// The target constructs that need the stand-in, with the argument's declarations in each.
+  llvm::SmallMapVector<const FirOp *, llvm::SmallVector<const FirOp *>, 2> offloads;
+  /// As the code that is being mended sees it.
   FirValue isPresent;
 };
 
@@ -116,9 +155,21 @@ Argument::Argument(Hlfir &hlfir, const FirVariable &variable)
       type(address.type) {
   for (const FirOp *copy : llvm::drop_begin(variable.declarations)) {
     const FirOp *binder = hlfir.binder(copy->operands[0]);
-    if (!copy->enclosing({"omp.target"}) && !(binder && binder->name == "omp.target_data"))
+    if (const FirOp *target = copy->enclosing({"omp.target"}))
+      offloads[target].push_back(copy);
+    else if (!binder || binder->name != "omp.target_data")
       copies.push_back(copy);
+    else if (!type.box.empty())
+      offloads[binder].push_back(copy);
   }
+  // What is merely mapped keeps its null address in the region.
+  offloads.remove_if([&](const auto &offload) {
+    const auto &[construct, declarations] = offload;
+    return construct->name == "omp.target" && llvm::all_of(declarations, [&](const FirOp *copy) {
+             return isMapArgument(*construct, copy->operands[0]) &&
+                    llvm::none_of(hlfir.uses(*copy), [&](FirUse use) { return isPassedOn(use); });
+           });
+  });
   for (const FirUse use : hlfir.uses(declaration))
     if (sharesData(*use.user))
       constructs.insert(use.user);
@@ -165,7 +216,7 @@ bool Argument::needsMending() const {
   // No spare variable can be made for one of any rank or any type.
   if (type.element.starts_with("*") || type.element == "none")
     return false;
-  return (isPrivatized() && !isMendedByImporter()) ||
+  return (isPrivatized() && !isMendedByImporter()) || !offloads.empty() ||
          llvm::any_of(hlfir.uses(declaration), [&](FirUse use) { return isPassedOn(use); });
 }
 
@@ -180,6 +231,10 @@ bool Argument::needsMemory(FirUse use) const {
   return sharesData(user) || user.calls(cloneRecords) ||
          user.is({"hlfir.assign", "fir.load", "fir.store", "fir.box_addr", "fir.box_dims",
                   "fir.box_elesize"});
+}
+
+bool Argument::preparesOffload(const FirOp &op) const {
+  return !offloads.empty() && offloads.contains(nextOffload(op));
 }
 
 /// Memory for the spare variable's data. What may be large is taken from the heap, and only if the
@@ -247,7 +302,8 @@ FirValue Argument::makeSpare(FirBuilder &builder, llvm::ArrayRef<FirValue> lengt
 /// `value` is what `use` takes, and stands for the argument or a copy.
 void Argument::showAbsence(FirUse use, FirValue value) {
   const FirOp &user = *use.user;
-  if ((observesPresence(user) || joinsReduction(use)) && canBeAbsent(value.type)) {
+  if ((observesPresence(user) || joinsReduction(use)) && canBeAbsent(value.type) &&
+      !(guardsMap(hlfir, user) && preparesOffload(user))) {
     FirBuilder builder = FirBuilder::before(hlfir, user);
     value = builder.select(isPresent, value, builder.create("fir.absent", {}, value.type));
   }
@@ -262,6 +318,12 @@ void Argument::showAbsence(FirUse use, FirValue value) {
       showAbsence(next, next.value());
 }
 
+void Argument::showAbsence(llvm::ArrayRef<const FirOp *> declarations) {
+  for (const FirOp *copy : declarations)
+    for (const FirUse use : hlfir.uses(*copy))
+      showAbsence(use, use.value());
+}
+
 void Argument::mend() {
   FirBuilder builder = FirBuilder::after(hlfir, declaration);
   isPresent = builder.isPresent(address);
@@ -272,13 +334,19 @@ void Argument::mend() {
   for (const auto [result, replacement] : llvm::zip_equal(declaration.results, standIn)) {
     for (const FirUse use : hlfir.uses(result)) {
       // In a loop with `linear`, the listed value stands for the copy.
-      if (isPassedOn(use) || (privatized && (needsMemory(use) || isInConstruct(*use.user))))
+      if (isPassedOn(use) || preparesOffload(*use.user) ||
+          (privatized && (needsMemory(use) || isInConstruct(*use.user))))
         showAbsence(use, replacement);
     }
   }
-  for (const FirOp *copy : copies)
-    for (const FirUse use : hlfir.uses(*copy))
-      showAbsence(use, use.value());
+  showAbsence(copies);
+
+  const FirValue onHost = isPresent;
+  for (const auto &[construct, declarations] : offloads) {
+    isPresent =
+        construct->name == "omp.target" ? FirBuilder::passInto(hlfir, *construct, onHost) : onHost;
+    showAbsence(declarations);
+  }
 }
 
 } // namespace

@@ -10,6 +10,19 @@ std::string list(llvm::ArrayRef<FirValue> values, StringRef FirValue::*part) {
   return "(" + llvm::join(parts, ", ") + ")";
 }
 
+/// Inserts an item into the list, not empty, that starts after the first `(` of `text`.
+void insertItem(Hlfir &hlfir, StringRef text, size_t index, const Twine &item) {
+  text = text.split('(').second;
+  if (index == 0)
+    return hlfir.replace(text.take_front(0), item + ", ");
+  importer::Source source(text);
+  importer::Cursor cursor(source, text);
+  StringRef previous = cursor.item();
+  while (--index > 0 && cursor.consume(','))
+    previous = cursor.item();
+  hlfir.replace(previous.take_back(0), ", " + item);
+}
+
 } // namespace
 
 // Each name comes with an edit, and each edit lengthens the text, so the names also differ from
@@ -103,31 +116,64 @@ void FirBuilder::initialize(StringRef function, llvm::ArrayRef<FirValue> variabl
   ifAllocated(arguments[0], [&](FirValue) { callRuntime(function, arguments); });
 }
 
+FirValue FirBuilder::extentOf(FirValue array, size_t dimension) {
+  const FirValue number = integer(Twine(dimension)), dims{freshName(), "index, index, index"};
+  write(dims.name + ":3 = \"fir.box_dims\"(" + array.name + ", " + number.name + ")");
+  finish({array, number}, dims.type);
+  return {hlfir.strings.save(dims.name + "#1"), "index"};
+}
+
+void FirBuilder::countTo(FirValue count, llvm::function_ref<void(FirValue)> body) {
+  const FirValue one = integer("1");
+  const FirValue bounds[] = {integer("0"), create("arith.subi", {count, one}, "index"), one};
+  write("\"fir.do_loop\"" + list(bounds, &FirValue::name) +
+        " <{operandSegmentSizes = array<i32: 1, 1, 1, 0, 0>}> ({\n");
+  body(openBlock(1, "index")[0]);
+  create("fir.result", {});
+  write("})");
+  finish(bounds, "");
+}
+
 void FirBuilder::forEachElement(FirValue variable, llvm::function_ref<void(FirValue)> body) {
   const FirType type(variable.type);
   const FirValue descriptor = describe(variable);
   ifAllocated(descriptor, [&](FirValue address) {
-    const FirValue one = integer("1");
-    FirValue count = one;
+    FirValue count = integer("1");
     for (size_t dimension = 0; dimension < type.extents.size(); ++dimension) {
       const FirValue array = convert(descriptor, "!fir.box<" + type.data + ">");
-      const FirValue number = integer(Twine(dimension)), dims{freshName(), "index, index, index"};
-      write(dims.name + ":3 = \"fir.box_dims\"(" + array.name + ", " + number.name + ")");
-      finish({array, number}, dims.type);
-      count =
-          create("arith.muli", {count, {hlfir.strings.save(dims.name + "#1"), "index"}}, "index");
+      count = create("arith.muli", {count, extentOf(array, dimension)}, "index");
     }
     const FirValue elements = convert(address, "!fir.ref<!fir.array<?x" + type.element + ">>");
-    const FirValue bounds[] = {integer("0"), create("arith.subi", {count, one}, "index"), one};
-    write("\"fir.do_loop\"" + list(bounds, &FirValue::name) +
-          " <{operandSegmentSizes = array<i32: 1, 1, 1, 0, 0>}> ({\n");
-    const FirValue index = openBlock(1, "index")[0];
-    body(create("fir.coordinate_of", {elements, index}, "!fir.ref<" + type.element + ">",
-                "baseType = " + elements.type));
-    create("fir.result", {});
-    write("})");
-    finish(bounds, "");
+    countTo(count, [&](FirValue index) {
+      body(create("fir.coordinate_of", {elements, index}, "!fir.ref<" + type.element + ">",
+                  "baseType = " + elements.type));
+    });
   });
+}
+
+void FirBuilder::copyElements(FirValue to, FirValue from) {
+  const FirType type(to.type);
+  const FirValue descriptor = describe(to);
+  to = convert(descriptor, "!fir.box<" + type.data + ">");
+  from = convert(describe(from), to.type);
+  // The array, and then its indices.
+  llvm::SmallVector<FirValue> operands(1 + type.extents.size());
+  const auto elementOf = [&](FirValue array) {
+    operands[0] = array;
+    return create("fir.coordinate_of", operands, "!fir.ref<" + type.element + ">",
+                  "baseType = " + array.type);
+  };
+  const auto copy = [&](const auto &self, size_t rank) -> void {
+    if (rank == 0) {
+      create("hlfir.assign", {elementOf(from), elementOf(to)});
+      return;
+    }
+    countTo(extentOf(to, rank - 1), [&](FirValue index) {
+      operands[rank] = index;
+      self(self, rank - 1);
+    });
+  };
+  ifAllocated(descriptor, [&](FirValue) { copy(copy, type.extents.size()); });
 }
 
 FirValue FirBuilder::ifElse(FirValue condition, llvm::function_ref<FirValue()> body,
@@ -153,6 +199,43 @@ void FirBuilder::ifThen(FirValue condition, llvm::function_ref<void()> body) {
   create("fir.result", {});
   write("}, {})");
   finish(condition, "");
+}
+
+FirValue FirBuilder::passInto(Hlfir &hlfir, const FirOp &target, FirValue number) {
+  FirBuilder outside = before(hlfir, target);
+  const FirValue slot =
+      outside.create("fir.alloca", {}, "!fir.ref<" + number.type + ">",
+                     "in_type = " + number.type + ", operandSegmentSizes = array<i32: 0, 0>");
+  outside.create("fir.store", {number, slot});
+  const FirValue map = outside.create(
+      "omp.map.info", slot, slot.type,
+      "map_capture_type = #omp<variable_capture_kind(ByCopy)>, map_type = #omp<clause_map_flags "
+      "implicit>, operandSegmentSizes = array<i32: 1, 0, 0, 0>, var_type = " +
+          number.type);
+
+  // The map goes last among the maps, since `private_maps` counts them.
+  const FirRegion &body = target.regions[0];
+  const size_t place = target.segment(TargetSegment::Maps).end() - target.operands.begin();
+  const FirValue argument{outside.freshName(), slot.type};
+  insertItem(hlfir, target.text, place, map.name);
+  insertItem(hlfir, target.text.substr(body.text.end() - target.text.begin()), place, map.type);
+  insertItem(hlfir, body.text,
+             body.arguments.size() - target.segment(TargetSegment::Privates).size(),
+             argument.name + ": " + argument.type + " loc(" + target.location + ")");
+
+  // An earlier call may have raised the count already.
+  const StringRef original = target.properties.peek("operandSegmentSizes")
+                                 .elements()[unsigned(TargetSegment::Maps)]
+                                 .spelling();
+  const std::pair slice(original.begin(), original.end());
+  auto count = hlfir.edits.find(slice);
+  if (count == hlfir.edits.end())
+    count = hlfir.edits.emplace(slice, original);
+  unsigned maps = 0;
+  count->second.getAsInteger(10, maps);
+  count->second = hlfir.strings.save(Twine(maps + 1));
+
+  return before(hlfir, *body.ops.front()).create("fir.load", argument, number.type);
 }
 
 } // namespace davit::cli

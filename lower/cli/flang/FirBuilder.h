@@ -44,13 +44,21 @@ public:
   void initialize(StringRef function, llvm::ArrayRef<FirValue> variables);
   /// Repeats `body` for the address of each element of a contiguous variable, if it is allocated.
   void forEachElement(FirValue variable, llvm::function_ref<void(FirValue)> body);
+  /// Copies an array to another of the same shape, if that is allocated. Either may have gaps.
+  void copyElements(FirValue to, FirValue from);
   /// What `body` gives if the condition holds, and else `otherwise`.
   FirValue ifElse(FirValue condition, llvm::function_ref<FirValue()> body, FirValue otherwise);
 
   void ifThen(FirValue condition, llvm::function_ref<void()> body);
 
+  /// Gives the region of `omp.target` a copy of a number, since it cannot see outside itself.
+  static FirValue passInto(Hlfir &hlfir, const FirOp &target, FirValue number);
+
 private:
   void ifAllocated(FirValue descriptor, llvm::function_ref<void(FirValue address)> body);
+  FirValue extentOf(FirValue array, size_t dimension);
+  /// Repeats `body` for each number from 0 to before `count`.
+  void countTo(FirValue count, llvm::function_ref<void(FirValue)> body);
   StringRef freshName();
   void write(const Twine &text) { hlfir.replace(at, text); }
   /// What follows the regions of an op.

@@ -47,6 +47,10 @@ struct FirType {
 /// The groups of operands of `hlfir.declare`. Storage is the common block or the equivalence.
 enum class DeclareSegment : uint8_t { Address, Shape, Length, DummyScope, Storage };
 
+/// Some of those of `omp.target` and of `omp.map.info`.
+enum class TargetSegment : uint8_t { Maps = 9, Privates };
+enum class MapSegment : uint8_t { Members = 2 };
+
 struct FirOp;
 
 struct FirRegion {
@@ -64,7 +68,9 @@ struct FirOp {
   bool has(StringRef key) const { return bool(properties.peek(key)); }
   /// One of the groups into which `operandSegmentSizes` cuts the operands.
   llvm::ArrayRef<FirValue> segment(unsigned index) const;
-  llvm::ArrayRef<FirValue> segment(DeclareSegment group) const { return segment(unsigned(group)); }
+  template <typename Segment> llvm::ArrayRef<FirValue> segment(Segment group) const {
+    return segment(unsigned(group));
+  }
   bool is(llvm::ArrayRef<StringRef> names) const { return llvm::is_contained(names, name); }
   bool calls(StringRef function) const {
     return name == "fir.call" && property("callee").drop_front() == function;

@@ -48,10 +48,11 @@ void chooseReductions(Hlfir &hlfir, Diagnostics &diagnostics);
 /// Whether flang must be told to privatize on `target`; if so, rewrites the source for that.
 /// `refusal` is what flang has said of it.
 bool prepareTargetPrivates(Prescanned &source, StringRef refusal);
-void mendDeferredPrivates(Hlfir &hlfir);
+void mendDeferredPrivates(Hlfir &hlfir, Diagnostics &diagnostics);
 
 // Updates.cpp
 void associateUpdatedItems(Prescanned &source);
+void addMappersToUpdates(Hlfir &hlfir);
 
 // Workshare.cpp
 void mendWorkshare(Hlfir &hlfir);

@@ -3,28 +3,39 @@
 // lie in an array of inner records: it may leave their descriptors undefined, and does not allocate
 // them as the original's are.
 //
+// Even for plain records it calls its runtime to assign and free them, which no GPU can do. In a
+// target region their bits are copied instead.
+//
 // Most constructs make their copies by an `omp.private` recipe. For `single`, `sections` and
 // `teams` the code stands in the function.
 
 #include "lower/cli/flang/FirBuilder.h"
 #include "lower/cli/flang/Mends.h"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringSet.h>
 
 namespace davit::cli {
 namespace {
+
+constexpr StringRef recordPrefix = "!fir.type<";
 
 /// What the copy of a variable needs from flang's runtime.
 struct Needs {
   bool initialization = false, cloning = false, destruction = false, finalization = false;
 };
 
+/// The `fir.type_info` of the record whose type `text` starts with, or null.
+const FirOp *infoOf(const Hlfir &hlfir, StringRef text) {
+  if (!text.consume_front(recordPrefix))
+    return nullptr;
+  return hlfir.lookup(text.take_front(text.find_first_of("{(,<>")));
+}
+
 Needs needsOf(const Hlfir &hlfir, const FirType &type) {
-  StringRef record = type.element;
-  if (type.isPointer() || !record.consume_front("!fir.type<"))
-    return {};
-  const FirOp *info = hlfir.lookup(record.take_front(record.find_first_of("{(,<>")));
-  if (!info || info->has("no_destroy"))
+  const StringRef record = type.element;
+  const FirOp *info = infoOf(hlfir, record);
+  if (type.isPointer() || !info || info->has("no_destroy"))
     return {};
   return {.initialization = !info->has("no_init"),
           .cloning = record.contains("!fir.heap<"),
@@ -124,6 +135,53 @@ bool mendRecipe(Hlfir &hlfir, const FirOp &recipe) {
   return needs.cloning;
 }
 
+/// Whether the variable holds records whose assignment only copies bits.
+bool isPlain(const Hlfir &hlfir, const FirType &type) {
+  const FirOp *info = infoOf(hlfir, type.element);
+  if (!info || !info->has("no_destroy") || type.isPointer() || type.box.starts_with("!fir.class"))
+    return false;
+  // One of a component's bindings may be a defined assignment.
+  for (size_t at = 0; (at = type.element.find(recordPrefix, at + 1)) != StringRef::npos;)
+    if (const FirOp *inner = infoOf(hlfir, type.element.substr(at));
+        inner && inner->text.contains("fir.dt_entry"))
+      return false;
+  return true;
+}
+
+void avoidRuntime(Hlfir &hlfir, const FirOp &recipe) {
+  const FirType type(recipe.property("type"));
+  if (!isPlain(hlfir, type))
+    return;
+  const bool isFirstprivate = !recipe.regions[1].ops.empty();
+  recipe.walk([&](const FirOp &op) {
+    FirBuilder builder = FirBuilder::before(hlfir, op);
+    const auto dataOf = [&](FirValue own) {
+      return builder.create("fir.box_addr", builder.create("fir.load", own, type.box),
+                            type.dataAddress);
+    };
+    if (op.name == "hlfir.assign" && !type.extents.empty()) {
+      builder.copyElements(op.operands[1], op.operands[0]);
+    } else if (op.name == "hlfir.assign" && type.isAllocatable()) {
+      builder.create("hlfir.assign", {op.operands[0], dataOf(op.operands[1])});
+    } else if (op.calls("_FortranAAllocatableDeallocate") && hlfir.uses(op).empty()) {
+      builder.create("fir.freemem", dataOf(recipe.regions[2].arguments[0]));
+    } else if (!isFirstprivate || !op.calls(initializeRecords)) {
+      return;
+    }
+    hlfir.replace(op.text, "");
+  });
+}
+
+llvm::SetVector<const FirOp *> recipesOfTargets(const Hlfir &hlfir) {
+  llvm::SetVector<const FirOp *> recipes;
+  hlfir.walk([&](const FirOp &op) {
+    if (op.has("private_syms") && (op.name == "omp.target" || op.enclosing({"omp.target"})))
+      for (const importer::Attr name : op.properties.peek("private_syms").elements())
+        recipes.insert(hlfir.lookup(name.symbol()));
+  });
+  return recipes;
+}
+
 /// No thread may assign a lastprivate copy to the original while another still clones that.
 void waitForClones(Hlfir &hlfir, const FirOp &loop, const llvm::StringSet<> &cloningRecipes) {
   const bool isShared =
@@ -213,6 +271,8 @@ void mendCopiesInFunction(Hlfir &hlfir, const FirVariable &variable) {
 } // namespace
 
 void mendPrivateRecords(Hlfir &hlfir) {
+  for (const FirOp *recipe : recipesOfTargets(hlfir))
+    avoidRuntime(hlfir, *recipe);
   llvm::StringSet<> cloningRecipes;
   for (const FirOp *op : hlfir.topLevelOps())
     if (op->name == "omp.private" && mendRecipe(hlfir, *op))

@@ -45,6 +45,23 @@ void hideEarlierMaps(llvm::MutableArrayRef<Directive> from, StringRef refusal) {
   end->after = {"end block"};
 }
 
+/// Only a variable's own bytes are taken when a construct is reached. A recipe that follows its
+/// components would read them when the region runs, by when they may have changed or gone.
+void refuseDeepCopies(Hlfir &hlfir, const FirOp &target, Diagnostics &diagnostics) {
+  for (const importer::Attr name : target.properties.peek("private_syms").elements()) {
+    const FirOp &recipe = *hlfir.lookup(name.symbol());
+    const FirType type(recipe.property("type"));
+    const StringRef allocated = type.element.split("!fir.heap<").second;
+    const bool isFirstprivate = !recipe.regions[1].ops.empty();
+    if (!type.isPointer() && !allocated.empty() &&
+        (isFirstprivate || allocated.contains("!fir.type<")))
+      diagnostics.error(hlfir.place(target),
+                        "a deferred region cannot have its own copy of a record with allocatable "
+                        "components; list the components' data as separate variables, or put "
+                        "the region without 'nowait' into a task");
+  }
+}
+
 } // namespace
 
 // The option also makes each scalar that a region uses firstprivate, even a string, and each team
@@ -67,12 +84,12 @@ bool prepareTargetPrivates(Prescanned &source, StringRef refusal) {
 
 // For a deferred region a later pass copies the originals to the heap, and often leaves invalid
 // code. It passes over maps by copy, which is what these become anyway.
-void mendDeferredPrivates(Hlfir &hlfir) {
-  constexpr unsigned mapOperands = 9;
+void mendDeferredPrivates(Hlfir &hlfir, Diagnostics &diagnostics) {
   hlfir.walk([&](const FirOp &op) {
     if (op.name != "omp.target" || !op.has("nowait"))
       return;
-    const llvm::ArrayRef<FirValue> maps = op.segment(mapOperands);
+    refuseDeepCopies(hlfir, op, diagnostics);
+    const llvm::ArrayRef<FirValue> maps = op.segment(TargetSegment::Maps);
     for (const StringRef item : splitList(op.property("private_maps").split(':').second.rtrim('>')))
       if (size_t index = 0; !item.getAsInteger(10, index) && index < maps.size()) {
         const StringRef capture = hlfir.definition(maps[index])->property("map_capture_type");

@@ -81,7 +81,8 @@ void Translator::mendHlfir() {
   apply(mendAbsentInIntrinsics);
   apply(mendAbsentArguments);
   apply(mendAssociations);
-  apply(mendDeferredPrivates);
+  apply([&](Hlfir &text) { mendDeferredPrivates(text, result.diagnostics); });
+  apply(addMappersToUpdates);
   if (const auto &error = hlfir->error())
     return result.diagnostics.add({Severity::Error, nameOfMlir(input), 0, 0, error->message});
   if (!mended.empty())

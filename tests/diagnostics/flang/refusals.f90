@@ -34,3 +34,12 @@ integer :: k
 !$omp end target
 end
 ! error@any: Semantic errors
+! -----
+type t
+  integer, allocatable :: v(:)
+end type
+type(t) :: a
+!$omp target firstprivate(a) nowait ! error: cannot have its own copy of a record with allocatable
+a%v = 1
+!$omp end target
+end

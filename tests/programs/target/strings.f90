@@ -6,6 +6,7 @@ program main
   character(len=3, kind=4) :: fixed, list(3)
   character(2), target :: pairs(5)
   character(:), pointer :: odd(:)
+  character(20) :: long
 
   wide = 4_'abc'
   allocate (half, source=2_'abc')
@@ -36,6 +37,12 @@ program main
   !$omp end target
   !$omp end target data
   print '(*(a,1x))', pairs ! OUTPUT: ab ab aX no ab
+
+  long = 'a'
+  !$omp target
+  long(2:2) = 'X'
+  !$omp end target
+  print '(a)', long ! OUTPUT: aX
 contains
   subroutine mark(one, three)
     character(len=*, kind=4) :: one, three(3)
