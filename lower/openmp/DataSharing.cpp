@@ -168,9 +168,20 @@ void DataSharing::enterReduction(Variable &variable) {
   if (op.parent().is<TaskloopOp>() && variable.operand.block() == op.block())
     return adopt(variable, {variable.original, nullptr});
 
+  const auto recipe = variable.recipe.as<DeclareReductionOp>();
+  llvm::Value *creatorsTotal = fromCreator.lookup(variable.operand);
+  Owner owner = Owner::Team;
+  if (level == Level::League && !creatorsTotal)
+    owner = op.parent().is<TaskloopOp>()
+                ? Owner::Unknown
+                : TeamsTotal::ownerOfOriginal(fn, op, recipe, variable.operand);
+  if (owner == Owner::Unknown)
+    fn.module.diagnostics.warning(
+        op.location(), "the 'init' of '@" + recipe.symbol().str() +
+                           "' reads the original, which other teams or tasks may have changed by "
+                           "then");
   const auto make = [&] {
-    const auto recipe = variable.recipe.as<DeclareReductionOp>();
-    if (level != Level::League || !TeamsTotal::isCommon(fn, op, recipe, variable.operand))
+    if (owner != Owner::League)
       return adopt(variable, makeCopy(variable, variable.original));
     llvm::Value *storage = variable.allocator ? allocate(variable) : nullptr;
     variable.total.emplace(fn, op, recipe, variable.original, storage);
@@ -181,6 +192,8 @@ void DataSharing::enterReduction(Variable &variable) {
     emitLocked(fn, op, reductionLock(fn), make);
   else
     make();
+  if (creatorsTotal)
+    variable.original = creatorsTotal;
 }
 
 void DataSharing::enterRest() {
@@ -209,7 +222,7 @@ void DataSharing::enterLinears() {
                  clause.linearVarsArguments())) {
     llvm::Type *type = fn.type(of);
     llvm::Value *original = fn.value(operand), *own = fn.slot(type, argument.name().str());
-    llvm::Value *start = linearStarts.lookup(operand);
+    llvm::Value *start = fromCreator.lookup(operand);
     linears.push_back({type, original, own, start ? start : fn.b.CreateLoad(type, original),
                        fn.integer(step, type->isPointerTy() ? fn.b.getInt64Ty() : type)});
     fn.bind(argument, own);

@@ -40,10 +40,11 @@ public:
 
   // Loops and sections.
 
-  /// The values that linear variables start from, by their operands, where `enter` would read them
-  /// too late.
-  using LinearStarts = llvm::DenseMap<Value, llvm::Value *>;
-  LinearStarts linearStarts;
+  /// What the creator of a taskloop's tasks gives to the `simd` inside, by its operands, since an
+  /// early task may change an original before a late one reads it: the value from which a linear
+  /// variable starts, or the total into which a reduction goes.
+  using FromCreator = llvm::DenseMap<Value, llvm::Value *>;
+  FromCreator fromCreator;
 
   /// Whether an original is both read on entry and written later, or the clause asks for a barrier.
   bool needsEntryBarrier() const;

@@ -9,15 +9,17 @@ namespace {
 
 /// Whether OpenMP lets one thread take all iterations of the construct, or of its composite.
 bool leavesScheduleOpen(Op construct) {
-  for (Op op = construct; op == construct || op.has(Trait::LoopWrapper); op = op.parent()) {
+  Op op = construct;
+  while (op.has(Trait::LoopWrapper) && op.parent().has(Trait::LoopWrapper))
+    op = op.parent();
+  for (bool isShared = false; op.has(Trait::LoopWrapper); op = op.region(0).entry().front()) {
     const ScheduleKind kind = ScheduleClause(op).schedule();
     const bool isScan = ReductionClause(op).reductionModifier() == ReductionModifier::Inscan;
+    isShared |= op.is<WsloopOp>();
     if (kind == ScheduleKind::Static || kind == ScheduleKind::Runtime || OrderedClause(op) ||
-        op.is<DistributeOp>() || (op.is<WsloopOp>() && isScan) ||
+        op.is<DistributeOp>() || (isShared && isScan) ||
         OrderClause(op).orderModifier() == OrderModifier::Reproducible)
       return false;
-    if (!op.has(Trait::LoopWrapper))
-      break;
   }
   return true;
 }

@@ -42,7 +42,7 @@ public:
     // Static schedules are `reproducible` as they are.
     anyOrder |= fn.take<OrderClause>(op) || op.is<LoopOp>();
     DataSharing sharing(fn, op, level);
-    sharing.linearStarts = linearStarts;
+    sharing.fromCreator = fromCreator;
     if (!sharings.empty())
       sharing.countIterationsWith(*sharings.back());
     sharing.enter();
@@ -64,7 +64,7 @@ public:
   }
 
   std::optional<Range> taskRange;
-  DataSharing::LinearStarts linearStarts;
+  DataSharing::FromCreator fromCreator;
 
 private:
   /// Notes what the wrapper does to the loop, and returns who shares its variables' originals.
@@ -174,9 +174,9 @@ private:
 } // namespace
 
 void emitTaskIterations(FunctionLowering &fn, TaskloopOp op, DataSharing &sharing, Range range,
-                        DataSharing::LinearStarts linearStarts) {
+                        DataSharing::FromCreator fromCreator) {
   Composite composite(fn);
-  composite.linearStarts = std::move(linearStarts);
+  composite.fromCreator = std::move(fromCreator);
   composite.taskRange = range;
   composite.emitInside(op, sharing);
 }

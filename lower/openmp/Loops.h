@@ -8,8 +8,8 @@
 namespace davit {
 
 /// Emits what a taskloop wraps, for the iterations of one task, whose copies have been made.
-/// `linearStarts` is for the `simd` inside.
+/// `fromCreator` is for the `simd` inside.
 void emitTaskIterations(FunctionLowering &fn, TaskloopOp op, DataSharing &sharing, Range range,
-                        DataSharing::LinearStarts linearStarts);
+                        DataSharing::FromCreator fromCreator);
 
 } // namespace davit

@@ -31,7 +31,6 @@ Scan::Scan(FunctionLowering &lowering, LoopNestOp loops, llvm::ArrayRef<DataShar
       if (outer == variables.end())
         outer =
             &variables.emplace_back(Variable{each.recipe.as<DeclareReductionOp>(), each.original});
-      outer->mold = outer->original;
       outer->own = each.copy.own;
       outer->storage = each.copy.storage;
       outer->argument = each.argument;
@@ -55,8 +54,9 @@ Range Scan::emit(LoopNest &nest, const LoopNest::Hooks &hooks, Op worksharing) {
     range = blockOf(fn, range, thread);
     emitTwoPasses(nest, hooks, worksharing, range);
   } else {
-    range.end = fn.b.CreateSelect(fn.b.CreateIsNull(thread.number), range.end, range.begin);
-    emitSerial(nest, hooks, range);
+    llvm::Value *isPrimary = fn.b.CreateIsNull(thread.number);
+    fn.emitIf(isPrimary, [&] { emitSerial(nest, hooks, range); });
+    range.end = fn.b.CreateSelect(isPrimary, range.end, range.begin);
   }
   fn.scan = outer;
   return range;
@@ -85,7 +85,8 @@ llvm::Value *Scan::copyOf(const Variable &variable) {
 void Scan::reset() {
   for (const Variable &variable : variables) {
     destroyReduction(fn, variable.recipe, copyOf(variable));
-    llvm::Value *own = initializeReduction(fn, variable.recipe, variable.mold, variable.storage);
+    llvm::Value *own =
+        initializeReduction(fn, variable.recipe, variable.original, variable.storage);
     if (variable.latest) {
       fn.b.CreateStore(own, variable.latest);
       fn.bind(variable.argument, own);
@@ -95,13 +96,17 @@ void Scan::reset() {
 
 void Scan::feedOriginals() {
   for (const Variable &variable : variables)
-    combineInto(fn, variable.recipe, variable.original, copyOf(variable));
+    combineInto(fn, variable.recipe, variable.total ? variable.total : variable.original,
+                copyOf(variable));
 }
 
 void Scan::readOriginals() {
   reset();
-  for (const Variable &variable : variables)
+  for (const Variable &variable : variables) {
     combineInto(fn, variable.recipe, copyOf(variable), variable.original);
+    if (variable.total)
+      combineInto(fn, variable.recipe, copyOf(variable), variable.total);
+  }
 }
 
 void Scan::emitSerial(LoopNest &nest, LoopNest::Hooks hooks, Range range) {
@@ -113,11 +118,9 @@ void Scan::emitSerial(LoopNest &nest, LoopNest::Hooks hooks, Range range) {
   };
   hooks.body = body;
   for (Variable &variable : variables) {
-    if (startsFromOriginal(variable.recipe) && !variable.recipe.byRef()) {
-      llvm::Type *type = fn.type(variable.recipe.type());
-      variable.mold = fn.slot(type);
-      fn.b.CreateStore(fn.b.CreateLoad(type, variable.original), variable.mold);
-    }
+    if (startsFromOriginal(variable.recipe))
+      variable.total = initializeReduction(fn, variable.recipe, variable.original,
+                                           fn.slot(fn.type(variable.recipe.type())));
     // The construct releases the copy that it made, so one that moves is the scan's own.
     if (variable.own == variable.storage)
       continue;
@@ -127,9 +130,14 @@ void Scan::emitSerial(LoopNest &nest, LoopNest::Hooks hooks, Range range) {
                      variable.latest);
   }
   nest.run(range, hooks);
-  for (const Variable &variable : variables)
+  for (const Variable &variable : variables) {
     if (variable.latest)
       destroyReduction(fn, variable.recipe, copyOf(variable));
+    if (variable.total) {
+      combineInto(fn, variable.recipe, variable.original, variable.total);
+      destroyReduction(fn, variable.recipe, variable.total);
+    }
+  }
 }
 
 void Scan::reachDirective(ScanOp op) {

@@ -28,11 +28,10 @@ private:
     DeclareReductionOp recipe;
     llvm::Value *original, *own = nullptr, *storage = nullptr;
     Value argument{};
+    /// On one thread, only an `init` that reads the original needs a `total` apart from that.
     llvm::Value *total = nullptr, *prefixes = nullptr;
     /// Where `init` yields the copy, each run of it may yield another. This slot holds the latest.
     llvm::Value *latest = nullptr;
-    /// What `init` takes for the original, where that has become the running total.
-    llvm::Value *mold = nullptr;
   };
   enum class Phase : uint8_t { First, Second };
 

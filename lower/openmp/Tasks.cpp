@@ -86,24 +86,44 @@ void forEachTask(FunctionLowering &fn, TaskloopOp op, Range all, ChunkBody body)
              [&](llvm::Value *number) { body(blockOf(fn, all, {number, count})); });
 }
 
-void emitLoopTask(FunctionLowering &fn, TaskloopOp op, const TaskOptions &options, Range range) {
+/// Where the reduction is the `simd`'s alone and its `init` reads the original, the tasks reduce
+/// into a total of their creator's, so that the original stays as it is until all have ended.
+llvm::SmallVector<std::pair<Value, Reduction>, 0> makeTotals(FunctionLowering &fn, TaskloopOp op) {
+  llvm::SmallVector<std::pair<Value, Reduction>, 0> totals;
+  const ReductionClause clause(op.body().entry().front());
+  for (auto [name, variable] : llvm::zip(clause.reductionSyms(), clause.reductionVars())) {
+    const auto recipe = fn.module.ir.lookup(name).as<DeclareReductionOp>();
+    if (NogroupClause(op) || variable.block() == op.body().entry() || !startsFromOriginal(recipe))
+      continue;
+    llvm::Value *original = fn.value(variable), *storage = fn.slot(fn.type(recipe.type()));
+    totals.push_back(
+        {variable, {recipe, original, initializeReduction(fn, recipe, original, storage)}});
+  }
+  return totals;
+}
+
+void emitLoopTask(FunctionLowering &fn, TaskloopOp op, const TaskOptions &options, Range range,
+                  const DataSharing::FromCreator &totals) {
   Closure closure = closureFor(fn, op);
   const unsigned begin = closure.add(range.begin), end = closure.add(range.end);
   // The creator reads the linear variables, since the last task may write them before others start.
-  llvm::SmallVector<std::pair<Value, unsigned>, 1> linears;
+  llvm::SmallVector<std::pair<Value, unsigned>, 1> places;
   const LinearClause clause(op.body().entry().front());
   for (auto [type, variable] : llvm::zip(clause.linearTypes(), clause.linearVars()))
     if (variable.block() != op.body().entry())
-      linears.emplace_back(variable,
-                           closure.add(fn.b.CreateLoad(fn.type(type), fn.value(variable))));
+      places.emplace_back(variable,
+                          closure.add(fn.b.CreateLoad(fn.type(type), fn.value(variable))));
+  for (const Value variable : ReductionClause(op.body().entry().front()).reductionVars())
+    if (llvm::Value *total = totals.lookup(variable))
+      places.emplace_back(variable, closure.add(total));
   emitTask(fn, op, options, closure,
            [&](FunctionLowering &task, llvm::ArrayRef<llvm::Value *> arrived, DataSharing *copies) {
              joinReductions(task, op, arrived);
              const Range own{arrived[begin], arrived[end]};
-             DataSharing::LinearStarts starts;
-             for (auto [variable, place] : linears)
-               starts[variable] = arrived[place];
-             emitTaskIterations(task, op, *copies, own, starts);
+             DataSharing::FromCreator given;
+             for (auto [variable, place] : places)
+               given[variable] = arrived[place];
+             emitTaskIterations(task, op, *copies, own, given);
            });
 }
 
@@ -125,22 +145,30 @@ void lowerOp(FunctionLowering &fn, TaskloopOp op) {
   const TaskOptions options = takeOptions(fn, op);
   const Range all = LoopNest(fn, nestOf(op)).iterations();
   const bool grouped = !fn.take<NogroupClause>(op);
+  const auto totals = makeTotals(fn, op);
+  DataSharing::FromCreator addresses;
+  for (const auto &[variable, total] : totals)
+    addresses[variable] = total.own;
   if (grouped)
     beginTaskgroup(fn, op, taskReductions(fn, op, op.reductionSyms(), op.reductionVars()));
   forEachTask(fn, op, all, [&](Range range) {
     if (fn.module.platform.isGpu())
       return runInPlace(fn, op, [&](DataSharing &copies) {
-        emitTaskIterations(fn, op, copies, range, DataSharing::LinearStarts());
+        emitTaskIterations(fn, op, copies, range, addresses);
       });
     TaskOptions own = options;
     if (grouped) { // the thread is about to wait, so it keeps the last task out of the queue
       llvm::Value *more = fn.b.CreateICmpNE(range.end, all.end);
       own.deferred = own.deferred ? fn.b.CreateAnd(own.deferred, more) : more;
     }
-    emitLoopTask(fn, op, own, range);
+    emitLoopTask(fn, op, own, range, addresses);
   });
   if (grouped)
     endTaskgroup(fn, op);
+  for (const Reduction &total : llvm::make_second_range(totals)) {
+    fn.module.platform.combine(fn, op, total, Level::League);
+    destroyReduction(fn, total.recipe, total.own);
+  }
 }
 
 void lowerOp(FunctionLowering &fn, TaskwaitOp op) {

@@ -1,8 +1,8 @@
 #include "lower/openmp/TeamsTotal.h"
 
-#include "ir/Queries.h"
 #include "lower/openmp/Platform.h"
 #include "lower/openmp/Runtime.h"
+#include "lower/openmp/Team.h"
 #include "lower/scalar/Slots.h"
 #include "lower/scalar/Values.h"
 
@@ -22,10 +22,6 @@ llvm::Value *word(FunctionLowering &fn, llvm::Value *record, Word which) {
 
 llvm::Value *loadPointer(FunctionLowering &fn, llvm::Value *address) {
   return fn.b.CreateLoad(fn.b.getPtrTy(), address);
-}
-
-llvm::FunctionType *takingTwoPointers(FunctionLowering &fn, llvm::Type *result) {
-  return llvm::FunctionType::get(result, {fn.b.getPtrTy(), fn.b.getPtrTy()}, false);
 }
 
 /// Turns each stack slot of the function into a block of the heap, which starts with a pointer to
@@ -93,33 +89,22 @@ llvm::GlobalVariable *createList(FunctionLowering &fn, Op op) {
   return list;
 }
 
-bool isMadeOutsideTeams(Value object, Op construct) {
-  if (object.constant())
-    return true;
-  const auto teamsRound = [](Op op) {
-    while (op && !op.is<TeamsOp>())
-      op = op.parent();
-    return op;
-  };
-  const Op teams = teamsRound(construct);
-  return teams && teams != teamsRound(object.block().region().owner());
-}
-
 } // namespace
 
-bool TeamsTotal::isCommon(FunctionLowering &fn, Op construct, DeclareReductionOp recipe,
-                          Value variable) {
+Owner TeamsTotal::ownerOfOriginal(FunctionLowering &fn, Op construct, DeclareReductionOp recipe,
+                                  Value variable) {
   // Each team runs this function, and so has its own slots.
   const bool isOwnSlot = llvm::isa<llvm::AllocaInst>(llvm::getUnderlyingObject(fn.value(variable)));
-  return (construct.is<TeamsOp>() || construct.is<LoopOp>()) &&
-         isMadeOutsideTeams(objectAt(variable), construct) && (!isOwnSlot || isDescriptor(recipe));
+  return isOwnSlot && !isDescriptor(recipe) ? Owner::Team : ownerOf(variable, construct);
 }
 
 // Both steps are functions of their own, so that a GPU guards each as a whole.
 TeamsTotal::TeamsTotal(FunctionLowering &fn, Op construct, DeclareReductionOp reduction,
                        llvm::Value *variable, llvm::Value *storage)
     : op(construct), recipe(reduction), hasAllocator(storage), original(variable) {
-  FunctionLowering helper(fn, "copy", takingTwoPointers(fn, fn.b.getPtrTy()), op);
+  llvm::Type *pointer = fn.b.getPtrTy();
+  FunctionLowering helper(fn, "copy", llvm::FunctionType::get(pointer, {pointer, pointer}, false),
+                          op);
   llvm::IRBuilder<> &b = helper.b;
   llvm::Type *words = llvm::ArrayType::get(b.getPtrTy(), WordCount);
   llvm::Value *made = allocateFrom(helper, op, nullptr, words);
@@ -153,7 +138,21 @@ void TeamsTotal::destroy(FunctionLowering &fn, llvm::Value *which) const {
 }
 
 void TeamsTotal::contribute(FunctionLowering &fn) const {
-  FunctionLowering in(fn, "combine", takingTwoPointers(fn, fn.b.getVoidTy()), op);
+  if (!op.parent().is<WsloopOp>())
+    return contribute(fn, fn.b.getInt64(1));
+  // Each thread has a copy. The primary thread goes last, and counts for its team.
+  llvm::Value *isPrimary = fn.b.CreateIsNull(fn.module.platform.worker(fn, Level::Team).number);
+  llvm::Value *ownTurn = fn.b.CreateZExt(isPrimary, fn.b.getInt64Ty());
+  fn.emitFor(fn.b.getInt64(0), fn.b.getInt64(2), fn.b.getInt64(1), [&](llvm::Value *turn) {
+    emitBarrier(fn, op.parent());
+    fn.emitIf(fn.b.CreateICmpEQ(turn, ownTurn), [&] { contribute(fn, ownTurn); });
+  });
+}
+
+void TeamsTotal::contribute(FunctionLowering &fn, llvm::Value *teams) const {
+  llvm::Type *parameters[] = {fn.b.getPtrTy(), fn.b.getPtrTy(), teams->getType()};
+  FunctionLowering in(fn, "combine", llvm::FunctionType::get(fn.b.getVoidTy(), parameters, false),
+                      op);
   llvm::IRBuilder<> &b = in.b;
   llvm::Value *variable = in.function->getArg(0), *mine = in.function->getArg(1);
   const auto copyIn = [&](llvm::Value *which) { return loadPointer(in, word(in, which, Own)); };
@@ -166,7 +165,8 @@ void TeamsTotal::contribute(FunctionLowering &fn) const {
     in.emitIf(b.CreateIsNotNull(found),
               [&] { combineInto(in, recipe, copyIn(total), copyIn(mine)); });
     llvm::Value *count = word(in, total, Finished);
-    llvm::Value *finished = b.CreateAdd(b.CreateLoad(b.getInt64Ty(), count), b.getInt64(1));
+    llvm::Value *finished =
+        b.CreateAdd(b.CreateLoad(b.getInt64Ty(), count), in.function->getArg(2));
     b.CreateStore(finished, count);
     isLast = b.CreateICmpEQ(finished, in.module.platform.worker(in, Level::League).count);
     b.CreateStore(b.CreateSelect(isLast, loadPointer(in, word(in, total, Next)), total), link);
@@ -177,7 +177,7 @@ void TeamsTotal::contribute(FunctionLowering &fn) const {
     destroy(in, total);
   });
   in.finish();
-  fn.b.CreateCall(in.function, {original, record});
+  fn.b.CreateCall(in.function, {original, record, teams});
 }
 
 } // namespace davit

@@ -7,15 +7,16 @@
 
 #pragma once
 
+#include "lower/openmp/Owners.h"
 #include "lower/openmp/Recipes.h"
 
 namespace davit {
 
 class TeamsTotal {
 public:
-  /// Whether all teams meet `construct` with this one variable, and not each with its own.
-  static bool isCommon(FunctionLowering &fn, Op construct, DeclareReductionOp recipe,
-                       Value variable);
+  /// Only a variable of the league may have a total, since that waits for all teams.
+  static Owner ownerOfOriginal(FunctionLowering &fn, Op construct, DeclareReductionOp recipe,
+                               Value variable);
 
   /// Makes the team's copy, in `storage` if an allocator has given that.
   TeamsTotal(FunctionLowering &fn, Op construct, DeclareReductionOp recipe, llvm::Value *original,
@@ -27,6 +28,8 @@ public:
   void contribute(FunctionLowering &fn) const;
 
 private:
+  /// `teams` is the number of those that have finished with this copy: 0 or 1.
+  void contribute(FunctionLowering &fn, llvm::Value *teams) const;
   void destroy(FunctionLowering &fn, llvm::Value *which) const;
 
   Op op;

@@ -22,7 +22,8 @@ std::string textOf(const davit::Module &module) {
 std::string lowered(davit::Module &module, const davit::LowerOptions &options) {
   llvm::LLVMContext context;
   llvm::Module host("test", context);
-  CHECK(davit::lower(module, host, options).str() == "");
+  const davit::Diagnostics found = davit::lower(module, host, options);
+  CHECK_MESSAGE(!found.failed(), found.str());
   CHECK_FALSE(llvm::verifyModule(host, &llvm::errs()));
   std::string text;
   llvm::raw_string_ostream(text) << host;
