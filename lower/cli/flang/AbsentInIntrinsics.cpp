@@ -89,6 +89,42 @@ void guardReads(Hlfir &hlfir, FirUse use) {
       guardReads(hlfir, ofArray);
 }
 
+/// A string of any form as an address and a length. An expression gets memory until `user` has run.
+FirValue asBoxchar(Hlfir &hlfir, FirBuilder &builder, FirValue string, const FirOp &user) {
+  if (string.type.starts_with("!fir.boxchar"))
+    return string;
+  const StringRef parameters = string.type.split("!fir.char<").second.split('>').first;
+  const auto [kind, count] = parameters.split(',');
+  const std::string open = ("!fir.char<" + kind + ",?>").str();
+  const bool isExpression = string.type.starts_with("!hlfir.expr");
+  const FirValue length = isExpression ? builder.create("hlfir.get_length", string, "index")
+                                       : builder.integer(count.empty() ? "1" : count);
+  const FirValue memory =
+      isExpression
+          ? builder.create("fir.allocmem", length, "!fir.heap<" + open + ">",
+                           "in_type = " + open + ", operandSegmentSizes = array<i32: 1, 0>")
+          : string;
+  const FirValue boxchar =
+      builder.create("fir.emboxchar", {builder.convert(memory, "!fir.ref<" + open + ">"), length},
+                     "!fir.boxchar<" + kind + ">");
+  if (isExpression) {
+    builder.create("hlfir.assign", {string, boxchar});
+    FirBuilder::after(hlfir, user).create("fir.freemem", memory);
+  }
+  return boxchar;
+}
+
+/// In `max` and `min` of strings, the first argument takes the place of an absent one.
+void guardString(Hlfir &hlfir, FirUse use, FirValue address) {
+  const FirOp &extremum = *use.user;
+  FirBuilder builder = FirBuilder::before(hlfir, extremum);
+  const FirValue given = asBoxchar(hlfir, builder, use.value(), extremum);
+  const FirValue first = asBoxchar(hlfir, builder, extremum.operands[0], extremum);
+  const FirValue chosen = builder.select(builder.isPresent(address), given, first);
+  hlfir.replace(use, chosen);
+  hlfir.replace(use.value().type, chosen.type);
+}
+
 /// Whether the op stores a result of `system_clock`.
 bool storesClock(const Hlfir &hlfir, const FirOp &op) {
   const FirOp *value = op.name == "fir.store" ? hlfir.definition(op.operands[0]) : nullptr;
@@ -116,6 +152,8 @@ void mendAbsentInIntrinsics(Hlfir &hlfir) {
           continue;
         if (use.index == 0)
           guardReads(hlfir, use);
+        else if (use.user->name == "hlfir.char_extremum" && use.index > 1)
+          guardString(hlfir, use, declaration->results[1]);
         else if (storesClock(hlfir, *use.user))
           guardWrite(hlfir, *use.user);
       }

@@ -1,6 +1,7 @@
 // When flang meets valid Fortran that it cannot compile, it names a place in MLIR's notation and a
-// line of its own source, and aborts. When it crashes it names no place at all. Then the place is
-// found by leaving directives out, and halving their number until one makes the difference.
+// line of its own source, and aborts. When it crashes it names no place at all, and for many
+// directives it names the statement before. Then the place is found by leaving directives out, and
+// halving their number until one makes the difference.
 
 #include "lower/cli/flang/Failures.h"
 
@@ -69,30 +70,50 @@ std::string withFirstDirectives(Prescanned source, size_t count) {
   return source.edited();
 }
 
-Diagnostic locateCrash(const Flang &flang, const Input &input, Prescanned source) {
+/// The first directive with which flang `fails`; nothing if it fails without any.
+std::optional<SourceLine> findCulprit(const Flang &flang, Prescanned &source,
+                                      llvm::function_ref<bool(StringRef messages)> fails) {
   const auto counts = llvm::to_vector(llvm::seq<size_t>(source.directives().size()));
-  const size_t needed = llvm::partition_point(counts,
-                                              [&](size_t count) {
-                                                const FlangRun run = flang.translatePreprocessed(
-                                                    withFirstDirectives(source, count));
-                                                return run.text || !hasCrashed(run.messages);
-                                              }) -
-                        counts.begin();
+  const auto passes = [&](size_t count) {
+    const FlangRun run = flang.translatePreprocessed(withFirstDirectives(source, count));
+    return run.text || !fails(run.messages);
+  };
+  const size_t needed = llvm::partition_point(counts, passes) - counts.begin();
   if (needed == 0)
-    return {Severity::Error, input.path, 0, 0,
-            "flang 22 crashes on this file, even without its OpenMP directives"};
-  const auto &[file, line] = source.lineOf(source.directives()[needed - 1]);
-  return {Severity::Error, file, line, 0,
-          "flang 22 crashes on this directive, or on the code in its region"};
+    return std::nullopt;
+  return source.lineOf(source.directives()[needed - 1]);
+}
+
+Diagnostic locateCrash(const Flang &flang, const Input &input, Prescanned &source) {
+  if (const auto place = findCulprit(flang, source, hasCrashed))
+    return {Severity::Error, place->first, place->second, 0,
+            "flang 22 crashes on this directive, or on the code in its region"};
+  return {Severity::Error, input.path, 0, 0,
+          "flang 22 crashes on this file, even without its OpenMP directives"};
+}
+
+Diagnostic moveToDirective(const Flang &flang, Prescanned &source, const Diagnostic &error) {
+  const SourceLine named = sourceLine(error.file, error.line);
+  if (llvm::any_of(source.directives(),
+                   [&](const Directive &directive) { return source.lineOf(directive) == named; }))
+    return error;
+  const auto place = findCulprit(flang, source, [&](StringRef messages) {
+    return llvm::any_of(locatedErrors(messages),
+                        [&](const Diagnostic &other) { return other.message == error.message; });
+  });
+  return place ? Diagnostic{Severity::Error, place->first, place->second, 0, error.message} : error;
 }
 
 } // namespace
 
 Diagnostics explainFailure(std::string &messages, const Flang &flang, const Input &input,
                            const std::string &source) {
-  Diagnostics errors = locatedErrors(messages);
+  Prescanned prescanned(source);
+  Diagnostics errors;
+  for (const Diagnostic &error : locatedErrors(messages))
+    errors.add(errors.empty() ? moveToDirective(flang, prescanned, error) : error);
   if (errors.empty() && hasCrashed(messages))
-    errors.add(locateCrash(flang, input, Prescanned(source)));
+    errors.add(locateCrash(flang, input, prescanned));
   if (!errors.empty())
     messages = frontEndWarnings(messages).str();
   return errors;

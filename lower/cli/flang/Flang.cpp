@@ -146,6 +146,9 @@ llvm::Expected<FlangRun> Flang::translateFile(const std::string &path,
   Launch launch = launchFor(path, {"-emit-llvm-bc", "-O" + std::to_string(level), "-save-temps=obj",
                                    "-mmlir", "--mlir-print-op-generic", "-mmlir",
                                    "--mlir-print-debuginfo", "-o", folder + "/unused.bc"});
+  // The preprocessor has expanded the macros already, and doubled each backslash.
+  if (path != input.path)
+    llvm::append_values(launch.words, "-nocpp", "-fbackslash");
   if (isStaging)
     llvm::append_values(launch.words, "-mmlir", "--enable-delayed-privatization-staging");
   std::optional<std::string> mlir;
