@@ -55,24 +55,35 @@ llvm::Value *startThread(FunctionLowering &fn, llvm::Value *thread, llvm::Functi
   return b.CreateIsNull(status);
 }
 
-/// The record of a thread of the pool.
+/// The record of a thread of the pool. The thread gives up its mutex only by waiting in the C
+/// library. So once a region has ended it is in none of the module's code, which may be unloaded.
 class Servant {
 public:
-  enum Field : uint8_t { NextIdle, Work, Thread, Process, HasWork, IsDone };
+  enum Field : uint8_t { NextIdle, Work, Thread, Process, Mutex, HasWork, IsDone };
 
   Servant(FunctionLowering &user, llvm::Value *record) : fn(user), address(record) {}
 
   static llvm::StructType *type(llvm::IRBuilderBase &b) {
-    llvm::Type *semaphore = llvm::ArrayType::get(b.getInt64Ty(), 4);
-    return llvm::StructType::get(b.getPtrTy(), b.getPtrTy(), b.getInt64Ty(), b.getInt32Ty(),
-                                 semaphore, semaphore);
+    // The largest mutex or condition variable of a 64-bit system.
+    llvm::Type *opaque = llvm::ArrayType::get(b.getInt64Ty(), 8);
+    return llvm::StructType::get(b.getPtrTy(), b.getPtrTy(), b.getInt64Ty(), b.getInt32Ty(), opaque,
+                                 opaque, opaque);
   }
   llvm::Value *at(Field field) const { return fn.b.CreateStructGEP(type(fn.b), address, field); }
   llvm::Value *load(Field field) const { return fn.b.CreateLoad(fn.b.getPtrTy(), at(field)); }
-  void post(Field semaphore) const { call("sem_post", {at(semaphore)}); }
-  /// A signal may interrupt the wait.
-  void await(Field semaphore) const {
-    fn.emitWhile([&] { return fn.b.CreateIsNotNull(call("sem_wait", {at(semaphore)})); }, [] {});
+  void lock() const { call("pthread_mutex_lock", {at(Mutex)}); }
+  void unlock() const { call("pthread_mutex_unlock", {at(Mutex)}); }
+  /// `work` is a region's record for `HasWork`, and null for `IsDone`.
+  void announce(Field condition, llvm::Value *work) const {
+    fn.b.CreateStore(work, at(Work));
+    call("pthread_cond_signal", {at(condition)});
+  }
+  void await(Field condition) const {
+    const auto isPending = [&] {
+      return condition == HasWork ? fn.b.CreateIsNull(load(Work))
+                                  : fn.b.CreateIsNotNull(load(Work));
+    };
+    fn.emitWhile(isPending, [&] { call("pthread_cond_wait", {at(condition), at(Mutex)}); });
   }
   /// The child of a `fork` inherits the records, but not their threads.
   llvm::Value *isAlive() const {
@@ -81,8 +92,10 @@ public:
   /// Returns whether the thread could be started.
   llvm::Value *start(llvm::Function *routine) const {
     fn.b.CreateStore(call("getpid", {}), at(Process));
-    for (const Field semaphore : {HasWork, IsDone})
-      call("sem_init", {at(semaphore), fn.b.getInt32(0), fn.b.getInt32(0)});
+    fn.b.CreateStore(nullPointer(fn.b), at(Work));
+    call("pthread_mutex_init", {at(Mutex), nullPointer(fn.b)});
+    for (const Field condition : {HasWork, IsDone})
+      call("pthread_cond_init", {at(condition), nullPointer(fn.b)});
     return startThread(fn, at(Thread), routine, address);
   }
 
@@ -98,11 +111,12 @@ private:
 llvm::Function *emitServing(FunctionLowering &outer, Op op, llvm::Function *runTask) {
   FunctionLowering fn(outer, "serve", routineType(outer), op);
   const Servant self(fn, fn.function->getArg(0));
+  self.lock();
   fn.emitWhile([&] { return fn.b.getTrue(); },
                [&] {
                  self.await(Servant::HasWork);
                  fn.b.CreateCall(runTask, self.load(Servant::Work));
-                 self.post(Servant::IsDone);
+                 self.announce(Servant::IsDone, nullPointer(fn.b));
                });
   fn.finish(nullPointer(fn.b));
   return fn.function;
@@ -137,9 +151,10 @@ void runOnPooledThread(FunctionLowering &fn, Op op, llvm::Function *runTask, llv
   });
   llvm::Value *address = b.CreateLoad(b.getPtrTy(), chosen);
   const Servant servant(fn, address);
-  b.CreateStore(record, servant.at(Servant::Work));
-  servant.post(Servant::HasWork);
+  servant.lock();
+  servant.announce(Servant::HasWork, record);
   servant.await(Servant::IsDone);
+  servant.unlock();
   emitLocked(fn, op, lock, [&] {
     b.CreateStore(b.CreateLoad(b.getPtrTy(), firstIdle), servant.at(Servant::NextIdle));
     b.CreateStore(address, firstIdle);
