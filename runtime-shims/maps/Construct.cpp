@@ -98,6 +98,8 @@ std::optional<Shift> Construct::locate(char *address) const {
   if (Table *table = Table::find(device)) {
     table->lock();
     shift = table->locate(device, {address, 1});
+    if (const Section *section = shift ? nullptr : table->sectionOf(address))
+      shift = section->storage->shift;
     table->unlock();
   }
   return shift ? shift : device.findVariable(address);

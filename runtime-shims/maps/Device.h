@@ -59,8 +59,7 @@ public:
   /// Nothing unless libomptarget has mapped the byte, or all of the range.
   std::optional<Shift> find(const char *address) const;
   std::optional<Shift> find(Range range) const;
-  /// Also finds an address that lies before a mapped part of its variable. libomptarget may answer
-  /// 0 for one that it does not find.
+  /// Also finds an address that lies before a mapped part of its variable.
   std::optional<Shift> findVariable(char *address) const;
 
   /// Has libomptarget take one byte as mapped, until `dissociate`.

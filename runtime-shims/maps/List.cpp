@@ -2,6 +2,8 @@
 
 #include "runtime-shims/maps/Constants.h"
 
+#include <utility>
+
 namespace davit::maps {
 
 struct Expansion {
@@ -75,11 +77,8 @@ void List::add(const MapInfo *infos, int64_t count, const int64_t *words, const 
       map.shape.release();
       map.shape = {blockOf(map).range()};
     }
-    if (map.has(AssumedSize) && map.range().size > 0 &&
-        device.findVariable(map.base).value_or(0) != 0) {
-      map.shape.release();
-      map.shape = {{map.base, 0}};
-    }
+    if (map.has(AssumedSize) && map.range().size > 0)
+      takeMappedPart(map);
     // An empty array or an absent argument has never been mapped.
     if (map.range().size == 0)
       map.flags &= ~Present;
@@ -87,6 +86,22 @@ void List::add(const MapInfo *infos, int64_t count, const int64_t *words, const 
     if (info->mapper && map.range().size > 0)
       expand(maps.size() - 1, *info->mapper, map.has(InElement) && user->movesWhole);
   }
+}
+
+/// Leaves the map as it is if no part of its array is on the device.
+void List::takeMappedPart(Map &map) const {
+  std::optional<Shape> part;
+  if (Table *table = Table::find(device)) {
+    table->lock();
+    if (const Section *section = table->sectionOf(map.base))
+      part = section->shape.clone();
+    table->unlock();
+  }
+  // An empty map stands for whatever libomptarget has of the variable.
+  if (!part && device.findVariable(map.base))
+    part = Shape{{map.base, 0}};
+  if (part)
+    std::exchange(map.shape, *part).release();
 }
 
 void List::expand(int64_t index, const Mapper &mapper, bool isMovedByOuter) {

@@ -62,6 +62,7 @@ public:
   Map &blockOf(const Map &map) const { return maps[map.block]; }
 
 private:
+  void takeMappedPart(Map &map) const;
   void expand(int64_t index, const Mapper &mapper, bool isMovedByOuter);
   bool isPartlyPresent(const Map &map, const Mapper &mapper) const;
 

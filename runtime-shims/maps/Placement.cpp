@@ -139,7 +139,7 @@ void enterScattered(const Device &device, Table &table, List &list) {
       if (block.shift || block.has(Present))
         continue;
       Storage *storage = table.storageContaining(block.range());
-      block.section = table.addSection(device, block.shape,
+      block.section = table.addSection(device, block.shape, block.base,
                                        storage ? storage : createStorageFor(device, list, block));
     }
     block.shift = block.section->storage->shift;

@@ -66,6 +66,10 @@ Section *Table::sectionStartingIn(Range range) const {
                  [&](const Section &each) { return range.contains({each.shape.range.begin, 1}); });
 }
 
+Section *Table::sectionOf(const char *array) const {
+  return firstOf(sections, [&](const Section &each) { return each.base == array; });
+}
+
 Storage *Table::storageContaining(Range range) const {
   const Section *section =
       firstOf(sections, [&](const Section &each) { return each.storage->range.contains(range); });
@@ -78,12 +82,13 @@ Storage *Table::createStorage(const Device &device, Range range) {
   return create<Storage>(range, allocation, distance(range.begin, allocation) + padding);
 }
 
-Section *Table::addSection(const Device &device, const Shape &shape, Storage *storage) {
+Section *Table::addSection(const Device &device, const Shape &shape, const char *base,
+                           Storage *storage) {
   const bool isAssociated = !device.find(shape.range.begin);
   if (isAssociated)
     device.associate(shape.range.begin, shifted(shape.range.begin, storage->shift));
   ++storage->sections;
-  return sections.add(create<Section>(shape.clone(), storage, isAssociated));
+  return sections.add(create<Section>(shape.clone(), base, storage, isAssociated));
 }
 
 void Table::removeUnusedSections(const Device &device) {

@@ -20,6 +20,8 @@ struct Storage {
 
 struct Section {
   Shape shape;
+  /// The address of the array that it was cut from.
+  const char *base;
   Storage *storage;
   /// Whether libomptarget knows its first byte, so that `omp_target_is_present` finds it.
   bool isAssociated;
@@ -61,9 +63,11 @@ public:
   Section *sectionContaining(const Shape &shape) const;
   Section *sectionWithin(const Shape &shape) const;
   Section *sectionStartingIn(Range range) const;
+  /// One that was cut from an array at the address.
+  Section *sectionOf(const char *array) const;
   Storage *storageContaining(Range range) const;
   static Storage *createStorage(const Device &device, Range range);
-  Section *addSection(const Device &device, const Shape &shape, Storage *storage);
+  Section *addSection(const Device &device, const Shape &shape, const char *base, Storage *storage);
   /// Removes the sections that have no references left, and frees their storage with the last.
   void removeUnusedSections(const Device &device);
 

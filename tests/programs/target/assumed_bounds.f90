@@ -14,7 +14,7 @@ program main
   call drop(number)
 
   call fill(grid, grid, 3)
-  print '(*(i0,1x))', grid ! OUTPUT: 4 1 1 2 2 2 2 2 2 1 3 3
+  print '(*(i0,1x))', grid ! OUTPUT: 4 5 1 2 5 2 2 2 2 1 3 3
 contains
   subroutine send(any)
     integer :: any(..)
@@ -44,6 +44,12 @@ contains
     do i = 1, rows
       columns(i, 2:3) = 2
     end do
+    !$omp end target data
+
+    !$omp target data map(columns(2:2, 1:2))
+    !$omp target
+    columns(2, 1:2) = 5
+    !$omp end target
     !$omp end target data
 
     !$omp target data map(list(11:12))
