@@ -51,6 +51,12 @@ uint64_t decay(uint64_t own, uint64_t user) {
   return (own & (user | ~directions)) | (user & (Always | Delete | Close | Hold | Implicit));
 }
 
+/// For components of several elements of an array, flang maps only the first element.
+void widenToHold(Map &block, Range member) {
+  if (block.has(Pointee) && !block.shape.hasGaps() && member.size > 0)
+    block.shape = {block.range().hull(member)};
+}
+
 } // namespace
 
 List::~List() {
@@ -77,6 +83,8 @@ void List::add(const MapInfo *infos, int64_t count, const int64_t *words, const 
       map.shape.release();
       map.shape = {blockOf(map).range()};
     }
+    if (map.has(Member) && map.isListed)
+      widenToHold(blockOf(map), map.range());
     if (map.has(AssumedSize) && map.range().size > 0)
       takeMappedPart(map);
     // An empty array or an absent argument has never been mapped.

@@ -31,6 +31,10 @@ void privatizeBlockVariables(Hlfir &hlfir, Prescanned &source);
 bool mayListCommonBlocks(const Hlfir &hlfir);
 void mendCommonBlocks(Prescanned &source);
 
+// Components.cpp
+bool mayMoveWholeRecords(const Hlfir &hlfir);
+void moveOnlyComponents(Hlfir &hlfir, Prescanned &source);
+
 // LoopDirectives.cpp
 bool mayHaveLoopDirectives(Hlfir &hlfir);
 /// The `loop` directives, whose indices are mended once the MLIR has been imported.

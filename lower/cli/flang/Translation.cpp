@@ -83,6 +83,8 @@ void Translator::mendHlfir() {
   apply(mendAssociations);
   apply([&](Hlfir &text) { mendDeferredPrivates(text, result.diagnostics); });
   apply(addMappersToUpdates);
+  if (mayMoveWholeRecords(*hlfir))
+    apply([&](Hlfir &text) { moveOnlyComponents(text, source()); });
   if (const auto &error = hlfir->error())
     return result.diagnostics.add({Severity::Error, nameOfMlir(input), 0, 0, error->message});
   if (!mended.empty())
