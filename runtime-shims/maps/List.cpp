@@ -116,6 +116,9 @@ void List::expand(int64_t index, const Mapper &mapper, bool isMovedByOuter) {
   const Map map = maps[index];
   if (mapper.addElement && isPartlyPresent(map, mapper))
     return;
+  if (map.isListed && map.has(Implicit) && map.has(AttachAuto) &&
+      device.findVariable(map.range().begin))
+    return;
   if (!mapper.movesWhole || isMovedByOuter)
     maps[index].flags &= ~directions;
   if (!mapper.addElement)

@@ -201,6 +201,32 @@ void FirBuilder::ifThen(FirValue condition, llvm::function_ref<void()> body) {
   finish(condition, "");
 }
 
+FirValue FirBuilder::component(FirValue record, size_t number, StringRef type) {
+  return create("fir.coordinate_of", record, "!fir.ref<" + type + ">",
+                "baseType = " + record.type + ", field_indices = array<i32: " + Twine(number) +
+                    ">");
+}
+
+FirValue FirBuilder::map(FirValue variable, llvm::ArrayRef<FirValue> pointer,
+                         llvm::ArrayRef<FirValue> members, StringRef type, const Twine &more) {
+  llvm::SmallVector<FirValue> operands = {variable};
+  llvm::append_range(operands, pointer);
+  llvm::append_range(operands, members);
+  return create("omp.map.info", operands, pointer.empty() ? variable.type : pointer[0].type,
+                "map_capture_type = #omp<variable_capture_kind(ByRef)>, map_type = "
+                "#omp<clause_map_flags to|from|implicit>, operandSegmentSizes = array<i32: 1, " +
+                    Twine(pointer.size()) + ", " + Twine(members.size()) +
+                    ", 0>, var_type = " + type + more);
+}
+
+void FirBuilder::declareMapper(StringRef symbol, StringRef record,
+                               llvm::function_ref<void(FirValue)> body) {
+  write(R"("omp.declare_mapper"() <{sym_name = ")" + symbol + "\", type = " + record + "}> ({\n");
+  body(openBlock(1, "!fir.ref<" + record + ">")[0]);
+  write("})");
+  finish({}, "");
+}
+
 FirValue FirBuilder::passInto(Hlfir &hlfir, const FirOp &target, FirValue number) {
   FirBuilder outside = before(hlfir, target);
   const FirValue slot =

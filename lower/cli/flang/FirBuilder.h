@@ -51,6 +51,13 @@ public:
 
   void ifThen(FirValue condition, llvm::function_ref<void()> body);
 
+  FirValue component(FirValue record, size_t number, StringRef type);
+  /// An implicit map in both directions. `pointer` and `members` may be empty; `more` has further
+  /// properties, each after a comma.
+  FirValue map(FirValue variable, llvm::ArrayRef<FirValue> pointer,
+               llvm::ArrayRef<FirValue> members, StringRef type, const Twine &more);
+  /// `body` gets the address of an element.
+  void declareMapper(StringRef symbol, StringRef record, llvm::function_ref<void(FirValue)> body);
   /// Gives the region of `omp.target` a copy of a number, since it cannot see outside itself.
   static FirValue passInto(Hlfir &hlfir, const FirOp &target, FirValue number);
 

@@ -51,6 +51,26 @@ FirType::FirType(StringRef type) : isReference(unwrap(type, "!fir.ref")) {
   element = type;
 }
 
+StringRef FirType::recordName() const {
+  StringRef text = element;
+  return text.consume_front("!fir.type<") ? text.take_front(text.find_first_of("{(,<>")) : "";
+}
+
+llvm::SmallVector<StringRef> FirType::components() const {
+  llvm::SmallVector<StringRef> types;
+  importer::Source source(element);
+  Cursor cursor(source, element.substr(element.find('{')).drop_front(element.contains('{')));
+  while (!cursor.atEnd() && (types.empty() || cursor.consume(',')))
+    types.push_back(cursor.item().split(':').second);
+  return types;
+}
+
+llvm::ArrayRef<FirValue> mapArguments(const FirOp &target) {
+  return llvm::ArrayRef(target.regions[0].arguments)
+      .drop_back(target.segment(TargetSegment::Privates).size())
+      .take_back(target.segment(TargetSegment::Maps).size());
+}
+
 StringRef FirOp::property(StringRef key) const { return properties.peek(key).spelling().trim('"'); }
 
 llvm::ArrayRef<FirValue> FirOp::segment(unsigned index) const {

@@ -32,6 +32,10 @@ struct FirType {
   bool isAllocatable() const { return dataAddress.starts_with("!fir.heap<"); }
   bool isPointer() const { return dataAddress.starts_with("!fir.ptr<"); }
 
+  /// Those of an element that is a record; otherwise empty.
+  StringRef recordName() const;
+  llvm::SmallVector<StringRef> components() const;
+
   bool isReference;
   /// The type of the descriptor, if there is one.
   StringRef box;
@@ -98,6 +102,9 @@ struct FirOp {
   /// The next op of the same region.
   const FirOp *next = nullptr;
 };
+
+/// What stands for each map of `omp.target` in its region.
+llvm::ArrayRef<FirValue> mapArguments(const FirOp &target);
 
 struct FirUse {
   const FirOp *user;

@@ -35,6 +35,14 @@ void mendCommonBlocks(Prescanned &source);
 bool mayMoveWholeRecords(const Hlfir &hlfir);
 void moveOnlyComponents(Hlfir &hlfir, Prescanned &source);
 
+// DeclaredMappers.cpp
+bool mayDropMappers(const Hlfir &hlfir);
+void associateMappedItems(Hlfir &hlfir, Prescanned &source);
+void addMappersToUpdates(Hlfir &hlfir);
+
+// DeepCopies.cpp
+void mapAllocatableComponents(Hlfir &hlfir);
+
 // LoopDirectives.cpp
 bool mayHaveLoopDirectives(Hlfir &hlfir);
 /// The `loop` directives, whose indices are mended once the MLIR has been imported.
@@ -56,7 +64,6 @@ void mendDeferredPrivates(Hlfir &hlfir, Diagnostics &diagnostics);
 
 // Updates.cpp
 void associateUpdatedItems(Prescanned &source);
-void addMappersToUpdates(Hlfir &hlfir);
 
 // Workshare.cpp
 void mendWorkshare(Hlfir &hlfir);

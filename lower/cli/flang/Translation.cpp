@@ -61,6 +61,8 @@ void Translator::mendSource() {
   const std::string translated = isRefused ? source().edited() : "";
   if (mayShareBlockVariables(*hlfir))
     privatizeBlockVariables(*hlfir, source());
+  if (mayDropMappers(*hlfir))
+    associateMappedItems(*hlfir, source());
   if (preprocessed && source().isEdited() && source().edited() != translated)
     adopt(flang.translatePreprocessed(source().edited()));
 }
@@ -83,6 +85,7 @@ void Translator::mendHlfir() {
   apply(mendAssociations);
   apply([&](Hlfir &text) { mendDeferredPrivates(text, result.diagnostics); });
   apply(addMappersToUpdates);
+  apply(mapAllocatableComponents);
   if (mayMoveWholeRecords(*hlfir))
     apply([&](Hlfir &text) { moveOnlyComponents(text, source()); });
   if (const auto &error = hlfir->error())

@@ -1,4 +1,5 @@
-! `target update` uses the default mapper that the program has declared.
+! `target update` uses the default mapper that the program has declared, and so do the directives
+! that map an array of assumed shape.
 ! OFFLOAD: cpu simt
 module fields
   implicit none
@@ -44,7 +45,21 @@ program main
   many(1)%old(1) = 0
   !$omp target exit data map(from: many)
   print '(i0)', many(1)%old ! OUTPUT: 9
+
+  call visit(many)
+  print '(*(i0,1x))', many(2)%new(1), many(2)%old ! OUTPUT: 9 2
 contains
+  subroutine visit(some)
+    type(field) :: some(0:)
+    !$omp target enter data map(to: some)
+    some(0)%old(1) = 0
+    !$omp target
+    some(1)%old(1) = some(0)%old(1) - 7
+    some(1)%new(1) = some(0)%old(1)
+    !$omp end target
+    !$omp target exit data map(from: some(0:1))
+  end subroutine
+
   subroutine send(some)
     type(field) :: some(:)
     some(1)%old(1) = 9
