@@ -1,6 +1,7 @@
 // An absent argument has a null address, and that is what `present` tests. But for a construct
 // flang copies descriptors and scalars, and a copy always has an address.
 #include "ir/import/OpenMpOps.h"
+#include "ir/import/flang/Targets.h"
 
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/STLExtras.h>
@@ -21,6 +22,7 @@ public:
 
 private:
   void mendDescriptors(TargetOp target);
+  void clearDescriptor(IntrinsicOp copy);
   void mendCopies(TargetOp target);
   void mendOnHost(Op op);
   Value readable(Value optional, Type type);
@@ -44,9 +46,9 @@ private:
 
 void Mender::run(Op function) {
   llvm::SmallVector<Op> ops;
-  bool hasTarget = false;
-  function.walk([&](Op op) { hasTarget |= op.is<TargetOp>(); });
-  if (!hasTarget && optionals.empty())
+  bool hasMaps = false;
+  function.walk([&](Op op) { hasMaps |= op.is<MapInfoOp>(); });
+  if (!hasMaps && optionals.empty())
     return;
   function.walk([&](Op op) {
     note(op);
@@ -56,6 +58,8 @@ void Mender::run(Op function) {
     if (const auto target = op.as<TargetOp>()) {
       mendDescriptors(target);
       mendCopies(target);
+    } else if (hasMaps && guardedCopies.contains(op)) {
+      clearDescriptor(op.as<IntrinsicOp>());
     } else if (!optionals.empty()) {
       mendOnHost(op);
     }
@@ -149,6 +153,18 @@ void Mender::mendDescriptors(TargetOp target) {
     replacements[handle] = builder.createMapInfo(outer);
   }
   builder.replaceOperands(target, [&](Value old) { return replacements.lookup_or(old, old); });
+}
+
+/// A data directive maps what the slot points to even if nothing was copied there. That may be an
+/// address that an earlier call has left on the stack.
+void Mender::clearDescriptor(IntrinsicOp copy) {
+  const Value slot = copy.arguments()[0];
+  const auto memory = slot.definingOp().as<AllocaOp>();
+  if (!memory || !memory.next() || !isDescriptor(builder.module(), memory.type()))
+    return;
+  builder.setInsertionPointBefore(memory.next());
+  builder.setLocation(memory.location());
+  builder.createStore(null(), slot);
 }
 
 /// Gives the region an argument that says whether the address is that of a present variable.

@@ -110,10 +110,8 @@ bool guardsMap(const Hlfir &hlfir, const FirOp &op) {
 
 /// Whether the value stands in a target region for a variable that is mapped.
 bool isMapArgument(const FirOp &target, FirValue value) {
-  const auto ofMaps = llvm::ArrayRef(target.regions[0].arguments)
-                          .drop_back(target.segment(TargetSegment::Privates).size())
-                          .take_back(target.segment(TargetSegment::Maps).size());
-  return llvm::any_of(ofMaps, [&](FirValue argument) { return argument.name == value.name; });
+  return llvm::any_of(mapArguments(target),
+                      [&](FirValue argument) { return argument.name == value.name; });
 }
 
 class Argument {
