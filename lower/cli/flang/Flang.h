@@ -35,6 +35,8 @@ public:
   /// The source as one that flang can read again.
   FlangRun preprocess() const;
 
+  bool isForGpu() const { return options.offload != "none" && options.offload != "cpu"; }
+
   /// Has the translations from now on accept `private` and `firstprivate` on `target`.
   void privatizeOnTarget() { isStaging = true; }
   FlangRun translate() const;

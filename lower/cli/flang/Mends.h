@@ -23,10 +23,6 @@ void refuseAllMemory(Hlfir &hlfir, Diagnostics &diagnostics);
 // Associations.cpp
 void mendAssociations(Hlfir &hlfir);
 
-// BlockVariables.cpp
-bool mayShareBlockVariables(const Hlfir &hlfir);
-void privatizeBlockVariables(Hlfir &hlfir, Prescanned &source);
-
 // CommonBlocks.cpp
 bool mayListCommonBlocks(const Hlfir &hlfir);
 void mendCommonBlocks(Prescanned &source);
@@ -43,13 +39,16 @@ void addMappersToUpdates(Hlfir &hlfir);
 // DeepCopies.cpp
 void mapAllocatableComponents(Hlfir &hlfir);
 
+// Equivalences.cpp
+void mendEquivalences(Hlfir &hlfir);
+
 // LoopDirectives.cpp
 bool mayHaveLoopDirectives(Hlfir &hlfir);
 /// The `loop` directives, whose indices are mended once the MLIR has been imported.
 std::map<SourceLine, Directive> findLoopDirectives(Prescanned &source);
 
 // Records.cpp
-void mendPrivateRecords(Hlfir &hlfir);
+void mendPrivateRecords(Hlfir &hlfir, bool isForGpu);
 
 // Reductions.cpp
 bool declaresReductions(const Hlfir &hlfir);
@@ -61,6 +60,12 @@ void chooseReductions(Hlfir &hlfir, Diagnostics &diagnostics);
 /// `refusal` is what flang has said of it.
 bool prepareTargetPrivates(Prescanned &source, StringRef refusal);
 void mendDeferredPrivates(Hlfir &hlfir, Diagnostics &diagnostics);
+
+// TaskVariables.cpp
+bool mayShareWithTasks(const Hlfir &hlfir);
+void privatizeInTasks(Hlfir &hlfir, Prescanned &source);
+/// Tells whether `refusal` has called for a rewrite.
+bool hideClausesFromMaps(Prescanned &source, StringRef refusal);
 
 // Updates.cpp
 void associateUpdatedItems(Prescanned &source);

@@ -172,10 +172,16 @@ void avoidRuntime(Hlfir &hlfir, const FirOp &recipe) {
   });
 }
 
+bool isInDeviceCode(const FirOp &op) {
+  const FirOp *function = op.enclosing({"func.func"});
+  return op.name == "omp.target" || op.enclosing({"omp.target"}) ||
+         (function && function->text.rsplit("})").second.contains("omp.declare_target"));
+}
+
 llvm::SetVector<const FirOp *> recipesOfTargets(const Hlfir &hlfir) {
   llvm::SetVector<const FirOp *> recipes;
   hlfir.walk([&](const FirOp &op) {
-    if (op.has("private_syms") && (op.name == "omp.target" || op.enclosing({"omp.target"})))
+    if (op.has("private_syms") && isInDeviceCode(op))
       for (const importer::Attr name : op.properties.peek("private_syms").elements())
         recipes.insert(hlfir.lookup(name.symbol()));
   });
@@ -233,7 +239,7 @@ llvm::SmallVector<const FirOp *, 1> endsOf(const Hlfir &hlfir, const FirOp &cons
   return ends;
 }
 
-void mendCopiesInFunction(Hlfir &hlfir, const FirVariable &variable) {
+void mendCopiesInFunction(Hlfir &hlfir, const FirVariable &variable, bool isForGpu) {
   // The declarations so far, each with the op at whose end it stops standing for the variable.
   llvm::SmallVector<std::pair<const FirOp *, const FirOp *>> visible;
   for (const FirOp *declaration : variable.declarations) {
@@ -242,7 +248,7 @@ void mendCopiesInFunction(Hlfir &hlfir, const FirVariable &variable) {
     const FirOp *original = visible.empty() ? nullptr : visible.back().first;
     const FirOp *construct = original ? constructOfCopy(hlfir, *declaration) : nullptr;
     visible.emplace_back(declaration, construct ? construct : declaration->parent);
-    if (!construct)
+    if (!construct || (isForGpu && isInDeviceCode(*construct)))
       continue;
 
     const FirValue copy = declaration->results[0];
@@ -270,18 +276,21 @@ void mendCopiesInFunction(Hlfir &hlfir, const FirVariable &variable) {
 
 } // namespace
 
-void mendPrivateRecords(Hlfir &hlfir) {
-  for (const FirOp *recipe : recipesOfTargets(hlfir))
+// A GPU has no runtime to destroy a copy with.
+void mendPrivateRecords(Hlfir &hlfir, bool isForGpu) {
+  const llvm::SetVector<const FirOp *> ofTargets = recipesOfTargets(hlfir);
+  for (const FirOp *recipe : ofTargets)
     avoidRuntime(hlfir, *recipe);
   llvm::StringSet<> cloningRecipes;
   for (const FirOp *op : hlfir.topLevelOps())
-    if (op->name == "omp.private" && mendRecipe(hlfir, *op))
+    if (op->name == "omp.private" && !(isForGpu && ofTargets.contains(op)) &&
+        mendRecipe(hlfir, *op))
       cloningRecipes.insert(op->property("sym_name"));
   if (!cloningRecipes.empty())
     hlfir.walk([&](const FirOp &op) { waitForClones(hlfir, op, cloningRecipes); });
   for (const FirVariable &variable : hlfir.variables())
     if (needsOf(hlfir, FirType(variable.declarations[0]->results[0].type)).destruction)
-      mendCopiesInFunction(hlfir, variable);
+      mendCopiesInFunction(hlfir, variable, isForGpu);
 }
 
 } // namespace davit::cli

@@ -18,6 +18,7 @@ public:
 private:
   void adopt(FlangRun next);
   Prescanned &source();
+  void translateSource();
   void mendSource();
   void mendHlfir();
 
@@ -44,6 +45,12 @@ Prescanned &Translator::source() {
   return *preprocessed;
 }
 
+void Translator::translateSource() {
+  adopt(flang.translatePreprocessed(source().edited()));
+  if (!run.text && hideClausesFromMaps(source(), run.messages))
+    adopt(flang.translatePreprocessed(source().edited()));
+}
+
 void Translator::mendSource() {
   // Some of these faults make flang refuse a valid program, and then it leaves no HLFIR.
   const bool isRefused = run.hlfir.empty();
@@ -51,20 +58,22 @@ void Translator::mendSource() {
     mendCommonBlocks(source());
   if (isRefused || declaresReductions(*hlfir))
     renameReductions(source());
-  if (isRefused)
+  if (isRefused) {
     associateUpdatedItems(source());
+    hideClausesFromMaps(source(), run.messages);
+  }
   const bool isStaging = isRefused && prepareTargetPrivates(source(), run.messages);
   if (isStaging)
     flang.privatizeOnTarget();
   if (isStaging || (isRefused && source().isEdited()))
-    adopt(flang.translatePreprocessed(source().edited()));
+    translateSource();
   const std::string translated = isRefused ? source().edited() : "";
-  if (mayShareBlockVariables(*hlfir))
-    privatizeBlockVariables(*hlfir, source());
+  if (mayShareWithTasks(*hlfir))
+    privatizeInTasks(*hlfir, source());
   if (mayDropMappers(*hlfir))
     associateMappedItems(*hlfir, source());
   if (preprocessed && source().isEdited() && source().edited() != translated)
-    adopt(flang.translatePreprocessed(source().edited()));
+    translateSource();
 }
 
 void Translator::mendHlfir() {
@@ -79,7 +88,8 @@ void Translator::mendHlfir() {
   };
   apply([&](Hlfir &text) { chooseReductions(text, result.diagnostics); });
   apply(mendWorkshare);
-  apply(mendPrivateRecords);
+  apply(mendEquivalences);
+  apply([&](Hlfir &text) { mendPrivateRecords(text, flang.isForGpu()); });
   apply(mendAbsentInIntrinsics);
   apply(mendAbsentArguments);
   apply(mendAssociations);

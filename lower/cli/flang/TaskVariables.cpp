@@ -1,0 +1,177 @@
+// A variable that is private where a task is made is firstprivate in the task. flang takes two
+// kinds for shared: one that a `block` declares inside a parallel region, because no clause of the
+// `parallel` names it, and one that the task uses only in an inner task or target region. The task
+// then reads whatever its creator has put there since, or a stack that is gone.
+//
+// The HLFIR shows which such variables a task takes from outside, but not whether a clause asked
+// for that. The directive gets a `firstprivate` clause for those that it leaves open.
+
+#include "lower/cli/flang/Mends.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/StringExtras.h>
+
+namespace davit::cli {
+namespace {
+
+bool isTask(const FirOp &op) { return op.is({"omp.task", "omp.taskloop"}); }
+
+/// flang spells a variable of a block `_QFmainB2Ename`.
+bool isOfBlock(const FirOp &declaration) {
+  return declaration.property("uniq_name").rsplit('E').first.rtrim("0123456789").ends_with("B");
+}
+
+bool passesMemoryOn(const FirOp &op) {
+  return op.is({"fir.convert", "fir.volatile_cast", "fir.unboxchar", "fir.embox", "fir.rebox"}) ||
+         (op.name == "hlfir.declare" && op.property("uniq_name") == ".tmp");
+}
+
+/// Whether it declares a local variable, an argument or a construct's copy. The others are saved,
+/// as all of a main program's are, or are the names that `associate` and `select type` give.
+bool isPrivate(const Hlfir &hlfir, const FirOp &declaration) {
+  if (!declaration.segment(DeclareSegment::DummyScope).empty())
+    return true;
+  FirValue address = declaration.operands[0];
+  const FirOp *memory = hlfir.definition(address);
+  for (; memory && passesMemoryOn(*memory); memory = hlfir.definition(address))
+    address = memory->operands[0];
+  if (!memory)
+    return hlfir.binder(address)->has("private_syms") ||
+           hlfir.binder(address)->has("reduction_syms");
+  // The value of an expression that `associate` names has a slot without a name.
+  if (address.name == declaration.operands[0].name && !memory->has("bindc_name"))
+    return false;
+  const bool isOfProgram = declaration.parent->property("sym_name") == "_QQmain";
+  return memory->is({"fir.alloca", "fir.allocmem"}) && (!isOfProgram || isOfBlock(declaration));
+}
+
+/// flang refuses `firstprivate` for a polymorphic variable, and OpenMP for the others.
+bool canCopy(const Hlfir &hlfir, const FirOp &declaration) {
+  const StringRef attributes = declaration.property("fortran_attrs");
+  const FirType type(declaration.results[0].type);
+  const auto isAssumedSize = [&](FirValue shape) {
+    const FirOp *last = hlfir.definition(hlfir.definition(shape)->operands.back());
+    return last && last->name == "fir.assumed_size_extent";
+  };
+  return !type.box.starts_with("!fir.class") && !type.element.starts_with("*") &&
+         !attributes.contains("cray_pointee") &&
+         llvm::none_of(declaration.segment(DeclareSegment::Shape), isAssumedSize);
+}
+
+/// A task, and the name of a variable that it takes from outside.
+using Sharing = std::pair<const FirOp *, StringRef>;
+
+/// `nests` are the ops that have a task or a target region in them.
+void findSharing(const Hlfir &hlfir, const FirOp &declaration,
+                 const llvm::DenseSet<const FirOp *> &nests, llvm::SetVector<Sharing> &found) {
+  const StringRef name = declaration.property("uniq_name").rsplit('E').second;
+  for (const FirUse use : hlfir.uses(declaration)) {
+    llvm::SmallVector<const FirOp *> tasks;
+    for (const FirOp *op = use.user->parent; op != declaration.parent; op = op->parent) {
+      // A new team shares the variable, and so do its tasks.
+      if (op->is({"omp.parallel", "omp.teams"}))
+        tasks.clear();
+      else if (isTask(*op) && (isOfBlock(declaration) || nests.contains(op)))
+        tasks.push_back(op);
+    }
+    for (const FirOp *task : tasks)
+      found.insert({task, name});
+  }
+}
+
+llvm::SetVector<Sharing> findSharing(const Hlfir &hlfir) {
+  llvm::DenseSet<const FirOp *> nests;
+  hlfir.walk([&](const FirOp &op) {
+    const FirOp *outer = isTask(op) || op.name == "omp.target" ? op.parent : nullptr;
+    while (outer && nests.insert(outer).second)
+      outer = outer->parent;
+  });
+  llvm::SetVector<Sharing> found;
+  for (const FirVariable &variable : hlfir.variables())
+    for (const FirOp *declaration : variable.declarations)
+      if (isPrivate(hlfir, *declaration) && canCopy(hlfir, *declaration))
+        findSharing(hlfir, *declaration, nests, found);
+  return found;
+}
+
+/// Whether a clause cannot name the variable: it goes by another name, or is in a `namelist`.
+bool isOutOfReach(const Prescanned &source, StringRef name) {
+  return llvm::any_of(source.statements(), [&](StringRef statement) {
+    const bool isUse = statement.starts_with("use");
+    return (isUse || statement.starts_with("namelist/")) &&
+           llvm::any_of(llvm::split(statement, ','), [&](StringRef item) {
+             return isUse ? item.split("=>").second == name
+                          : llvm::is_contained(llvm::split(item, '/'), name);
+           });
+  });
+}
+
+/// Whether the directive starts, or with `prefix` "end" ends, a plain `task` or `parallel`.
+bool isPlain(const Directive &directive, StringRef prefix, StringRef construct) {
+  const std::string head = directive.head();
+  StringRef rest = head;
+  constexpr StringRef others[] = {"do",   "group", "loop",      "masked",  "master",
+                                  "wait", "yield", "workshare", "sections"};
+  return rest.consume_front(prefix) && rest.consume_front(construct) &&
+         llvm::none_of(others, [&](StringRef name) { return rest.starts_with(name); });
+}
+
+/// The end of the construct that `from` starts with; null if it is left out.
+Directive *endOf(llvm::MutableArrayRef<Directive> from, StringRef construct) {
+  int depth = 0;
+  for (Directive &directive : from) {
+    depth += int(isPlain(directive, "", construct)) - int(isPlain(directive, "end", construct));
+    if (depth == 0)
+      return &directive;
+  }
+  return nullptr;
+}
+
+} // namespace
+
+// flang takes a clause of a `task` or `parallel` for one of the target regions inside, and so
+// refuses to map its variables. In a `block` that gives it an attribute, each counts as another
+// variable.
+bool hideClausesFromMaps(Prescanned &source, StringRef refusal) {
+  bool hasHidden = false;
+  for (auto [index, start] : llvm::enumerate(source.directives())) {
+    const StringRef construct = isPlain(start, "", "task") ? "task" : "parallel";
+    if (!isPlain(start, "", construct))
+      continue;
+    std::vector<std::string> names;
+    for (const StringRef clause : {"shared", "private"})
+      for (const StringRef list : start.arguments(clause))
+        for (const StringRef name : splitList(list))
+          if (refusal.contains("Variable '" + name.lower() + "' may not appear on both MAP"))
+            names.push_back(name.str());
+    Directive *end =
+        names.empty() ? nullptr : endOf(source.directives().drop_front(index), construct);
+    if (!end)
+      continue;
+    if (start.after.empty()) {
+      start.after = {"block"};
+      end->before = {"end block"};
+    }
+    start.after.push_back("asynchronous :: " + llvm::join(names, ", "));
+    hasHidden = true;
+  }
+  return hasHidden;
+}
+
+bool mayShareWithTasks(const Hlfir &hlfir) { return !findSharing(hlfir).empty(); }
+
+void privatizeInTasks(Hlfir &hlfir, Prescanned &source) {
+  for (const auto &[task, name] : findSharing(hlfir)) {
+    if (isOutOfReach(source, name))
+      continue;
+    for (Directive *directive : source.directivesAt(hlfir.place(*task))) {
+      const auto names = [&](StringRef clause) { return directive->lists(clause, name); };
+      if (directive->arguments("default").empty() &&
+          llvm::none_of(llvm::ArrayRef<StringRef>{"shared", "private", "reduction", "detach"},
+                        names))
+        directive->text += (" firstprivate(" + name + ")").str();
+    }
+  }
+}
+
+} // namespace davit::cli
