@@ -35,6 +35,10 @@ void noteUses(ModuleLowering &device) {
     else
       op.walk(noteKernel);
   }
+  // What nothing else uses has come with a recipe.
+  for (const Op op : device.ir.ops())
+    if (op.is<PrivateOp>() || op.is<DeclareReductionOp>())
+      op.walk(noteOperands);
 }
 
 } // namespace davit

@@ -81,6 +81,13 @@ llvm::SmallVector<StringRef> splitList(StringRef list, char separator) {
   return parts;
 }
 
+StringRef listOf(StringRef clause) {
+  const size_t colon = findOutside(clause, ':');
+  return colon < clause.size() ? clause.drop_front(colon + 1) : clause;
+}
+
+StringRef variableOf(StringRef item) { return item.take_front(item.find_first_of("(%")).trim(); }
+
 SourceLine sourceLine(StringRef file, unsigned line) {
   return {llvm::join(llvm::split(absolutePath(file), "''"), "\""), line};
 }

@@ -23,6 +23,11 @@ using llvm::StringRef;
 /// Splits at the separators that stand outside brackets, and trims the parts.
 llvm::SmallVector<StringRef> splitList(StringRef list, char separator = ',');
 
+/// What follows the modifiers in the brackets of a clause.
+StringRef listOf(StringRef clause);
+/// The name with which a list item starts.
+StringRef variableOf(StringRef item);
+
 struct Directive {
   /// What stands before the first bracket, in lower case and without blanks.
   std::string head() const;

@@ -5,6 +5,8 @@
 
 #include <llvm/ADT/StringExtras.h>
 
+#include <set>
+
 namespace davit::cli {
 namespace {
 
@@ -24,15 +26,18 @@ bool setsDefaultOfScalars(const Directive &directive) {
   });
 }
 
-/// flang remembers that a variable has been in a `map` clause, and refuses to make it private on
-/// any later `target`. In a `block` that gives it an attribute, it counts as another variable.
-void hideEarlierMaps(llvm::MutableArrayRef<Directive> from, StringRef refusal) {
+/// flang refuses a variable that one `target` maps and makes private, but it also counts the
+/// clauses of earlier and outer constructs. In a `block` that gives it an attribute, it is another
+/// variable.
+void hideOtherClauses(llvm::MutableArrayRef<Directive> from, StringRef refusal) {
   Directive &start = from.front();
-  std::vector<std::string> names;
-  for (const StringRef clause : start.arguments("private"))
-    for (const StringRef name : splitList(clause))
-      if (refusal.contains("Variable '" + name.lower() + "' may not appear on both"))
-        names.push_back(name.str());
+  std::set<std::string> names;
+  for (const StringRef kind : {"private", "map"})
+    for (const StringRef clause : start.arguments(kind))
+      for (const StringRef item : splitList(listOf(clause)))
+        if (const std::string name = variableOf(item).lower();
+            refusal.contains("Variable '" + name + "' may not appear on both"))
+          names.insert(name);
   const auto isEnd = [](const Directive &directive) {
     return llvm::is_contained({"endtarget", "endtargetnowait"}, directive.head());
   };
@@ -70,16 +75,15 @@ bool prepareTargetPrivates(Prescanned &source, StringRef refusal) {
   const auto hasPrivates = [](const Directive &directive) {
     return isTargetRegion(directive) && !directive.arguments("private").empty();
   };
-  if (llvm::none_of(source.directives(), hasPrivates))
-    return false;
+  const bool isStaging = llvm::any_of(source.directives(), hasPrivates);
   for (const auto [index, directive] : llvm::enumerate(source.directives())) {
     if (!isTargetRegion(directive))
       continue;
-    if (!setsDefaultOfScalars(directive))
+    if (isStaging && !setsDefaultOfScalars(directive))
       directive.text += " defaultmap(default: scalar)";
-    hideEarlierMaps(source.directives().drop_front(index), refusal);
+    hideOtherClauses(source.directives().drop_front(index), refusal);
   }
-  return true;
+  return isStaging;
 }
 
 // For a deferred region a later pass copies the originals to the heap, and often leaves invalid

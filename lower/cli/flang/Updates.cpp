@@ -4,6 +4,7 @@
 #include "lower/cli/flang/Mends.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Regex.h>
 
 namespace davit::cli {
 namespace {
@@ -17,6 +18,17 @@ bool mayBeRefused(StringRef item) {
   return parts.size() > 2 || llvm::any_of(parts, hasStride);
 }
 
+/// An association would read the descriptor of an absent argument.
+bool mayBeOptional(StringRef item, const Prescanned &source, size_t position) {
+  const llvm::Regex declares("optional(.*[:,])?" + llvm::Regex::escape(variableOf(item).lower()) +
+                             "([(,*].*)?$");
+  for (const auto [index, statement] : llvm::enumerate(source.statements().take_front(position)))
+    if (StringRef(statement).contains("optional") && declares.match(statement) &&
+        source.endOfScope(index) >= position)
+      return true;
+  return false;
+}
+
 } // namespace
 
 void associateUpdatedItems(Prescanned &source) {
@@ -25,15 +37,14 @@ void associateUpdatedItems(Prescanned &source) {
       continue;
     std::vector<std::string> associations;
     const auto rename = [&](StringRef clause) {
-      const llvm::SmallVector<StringRef> halves = splitList(clause, ':');
-      if (halves.empty())
-        return clause.str();
-      const StringRef list = halves.back();
+      const StringRef list = listOf(clause);
       std::vector<std::string> items;
       for (const StringRef item : splitList(list)) {
         const std::string name = "davit_updated_" + std::to_string(associations.size());
-        items.push_back(mayBeRefused(item) ? name : item.str());
-        if (mayBeRefused(item))
+        const bool isRenamed =
+            mayBeRefused(item) && !mayBeOptional(item, source, directive.position);
+        items.push_back(isRenamed ? name : item.str());
+        if (isRenamed)
           associations.push_back(name + " => " + item.str());
       }
       return std::string(clause.begin(), list.begin()) + llvm::join(items, ", ");

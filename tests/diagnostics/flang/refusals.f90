@@ -43,3 +43,8 @@ type(t) :: a
 a%v = 1
 !$omp end target
 end
+! -----
+subroutine s(a)
+  real, optional :: a(:)
+  !$omp target update to(a(1:9:2)) ! error: stride cannot be specified on an array section
+end

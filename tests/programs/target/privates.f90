@@ -95,6 +95,18 @@ program main
   end do
   print form, rows ! OUTPUT: 32 32 32 32
 
+  ! Each thread maps a variable that is private to it.
+  rows = 0
+  !$omp parallel do private(j)
+  do i = 1, 4
+    j = 10 * i
+    !$omp target map(to: j) map(from: rows(i:i)) private(total)
+    total = j + 1
+    rows(i) = total
+    !$omp end target
+  end do
+  print form, rows ! OUTPUT: 11 21 31 41
+
   ! The teams share the region's one copy.
   total = 0
   !$omp target teams distribute num_teams(4)
