@@ -63,7 +63,8 @@ void mendDeferredPrivates(Hlfir &hlfir, Diagnostics &diagnostics);
 
 // TaskVariables.cpp
 bool mayShareWithTasks(const Hlfir &hlfir);
-void privatizeInTasks(Hlfir &hlfir, Prescanned &source);
+/// Leaves out the variables of which `refusal` has complained.
+void privatizeInTasks(Hlfir &hlfir, Prescanned &source, StringRef refusal);
 /// Tells whether `refusal` has called for a rewrite.
 bool hideClausesFromMaps(Prescanned &source, StringRef refusal);
 

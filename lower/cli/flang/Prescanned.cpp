@@ -56,12 +56,13 @@ void moveTo(StringRef operands, SourceLine &place) {
 }
 
 /// Writes a line as the preprocessor does, with the `&` that continues it in column 73. `start`
-/// fills the first five columns.
+/// fills the first five columns. All its parts count as `line`.
 void appendLine(std::string &output, unsigned line, StringRef start, StringRef text) {
   constexpr size_t width = 66;
-  output += "#line " + std::to_string(line) + "\n" + start.str() + " ";
+  const std::string opening = "#line " + std::to_string(line) + "\n" + start.str();
+  output += opening + " ";
   for (; text.size() > width; text = text.drop_front(width))
-    output += (text.take_front(width) + "&\n" + start + "&").str();
+    output += (text.take_front(width) + "&\n" + opening + "&").str();
   output += text.str() + "\n";
 }
 

@@ -94,16 +94,36 @@ llvm::SetVector<Sharing> findSharing(const Hlfir &hlfir) {
   return found;
 }
 
-/// Whether a clause cannot name the variable: it goes by another name, or is in a `namelist`.
-bool isOutOfReach(const Prescanned &source, StringRef name) {
+bool isRenamed(const Prescanned &source, StringRef name) {
   return llvm::any_of(source.statements(), [&](StringRef statement) {
-    const bool isUse = statement.starts_with("use");
-    return (isUse || statement.starts_with("namelist/")) &&
-           llvm::any_of(llvm::split(statement, ','), [&](StringRef item) {
-             return isUse ? item.split("=>").second == name
-                          : llvm::is_contained(llvm::split(item, '/'), name);
-           });
+    return statement.starts_with("use") &&
+           llvm::any_of(llvm::split(statement, ','),
+                        [&](StringRef item) { return item.split("=>").second == name; });
   });
+}
+
+/// Whether one of flang's errors names the variable, on a line of the task.
+bool complainsOf(StringRef refusal, Hlfir &hlfir, Sharing sharing) {
+  return llvm::any_of(llvm::split(refusal, '\n'), [&](StringRef message) {
+    const auto [place, text] = message.split(": error: ");
+    unsigned line = 0;
+    if (!text.contains(("'" + sharing.second + "'").str()) ||
+        !llvm::to_integer(place.rsplit(':').first.rsplit(':').second, line))
+      return false;
+    unsigned last = 0;
+    sharing.first->walk([&](const FirOp &op) { last = std::max(last, hlfir.place(op).line); });
+    return hlfir.place(*sharing.first).line <= line && line <= last;
+  });
+}
+
+/// Whether no clause says how the task shares the variable, which may be in a common block.
+bool leavesOpen(const Directive &directive, StringRef name) {
+  const auto names = [&](StringRef clause) { return directive.lists(clause, name); };
+  return directive.arguments("default").empty() &&
+         llvm::none_of(directive.arguments("shared"),
+                       [](StringRef list) { return list.contains('/'); }) &&
+         llvm::none_of(llvm::ArrayRef<StringRef>{"shared", "private", "reduction", "detach"},
+                       names);
 }
 
 /// Whether the directive starts, or with `prefix` "end" ends, a plain `task` or `parallel`.
@@ -160,17 +180,13 @@ bool hideClausesFromMaps(Prescanned &source, StringRef refusal) {
 
 bool mayShareWithTasks(const Hlfir &hlfir) { return !findSharing(hlfir).empty(); }
 
-void privatizeInTasks(Hlfir &hlfir, Prescanned &source) {
+void privatizeInTasks(Hlfir &hlfir, Prescanned &source, StringRef refusal) {
   for (const auto &[task, name] : findSharing(hlfir)) {
-    if (isOutOfReach(source, name))
+    if (complainsOf(refusal, hlfir, {task, name}) || isRenamed(source, name))
       continue;
-    for (Directive *directive : source.directivesAt(hlfir.place(*task))) {
-      const auto names = [&](StringRef clause) { return directive->lists(clause, name); };
-      if (directive->arguments("default").empty() &&
-          llvm::none_of(llvm::ArrayRef<StringRef>{"shared", "private", "reduction", "detach"},
-                        names))
+    for (Directive *directive : source.directivesAt(hlfir.place(*task)))
+      if (leavesOpen(*directive, name))
         directive->text += (" firstprivate(" + name + ")").str();
-    }
   }
 }
 

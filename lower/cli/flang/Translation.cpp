@@ -68,12 +68,24 @@ void Translator::mendSource() {
   if (isStaging || (isRefused && source().isEdited()))
     translateSource();
   const std::string translated = isRefused ? source().edited() : "";
-  if (mayShareWithTasks(*hlfir))
-    privatizeInTasks(*hlfir, source());
-  if (mayDropMappers(*hlfir))
-    associateMappedItems(*hlfir, source());
-  if (preprocessed && source().isEdited() && source().edited() != translated)
-    translateSource();
+  const auto translateIfEdited = [&] {
+    if (preprocessed && source().isEdited() && source().edited() != translated)
+      translateSource();
+  };
+  if (!mayShareWithTasks(*hlfir))
+    return translateIfEdited();
+  // No clause may name some variables, such as those of a `namelist`. flang says which they are.
+  const FlangRun runBefore = run;
+  const Prescanned sourceBefore = source();
+  privatizeInTasks(*hlfir, source(), "");
+  translateIfEdited();
+  if (!run.hlfir.empty())
+    return;
+  const std::string refusal = run.messages;
+  adopt(runBefore);
+  preprocessed = sourceBefore;
+  privatizeInTasks(*hlfir, source(), refusal);
+  translateIfEdited();
 }
 
 void Translator::mendHlfir() {

@@ -22,7 +22,7 @@ contains
     !$omp end task
     associate (more => local + 1)
       !$omp task shared(r) depend(in: gate)
-      !$omp task shared(r, listed)
+      !$omp task shared(r)
       r = [local, dummy, grown(1), len_trim(text), rest(1) + more, 0, listed]
       saved = 4
       !$omp end task
@@ -39,7 +39,7 @@ contains
   end subroutine
 
   subroutine mapped(r)
-    integer :: r(3), own
+    integer :: r(3), own, i
     own = 0
     !$omp task shared(r)
     !$omp target map(tofrom: own, r)
@@ -49,6 +49,12 @@ contains
     !$omp end task
     !$omp taskwait
     r(1) = own
+    !$omp taskloop
+    do i = 1, 2
+      !$omp target map(to: own)
+      if (own /= 0) stop 1
+      !$omp end target
+    end do
     !$omp parallel shared(r) num_threads(1)
     !$omp target map(tofrom: r)
     r(3) = 9
