@@ -68,6 +68,8 @@ void Translator::mendSource() {
   if (isStaging || (isRefused && source().isEdited()))
     translateSource();
   const std::string translated = isRefused ? source().edited() : "";
+  if (mayDropMappers(*hlfir))
+    associateMappedItems(*hlfir, source());
   const auto translateIfEdited = [&] {
     if (preprocessed && source().isEdited() && source().edited() != translated)
       translateSource();
