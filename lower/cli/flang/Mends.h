@@ -31,6 +31,10 @@ void mendCommonBlocks(Prescanned &source);
 bool mayMoveWholeRecords(const Hlfir &hlfir);
 void moveOnlyComponents(Hlfir &hlfir, Prescanned &source);
 
+// Conflicts.cpp
+/// Tells whether `refusal` has called for a rewrite.
+bool hideOtherClauses(Prescanned &source, StringRef refusal);
+
 // DeclaredMappers.cpp
 bool mayDropMappers(const Hlfir &hlfir);
 void associateMappedItems(Hlfir &hlfir, Prescanned &source);
@@ -57,16 +61,16 @@ void chooseReductions(Hlfir &hlfir, Diagnostics &diagnostics);
 
 // TargetPrivates.cpp
 /// Whether flang must be told to privatize on `target`; if so, rewrites the source for that.
-/// `refusal` is what flang has said of it.
-bool prepareTargetPrivates(Prescanned &source, StringRef refusal);
+bool prepareTargetPrivates(Prescanned &source);
 void mendDeferredPrivates(Hlfir &hlfir, Diagnostics &diagnostics);
 
 // TaskVariables.cpp
 bool mayShareWithTasks(const Hlfir &hlfir);
 /// Leaves out the variables of which `refusal` has complained.
 void privatizeInTasks(Hlfir &hlfir, Prescanned &source, StringRef refusal);
-/// Tells whether `refusal` has called for a rewrite.
-bool hideClausesFromMaps(Prescanned &source, StringRef refusal);
+/// Warns of the variables that are still shared. `source` is asked for only if there may be some.
+void warnOfSharing(Hlfir &hlfir, llvm::function_ref<Prescanned &()> source,
+                   Diagnostics &diagnostics);
 
 // Updates.cpp
 void associateUpdatedItems(Prescanned &source);

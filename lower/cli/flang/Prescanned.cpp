@@ -99,6 +99,14 @@ std::string Directive::head() const {
   return head;
 }
 
+bool Directive::isTargetRegion() const {
+  const std::string start = head();
+  StringRef rest = start;
+  return rest.consume_front("target") &&
+         llvm::none_of(llvm::ArrayRef<StringRef>{"data", "enterdata", "exitdata", "update"},
+                       [&](StringRef name) { return rest.starts_with(name); });
+}
+
 llvm::SmallVector<StringRef> Directive::arguments(StringRef name) const {
   llvm::SmallVector<StringRef> found;
   for (StringRef rest = text; rest.contains('(');) {

@@ -31,6 +31,8 @@ StringRef variableOf(StringRef item);
 struct Directive {
   /// What stands before the first bracket, in lower case and without blanks.
   std::string head() const;
+  /// Whether it is `target`, alone or combined.
+  bool isTargetRegion() const;
   /// What stands in the brackets of each clause whose name ends in `name`, so that "private" finds
   /// `firstprivate` too.
   llvm::SmallVector<StringRef> arguments(StringRef name) const;

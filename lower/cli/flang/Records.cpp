@@ -27,9 +27,8 @@ struct Needs {
 
 /// The `fir.type_info` of the record whose type `text` starts with, or null.
 const FirOp *infoOf(const Hlfir &hlfir, StringRef text) {
-  if (!text.consume_front(recordPrefix))
-    return nullptr;
-  return hlfir.lookup(text.take_front(text.find_first_of("{(,<>")));
+  const StringRef name = FirType(text).recordName();
+  return name.empty() ? nullptr : hlfir.lookup(name);
 }
 
 Needs needsOf(const Hlfir &hlfir, const FirType &type) {
@@ -47,13 +46,9 @@ Needs needsOf(const Hlfir &hlfir, const FirType &type) {
 /// its number and its type.
 llvm::SmallVector<std::pair<size_t, StringRef>> innerRecords(const Hlfir &hlfir, StringRef record) {
   llvm::SmallVector<std::pair<size_t, StringRef>> found;
-  importer::Source source(record);
-  importer::Cursor cursor(source, record.substr(record.find('{')).drop_front(record.contains('{')));
-  for (size_t number = 0; !cursor.atEnd() && (number == 0 || cursor.consume(',')); ++number) {
-    const StringRef type = cursor.item().split(':').second;
+  for (const auto [number, type] : llvm::enumerate(FirType(record).components()))
     if (const FirType parts(type); parts.box.empty() && needsOf(hlfir, parts).cloning)
       found.emplace_back(number, type);
-  }
   return found;
 }
 
@@ -71,9 +66,7 @@ void freeInnerArrays(const Hlfir &hlfir, FirBuilder &builder, FirValue variable)
     return;
   builder.forEachElement(variable, [&](FirValue element) {
     for (const auto &[number, type] : innerRecords(hlfir, record)) {
-      const FirValue component = builder.create(
-          "fir.coordinate_of", element, "!fir.ref<" + type + ">",
-          "baseType = " + element.type + ", field_indices = array<i32: " + Twine(number) + ">");
+      const FirValue component = builder.component(element, number, type);
       freeInnerArrays(hlfir, builder, component);
       builder.callRuntime(freeComponents, builder.describe(component));
     }

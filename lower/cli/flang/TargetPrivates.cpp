@@ -3,20 +3,8 @@
 
 #include "lower/cli/flang/Mends.h"
 
-#include <llvm/ADT/StringExtras.h>
-
-#include <set>
-
 namespace davit::cli {
 namespace {
-
-bool isTargetRegion(const Directive &directive) {
-  const std::string head = directive.head();
-  StringRef rest = head;
-  return rest.consume_front("target") &&
-         llvm::none_of(llvm::ArrayRef<StringRef>{"data", "enterdata", "exitdata", "update"},
-                       [&](StringRef name) { return rest.starts_with(name); });
-}
 
 bool setsDefaultOfScalars(const Directive &directive) {
   return llvm::any_of(directive.arguments("defaultmap"), [](StringRef argument) {
@@ -24,30 +12,6 @@ bool setsDefaultOfScalars(const Directive &directive) {
     return category.empty() || category.equals_insensitive("scalar") ||
            category.equals_insensitive("all");
   });
-}
-
-/// flang refuses a variable that one `target` maps and makes private, but it also counts the
-/// clauses of earlier and outer constructs. In a `block` that gives it an attribute, it is another
-/// variable.
-void hideOtherClauses(llvm::MutableArrayRef<Directive> from, StringRef refusal) {
-  Directive &start = from.front();
-  std::set<std::string> names;
-  for (const StringRef kind : {"private", "map"})
-    for (const StringRef clause : start.arguments(kind))
-      for (const StringRef item : splitList(listOf(clause)))
-        if (const std::string name = variableOf(item).lower();
-            refusal.contains("Variable '" + name + "' may not appear on both"))
-          names.insert(name);
-  const auto isEnd = [](const Directive &directive) {
-    return llvm::is_contained({"endtarget", "endtargetnowait"}, directive.head());
-  };
-  Directive *end = std::find_if(from.begin() + 1, from.end(), [&](const Directive &directive) {
-    return isEnd(directive) || isTargetRegion(directive);
-  });
-  if (names.empty() || end == from.end() || !isEnd(*end))
-    return;
-  start.before = {"block", "asynchronous :: " + llvm::join(names, ", ")};
-  end->after = {"end block"};
 }
 
 /// Only a variable's own bytes are taken when a construct is reached. A recipe that follows its
@@ -71,19 +35,16 @@ void refuseDeepCopies(Hlfir &hlfir, const FirOp &target, Diagnostics &diagnostic
 
 // The option also makes each scalar that a region uses firstprivate, even a string, and each team
 // then shares the index of a serial loop with the others. Any `defaultmap` for scalars stops that.
-bool prepareTargetPrivates(Prescanned &source, StringRef refusal) {
+bool prepareTargetPrivates(Prescanned &source) {
   const auto hasPrivates = [](const Directive &directive) {
-    return isTargetRegion(directive) && !directive.arguments("private").empty();
+    return directive.isTargetRegion() && !directive.arguments("private").empty();
   };
-  const bool isStaging = llvm::any_of(source.directives(), hasPrivates);
-  for (const auto [index, directive] : llvm::enumerate(source.directives())) {
-    if (!isTargetRegion(directive))
-      continue;
-    if (isStaging && !setsDefaultOfScalars(directive))
+  if (llvm::none_of(source.directives(), hasPrivates))
+    return false;
+  for (Directive &directive : source.directives())
+    if (directive.isTargetRegion() && !setsDefaultOfScalars(directive))
       directive.text += " defaultmap(default: scalar)";
-    hideOtherClauses(source.directives().drop_front(index), refusal);
-  }
-  return isStaging;
+  return true;
 }
 
 // For a deferred region a later pass copies the originals to the heap, and often leaves invalid

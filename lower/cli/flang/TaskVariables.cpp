@@ -45,7 +45,7 @@ bool isPrivate(const Hlfir &hlfir, const FirOp &declaration) {
   return memory->is({"fir.alloca", "fir.allocmem"}) && (!isOfProgram || isOfBlock(declaration));
 }
 
-/// flang refuses `firstprivate` for a polymorphic variable, and OpenMP for the others.
+/// OpenMP has no `firstprivate` for a variable of unknown size.
 bool canCopy(const Hlfir &hlfir, const FirOp &declaration) {
   const StringRef attributes = declaration.property("fortran_attrs");
   const FirType type(declaration.results[0].type);
@@ -53,8 +53,7 @@ bool canCopy(const Hlfir &hlfir, const FirOp &declaration) {
     const FirOp *last = hlfir.definition(hlfir.definition(shape)->operands.back());
     return last && last->name == "fir.assumed_size_extent";
   };
-  return !type.box.starts_with("!fir.class") && !type.element.starts_with("*") &&
-         !attributes.contains("cray_pointee") &&
+  return !type.element.starts_with("*") && !attributes.contains("cray_pointee") &&
          llvm::none_of(declaration.segment(DeclareSegment::Shape), isAssumedSize);
 }
 
@@ -79,7 +78,8 @@ void findSharing(const Hlfir &hlfir, const FirOp &declaration,
   }
 }
 
-llvm::SetVector<Sharing> findSharing(const Hlfir &hlfir) {
+/// flang refuses `firstprivate` for a polymorphic variable, so those are found only on request.
+llvm::SetVector<Sharing> findSharing(const Hlfir &hlfir, bool withPolymorphic = false) {
   llvm::DenseSet<const FirOp *> nests;
   hlfir.walk([&](const FirOp &op) {
     const FirOp *outer = isTask(op) || op.name == "omp.target" ? op.parent : nullptr;
@@ -89,7 +89,8 @@ llvm::SetVector<Sharing> findSharing(const Hlfir &hlfir) {
   llvm::SetVector<Sharing> found;
   for (const FirVariable &variable : hlfir.variables())
     for (const FirOp *declaration : variable.declarations)
-      if (isPrivate(hlfir, *declaration) && canCopy(hlfir, *declaration))
+      if (isPrivate(hlfir, *declaration) && canCopy(hlfir, *declaration) &&
+          (withPolymorphic || !FirType(declaration->results[0].type).box.starts_with("!fir.class")))
         findSharing(hlfir, *declaration, nests, found);
   return found;
 }
@@ -126,57 +127,7 @@ bool leavesOpen(const Directive &directive, StringRef name) {
                        names);
 }
 
-/// Whether the directive starts, or with `prefix` "end" ends, a plain `task` or `parallel`.
-bool isPlain(const Directive &directive, StringRef prefix, StringRef construct) {
-  const std::string head = directive.head();
-  StringRef rest = head;
-  constexpr StringRef others[] = {"do",   "group", "loop",      "masked",  "master",
-                                  "wait", "yield", "workshare", "sections"};
-  return rest.consume_front(prefix) && rest.consume_front(construct) &&
-         llvm::none_of(others, [&](StringRef name) { return rest.starts_with(name); });
-}
-
-/// The end of the construct that `from` starts with; null if it is left out.
-Directive *endOf(llvm::MutableArrayRef<Directive> from, StringRef construct) {
-  int depth = 0;
-  for (Directive &directive : from) {
-    depth += int(isPlain(directive, "", construct)) - int(isPlain(directive, "end", construct));
-    if (depth == 0)
-      return &directive;
-  }
-  return nullptr;
-}
-
 } // namespace
-
-// flang takes a clause of a `task` or `parallel` for one of the target regions inside, and so
-// refuses to map its variables. In a `block` that gives it an attribute, each counts as another
-// variable.
-bool hideClausesFromMaps(Prescanned &source, StringRef refusal) {
-  bool hasHidden = false;
-  for (auto [index, start] : llvm::enumerate(source.directives())) {
-    const StringRef construct = isPlain(start, "", "task") ? "task" : "parallel";
-    if (!isPlain(start, "", construct))
-      continue;
-    std::vector<std::string> names;
-    for (const StringRef clause : {"shared", "private"})
-      for (const StringRef list : start.arguments(clause))
-        for (const StringRef name : splitList(list))
-          if (refusal.contains("Variable '" + name.lower() + "' may not appear on both MAP"))
-            names.push_back(name.str());
-    Directive *end =
-        names.empty() ? nullptr : endOf(source.directives().drop_front(index), construct);
-    if (!end)
-      continue;
-    if (start.after.empty()) {
-      start.after = {"block"};
-      end->before = {"end block"};
-    }
-    start.after.push_back("asynchronous :: " + llvm::join(names, ", "));
-    hasHidden = true;
-  }
-  return hasHidden;
-}
 
 bool mayShareWithTasks(const Hlfir &hlfir) { return !findSharing(hlfir).empty(); }
 
@@ -188,6 +139,17 @@ void privatizeInTasks(Hlfir &hlfir, Prescanned &source, StringRef refusal) {
       if (leavesOpen(*directive, name))
         directive->text += (" firstprivate(" + name + ")").str();
   }
+}
+
+void warnOfSharing(Hlfir &hlfir, llvm::function_ref<Prescanned &()> source,
+                   Diagnostics &diagnostics) {
+  for (const auto &[task, name] : findSharing(hlfir, /*withPolymorphic=*/true))
+    for (const Directive *directive : source().directivesAt(hlfir.place(*task)))
+      if (leavesOpen(*directive, name))
+        diagnostics.warning(hlfir.place(*task),
+                            "flang cannot make '" + name +
+                                "' firstprivate, so this task shares it; copy it to another "
+                                "variable first, or list it as 'shared'");
 }
 
 } // namespace davit::cli

@@ -47,7 +47,7 @@ Prescanned &Translator::source() {
 
 void Translator::translateSource() {
   adopt(flang.translatePreprocessed(source().edited()));
-  if (!run.text && hideClausesFromMaps(source(), run.messages))
+  if (!run.text && hideOtherClauses(source(), run.messages))
     adopt(flang.translatePreprocessed(source().edited()));
 }
 
@@ -60,9 +60,9 @@ void Translator::mendSource() {
     renameReductions(source());
   if (isRefused) {
     associateUpdatedItems(source());
-    hideClausesFromMaps(source(), run.messages);
+    hideOtherClauses(source(), run.messages);
   }
-  const bool isStaging = isRefused && prepareTargetPrivates(source(), run.messages);
+  const bool isStaging = isRefused && prepareTargetPrivates(source());
   if (isStaging)
     flang.privatizeOnTarget();
   if (isStaging || (isRefused && source().isEdited()))
@@ -123,6 +123,7 @@ Translation Translator::translate() {
   const bool hasLoops = run.hlfir.empty() || mayHaveLoopDirectives(*hlfir);
   mendSource();
   refuseAllMemory(*hlfir, result.diagnostics);
+  warnOfSharing(*hlfir, std::bind_front(&Translator::source, this), result.diagnostics);
   mendHlfir();
   if (!run.text)
     result.diagnostics.append(explainFailure(run.messages, flang, input, source().edited()));
