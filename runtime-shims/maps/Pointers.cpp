@@ -95,7 +95,8 @@ void SavedPointers::saveWithin(const Table &table, const Map &map) {
 }
 
 void SavedPointers::saveDescriptor(const Device &device, const Map &map) {
-  if (isDescriptor(map) && device.find(map.holder.begin))
+  // A deferred construct has a copy, and the host may be changing the original just now.
+  if (isDescriptor(map) && map.contents == map.holder.begin && device.find(map.holder.begin))
     save(map.holder, map);
 }
 
