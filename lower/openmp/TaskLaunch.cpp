@@ -109,8 +109,10 @@ private:
   }
 
   llvm::Value *flags(bool hasDestructor) const {
+    // libomp stops at an assertion when an untied task that was not deferred waits for others.
+    const bool isTied = !options.untied || options.deferred != nullptr;
     llvm::Value *known =
-        fn.b.getInt32((options.untied ? 0 : Tied) | (options.mergeable ? Mergeable : 0) |
+        fn.b.getInt32((isTied ? Tied : 0) | (options.mergeable ? Mergeable : 0) |
                       (hasDestructor ? HasDestructor : 0) | (options.priority ? HasPriority : 0) |
                       (options.event ? Detachable : 0));
     return options.isFinal ? fn.b.CreateSelect(options.isFinal, fn.b.CreateOr(known, Final), known)
