@@ -144,12 +144,7 @@ llvm::SmallVector<const MapNode *> entryOrder(llvm::ArrayRef<MapNode> nodes) {
   return order;
 }
 
-Value rootAddress(MapInfoOp map) {
-  Value address = map.variable();
-  while (const GepOp step = address.definingOp().as<GepOp>())
-    address = step.base();
-  return address;
-}
+Value rootAddress(MapInfoOp map) { return objectAt(map.variable()); }
 
 Nodes arrangeMaps(llvm::ArrayRef<MapInfoOp> maps) {
   llvm::DenseSet<Op> members, added;

@@ -48,8 +48,8 @@ class Debugging(script.ScriptTest):
         text = self.lower()
         for line in IN_PARALLEL, IN_TASK, IN_KERNEL:
             self.assertHasLine(text, line)
-        # The helpers that a module's constructs share have no line.
-        places = re.findall(r'c";([^;]*);[^;]*;([1-9]\d*);\d+;;', text)
+        places = set(re.findall(r'c";([^;]*);[^;]*;(\d+);\d+;;', text))
+        places.discard(("unknown", "0"))  # the helpers that a module's constructs share
         self.assertEqual({file.rpartition("/")[2] for file, _ in places}, {"sums.f90"})
         self.assertLessEqual({"4", "8", "11"}, {line for _, line in places})
 
