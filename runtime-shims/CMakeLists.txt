@@ -34,7 +34,7 @@ davit_runtime(simt gpu ${gpu_options} -fPIC -fno-stack-protector)
 davit_embed(${CMAKE_CURRENT_BINARY_DIR}/nvptx.bc nvptx)
 davit_embed(${CMAKE_CURRENT_BINARY_DIR}/simt.bc simt)
 
-# The map runtime keeps only its entry points. A JIT takes it as bitcode, an object as assembly.
+# Only the map runtime's entry points stay external. A JIT gets it as bitcode, objects as assembly.
 davit_runtime(map-parts maps -Os -fPIC -fno-stack-protector -fvisibility=hidden)
 add_custom_command(OUTPUT maps.bc maps.s DEPENDS map-parts.bc VERBATIM
   COMMAND ${DAVIT_OPT} map-parts.bc -passes=internalize,default<Os>

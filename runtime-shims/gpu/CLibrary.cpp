@@ -1,7 +1,7 @@
 // The few functions of the C library that a kernel may call, math aside.
 //
-// The device link step redirects a call of NAME to `__davit_NAME`. Under their own names, these
-// would shadow the functions that they are built on.
+// The device link step redirects a call of NAME to `__davit_NAME`. Under their usual names, these
+// would shadow the platform's functions that they call.
 
 #include "runtime-shims/gpu/State.h"
 
@@ -10,7 +10,7 @@
 namespace davit::device {
 extern "C" {
 
-// A GPU's `vprintf` takes the arguments as one packed buffer, which is what its `va_list` is.
+// A GPU's `vprintf` takes the arguments as one packed buffer, and so does its `va_list`.
 int vprintf(const char *format, va_list arguments);
 
 int __davit_printf(const char *format, ...) {

@@ -33,7 +33,7 @@ Complex scale(Complex z, double factor) { return {z.re * factor, z.im * factor};
 Complex timesI(Complex z) { return {-z.im, z.re}; }
 Complex overI(Complex z) { return {z.im, -z.re}; }
 
-/// For an infinite `z`, a finite number that points the same way.
+/// For an infinite `z`, a finite number in the same direction; otherwise `z` itself.
 Complex direction(Complex z) {
   if (!isInfinite(z))
     return z;

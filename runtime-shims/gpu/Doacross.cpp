@@ -1,5 +1,5 @@
-// Loops whose iterations wait for chosen earlier ones. Each iteration has a bit in the heap.
-// A thread that is alone runs the iterations in order, and so never has to wait.
+// Doacross loops, whose iterations wait for chosen earlier ones. Each iteration has a "done" bit on
+// the heap. A team of one thread runs the iterations in order, and so never has to wait.
 
 #include "runtime-shims/gpu/State.h"
 
@@ -13,7 +13,7 @@ struct Dimension {
   int64_t step;
 };
 
-/// One heap block: this, the extent of each loop, and the bits.
+/// The header of one heap block. The extent of each loop follows it, and then the bits.
 struct Progress {
   uint64_t depth;
 
@@ -23,7 +23,7 @@ struct Progress {
 
 Progress *&progress() { return teamShared<Progress *>(); }
 
-/// False if the loops have no such iteration.
+/// Finds the iteration's bit. Returns false if the iteration lies outside the loops' bounds.
 bool findBit(const int64_t *iteration, uint64_t *&word, uint64_t &mask) {
   uint64_t index = 0;
   for (uint64_t i = 0; i < progress()->depth; ++i) {

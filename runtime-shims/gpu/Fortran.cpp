@@ -35,7 +35,7 @@ struct Descriptor {
     return count;
   }
 
-  /// The element at `index` in array element order. A scalar stands for every element.
+  /// The element at `index` in array element order. For a scalar, the scalar at any index.
   char *element(size_t index) const {
     char *address = base;
     for (int i = 0; i < rank; index /= dimensions[i++].extent)
@@ -132,7 +132,7 @@ template <class Real> Real norm2(const Descriptor &array) {
   return Real((largest > 0 ? largest : 1) * __builtin_sqrt(sum));
 }
 
-/// The first or last of the positions 1 to `count` that matches, counted from 0; or else 0.
+/// The 1-based position of the first or last index below `count` that matches; 0 if none does.
 template <class Test> size_t findPosition(size_t count, bool fromBack, Test matches) {
   for (size_t i = 0; i < count; ++i)
     if (size_t at = fromBack ? count - 1 - i : i; matches(at))

@@ -8,8 +8,8 @@
 
 namespace davit::device {
 
-/// The block's one `T`, in team-shared memory and not initialized. A kernel pays for it only if it
-/// can reach a use.
+/// The thread block's single, uninitialized `T` in team-shared memory. It takes space only in
+/// kernels that can reach a use of it.
 template <class T> T &teamShared() {
   [[clang::loader_uninitialized]] static T [[clang::address_space(3)]] storage;
   return *(T *)&storage; // NOLINT: only this kind of cast changes the address space
@@ -68,7 +68,7 @@ inline bool isStack(const void *address) { return __davit_simt_is_stack(address)
 
 /// A barrier that every thread of the block reaches at the same place in the code.
 inline void alignedBarrier() { __davit_simt_barrier(Barrier::Team, nullptr); }
-/// A barrier that threads may reach from anywhere. True if any came for `Barrier::Region`.
+/// A barrier that threads may reach from anywhere. True if any passed `Barrier::Region`.
 inline bool barrier(Barrier reason, const Location *location = nullptr) {
   return __davit_simt_barrier(reason, location);
 }
@@ -77,7 +77,7 @@ inline void retire() { __davit_simt_retire(); }
 inline uint32_t shuffleDown(uint32_t value, uint32_t distance, uint32_t lanes) {
   return __davit_simt_shuffle_down(value, distance, lanes);
 }
-/// Steps aside in a loop that polls `address`. It may return before anything has changed.
+/// Yields to other threads in a loop that polls `address`. May return before the value changes.
 inline void awaitWrite(const void *address, uint32_t) { __davit_simt_await_write(address); }
 
 inline void *allocate(size_t bytes) { return __davit_simt_allocate(bytes); }

@@ -1,16 +1,16 @@
 // Starting a kernel and its parallel regions, in each kernel mode.
 //
-// The hardware's barrier waits for a whole block, but a region may have any number of threads. So
-// the threads outside it attend its barriers too: they go round the barrier until a round in which
-// no thread came from inside the region, which is its end.
+// The hardware barrier waits for a whole block, but a parallel region may use fewer threads. So the
+// threads outside the region join its barriers too: they call the barrier in a loop, until a round
+// in which no thread called it from inside the region. That round is the region's end.
 
 #include "runtime-shims/gpu/State.h"
 
 namespace davit::device {
 namespace {
 
-/// The region that a Generic kernel's main thread hands to its workers. The token tells their loop
-/// which one it is, and null means "quit".
+/// The parallel region that a Generic kernel's main thread hands to its workers. The token tells
+/// the workers' loop which outlined function to call, and null means "quit".
 struct Work {
   void *token;
   void **arguments;
@@ -72,7 +72,7 @@ int32_t __kmpc_target_init(const KernelEnvironment *environment, void *) {
   return -1;
 }
 
-/// Ends a Generic kernel: sends its workers home.
+/// Ends a Generic kernel: tells its workers to quit.
 void __kmpc_target_deinit() {
   if (!team().hasWorkers)
     return;
@@ -100,7 +100,7 @@ void __davit_leave_parallel() { join(); }
 
 // Generic mode: the main thread.
 
-/// Whether a region that the caller opens would get workers. If not, the caller runs it alone.
+/// Whether a parallel region started here would get workers. If not, the caller runs it alone.
 bool __davit_can_fork(int32_t requested) { return isMainThread() && grantThreads(requested) > 1; }
 
 void __kmpc_parallel_60(const Location *, int32_t, int32_t, int32_t requested, int32_t, void *,
@@ -150,7 +150,7 @@ uint32_t __davit_warp_lanes() {
   return rest < warpSize ? rest : warpSize;
 }
 
-/// The `value` of the thread `distance` lanes up, if there is one. All those threads call this.
+/// The `value` of the thread `distance` lanes up, if any. All `lanes` threads must call this.
 uint32_t __davit_shuffle_down(uint32_t value, uint32_t distance, uint32_t lanes) {
   return distance < lanes ? hardware::shuffleDown(value, distance, lanes) : value;
 }

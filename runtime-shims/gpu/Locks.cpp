@@ -12,7 +12,7 @@ struct NestLock {
   int32_t depth;
 };
 
-/// Not 0, and unique among the first 2^22 teams, which is more than libomptarget launches.
+/// A nonzero id for the thread. It is unique for 2^22 teams, more than libomptarget launches.
 uint32_t threadIdentity() { return hardware::block() * maxBlockSize + hardware::thread() + 1; }
 
 bool owns(NestLock &lock) {
@@ -67,7 +67,7 @@ int32_t omp_test_nest_lock(NestLock *lock) {
 void __davit_lock_address(const void *address) { acquireLock(lockOf(address)); }
 void __davit_unlock_address(const void *address) { releaseLock(lockOf(address)); }
 
-// libatomic's functions for any size. The device link step adds the prefix.
+// libatomic's generic functions. The device link step adds the `__davit_` prefix to their calls.
 
 void __davit___atomic_load(size_t bytes, const void *object, void *result, int32_t) {
   __davit_lock_address(object);

@@ -1,7 +1,7 @@
 // Memory that other threads can reach: the team's stack, and the device's heap.
 //
-// The team's stack starts in team-shared memory and goes on in the heap, a block per allocation.
-// One thread uses it at a time, since only team-level code does.
+// The team's stack starts in team-shared memory and overflows into the heap, one block for each
+// allocation. It needs no lock: only team-level code uses it, one thread at a time.
 
 #include "runtime-shims/gpu/State.h"
 
@@ -25,12 +25,12 @@ struct alignas(alignment) FastMemory {
   char bytes[fastBytes];
 };
 
-/// Teams that hold a part of the heap, and will give it back.
+/// The number of teams whose stacks have overflowed into the heap, and so will free memory later.
 uint32_t teamsInHeap;
 
 StackTop &top() { return teamShared<StackTop>(); }
 
-/// A team that holds nothing yet can wait for those that do, without risk of deadlock.
+/// If the heap is full, waits for other teams to free some. This team holds none, so no deadlock.
 void *allocateFirstBlock(size_t bytes) {
   while (true) {
     bool othersHold = __atomic_load_n(&teamsInHeap, __ATOMIC_ACQUIRE) > 0;
@@ -92,7 +92,7 @@ void __kmpc_free_shared(void *block, size_t) {
     top().fastUsed = offset;
 }
 
-/// For a function that any thread may call: its stack slot will do, unless workers could see it.
+/// Storage for a local that workers may access: the team's stack on the main thread, else `slot`.
 void *__davit_share_slot(void *slot, size_t bytes) {
   return isMainThread() ? __kmpc_alloc_shared(bytes) : slot;
 }
@@ -102,7 +102,7 @@ void __davit_unshare_slot(void *storage) {
     __kmpc_free_shared(storage, 0);
 }
 
-/// Heap memory for a caller that cannot go on without it.
+/// Allocates on the heap, and stops the kernel if the heap is full.
 void *__davit_allocate(size_t bytes) {
   void *block = hardware::allocate(bytes ? bytes : 1);
   if (!block)
@@ -112,7 +112,7 @@ void *__davit_allocate(size_t bytes) {
 
 bool __davit_is_stack(const void *address) { return hardware::isStack(address); }
 
-// Every allocator is the heap. The address of the whole block is kept just below an aligned one.
+// Every allocator uses the heap. The address to free is stored just below the aligned block.
 void *omp_aligned_alloc(size_t boundary, size_t bytes, uintptr_t) {
   boundary = boundary < alignment ? alignment : boundary;
   auto *block = static_cast<char *>(bytes ? hardware::allocate(bytes + boundary) : nullptr);

@@ -23,7 +23,7 @@ extern "C" {
 
 [[gnu::visibility("protected")]] DeviceEnvironment __omp_rtl_device_environment;
 
-// What the host's code asks, which a kernel may have a copy of.
+// Code lowered for the host calls these, and a kernel may contain a copy of such code.
 int32_t __kmpc_bound_thread_num(const Location *) { return static_cast<int32_t>(threadNumber()); }
 int32_t __kmpc_bound_num_threads(const Location *) { return static_cast<int32_t>(threadCount()); }
 
@@ -87,7 +87,7 @@ void omp_get_schedule(uint32_t *kind, int32_t *chunk) {
   *chunk = teamShared<RuntimeSchedule>().chunk;
 }
 
-// OpenMP gives these no effect where team sizes are never adjusted and one level is active.
+// OpenMP lets these do nothing here: team sizes are never adjusted, and only one level is active.
 void omp_set_dynamic(int32_t) {}
 void omp_set_nested(int32_t) {}
 void omp_set_max_active_levels(int32_t) {}

@@ -8,10 +8,10 @@
 
 namespace davit::device {
 
-/// Where one thread stands. Only that thread reads or writes it, so it needs no barrier.
+/// One thread's nesting state. Only that thread reads or writes it, so it needs no barrier.
 struct Thread {
-  uint16_t level;      ///< Parallel regions round the thread.
-  uint16_t regionSize; ///< Threads of the outermost one, or 1.
+  uint16_t level;      ///< The number of parallel regions that enclose the thread.
+  uint16_t regionSize; ///< The number of threads in the outermost one, or 1.
 };
 
 inline Thread &self() { return teamShared<Thread[maxBlockSize]>()[hardware::thread()]; }
@@ -20,7 +20,7 @@ inline Thread &self() { return teamShared<Thread[maxBlockSize]>()[hardware::thre
 inline uint32_t threadCount() { return self().level == 1 ? self().regionSize : 1; }
 inline uint32_t threadNumber() { return threadCount() > 1 ? hardware::thread() : 0; }
 
-/// Written by team-level code alone, so a barrier lies between a write and other threads' reads.
+/// Only team-level code writes this, so a barrier always separates a write from others' reads.
 struct Team {
   uint32_t threadLimit;
   uint32_t requestedThreads; ///< What a `parallel` without `num_threads` asks for.
@@ -41,7 +41,7 @@ inline bool isMainThread() { return self().level == 0 && team().hasWorkers; }
 void resetTeamStack();
 void resetDispatch();
 
-/// Waits until another thread stores `wanted` in `word`, backing off so as not to crowd it out.
+/// Waits until another thread stores `wanted` in `word`, backing off so as not to starve it.
 template <class T> void awaitValue(const T &word, T wanted) {
   constexpr uint32_t longestPause = 8192; // nanoseconds; about ten handovers of a lock
   for (uint32_t pause = 32; __atomic_load_n(&word, __ATOMIC_RELAXED) != wanted;

@@ -1,7 +1,7 @@
 // Loops whose chunks are handed out at run time, `ordered`, `single` and `masked`.
 //
-// A loop is always 0..count-1. A chunk is known by its first iteration, and the turn to run
-// ordered regions passes from chunk to chunk.
+// A loop always runs from 0 to count-1. A chunk is identified by its first iteration, and the turn
+// to run ordered regions passes from chunk to chunk.
 
 #include "runtime-shims/gpu/State.h"
 
@@ -25,8 +25,8 @@ struct CurrentChunks {
 };
 constexpr uint64_t noChunk = ~uint64_t{0};
 
-/// A thread that is alone in its region takes its loop as one chunk. This carries the count from
-/// its `init` to its first `next`, between which no other code runs.
+/// A thread that is alone in its region runs its whole loop as one chunk. This passes the count
+/// from its `dispatch_init` to its first `dispatch_next`, and is locked between the two calls.
 struct Mailbox {
   uint32_t owner;
   uint64_t count;
@@ -40,7 +40,7 @@ uint64_t &currentChunk() { return teamShared<CurrentChunks>().first[hardware::th
 Loop describeLoop(int32_t type, uint64_t count, int64_t chunk) {
   enum { StaticChunked = 33, Static, Dynamic, Guided, Runtime, Auto, OrderedOffset = 32 };
   enum { BalancedSimd = 45, GuidedSimd, RuntimeSimd };
-  type &= 0xff; // Chunks go out in rising order, which suits either modifier.
+  type &= 0xff; // Ignore (non)monotonic: chunks go out in rising order, which satisfies both.
   bool isOrdered = type > 2 * OrderedOffset;
   type -= isOrdered ? OrderedOffset : 0;
   if (type == Runtime || type == RuntimeSimd) {
@@ -168,7 +168,7 @@ int32_t __kmpc_masked(const Location *, int32_t, int32_t filter) {
 
 void __kmpc_end_masked(const Location *, int32_t) {}
 
-/// The compiler keeps `variables`, and what it points to, off the stack.
+/// Other threads read `variables` and what it points to, so the compiler keeps both off the stack.
 [[gnu::always_inline]] void __kmpc_copyprivate(const Location *location, int32_t thread, size_t,
                                                void *variables, void (*copy)(void *, void *),
                                                int32_t ranSingle) {

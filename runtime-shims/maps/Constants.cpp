@@ -8,11 +8,11 @@
 namespace davit::maps {
 namespace {
 
-/// Enough for two objects, whatever their linker.
+/// The read-only segments of the executable and of this library; 16 is enough with any linker.
 Range readOnly[16];
 int readOnlyCount = 0;
 
-/// Other objects are left out: they may be unloaded, and their addresses be given to variables.
+/// Skips other shared libraries: one may be unloaded, and its addresses reused for variables.
 int noteSegments(dl_phdr_info *object, size_t, void *visited) {
   const auto rangeOf = [&](const ElfW(Phdr) & segment) {
     return Range{shifted(nullptr, Shift(object->dlpi_addr + segment.p_vaddr)),

@@ -1,5 +1,5 @@
-// A procedure cannot tell that its argument is a constant, and maps it in both directions like any
-// other. Copying it back would write to read-only memory.
+// Detects read-only data. A procedure cannot tell that its argument is a constant, so it may map it
+// `tofrom`, and copying it back would then write to read-only memory.
 
 #pragma once
 
@@ -7,7 +7,7 @@
 
 namespace davit::maps {
 
-/// Whether the bytes are read-only data of the program, or of the shared library that asks.
+/// Whether the bytes are read-only data of the executable, or of the library that holds this code.
 bool isConstant(Range bytes);
 
 } // namespace davit::maps

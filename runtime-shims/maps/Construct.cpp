@@ -1,6 +1,6 @@
-// libomptarget maps and copies all that it can get right. The rest needs the device's table, which
-// a construct keeps locked while it maps or unmaps, but not while its kernel runs. Constructs that
-// have no business with the table take no lock, so their transfers can overlap.
+// libomptarget does all the mapping and copying that it gets right. The rest needs the device's
+// `Table`, which a construct locks while it maps or unmaps, but not while its kernel runs.
+// Constructs that do not need the table hold no lock, so their transfers can overlap.
 
 #include "runtime-shims/maps/Construct.h"
 
@@ -18,7 +18,7 @@ uint64_t flagsForRuntime(const Map &map) {
   return (map.flags & libomptargetFlags & ~Parameter) | (map.has(Member) ? Call::isMember : 0);
 }
 
-/// Whether libomptarget has anything to do for the map.
+/// Whether the map must be passed to libomptarget.
 bool concernsRuntime(const Map &map, const Map &block) {
   if (!map.isData() || block.isScattered)
     return false;
@@ -26,7 +26,7 @@ bool concernsRuntime(const Map &map, const Map &block) {
          (!block.isPart && map.range().size > 0 && !map.shape.hasGaps() && map.has(To | From));
 }
 
-/// Whether the map has bytes that libomptarget cannot copy.
+/// Whether the map is copied with `Transfer`, because it has gaps or its block is scattered.
 bool isSpread(const Map &map, const Map &block) {
   return map.isData() && map.range().size > 0 && (block.isScattered || map.shape.hasGaps()) &&
          (map.isBlock() || !block.isPart);
@@ -36,8 +36,8 @@ bool wouldOverwritePointers(const Table *table, const Map &map) {
   return table && map.isData() && map.has(Always) && table->attachmentIn(map.range());
 }
 
-/// Adds maps that bring back the bytes between the attached pointers in a map's range, if the
-/// reference to their block turns out to be the last.
+/// Adds member maps for the bytes between the attached pointers in `map`. libomptarget copies those
+/// back if their block loses its last reference, and leaves the pointers alone.
 void addBytesBetweenPointers(Call &call, const Table &table, const Map &map) {
   const uint64_t flags = (flagsForRuntime(map) & (From | Always | Delete | Hold)) | Call::isMember;
   char *next = map.range().begin;
@@ -54,7 +54,7 @@ void addBytesBetweenPointers(Call &call, const Table &table, const Map &map) {
 
 } // namespace
 
-/// Locks the device's table if the construct has anything to do with it.
+/// Holds the lock of the device's table, if the construct needs the table.
 class Construct::TableLock {
 public:
   explicit TableLock(const Construct &construct, bool isNeeded = false) {
@@ -78,7 +78,7 @@ public:
       table->unlock();
   }
 
-  /// Null if it has not.
+  /// Null if the construct does not need the table, and then no lock is held.
   Table *table = nullptr;
 };
 
@@ -90,9 +90,9 @@ Construct::Construct(void *where, int64_t deviceNumber, const MapInfo *maps, int
   findOverlaps(list);
 }
 
-// Records need its lock. libomptarget copies a member only if its block has one reference, so two
-// constructs that map the block at once would both leave that to the other. And another construct
-// might attach a pointer in a record just before it comes back.
+// Records need the table's lock. libomptarget copies a member only if its block's reference count
+// is 1, so if two constructs mapped the block at once, neither would copy it. Also, another
+// construct might attach a pointer in a record just before the record is copied back.
 bool Construct::needsTable() const {
   const auto isMapped = [&](Range holder) {
     return device.find(holder.begin) || std::any_of(list.begin(), list.end(), [&](const Map &map) {
@@ -136,8 +136,8 @@ void Construct::enterWith(Table *table) {
   if (table)
     enterScattered(device, *table, list);
 
-  // An empty block stands for whatever is mapped at its address, also by this construct, or for its
-  // siblings.
+  // A zero-length block takes the shift of whatever is mapped at its address or for its siblings.
+  // This comes last because the construct itself may just have mapped that.
   for (Map &block : list)
     if (block.isBlock() && block.range().size == 0 && (!block.shift || block.spansSiblings()))
       block.shift =
@@ -179,7 +179,7 @@ void Construct::enterContiguous(const Table *table) {
 
   for (const auto [block, index] : questions) {
     const Shift shift = distance(block->base, call.baseOf(index));
-    // For an empty block, the host's own address means that nothing is mapped there.
+    // If nothing is mapped at a zero-length block, libomptarget returns the host address.
     const bool isMapped = block->range().size > 0 || (shift != 0 && call.baseOf(index));
     block->shift = isMapped ? std::optional(shift) : std::nullopt;
   }
@@ -192,11 +192,13 @@ void Construct::endRegion() {
   exitWith(TableLock(*this).table, Ending::Region);
 }
 
-// libomptarget does not tell whether a reference is the last until the data has gone. So what it
-// cannot copy is fetched beforehand, and thrown away if the block stays.
+// Whether this runtime, and not libomptarget, copies the map back. libomptarget reveals that a
+// reference was the last only once the data is gone, so `exitWith` fetches into a buffer first and
+// discards the buffer if the block stays mapped.
 //
-// It must not copy attached pointers, even for a moment, since other threads may be reading the
-// host's. A record that is likely to stay is left to it in pieces, which then cost no transfer.
+// libomptarget must never copy attached pointers back, since other threads may be reading the
+// host's values. A record that is likely to stay mapped is passed to it as the pieces between the
+// pointers, which cost no transfer unless the record does leave the device.
 bool Construct::fetchesItself(const Table &table, const Map &map, Ending ending) const {
   const Map &block = list.blockOf(map);
   if (!map.isData() || !map.has(From) || !block.shift)
@@ -222,7 +224,8 @@ void Construct::exitWith(Table *table, Ending ending) {
   }
   if (!table)
     return device.end(call);
-  // libomptarget unmaps in reverse, and copies for the map that drops the last reference.
+  // libomptarget unmaps in reverse order and copies only for the map that drops the last reference.
+  // The references of scattered blocks copy nothing, so they are added last and dropped first.
   leaveScattered(list, call);
 
   struct Fetched {
@@ -266,7 +269,7 @@ void Construct::update() {
   saved.restore(/*allWereCopied=*/true);
 }
 
-/// An update counts no references, so each map stands alone.
+/// An update changes no reference counts, so each map is handled without regard to its block.
 void Construct::updateOne(const Table *table, const Map &map, Call &call) const {
   const Section *section = table ? table->sectionContaining(map.shape) : nullptr;
   std::optional<Shift> shift;
@@ -284,7 +287,7 @@ void Construct::updateOne(const Table *table, const Map &map, Call &call) const 
   } else if (!map.shape.hasGaps()) {
     call.add(map.base, map.range(), map.flags & (To | From | Present), map.name);
   } else if (!map.has(UnifiedMemory)) {
-    // Its runs may lie in different blocks, or in none.
+    // The section's runs may lie in different blocks, or be unmapped: update them one by one.
     Map part = map;
     map.shape.forEachRun([&](Range run) {
       part.shape = {run};
@@ -293,7 +296,7 @@ void Construct::updateOne(const Table *table, const Map &map, Call &call) const 
   }
 }
 
-/// Whether libomptarget can do all in one call, which saves a GPU two waits.
+/// Whether one libomptarget call can map, launch and unmap, which saves two waits for a GPU.
 bool Construct::isPlain() const {
   const auto isSpecial = [](const Map &map) {
     return !map.isListed || map.spansSiblings() || map.isIrregular() ||
@@ -330,7 +333,7 @@ bool Construct::launch(const Kernel &kernel) {
   return hasRun;
 }
 
-/// Launches with the addresses that the data has on the device.
+/// Launches the kernel once its data is mapped, passing device addresses as literals.
 bool Construct::launchMapped(const Kernel &kernel) const {
   Call call;
   Array<char *> descriptors;

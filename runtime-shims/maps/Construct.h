@@ -1,4 +1,4 @@
-// What a target construct does with its maps.
+// Carries out the maps of one target construct: on entry, exit, update and kernel launch.
 
 #pragma once
 
@@ -14,12 +14,12 @@ public:
   void enter();
   void exit();
   void update();
-  /// Enters, runs the kernel and exits. False if the device declines.
+  /// Maps the data, runs the kernel and unmaps. Returns false if the kernel did not run.
   bool launch(const Kernel &kernel);
 
-  /// Ends what `enter` began. What was present then may have been deleted since.
+  /// Unmaps at the end of `target data`. Ignores `present`, as the body may have deleted the data.
   void endRegion();
-  /// Where the variable lies on the device, to judge by the part of it at `address`.
+  /// The shift to the device's copy of the variable that `address` points into, if it is mapped.
   std::optional<Shift> locate(char *address) const;
 
 private:

@@ -1,8 +1,9 @@
-// A target construct with `nowait` is a job for a worker. Two empty tasks stand for it in libomp:
+// A target construct with `nowait` becomes a `Job` that a worker thread runs. Two empty tasks
+// represent the job in libomp's dependence graph:
 //
-// - The gate has the dependences that the lookahead knows nothing of, and lets the job start. It is
-//   detached, and complete when the job is done.
-// - The marker follows the gate and has all the dependences, so later tasks wait for it.
+// - The *gate* has the dependences that `Lookahead` cannot resolve, and lets the job start. It is a
+//   detached task, which completes when the job is done.
+// - The *marker* follows the gate and has all the dependences, so later tasks wait for it.
 
 #include "runtime-shims/maps/Deferred.h"
 
@@ -36,9 +37,9 @@ int32_t endMarker(int32_t thread, Task *marker) {
   return freeJob(thread, marker);
 }
 
-/// Whether libomp's barriers would wait for the event of a new task, and for no task beyond their
-/// reach. They miss the children of an explicit task. And where one thread is the team of two
-/// nested regions, libomp gives them one implicit task, but a queue each.
+/// Whether libomp's barriers would wait correctly for a new detached task. They miss the children
+/// of an explicit task. And when two nested regions have one thread each, libomp gives them one
+/// implicit task but a queue each, so a barrier could wait for a task that it cannot reach.
 bool canAwaitEvent() {
   const int level = routines().level();
   const bool sharesImplicitTask =
@@ -59,7 +60,7 @@ struct Submission {
     return task;
   }
 
-  /// The job's own address links the marker to the gate.
+  /// Adds a dependence on the job's own address, which orders the marker after the gate.
   void submit(Task *task, std::span<const Dependence> dependences) const {
     Array<Dependence> list;
     for (const Dependence &dependence : dependences)
@@ -69,17 +70,17 @@ struct Submission {
   }
 
   void toWorkers(std::span<Dependence> dependences) const {
-    // libomp excludes such tasks from each other only while their routines run.
+    // libomp enforces `mutexinoutset` only while a task's routine runs, and ours are empty.
     for (Dependence &dependence : dependences)
       if (dependence.kind == Dependence::MutexInoutSet)
         dependence.kind = Dependence::Inout;
     if (const JobLock lock; prepareWorkers(lock))
       Lookahead::forgetAll(lock);
-    job->obstacles = 2; // the gate, and this function
+    job->obstacles = 2; // the gate removes one, and the end of this function the other
     Lookahead lookahead(*job, {thread, routines().level()}, dependences);
 
-    // Any waiting task may end these two, since they are untied. The marker has no event, but the
-    // flag makes a team of one count it.
+    // Both tasks are untied, so a thread may run them whichever task it is waiting in. The marker
+    // has no event, but `Detachable` makes libomp count it as pending even in a team of one.
     Task *gate = makeTask(Task::Detachable | Task::Mergeable, doNothing, openGate);
     Task *marker = makeTask(Task::Detachable, doNothing, endMarker);
     job->event = __kmpc_task_allow_completion_event(where, thread, gate);

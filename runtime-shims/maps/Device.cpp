@@ -27,7 +27,7 @@ struct SourceLocation {
   const char *text;
 };
 
-/// The size of libomptarget's record of one block.
+/// The size of the entry that libomptarget allocates for each mapped block.
 constexpr size_t entrySize = 96;
 
 } // namespace
@@ -43,7 +43,7 @@ int __tgt_target_kernel(void *where, int64_t device, int32_t teams, int32_t thre
 
 namespace {
 
-/// libomptarget would take the host's second number for the default device.
+/// Numbers the host as `count()`, because libomptarget reads -1 as the default device.
 int resolve(int64_t number) {
   const int chosen = number == defaultDevice ? routines().defaultDevice() : int(number);
   return chosen == initialDevice ? Device::count() : chosen;
@@ -66,7 +66,7 @@ int64_t Call::add(char *base, Range range, uint64_t mapFlags, const char *name) 
   return bases.size() - 1;
 }
 
-// libomptarget does so for a block whose next map names it as its parent, counting from 1.
+// libomptarget aligns a block only if the next map is MEMBER_OF it. That field counts from 1.
 void Call::alignLast() {
   const int64_t number = bases.size();
   if (number < 0xffff)
@@ -133,12 +133,12 @@ void Device::associate(const char *address, const void *onDevice) const {
   routines().associate(address, onDevice, 1, 0, id);
 }
 
-// libomptarget has no other way to end such a mapping, and this one frees its record of the block
-// before it unlocks the mutex in it. Taking a piece of that size from this thread's cache of freed
-// memory leaves room for the record there, where no other thread can take it meanwhile.
+// `omp_target_disassociate_ptr` is the only way to end such a mapping, but it frees the block's
+// entry and then unlocks the mutex inside it. Taking a chunk of that size out of malloc's
+// per-thread cache first makes room for the entry there, where no other thread can reuse it.
 void Device::dissociate(const char *address) const {
   void *volatile piece = std::malloc(entrySize);
-  std::free(piece); // Otherwise the next call might find the cache empty, and fill it up.
+  std::free(piece); // Otherwise the next malloc might find the cache empty, and refill it.
   piece = std::malloc(entrySize);
   routines().dissociate(address, id);
   std::free(piece);
@@ -150,7 +150,7 @@ char *Device::allocate(int64_t size) const {
 
 void Device::free(char *memory) const { routines().free(memory, id); }
 
-// The host's number is the one after the last device's.
+// `count()` is the host's device number.
 void Device::write(char *onDevice, const char *from, int64_t size) const {
   copy(*this, onDevice, id, from, count(), size);
 }

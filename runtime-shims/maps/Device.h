@@ -1,4 +1,4 @@
-// One of libomptarget's devices. All calls of that library are here.
+// Wraps one libomptarget device. Every call of that library is made here.
 
 #pragma once
 
@@ -8,17 +8,17 @@
 
 namespace davit::maps {
 
-/// A list of maps as libomptarget takes it.
+/// The arguments of one libomptarget call: a list of maps, as parallel arrays.
 class Call {
 public:
-  /// On entry, libomptarget replaces the map's base with the device's address for it.
+  /// libomptarget's RETURN_PARAM: on entry, it overwrites the map's base with the device address.
   static constexpr uint64_t returnsAddress = 0x40;
-  /// The map counts no reference.
+  /// libomptarget's MEMBER_OF field, all ones: the map changes no reference count.
   static constexpr uint64_t isMember = 0xffffULL << 48;
 
-  /// Gives the map's index.
+  /// Returns the index of the new map.
   int64_t add(char *base, Range range, uint64_t mapFlags, const char *name = nullptr);
-  /// Has the block that was added last aligned as its base is, wherever the block starts.
+  /// Asks that the last block keep the alignment of its base address, wherever the block starts.
   void alignLast();
   char *baseOf(int64_t index) const { return bases[index]; }
   bool empty() const { return bases.size() == 0; }
@@ -43,14 +43,14 @@ using DataFunction = void(void *where, int64_t device, int32_t count, char **bas
 
 class Device {
 public:
-  /// `where` is the source location for messages. The number is as generated code gives it.
+  /// `where` is the `ident_t` for messages. `number` may be `defaultDevice` or `initialDevice`.
   Device(void *where, int64_t number);
   static int count();
-  /// libomptarget's answers to the two routines, for any number that the program passes.
+  /// libomptarget's own `omp_target_is_present` and `omp_get_mapped_ptr`, for any device number.
   static bool isPresent(const char *address, int number);
   static char *mappedAddress(const char *address, int number);
 
-  /// False for the host and for a wrong number, which only an empty call may be passed to.
+  /// False for the host and for an invalid number. Such a device takes only an empty `Call`.
   bool exists() const { return isDevice; }
   int number() const { return id; }
 
@@ -59,15 +59,15 @@ public:
   void update(Call &call) const;
   bool launch(const Kernel &kernel, Call &call) const;
 
-  /// Nothing unless libomptarget has mapped the byte, or all of the range.
+  /// The shift of a byte, or of a whole range, if libomptarget has mapped it.
   std::optional<Shift> find(const char *address) const;
   std::optional<Shift> find(Range range) const;
-  /// Also finds an address that lies before a mapped part of its variable.
+  /// Like `find`, but also succeeds if only a later part of the variable at `address` is mapped.
   std::optional<Shift> findVariable(char *address) const;
 
-  /// Has libomptarget take one byte as mapped, for good.
+  /// Maps one byte permanently, with `omp_target_associate_ptr`.
   void associate(const char *address, const void *onDevice) const;
-  /// Ends the mapping of a variable that an image declares.
+  /// Removes the mapping that libomptarget made for a `declare target` variable of an image.
   void dissociate(const char *address) const;
 
   char *allocate(int64_t size) const;

@@ -35,8 +35,8 @@ void __davit_update_data(void *where, int64_t device, const MapInfo *maps, int64
   Construct(where, device, maps, count, words).update();
 }
 
-// The region keeps its list, since its body may change the default device, and the pointers that
-// mappers follow.
+// The region keeps its decoded maps for the exit, since its body may change the default device or
+// the pointers that mappers follow.
 DataRegion *__davit_begin_data(void *where, int64_t device, const MapInfo *maps, int64_t count,
                                const int64_t *words) {
   auto *region = new (allocate<DataRegion>()) DataRegion{{where, device, maps, count, words}};

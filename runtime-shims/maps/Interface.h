@@ -1,4 +1,4 @@
-// What generated code and the map runtime say to each other.
+// The interface between generated code and the map runtime.
 //
 // The map runtime stands between a program's target constructs and libomptarget, which knows only
 // contiguous blocks and their reference counts. It adds sections with gaps, descriptors, attached
@@ -35,47 +35,48 @@ enum Flag : uint64_t {
   Present = 0x1000,
   Hold = 0x2000,
 
-  /// Lies in the nearest map before it that is no member, and shares its storage.
+  /// A member: it shares the storage of its *block*, the nearest earlier map without this flag.
   Member = 1ULL << 32,
-  /// In a mapper's list: lies in the element that is being mapped.
+  /// In a mapper's list: the map lies inside the element that the mapper is applied to.
   InElement = 1ULL << 33,
+  /// The data is reached through a pointer or a descriptor, which is attached to it on the device.
   Pointee = 1ULL << 34,
   AttachAuto = 1ULL << 35,
   AttachNever = 1ULL << 36,
-  /// The kernel takes a copy of the pointee's descriptor, before any `Parameter` of the same map.
+  /// The kernel receives a copy of the pointee's descriptor, ahead of this map's own `Parameter`.
   PassesDescriptor = 1ULL << 37,
-  /// That descriptor gets no storage of its own, though it may lie in something that is mapped.
+  /// The descriptor is not mapped by this construct, though it may lie inside mapped data.
   LooseDescriptor = 1ULL << 38,
-  /// Its type has a pointer, which some construct could attach.
+  /// The mapped type contains a pointer, which some construct could attach.
   HoldsPointers = 1ULL << 39,
   /// The device can use the host's own memory.
   UnifiedMemory = 1ULL << 40,
-  /// The array's size is unknown, so any part of it that is mapped stands for this section.
+  /// An assumed-size array: whatever part of it is already mapped is used in place of this section.
   AssumedSize = 1ULL << 41,
   /// Other blocks of the construct may be parts of the same variable.
   HasSiblings = 1ULL << 42,
-  /// Its records may be larger than those of the mapper, and their descriptor is one of flang's,
-  /// which names their type.
+  /// A polymorphic Fortran object: its records may be larger than the mapper's type, and flang's
+  /// descriptor for them points to their dynamic type.
   DynamicType = 1ULL << 43,
 };
 
 inline constexpr uint64_t libomptargetFlags = 0xffffffff;
 
-/// Device numbers: OpenMP's `omp_initial_device`, which is the host, and that of a construct that
-/// names no device.
+/// Special device numbers: OpenMP's `omp_initial_device`, which is the host, and the number passed
+/// by a construct that has no `device` clause.
 inline constexpr int64_t initialDevice = -1, defaultDevice = INT64_MIN;
 
-/// The state of running a mapper, which its function passes back.
+/// Opaque state that a mapper's `addElement` receives and passes on to `__davit_map_element`.
 struct Expansion;
 
 struct Mapper {
   /// Calls `__davit_map_element` with the maps of one element. Null if it has nothing to add.
   void (*addElement)(Expansion *expansion, char *element);
   int64_t elementSize;
-  /// Where the element's members start, at any depth.
+  /// The byte offsets of the element's members, including nested ones.
   const int64_t *memberOffsets;
   int32_t memberCount;
-  /// Whether it moves every member in both directions, so that the elements can go in one piece.
+  /// Whether the mapper maps every member `tofrom`, so that one transfer can copy all elements.
   int32_t movesWhole;
 };
 
@@ -91,7 +92,7 @@ struct MapInfo {
 /// The maps of a `target data` region, as they were on entry.
 struct DataRegion;
 
-// `where` is the runtime's record of a source location.
+// `where` is libomp's `ident_t`, a source location.
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
 extern "C" {
 void __davit_enter_data(void *where, int64_t device, const MapInfo *maps, int64_t count,
@@ -103,12 +104,12 @@ void __davit_update_data(void *where, int64_t device, const MapInfo *maps, int64
 
 DataRegion *__davit_begin_data(void *where, int64_t device, const MapInfo *maps, int64_t count,
                                const int64_t *words);
-/// The device's address for `base`, found by its part `begin`; `base` itself if that is not mapped.
-/// Here and below the region may be null, and then nothing is mapped.
+/// The device address of `base`, found through the mapped part that starts at `begin`, or `base`
+/// itself if that is not mapped. Here and below, a null region means that nothing was mapped.
 char *__davit_device_address(DataRegion *region, char *base, char *begin);
 void __davit_end_data(DataRegion *region);
 
-/// Gives 0 if the kernel has run. Otherwise the caller runs the region on the host.
+/// Returns 0 if the kernel has run. Otherwise the caller runs the region on the host.
 int32_t __davit_launch(void *where, int64_t device, const MapInfo *maps, int64_t count,
                        const int64_t *words, void *kernel, int32_t teams, int32_t threads,
                        int64_t trips);
@@ -116,10 +117,10 @@ int32_t __davit_launch(void *where, int64_t device, const MapInfo *maps, int64_t
 void __davit_map_element(Expansion *expansion, const MapInfo *maps, int64_t count,
                          const int64_t *words);
 
-/// Ends the mappings that a variable has on each device because its image declares it.
+/// Unmaps a `declare target` variable on every device, before its image is unloaded.
 void __davit_unmap_variable(char *address, int64_t size);
 
-/// These take the place of libomptarget's routines, which know nothing of sections.
+/// These override libomptarget's routines, which do not know this runtime's sections.
 [[gnu::weak, gnu::visibility("protected")]] int omp_target_is_present(char *address, int device);
 [[gnu::weak, gnu::visibility("protected")]] char *omp_get_mapped_ptr(char *address, int device);
 }

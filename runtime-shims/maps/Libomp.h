@@ -1,4 +1,4 @@
-// What deferred regions need of libomp.
+// The libomp types and entry points that target constructs with `nowait` use.
 
 #pragma once
 
@@ -21,7 +21,7 @@ struct Job;
 struct Task {
   enum Flag : uint8_t {
     Tied = 0x1,
-    /// Runs as soon as its dependences are met, on the thread that finds them so.
+    /// libomp runs the task at once, on the thread that satisfies its last dependence.
     Mergeable = 0x4,
     HasDestructor = 0x8,
     Detachable = 0x40,
@@ -43,10 +43,10 @@ int32_t __kmpc_global_thread_num(void *where);
 Task *__kmpc_omp_task_alloc(void *where, int32_t thread, int32_t flags, size_t size,
                             size_t sharedSize, Task::Routine *routine);
 void *__kmpc_task_allow_completion_event(void *where, int32_t thread, Task *task);
-/// Changes the list as it merges entries.
+/// Modifies `list`: libomp merges entries that have the same address.
 int32_t __kmpc_omp_task_with_deps(void *where, int32_t thread, Task *task, int32_t count,
                                   Dependence *list, int32_t otherCount, Dependence *others);
-/// The head of a list, which changes whenever another task comes to wait for this one.
+/// The head of the task's successor list, which changes when another task comes to depend on it.
 const void *__kmpc_task_get_successors(Task *task);
 int32_t __kmpc_omp_taskwait(void *where, int32_t thread);
 }

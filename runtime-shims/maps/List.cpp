@@ -8,10 +8,10 @@ namespace davit::maps {
 
 struct Expansion {
   List &list;
-  /// Those of the map that uses the mapper.
+  /// The flags and the block of the map that uses the mapper.
   uint64_t flags;
   int64_t block;
-  /// Whether the elements' bytes go in one piece, so that their members need not.
+  /// Whether the elements are copied as a whole, so that their members need no copies of their own.
   bool movesWhole;
 };
 
@@ -47,13 +47,14 @@ Map decode(const MapInfo &info, const int64_t *&words) {
   return map;
 }
 
-/// A map in a mapper moves data only in the directions that the mapper's user asks for too, and
-/// takes on that user's modifiers.
+/// OpenMP's map-type decay: a map in a mapper keeps only the directions that the map which uses the
+/// mapper also has, and inherits that map's modifiers.
 uint64_t decay(uint64_t own, uint64_t user) {
   return (own & (user | ~directions)) | (user & (Always | Delete | Close | Hold | Implicit));
 }
 
-/// For components of several elements of an array, flang maps only the first element.
+/// Grows the block to cover a member: for members of several array elements, flang maps only the
+/// first element.
 void widenToHold(Map &block, Range member) {
   if (block.has(Pointee) && !block.shape.hasGaps() && member.size > 0)
     block.shape = {block.range().hull(member)};
@@ -100,7 +101,7 @@ void List::add(const MapInfo *infos, int64_t count, const int64_t *words, const 
   }
 }
 
-/// Leaves the map as it is if no part of its array is on the device.
+/// Replaces an assumed-size section by the part of its array that is on the device, if any is.
 void List::takeMappedPart(Map &map) const {
   Table &table = Table::of(device);
   const std::lock_guard lock(table);
@@ -108,7 +109,7 @@ void List::takeMappedPart(Map &map) const {
   if (const Section *section = table.sectionOf(map.base))
     part = section->shape.clone();
   else if (table.locateVariable(device, map.base))
-    part = Shape{{map.base, 0}}; // An empty map stands for whatever is there.
+    part = Shape{{map.base, 0}}; // A zero-length map resolves to whatever is mapped there.
   if (part)
     std::exchange(map.shape, *part).release();
 }
@@ -120,7 +121,7 @@ void List::findType(Map &map) const {
     map.typeOnDevice = shifted(type, *shift);
 }
 
-/// A mapper has no say in the components that an extension of its type adds.
+/// Maps the components that an extended type adds, which its parent type's mapper does not know.
 void List::addExtension(const Map &map, Range extension) {
   maps.add({.base = map.base,
             .shape = {extension},
@@ -152,9 +153,9 @@ void List::expand(int64_t index, const Mapper &mapper, bool isMovedByOuter) {
   });
 }
 
-/// An implicit map makes do with the part of a record that is there, since its mapper would give
-/// the rest storage of its own. With `AttachAuto` it does so with a whole record too, but not with
-/// a visitor, whose components leave when another kernel ends.
+/// Whether an implicit map skips its mapper. It does if part of the record is already mapped, since
+/// the mapper would give the rest separate storage. With `AttachAuto` it also does if the whole
+/// record is mapped, unless as a visitor, whose components are unmapped when another kernel ends.
 bool List::makesDoWithoutMapper(const Map &map, const Mapper &mapper) const {
   if (!mapper.addElement && !map.has(AttachAuto))
     return false;
@@ -164,7 +165,7 @@ bool List::makesDoWithoutMapper(const Map &map, const Mapper &mapper) const {
                                           table.locateVariable(device, map.range().begin));
 }
 
-/// libomptarget answers only for single bytes, so each member is tried.
+/// libomptarget can be asked only about single addresses, so this probes the start of each member.
 bool List::isPartlyPresent(const Map &map, const Mapper &mapper) const {
   if (map.range().size != std::max(mapper.elementSize, map.recordSize) || device.find(map.range()))
     return false;

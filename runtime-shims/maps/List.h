@@ -7,50 +7,51 @@
 
 namespace davit::maps {
 
+/// A data map that is no `Member` is a *block*: it has storage and a reference count of its own.
 struct Map {
   char *base;
   Shape shape;
   uint64_t flags;
   const char *name;
-  /// The index of the map whose storage it shares. A block has its own index.
+  /// The index of the map whose storage this one shares. A map that is no member is its own block.
   int64_t block;
-  /// Whether the construct names it, and not a mapper.
+  /// Whether the map is written on the construct, as opposed to added by a mapper.
   bool isListed;
   /// Whether it overlaps another block of the construct in a way that libomptarget gets wrong.
   bool isEntangled = false;
   bool hasMembers = false;
-  /// For a block, the range that covers it and the construct's other parts of its variable.
+  /// For a block: the range that covers it and its siblings (see `isSiblingOf`).
   Range span{};
 
-  /// For a pointee: its pointer or the descriptor round that, the place of the pointer in it, and
-  /// its bytes.
+  /// For a pointee: the host range of its pointer or descriptor, the pointer's offset in that
+  /// range, and the descriptor's bytes (null for a plain pointer).
   Range holder{};
   int64_t pointerOffset = 0;
   const char *contents = nullptr;
 
-  /// With `DynamicType`: the size of a record, and the device's description of its type, if any.
+  /// With `DynamicType`: the size of a record, and the device address of its type info, if any.
   int64_t recordSize = 0;
   char *typeOnDevice = nullptr;
 
-  // What is found out about a block while it is mapped or unmapped.
+  // The remaining fields are filled in while a block is mapped or unmapped.
 
-  /// Whether this runtime places and copies it, since it has gaps or lies among sections.
+  /// Whether this runtime copies the block: it has gaps, is entangled or lies in a `Section`.
   bool isScattered = false;
-  /// Whether it is implicit, and has shrunk to the part that is on the device.
+  /// Whether this implicit map was shrunk to the part that is already on the device.
   bool isPart = false;
   Section *section = nullptr;
-  /// Nothing if it is not on the device.
+  /// Empty if the block is not on the device.
   std::optional<Shift> shift{};
-  /// Whether the construct has brought the block, or its pointer, to the device.
+  /// Whether this construct is the first to map the block, and likewise its `holder`.
   bool isNew = false, isHolderNew = false;
-  /// Whether the construct has added it to the table's visitors.
+  /// Whether the construct has called `Table::addVisitor` for the block.
   bool isVisitor = false;
 
   bool has(uint64_t any) const { return (flags & any) != 0; }
   Range range() const { return shape.range; }
-  /// Where flang's descriptor has the address of the type's description: in its last word but one.
+  /// The offset of the type info's address in flang's descriptor: the last word but one.
   int64_t typeOffset() const { return holder.size - 2 * int64_t(sizeof(void *)); }
-  /// Whether it is data to map, and not an argument that is only copied.
+  /// False for a kernel argument that is passed by copy, and so is never mapped.
   bool isData() const { return !has(Literal | Private); }
   bool isBlock() const { return isData() && !has(Member); }
   bool isIrregular() const { return shape.hasGaps() || isEntangled; }
@@ -69,7 +70,7 @@ public:
   List &operator=(const List &) = delete;
   ~List();
 
-  /// Adds the maps of a construct, or with `user` those of an element.
+  /// Adds the maps of a construct or, if `user` is given, a mapper's maps for one element.
   void add(const MapInfo *infos, int64_t count, const int64_t *words,
            const Expansion *user = nullptr);
 

@@ -9,7 +9,7 @@ struct Use {
   const void *address;
   bool writes;
   Task *marker;
-  /// The marker's successors, as they were when the last known job had joined them.
+  /// The head of the marker's successor list, as it was after the last recorded job was added.
   const void *successors;
 
   bool concerns(Creator other, const Dependence &dependence) const {
@@ -18,10 +18,10 @@ struct Use {
   bool isUndisturbed() const { return __kmpc_task_get_successors(marker) == successors; }
 };
 
-/// A team of one ends a chain of finished markers by recursion, so the chains are kept short.
+/// Bounds the chains of markers, which libomp releases by recursion in a team of one.
 constexpr int mostUses = 512;
 
-/// The first `held` are in force. `added` counts all since it was last empty.
+/// The first `held` entries are valid. `added` counts all entries since the table was last empty.
 Use table[mostUses];
 int held = 0, added = 0;
 

@@ -1,12 +1,12 @@
-// Lets a job follow earlier jobs without libomp's help.
+// Lets one job start after another without waiting for libomp.
 //
-// libomp starts a task whose dependences are met late only when a thread of the team next waits
-// for tasks. A chain of regions would stand still for as long as the host computes. So the jobs'
-// `in` and `inout` dependences are recorded here too.
+// If a task's dependences are met after its creation, libomp starts it only when a thread of the
+// team next waits for tasks. A chain of target regions would stall while the host computes. So the
+// `in` and `inout` dependences of jobs are also recorded here.
 //
-// The record of an address can be trusted if it starts with a job that writes there, and no other
-// kind of task has come to wait for any job in it: whichever task named that address since would
-// have had to.
+// The record for an address is complete if it starts with a job that writes there, and no
+// unrecorded task has since become a successor of a job in it. Any later task that conflicts with
+// those jobs on that address would have become one.
 
 #pragma once
 
@@ -16,7 +16,7 @@
 
 namespace davit::maps {
 
-/// The implicit task that makes a job. Only the jobs of one creator depend on each other.
+/// Identifies the implicit task that creates a job. Only jobs of one creator depend on each other.
 struct Creator {
   int32_t thread;
   int level;
@@ -25,15 +25,15 @@ struct Creator {
 
 class Lookahead {
 public:
-  /// Makes `job` follow the earlier jobs that are known to be all that a dependence waits for.
+  /// For each dependence whose record is complete, makes `job` wait for the conflicting jobs in it.
   Lookahead(Job &job, Creator creator, std::span<const Dependence> dependences);
 
   /// The other dependences, for which the job must wait through libomp.
   const Array<Dependence> &unknown() const { return leftOver; }
 
-  /// Adds the job to the records, once libomp has `marker`, the task with all its dependences.
+  /// Records the job's dependences. Call it once `marker` (see Deferred.cpp) has been submitted.
   void record(Task *marker, const JobLock &lock);
-  /// Must precede the marker's end.
+  /// Drops a job's records. Call it before libomp frees the marker.
   static void forget(const Task *marker, const JobLock &lock);
   /// For the child of a `fork`, where libomp has dropped all markers.
   static void forgetAll(const JobLock &lock);

@@ -1,5 +1,5 @@
-// Ranges of addresses, and storage. Programs do not link the C++ library for the map runtime's
-// sake, so it cannot use the standard containers.
+// Address ranges, allocation and a small vector. The map runtime must not make programs link the
+// C++ library, so it cannot use the standard containers.
 
 #pragma once
 
@@ -85,7 +85,7 @@ public:
       grow();
     return *new (items + count++) T(item);
   }
-  /// Puts the last item in the place of this one.
+  /// Removes the item by moving the last one into its place.
   void remove(T *item) { *item = items[--count]; }
 
 private:

@@ -1,7 +1,7 @@
-// A section with gaps lies in one of libomptarget's blocks if that holds all of it, as when its
-// whole array is mapped. Otherwise it gets storage with the host's layout, in which the sections
-// that interleave with it find room too. So do the blocks of a construct that overlap in part, as
-// two arguments may that are sections of one array, and those that are parts of one variable.
+// A section with gaps uses one of libomptarget's blocks if that contains all of it, as when the
+// whole array is mapped. Otherwise it gets a `Storage` with the host's layout, which also has room
+// for sections that interleave with it. So do blocks of one construct that partly overlap (say, two
+// arguments that are sections of one array) or are parts of one variable.
 
 #include "runtime-shims/maps/Placement.h"
 
@@ -41,7 +41,7 @@ Range spanOf(const List &list, const Map &block) {
   return span;
 }
 
-/// By address, and where that is the same, the larger and then the earlier first.
+/// Orders blocks by address, then larger before smaller, then by position in the list.
 bool comesBefore(const Map *lhs, const Map *rhs) {
   const auto key = [](const Map *map) {
     return std::tuple(map->range().begin, -map->range().size, map);
@@ -49,14 +49,14 @@ bool comesBefore(const Map *lhs, const Map *rhs) {
   return key(lhs) < key(rhs);
 }
 
-/// libomptarget allocates and copies only for the first map of some memory. That will do for a
-/// later one which asks for no more.
+/// Whether libomptarget handles `block`, which lies inside `first`, correctly. It allocates and
+/// copies only for the first map of some memory, so a later one must ask for no further copies.
 bool isServedBy(const Map &block, const Map &first) {
   return &first < &block && !block.hasMembers && (block.flags & ~first.flags & (To | From)) == 0;
 }
 
-/// The block's span, widened to whole steps of its slowest dimension. That is where the other
-/// sections of the same array lie.
+/// The block's span, widened to whole strides of its outermost dimension, so that sections of the
+/// same array that interleave with it fit in the same storage.
 Range roomFor(const Map &block) {
   const Range own = block.span;
   if (!block.shape.hasGaps())

@@ -1,4 +1,4 @@
-// Decides where on the device a construct's blocks lie: in one of libomptarget's, or in a section.
+// Decides where each block lies on the device: in one of libomptarget's blocks, or in a `Section`.
 
 #pragma once
 
@@ -6,23 +6,23 @@
 
 namespace davit::maps {
 
-/// Gives the blocks their spans, and marks those that are entangled.
+/// Sets `span` and `isEntangled` for each block.
 void findOverlaps(const List &list);
 
-/// Finds the blocks that are on the device already, and those that libomptarget must not place.
+/// Sets `shift` and `section` for the blocks that are already mapped, and `isScattered` for all.
 void survey(const Device &device, const Table &table, List &list);
 
-/// Ends the program if a new block would hold a section, and so miss the device's values of it.
+/// Aborts if a new block would contain a mapped section, whose values on the device it would miss.
 void refuseExtensions(const Device &device, const Table &table, const List &list);
-/// Ends the program if a kernel would need more than its one address to reach the mapped parts of a
-/// variable.
+/// Aborts if the parts of one variable lie in separate device storage, since a kernel receives only
+/// one address for the variable.
 void refuseSplitVariables(const Device &device, const List &list);
 
-/// Counts a reference to each scattered block, and makes the sections that are missing.
-/// libomptarget has mapped the construct's other blocks.
+/// Increments the reference count of each scattered block, creating its section if need be. Call it
+/// after libomptarget has mapped the construct's other blocks.
 void enterScattered(const Device &device, Table &table, List &list);
 
-/// Drops those references. The ones that libomptarget counts are added to `call`.
+/// Decrements those reference counts. For the ones that libomptarget keeps, adds a map to `call`.
 void leaveScattered(List &list, Call &call);
 
 } // namespace davit::maps

@@ -22,13 +22,13 @@ bool wouldDisturbKernel(const Device &device, const Table &table, const Map &map
   return !shift || shifted(map.base, *shift) != known->onDevice;
 }
 
-/// What the device's pointer should be; nothing if it stays as it is.
+/// The value that the device's pointer should get; empty if it stays as it is.
 std::optional<char *> targetOf(const Map &map, const Attachment *known) {
   if (map.has(AttachNever) || (map.has(AttachAuto) && !map.isNew && !map.isHolderNew))
     return std::nullopt;
   if (map.shift)
     return shifted(map.base, *map.shift);
-  // Nothing is mapped, so the device follows the host if that has changed the pointer, as to null.
+  // The pointee is not mapped. If the host has changed the pointer, say to null, copy that value.
   return known && known->onHost != map.base ? std::optional(map.base) : std::nullopt;
 }
 
@@ -87,7 +87,7 @@ void attachPointers(const Device &device, Table &table, const List &list) {
 }
 
 void beginKernel(const Device &device, Table &table, const List &list) {
-  // An implicit block counts as new also if it has made do with a part that was there.
+  // `isNew` is also set for an implicit block that reused a mapped part, so check the whole range.
   const auto hasArrived = [&](const Map &map) {
     return map.isNew && (map.section || device.find(map.range()));
   };
@@ -111,7 +111,7 @@ void endKernel(Table &table, const List &list) {
 SavedDescriptors::SavedDescriptors(const Device &onDevice, const Table *table, const List &list)
     : device(onDevice) {
   for (const Map &map : list) {
-    // A deferred construct has a copy, and the host may be changing the original just now.
+    // Skip a deferred construct's snapshot of a descriptor: the host may be changing the original.
     if (!table || !isDescriptor(map) || map.contents != map.holder.begin ||
         attachmentOf(*table, map) || !device.find(map.holder.begin))
       continue;

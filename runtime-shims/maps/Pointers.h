@@ -1,8 +1,8 @@
 // Attaches pointers and descriptors on the device to the data that a construct maps.
 //
-// libomptarget has attachments too, but must not be told of these. It cannot make a pointer null
-// again or forget one. And each `from` of any part of a record, even one that copies nothing,
-// resets the host's pointers in it to what they were when they were attached.
+// libomptarget can attach pointers too, but must not be told of these. It cannot set one back to
+// null or forget one. And every `from` map of any part of a record, even one that copies nothing,
+// resets the host's pointers in the record to the values that they had when they were attached.
 
 #pragma once
 
@@ -10,22 +10,22 @@
 
 namespace davit::maps {
 
-/// Fills `bytes` with the map's pointer or descriptor, aimed at `target`.
+/// Fills `bytes` with a copy of the map's pointer or descriptor that points to `target`.
 void aimHolder(const Map &map, char *bytes, const char *target);
 
-/// Waits until no running kernel relies on a pointer that the construct would aim elsewhere.
+/// Waits until no running kernel uses an attached pointer that the construct would change.
 void awaitPointers(const Device &device, Table &table, const List &list);
 void attachPointers(const Device &device, Table &table, const List &list);
-/// Counts a kernel among the users of the list's pointers, and adds its visitors to the table.
+/// Marks the list's attached pointers as in use by a kernel, and adds its visitors to the table.
 void beginKernel(const Device &device, Table &table, const List &list);
 void endKernel(Table &table, const List &list);
 
-/// The host's descriptors in a list. They are the host's to change even if they were never
-/// attached, and libomptarget overwrites such a one when it copies the record round it.
+/// Saves the host's bytes of the list's unattached descriptors. libomptarget overwrites such a
+/// descriptor when it copies the enclosing record back, but the host's value must survive.
 class SavedDescriptors {
 public:
   SavedDescriptors(const Device &onDevice, const Table *table, const List &list);
-  /// Puts back and forgets those that were overwritten, as is all that has left the device.
+  /// Frees the saved bytes, after restoring each descriptor that a copy from the device changed.
   void restore(bool allWereCopied);
 
 private:

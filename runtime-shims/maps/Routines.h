@@ -1,5 +1,5 @@
-// OpenMP's routines. libgomp has the same names and may come first in the program, and this runtime
-// has two of them. So they are looked up in libomptarget, and in the libomp that it depends on.
+// The `omp_*` routines that the map runtime calls, looked up in libomptarget and its libomp. A call
+// by name could reach libgomp, if that comes first in the program, or this runtime's two overrides.
 
 #pragma once
 

@@ -14,7 +14,7 @@ Shape Shape::of(Range range, int64_t elementSize, const Dimension *given, int64_
       std::swap(added[-1], *added);
   }
 
-  // Dimensions join the run for as long as they leave no gap.
+  // Merge the innermost dimensions into the run for as long as they leave no gap.
   Shape shape{range, elementSize, sorted.begin(), sorted.size()};
   for (; shape.rank > 0 && shape.dimensions->stride <= shape.runSize; ++shape.dimensions) {
     shape.runSize += (shape.dimensions->count - 1) * shape.dimensions->stride;

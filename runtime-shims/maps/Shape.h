@@ -11,12 +11,12 @@ struct Dimension {
   bool operator==(const Dimension &) const = default;
 };
 
-/// Copies share their dimensions, and whoever made or cloned the shape releases them.
+/// Copies of a shape share the `dimensions` array. The caller of `of` or `clone` must `release` it.
 struct Shape {
   /// From the first byte to the last.
   Range range;
   int64_t runSize = range.size;
-  /// By rising stride. Each has at least two runs, and a gap after the first.
+  /// Sorted by rising stride. Each has a count of at least 2; the first stride exceeds `runSize`.
   Dimension *dimensions = nullptr;
   int64_t rank = 0;
 
@@ -27,7 +27,7 @@ struct Shape {
 
   bool hasGaps() const { return rank > 0; }
   int64_t runCount() const;
-  /// The same without its first dimensions. Its runs are empty, and mark where those start.
+  /// Drops the innermost dimensions. The result's runs are empty, and mark where each part starts.
   Shape outer(int64_t dropped) const { return {range, 0, dimensions + dropped, rank - dropped}; }
   /// Whether the bytes lie within one run.
   bool contains(Range bytes) const;
@@ -38,9 +38,9 @@ struct Shape {
     visitRuns(range.begin, rank, visit);
   }
 
-  /// Cuts the last dimension into parts of about `limit` bytes without their gaps, and calls
-  /// `visit` with the shape of each. The first is the largest. Their ranges all reach to this one's
-  /// end.
+  /// Splits the outermost dimension into slices of about `limit` bytes, not counting gaps, and
+  /// calls `visit` with each. No slice is larger than the first. A slice's `range` is not trimmed:
+  /// it ends where this shape's does.
   template <typename Visit> void forEachSlice(int64_t limit, const Visit &visit) const {
     const int64_t size = runSize * runCount();
     if (!hasGaps() || size <= limit)

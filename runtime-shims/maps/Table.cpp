@@ -8,15 +8,15 @@
 namespace davit::maps {
 namespace {
 
-/// Each shared library and each module of a JIT has its own copy of this code, and they share no
-/// symbol. So libomptarget keeps the table's address, as what this impossible host address is
-/// mapped to. The last digit counts the layouts that the table has had.
+/// Each shared library and JIT module has its own copy of this code, with no symbol in common. To
+/// share one table, they store its address in libomptarget, as the mapping of this impossible host
+/// address. The last digit is a version: raise it when the layout of `Table` changes.
 const char *tableKey() { return shifted(nullptr, 0x7a71'7ab1'e000'0001); }
 
-/// The device's addresses keep the host's alignment up to this.
+/// A storage's device addresses keep the alignment of the host's, up to this many bytes.
 constexpr int64_t storageAlignment = 256;
 
-/// Ranges that overlap count as equal. An attachment starts with its range.
+/// For `tsearch`: overlapping ranges are equal. An `Attachment`'s first member is its range.
 int compareRanges(const void *lhs, const void *rhs) {
   const Range &a = *static_cast<const Range *>(lhs), &b = *static_cast<const Range *>(rhs);
   return a.overlaps(b) ? 0 : a.begin < b.begin ? -1 : 1;
@@ -40,7 +40,7 @@ Table *findOrCreate(const Device &device) {
 
 } // namespace
 
-// Asking libomptarget each time would add a tenth to a launch.
+// Cached, because asking libomptarget each time would make a launch a tenth slower.
 Table &Table::of(const Device &device) {
   static std::atomic<Table *> known[64];
   if (device.number() >= std::ssize(known))

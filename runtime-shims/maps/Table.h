@@ -1,4 +1,4 @@
-// What is on a device besides libomptarget's blocks: sections with gaps, and attached pointers.
+// The device state that libomptarget does not track: sections with gaps, and attached pointers.
 
 #pragma once
 
@@ -11,8 +11,8 @@
 
 namespace davit::maps {
 
-/// Device memory with the layout of a range of the host's, in which only sections are mapped.
-/// libomptarget cannot hold them, since it would take the bytes in their gaps as mapped too.
+/// Device memory that mirrors the layout of a host range, of which only some sections are mapped.
+/// It cannot be a libomptarget block, since the bytes in the gaps would then count as mapped too.
 struct Storage {
   Range range;
   char *allocation;
@@ -22,7 +22,7 @@ struct Storage {
 
 struct Section {
   Shape shape;
-  /// The address of the array that it was cut from.
+  /// The address of the array that the section belongs to.
   const char *base;
   Storage *storage;
   int64_t references = 0, holds = 0;
@@ -30,16 +30,16 @@ struct Section {
   bool isUnused() const { return references == 0 && holds == 0; }
 };
 
-/// A pointer, or a descriptor with one, that has other bytes on the device than on the host. No
-/// transfer of the data round it may change it, on either side.
+/// An attached pointer, or a descriptor that contains one. Its bytes differ between host and
+/// device, and a transfer of the enclosing data must not change them on either side.
 struct Attachment {
   Range range;
   Shift shift;
   char *onHost = nullptr, *onDevice = nullptr; ///< The pointer's values when it was attached.
-  /// The running kernels that rely on it.
+  /// The number of running kernels that use the pointer.
   int64_t users = 0;
 
-  /// The device's bytes follow this record.
+  /// A copy of the bytes on the device, which is allocated right after this struct.
   char *bytes() { return reinterpret_cast<char *>(this + 1); }
 };
 
@@ -58,31 +58,31 @@ public:
   /// Whether any section or attachment reaches into the range.
   bool concerns(Range range) const;
 
-  /// The smallest, so that a map finds the same one when it ends as when it began.
+  /// Picks the smallest such section, so that a map finds the same one on exit as on entry.
   Section *sectionContaining(const Shape &shape) const;
   Section *sectionWithin(const Shape &shape) const;
-  /// One that was cut from an array at the address.
+  /// Any section of the array that starts at this address.
   Section *sectionOf(const char *array) const;
   Storage *storageContaining(Range range) const;
   static Storage *createStorage(const Device &device, Range range);
   Section *addSection(const Shape &shape, const char *base, Storage *storage);
-  /// Removes the sections that have no references left, and frees their storage with the last.
+  /// Removes the sections that have no references left, and frees a storage with its last section.
   void removeUnusedSections(const Device &device);
 
   /// Where the bytes are on the device, in a section or in one of libomptarget's blocks.
   std::optional<Shift> locate(const Device &device, Range range) const;
-  /// The same for a variable, of which only a later part may be there.
+  /// Like `locate`, but also succeeds if only a later part of the variable is mapped.
   std::optional<Shift> locateVariable(const Device &device, char *address) const;
 
-  /// A record is a *visitor* while kernels alone may be keeping it on the device. Each of them adds
-  /// it, and removes it again.
+  /// A *visitor* is a record that may be mapped only because of running kernels, and so may be
+  /// unmapped when they end. Each such kernel adds it at its start and removes it at its end.
   bool hasVisitorIn(Range range) const;
   void addVisitor(Range range) { visitors.add(range); }
   void removeVisitor(Range range) {
     visitors.remove(std::find(visitors.begin(), visitors.end(), range));
   }
 
-  /// Any one that overlaps the range.
+  /// Any one attachment that overlaps the range, or null.
   Attachment *attachmentIn(Range range) const;
   /// Goes by rising address. `visit` may remove the attachment that it is given.
   template <typename Visit> void forEachAttachmentIn(Range range, const Visit &visit) const {
@@ -94,9 +94,9 @@ public:
     visit(*found);
     forEachAttachmentIn(Range::between(own.end(), range.end()), visit);
   }
-  /// Replaces any that it overlaps.
+  /// Replaces the attachments that overlap the range.
   Attachment &addAttachment(Range range, Shift shift);
-  /// Removes those in the range whose memory has left the device.
+  /// Removes the attachments in the range whose enclosing data is no longer mapped where it was.
   void removeStaleAttachments(const Device &device, Range range);
 
 private:

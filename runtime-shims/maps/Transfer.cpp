@@ -16,10 +16,10 @@ namespace {
 constexpr int64_t fewRuns = 4;
 /// A run of this size takes longer to pack than a transfer takes to start.
 constexpr int64_t longRun = 64 << 10;
-/// A large section goes in slices of this size, since fresh memory for all of it would cost more
-/// than the copying does.
+/// A large section is copied in slices of this size through one buffer, since allocating a buffer
+/// for all of it would cost more than the copying does.
 constexpr int64_t sliceSize = 4 << 20;
-/// The kernel's dimensions, besides the one within a run.
+/// How many dimensions one launch of the packing kernel covers, besides the one within a run.
 constexpr int64_t kernelRank = 3;
 
 /// Copies `count` runs of `size` bytes, each side with a stride of its own.
@@ -29,7 +29,7 @@ constexpr int64_t kernelRank = 3;
     std::memcpy(to, from, size);
 }
 
-/// The sizes of the usual elements get loops of their own, without a call for each.
+/// Passes the common element sizes as constants, so that their `memcpy` is inlined.
 void copyRuns(char *to, int64_t toStride, const char *from, int64_t fromStride, int64_t count,
               int64_t size) {
   switch (size) {
@@ -46,7 +46,7 @@ void copyRuns(char *to, int64_t toStride, const char *from, int64_t fromStride, 
 
 } // namespace
 
-/// Room for packed runs on each side. The first slice that needs it sets its size.
+/// A packing buffer on each side. The first slice, which is the largest, sets the size.
 struct Transfer::Buffers {
   ~Buffers() {
     std::free(hostMemory);
@@ -124,7 +124,7 @@ void Transfer::unpack(char *packed) const {
   moveOnHost(Step::Unpack, packed);
 }
 
-/// Gives the attached pointers in the packed runs the bytes that they have on one side.
+/// Overwrites each attached pointer in the packed runs with the value that it has on `side`.
 void Transfer::overlayAttachments(char *packed, Side side) const {
   if (!table.attachmentIn(shape.range))
     return;

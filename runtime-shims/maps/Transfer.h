@@ -14,7 +14,7 @@ public:
   void send() const;
   void fetch() const;
 
-  /// `fetch` in two steps. The first gives the runs end to end, in memory that the caller frees.
+  /// `fetch` in two steps. `fetchPacked` returns the runs end to end, in memory the caller frees.
   char *fetchPacked() const;
   void unpack(char *packed) const;
 

@@ -7,7 +7,7 @@
 #include <unistd.h>
 #include <utility>
 
-// These add and remove fork handlers. A JIT neither finds `pthread_atfork` nor undoes it.
+// glibc's calls to add and remove fork handlers. A JIT can neither find nor undo `pthread_atfork`.
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
 extern "C" int __register_atfork(void (*before)(), void (*parent)(), void (*child)(), void *owner);
 extern "C" void __cxa_finalize(void *owner);
@@ -18,7 +18,7 @@ namespace {
 
 /// As many as libomp has helper threads.
 constexpr int mostWorkers = 8;
-/// How often a worker looks for another job before it sleeps.
+/// How many times an idle worker polls the queue before it sleeps.
 constexpr int mostPolls = 100;
 
 pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
@@ -28,8 +28,8 @@ public:
   /// The child of a `fork` inherits the pool, but not its threads.
   bool isOpen() const { return process == getpid(); }
 
-  /// Waits until libomp knows the workers. A thread that ends with jobs pending holds the lock that
-  /// they need for that.
+  /// Starts the workers, and waits until each has registered with libomp. Later could be too late:
+  /// a thread that ends with jobs pending holds the libomp lock that registering needs.
   void open() {
     *this = {};
     process = getpid();
@@ -63,13 +63,13 @@ public:
     last = &job;
   }
 
-  /// Has one worker look at the queue, if a job is in it.
+  /// Wakes one worker if a job is queued and no worker is polling.
   void callWorker() {
     if (first && !isPolled)
       pthread_cond_signal(&hasWork);
   }
 
-  /// Waits, with the lock, until no job runs or is ready to.
+  /// Waits until no job is running or queued. The caller holds the lock.
   void awaitRest() {
     while (isOpen() && (first || idle < count))
       pthread_cond_wait(&isAtRest, &mutex);
@@ -78,7 +78,7 @@ public:
 private:
   static void *serve(void *self) {
     Pool &pool = *static_cast<Pool *>(self);
-    routines().setDefaultDevice(0); // makes libomp set up the thread
+    routines().setDefaultDevice(0); // any call makes libomp register this thread
     sem_post(&pool.arrivals);
     while (Job *job = pool.take()) {
       routines().setDefaultDevice(job->device);
@@ -89,7 +89,7 @@ private:
     return nullptr;
   }
 
-  /// Null once the pool is closing and has nothing left.
+  /// Waits for the next job. Returns null once the pool is closing and the queue is empty.
   Job *take() {
     const JobLock lock;
     if (++idle == count)
@@ -134,10 +134,10 @@ private:
 };
 
 constinit Pool pool;
-/// Not part of the pool, since the child of a `fork` inherits the handlers.
+/// Kept outside the pool, which the child of a `fork` resets while it inherits the handlers.
 bool hasForkHandlers = false;
 
-/// libomptarget would otherwise close the device under a job.
+/// Finishes all jobs at exit, before libomptarget shuts down the device that they use.
 void closePool() {
   if (std::exchange(hasForkHandlers, false))
     __cxa_finalize(&pool);
@@ -148,7 +148,7 @@ void closePool() {
   pool.close();
 }
 
-/// The child would otherwise inherit half a job, and the locks that its worker holds.
+/// Waits for the jobs, so that the child inherits no half-done job and no lock that a worker holds.
 void beforeFork() {
   pthread_mutex_lock(&mutex);
   pool.awaitRest();

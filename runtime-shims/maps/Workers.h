@@ -1,7 +1,7 @@
-// The threads that wait for a device, so that the program's own need not.
+// The worker threads that run deferred target constructs, so that the program's own need not wait.
 //
-// libomp has helper threads for this. But it ends them for good when any thread of the program's
-// own ends, and their start fails if another thread starts at the same time.
+// libomp's hidden helper threads cannot be used: it shuts them down for good when any thread that
+// the program created ends, and starting them fails if another thread starts at the same time.
 
 #pragma once
 
@@ -15,18 +15,18 @@ struct Job {
   void (*run)(void *captures);
   void *captures;
   int device;
-  /// What is fulfilled when it is done.
+  /// The event of the job's gate task (see Deferred.cpp), fulfilled when the job is done.
   void *event = nullptr;
 
-  /// It starts when the last of these is gone.
+  /// How many things the job still waits for. It is queued when this reaches zero.
   int obstacles = 0;
   bool isDone = false;
-  /// The jobs to which it is an obstacle.
+  /// The jobs that wait for this one.
   Array<Job *, 2> followers = {};
   Job *nextInQueue = nullptr;
 };
 
-/// Guards all jobs. No task may be handed to libomp meanwhile, since that can run any other.
+/// Guards all jobs. Submit no task to libomp while holding it: libomp may run any other task then.
 class JobLock {
 public:
   JobLock();
@@ -35,9 +35,9 @@ public:
   ~JobLock();
 };
 
-/// Must precede each new job. The workers end with the program, or when this code is unloaded, and
-/// first finish the jobs that it has not waited for. Returns whether they are new, as they are in
-/// the child of a `fork`.
+/// Starts the workers if need be; call it before each new job. They stop at exit or when this code
+/// is unloaded, after finishing all pending jobs. Returns true if it started them, which happens
+/// again in the child of a `fork`.
 bool prepareWorkers(const JobLock &lock);
 
 void removeObstacle(Job &job, const JobLock &lock);

@@ -40,7 +40,7 @@ void onDataOperation(ompt_scope_endpoint_t endpoint, ompt_data_t *, ompt_data_t 
     registry().allocations.erase(reinterpret_cast<uintptr_t>(source));
 }
 
-/// Comes before every launch, also of a kernel that has no data.
+/// Called before every launch, even one without data, so it shows that the OMPT callbacks work.
 void onTargetConstruct(ompt_target_t, ompt_scope_endpoint_t, int, ompt_data_t *, ompt_data_t *,
                        ompt_data_t *, const void *) {
   std::scoped_lock lock(registry().mutex);

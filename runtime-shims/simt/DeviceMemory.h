@@ -1,7 +1,7 @@
 // The emulated GPU's global memory: what libomptarget has allocated on it, and its heap.
 //
-// libomptarget's host plugin takes device memory from malloc, so only its OMPT callbacks tell that
-// memory from the host's own. Safe to use from any thread.
+// libomptarget's host plugin takes device memory from malloc, so only its OMPT callbacks reveal
+// which memory is the device's. All functions here are thread-safe.
 #pragma once
 
 #include <cstddef>

@@ -1,4 +1,4 @@
-// Finding what a GPU would refuse, and saying what went wrong. Every fault ends the program.
+// Detects and reports what would fail on a real GPU. Every fault ends the program.
 
 #include "runtime-shims/simt/Grid.h"
 
@@ -41,7 +41,7 @@ bool takesPart(const Thread &thread) {
   return !isIdle && thread.state != Thread::State::Retired;
 }
 
-/// The thread that waits at the innermost kind of barrier, if any waits.
+/// A thread that waits at a barrier, preferring the innermost kind of barrier; null if none waits.
 const Thread *findWaiter(const Block &block) {
   for (Barrier reason : {Barrier::Region, Barrier::Join, Barrier::Team})
     for (const Thread &thread : block.threads)

@@ -17,7 +17,7 @@ using device::warpSize;
 
 // Enough to show races between teams, and few enough that the stacks stay in the cache.
 constexpr size_t residentBlocks = 4;
-// What CUDA allows a thread, and room for the emulator's own frames.
+// CUDA's largest stack for a thread, plus room for the emulator's own frames.
 constexpr size_t stackBytes = size_t{512 + 36} * 1024;
 
 /// Lends out stacks, which are kept from launch to launch. Launches never overlap.
@@ -52,7 +52,7 @@ void Grid::run() {
     if (runnable.empty())
       reportDeadlock();
 
-    // Short turns split a read from its write. Long ones let a thread get far ahead.
+    // Short turns expose races between a read and its write. Long ones let a thread get far ahead.
     uint64_t dice = random();
     accessesLeft = 1 + (dice >> 1) % (dice & 1 ? 4 : 256);
     std::swap(runnable[(dice >> 32) % runnable.size()], runnable.back());
@@ -69,7 +69,7 @@ void Grid::startBlock() {
   block.id = nextBlock++;
   block.unfinished = block.expectedAtBarrier = shape.threads;
   block.memory.resize(teamMemoryBytes / sizeof(Block::Line) + 1);
-  // Hardware does not clear this memory. All ones is a NaN, and no valid pointer.
+  // Hardware does not clear this memory. All ones shows misuse: a NaN, or an invalid pointer.
   std::memset(block.memory.data(), 0xff, block.memory.size() * sizeof(Block::Line));
   block.threads.resize(shape.threads);
   for (uint32_t id = 0; id < shape.threads; ++id) {
@@ -125,7 +125,7 @@ void Grid::retire() {
     releaseBarrier(block);
 }
 
-/// Threads that have come for different reasons stay where they are, which ends in a report.
+/// If threads have arrived for different reasons, none is released, and a deadlock is reported.
 void Grid::releaseBarrier(Block &block) {
   Barrier reason = Barrier::Idle;
   for (const Thread &thread : block.threads) {
@@ -183,7 +183,7 @@ void Grid::access(const void *address, uint64_t bytes, uint64_t alignment, devic
   if (!running->block->memoryRange().contains(range))
     checkGlobalAccess(range, access);
 
-  // The woken threads run only after the write, since it follows with no switch in between.
+  // Waking waiters before the write is safe: no other thread runs until this one has written.
   if (awaitingWrite.empty() || access == Access::Read || access == Access::AtomicRead)
     return;
   auto [first, last] = awaitingWrite.equal_range(address);

@@ -1,8 +1,8 @@
 // One launch of a kernel on the emulated GPU.
 //
 // Every GPU thread is a fiber, and all run on the launching thread. A few blocks are resident at a
-// time. A seeded generator picks who runs next and for how many memory accesses, so a seed gives
-// one order of threads, and the same one each time.
+// time. A seeded generator picks which thread runs next and for how many memory accesses, so one
+// seed always gives the same interleaving.
 #pragma once
 
 #include "runtime-shims/simt/DeviceMemory.h"
@@ -27,9 +27,9 @@ struct Thread {
   Block *block = nullptr;
   uint32_t id = 0;
   State state = State::Runnable;
-  device::Barrier reason = device::Barrier::Idle; ///< While at the barrier.
+  device::Barrier reason = device::Barrier::Idle; ///< Valid in the state `AtBarrier`.
   const device::Location *location = nullptr;
-  uint32_t shuffled = 0; ///< What it gives to a shuffle, and then what it gets.
+  uint32_t shuffled = 0; ///< The thread's input to a shuffle, and afterwards its result.
   boost::context::stack_context stack;
   boost::context::fiber fiber;
 
@@ -47,7 +47,7 @@ struct Block {
   std::vector<Thread> threads;
   std::vector<Line> memory;
   uint32_t unfinished = 0;
-  uint32_t expectedAtBarrier = 0; ///< All threads but the retired.
+  uint32_t expectedAtBarrier = 0; ///< All threads except the retired ones.
   uint32_t atBarrier = 0;
   bool metInRegion = false; ///< The result of the last barrier.
   std::array<uint32_t, device::maxBlockSize / device::warpSize> inShuffle = {};
@@ -100,9 +100,10 @@ private:
   Thread *running = nullptr;
   boost::context::fiber scheduler;
   std::mt19937_64 random;
-  uint64_t accessesLeft = 0; ///< Before the running thread must let others in.
+  /// How many more accesses the running thread may make before it yields.
+  uint64_t accessesLeft = 0;
 
-  std::array<AddressRange, 8> recent; ///< Allocations that were accessed lately.
+  std::array<AddressRange, 8> recent; ///< A cache of the allocations that were accessed last.
   size_t nextRecent = 0;
 };
 

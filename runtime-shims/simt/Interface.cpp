@@ -1,4 +1,4 @@
-// The emulator's entry points. One kernel runs at a time, as a GPU is free to decide.
+// The emulator's entry points. Kernels run one at a time, which a real GPU is also free to do.
 
 #include "runtime-shims/simt/Interface.h"
 
@@ -28,7 +28,7 @@ uint64_t readSetting(const char *name, uint64_t fallback) {
   std::_Exit(EXIT_FAILURE);
 }
 
-/// The last three mean what they mean to libomptarget's CUDA plugin, and have its defaults.
+/// The last three variables have the same meanings and defaults as in libomptarget's CUDA plugin.
 struct Settings {
   uint64_t seed = readSetting("DAVIT_SIMT_SEED", 0);
   uint64_t heapBytes = readSetting("LIBOMPTARGET_HEAP_SIZE", uint64_t{8} << 20);

@@ -1,4 +1,4 @@
-// What GPU code asks of the SIMT emulator: the few things that real hardware does for it.
+// The calls from GPU code into the SIMT emulator, which stand in for the hardware's instructions.
 //
 // The device runtime (gpu/Hardware.h) and the code that the compiler adds to a `simt` image call
 // these functions. Only `__davit_simt_launch` is called from outside a kernel.
@@ -37,7 +37,7 @@ struct Location {
   const char *source;
 };
 
-/// Why a thread waits at its block's barrier. All that are not idle must wait for one reason.
+/// Why a thread waits at its block's barrier. All threads but the idle ones must give one reason.
 enum class Barrier : uint32_t {
   Team,   ///< Team-level code: a guard, or the start of a parallel region.
   Region, ///< A barrier inside a parallel region.
@@ -47,7 +47,7 @@ enum class Barrier : uint32_t {
 
 enum class Access : uint32_t { Read, Write, AtomicRead, AtomicWrite };
 
-/// One launch. The three sizes are the host's wishes, and 0 where it has none.
+/// One launch. `teams`, `threadLimit` and `tripCount` are the host's requests; 0 means none.
 struct Launch {
   const char *name;
   const KernelEnvironment *environment;
@@ -71,7 +71,7 @@ void __davit_simt_launch(const Launch *launch, uint64_t teamMemoryBytes);
 
 /// Waits for the block. True if the threads met at a `Barrier::Region`.
 bool __davit_simt_barrier(Barrier reason, const Location *location);
-/// Ends the calling thread's part in barriers, so that it may leave the kernel early.
+/// Excludes the calling thread from later barriers, so that it may leave the kernel early.
 void __davit_simt_retire();
 /// The `value` of the thread `distance` lanes up. The first `lanes` of the warp all call this.
 uint32_t __davit_simt_shuffle_down(uint32_t value, uint32_t distance, uint32_t lanes);
