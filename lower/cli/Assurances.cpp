@@ -10,12 +10,12 @@ namespace {
 /// What the symbols of one object show.
 struct Uses {
   bool asksLevels = false, isDavits = false, makesQueues = false, loadsCode = false;
-  /// The object of the device link opens only libraries that are loaded already, and makes tasks
-  /// only when another object asks for them.
+  /// The device link's object is exempt: it calls `dlopen` only on libraries that are already
+  /// loaded, and creates tasks only when another object asks it to.
   bool isDeviceLink = false;
 };
 
-/// Nothing for a library, which may bring any code along.
+/// Returns nothing for a library, since that may bring any code into the program.
 std::optional<Uses> findUses(llvm::StringRef path) {
   auto file = llvm::expectedToOptional(llvm::object::ObjectFile::createObjectFile(path));
   if (!file || !file->getBinary()->isRelocatableObject())
@@ -32,7 +32,7 @@ std::optional<Uses> findUses(llvm::StringRef path) {
   return uses;
 }
 
-/// Gives the assurance the place of the executable's first byte, which is not zero.
+/// Defines the symbol as the first byte of the executable's ELF header, which is never zero.
 std::string assure(llvm::StringRef name) {
   return ("-Wl,--defsym=" + name + "=__ehdr_start").str();
 }

@@ -1,4 +1,4 @@
-// Tells generated code what holds for the whole program, as far as the symbols of its objects show.
+// Finds which assurances (facts about the whole program) hold, from the symbols of its objects.
 
 #pragma once
 

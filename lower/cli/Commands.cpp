@@ -135,7 +135,7 @@ llvm::Expected<std::string> Session::compileAndLink() {
   llvm::Expected<DeviceLink> devices = linkDevices(options, reporter, files);
   if (!devices)
     return devices.takeError();
-  // First, so that archives among the files give it the functions that the image calls.
+  // This object goes first, so that archives later in the link supply the image's imports.
   if (!devices->object.empty())
     if (llvm::Error error = writeTemporaryFile("devices.o", devices->object)
                                 .moveInto(*files.emplace(files.begin())))
@@ -196,7 +196,7 @@ llvm::Error Session::link() {
 }
 
 llvm::Error Session::lower() {
-  // The process is about to end, and taking a large module apart would add a tenth to its time.
+  // Leak the context: the process is about to end, and freeing a large module adds 10% to its time.
   auto *context = new llvm::LLVMContext;
   llvm::BuryPointer(context);
   llvm::Expected<std::unique_ptr<llvm::Module>> lowered = compiler.lower(0, *context);
@@ -204,7 +204,7 @@ llvm::Error Session::lower() {
     lowered = extractDeviceModule(options, **lowered);
   if (!lowered)
     return lowered.takeError();
-  const llvm::Module *module = lowered->release(); // to its context
+  const llvm::Module *module = lowered->release(); // the context still owns it
   auto timer = reporter.measure("write");
   return Supervisor::get().writeOutput(outputOr("-"), [&](llvm::raw_ostream &stream) {
     if (options.output.ends_with(".bc"))

@@ -131,7 +131,7 @@ llvm::Expected<std::unique_ptr<llvm::Module>> Compiler::lower(size_t input,
 
   if (options.optimizationLevel > 0 || options.command != Command::Lower) {
     auto timer = reporter.measure("optimize");
-    // The library has had each function verified, but LLVM's passes rely on the rest too.
+    // Lowering verifies only functions, but LLVM's passes need the whole module to be valid.
     if (llvm::Error error = verifyLowered(*host))
       return error;
     if (llvm::Error error = optimize(*host, *machine))

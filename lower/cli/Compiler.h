@@ -26,7 +26,7 @@ public:
   Compiler(const Options &options, Reporter &reporter);
   ~Compiler();
 
-  /// Checks that every input can be read, and runs flang on those in Fortran. Comes first.
+  /// Checks that every input can be read, and runs flang on the Fortran ones. Call this first.
   llvm::Error prepareInputs();
 
   /// Parses or imports an input into an empty module.
@@ -47,7 +47,7 @@ private:
 
   const Options &options;
   Reporter &reporter;
-  /// What flang made of each Fortran input, until it is read.
+  /// flang's output for each Fortran input, kept until `read` imports it.
   std::vector<Translation> fortran;
   std::unique_ptr<llvm::TargetMachine> machine;
 };

@@ -1,5 +1,5 @@
-// clang drives lld, because it knows the system's start files and libraries. Each folder that holds
-// a shared library goes into the executable's search path, so that it runs with no set-up.
+// The link runs lld through clang, which knows the system's start files and libraries. Each folder
+// that holds a shared library goes into the executable's rpath, so that it runs with no set-up.
 
 #include "lower/cli/Executable.h"
 
@@ -38,7 +38,7 @@ void addUserLibraries(Words &words, const Options &options) {
     words.push_back("-l" + library);
 }
 
-/// Any object file may have come from Fortran, so its runtime is offered whenever it is installed.
+/// Any object may have come from Fortran, so flang's runtime is linked whenever it is installed.
 llvm::Error addFortranRuntime(Words &words, const Options &options) {
   std::string path =
       llvm::formatv("{0}/clang/{1}/lib/{2}/libflang_rt.runtime.a", llvmLibraryFolder(),
@@ -54,7 +54,7 @@ llvm::Error addFortranRuntime(Words &words, const Options &options) {
 void addOpenMPRuntime(Words &words) {
   addLibraryFolder(words, llvmLibraryFolder());
   llvm::append_values(words, "-lomp", "-latomic", "-lm");
-  // Routines such as omp_target_alloc live there, and serve the host as a device too.
+  // libomptarget defines routines such as omp_target_alloc, which work without a device too.
   if (llvm::sys::fs::exists(llvmLibraryFolder() + "/libomptarget.so"))
     words.push_back("-lomptarget");
 }
@@ -95,14 +95,14 @@ llvm::Expected<std::string> linkExecutable(const Options &options, Words files,
 
   llvm::Expected<ToolResult> result = runTool({words});
   // A Fortran internal procedure that is passed as an argument runs a trampoline on the stack. GNU
-  // ld grants what such an object asks for, but lld has to be told.
+  // ld makes the stack executable for such an object by itself, but lld needs an option.
   if (result && llvm::StringRef(result->messages).contains("requires an executable stack")) {
     words.push_back("-Wl,-z,execstack");
     result = runTool({std::move(words)});
   }
   if (!result)
     return result.takeError();
-  // clang's own last word is advice on options that the command does not have.
+  // Drop clang's closing line, which suggests an option that `davit` does not have.
   llvm::errs() << llvm::StringRef(result->messages).split("clang: error: linker command").first;
   if (!result->succeeded)
     return llvm::createStringError("linking failed");

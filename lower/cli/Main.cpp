@@ -15,7 +15,7 @@ constexpr int badCommandLineStatus = 2;
 
 int fail(llvm::Error errors, int status) {
   llvm::handleAllErrors(std::move(errors), [&](const llvm::ErrorInfoBase &error) {
-    // A reader such as `head` has seen enough, which is no news to the user.
+    // A broken pipe means that a reader such as `head` has stopped, which needs no message.
     if (error.convertToErrorCode() == std::errc::broken_pipe)
       status = 128 + SIGPIPE;
     else if (!error.message().empty())

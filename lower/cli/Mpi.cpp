@@ -41,7 +41,7 @@ std::string multiarchFolder() {
   return "lib/" + llvm::Triple(llvm::sys::getProcessTriple()).getArchName().str() + "-linux-gnu";
 }
 
-/// An object file, archive or shared library that uses MPI has its ABI's marker among its names.
+/// Finds the ABI by searching the files for its marker, a symbol of every object that uses MPI.
 llvm::Expected<const mpi::Abi *> chooseAbi(const Options &options,
                                            llvm::ArrayRef<std::string> files) {
   const mpi::Abi *chosen = mpi::findAbi(options.mpi);
@@ -73,7 +73,7 @@ std::optional<MpiInstallation> lookUnder(const mpi::Abi &abi, StringRef prefix, 
   return std::nullopt;
 }
 
-/// Where an implementation of the standard ABI may be. No other has a library of that name.
+/// The prefixes to search for `libmpi_abi.so`, a name that only the standard ABI's library has.
 std::vector<std::string> standardPrefixes(const Options &options) {
   std::vector<std::string> prefixes;
   for (const std::string &folder : options.libraryFolders)

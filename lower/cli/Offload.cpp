@@ -18,7 +18,7 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-/// As for the linker, the first folder with the library decides, and a shared one there wins.
+/// Searches as a linker does: the first folder that has the library wins, and `.so` beats `.a`.
 std::optional<std::string> findLibrary(llvm::StringRef name, const Options &options) {
   const Words fileNames = name.starts_with(":")
                               ? Words{name.drop_front().str()}
@@ -30,7 +30,7 @@ std::optional<std::string> findLibrary(llvm::StringRef name, const Options &opti
   return std::nullopt;
 }
 
-/// Whether the device link can read the file. A linker script, for one, is no concern of it.
+/// Whether the device link can read the file. It skips others, such as linker scripts.
 bool isBinary(llvm::MemoryBufferRef file) {
   using llvm::file_magic;
   return llvm::is_contained({file_magic::elf_relocatable, file_magic::bitcode, file_magic::archive,
@@ -38,7 +38,7 @@ bool isBinary(llvm::MemoryBufferRef file) {
                             llvm::identify_magic(file.getBuffer()));
 }
 
-/// A quick test that spares most programs the device link, which is what reports any fault.
+/// A quick test that lets most programs skip the device link. Errors are left for that to report.
 bool isForADevice(llvm::MemoryBufferRef file) {
   if (file.getBuffer().contains(format::deviceMarkerPrefix))
     return true;
@@ -90,7 +90,7 @@ llvm::Expected<DeviceLink> linkDevices(const Options &options, Reporter &reporte
     auto buffer = llvm::MemoryBuffer::getFile(path);
     if (!buffer)
       return llvm::createFileError(path, buffer.getError());
-    // Messages name a source, and not its temporary object.
+    // Name each buffer after its source file, so that messages do not show a temporary object.
     if (isAlone || isBinary(**buffer))
       inputs.emplace_back(buffers.emplace_back(std::move(*buffer))->getBuffer(),
                           index < options.inputs.size() ? options.inputs[index].path : path);

@@ -129,7 +129,7 @@ llvm::Error readNumber(const ArgList &arguments, OptionId id, unsigned least, un
 }
 
 llvm::Error readOffload(const ArgList &arguments, Options &options) {
-  // Modes are explained for what flang makes of a file when it is compiled for a GPU.
+  // `explain` defaults to a GPU, since the modes must be those of what flang emits for a GPU.
   options.offload =
       arguments.getLastArgValue(OPT_offload, options.command == Command::Explain ? "simt" : "none");
   options.device = arguments.hasArg(OPT_device);

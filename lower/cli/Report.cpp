@@ -70,7 +70,7 @@ void Reporter::print(const Diagnostic &diagnostic) {
   int line = diagnostic.line ? int(diagnostic.line) : -1;
   int column = int(diagnostic.column) - 1;
   std::string place = displayName(options, diagnostic.file).str();
-  // SMDiagnostic shows a source line whenever it knows the column, even one that we do not have.
+  // Given a column, SMDiagnostic prints a source line even if it is empty, so hide the column.
   if (text.empty() && diagnostic.line && diagnostic.column) {
     place += ":" + std::to_string(diagnostic.line) + ":" + std::to_string(diagnostic.column);
     line = -1;

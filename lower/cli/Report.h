@@ -15,7 +15,7 @@
 
 namespace davit::cli {
 
-/// An error whose messages the user has seen. It has no text of its own.
+/// An error with no text, for a failure whose diagnostics have already been printed.
 llvm::Error alreadyReported();
 
 /// The file of a location as the user named it. flang makes its paths absolute.
@@ -25,13 +25,13 @@ class Reporter {
 public:
   explicit Reporter(const Options &options) : options(options) {}
 
-  /// Reads an input, and keeps it for the messages. Its identifier is the name to use in them.
+  /// Reads an input, and keeps it to quote in messages. The buffer's identifier is its name there.
   llvm::Expected<llvm::MemoryBufferRef> read(const Input &input);
 
   /// Prints diagnostics, and fails if one is an error.
   llvm::Error show(const Diagnostics &diagnostics);
 
-  /// Counts the time until the result is destroyed towards `phase`.
+  /// Adds the lifetime of the returned object to the time of `phase`.
   [[nodiscard]] auto measure(llvm::StringLiteral phase) {
     return llvm::scope_exit(
         [this, phase, from = Clock::now()] { times[phase] += Clock::now() - from; });

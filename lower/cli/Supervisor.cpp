@@ -46,7 +46,7 @@ sigset_t takeOverSignals(llvm::sys::SignalHandlerCallback onCrash) {
   return signals;
 }
 
-/// Unblocks all other signals.
+/// Blocks the given signals, and unblocks all others.
 void blockOnly(std::initializer_list<int> signals) {
   sigset_t blocked;
   sigemptyset(&blocked);
@@ -77,10 +77,10 @@ std::vector<const char *> environmentFor(const Launch &launch) {
 /// Runs in the child of a fork, so it must not allocate. Sends errno to `failures` if it fails.
 [[noreturn]] void becomeChild(const Launch &launch, const char **words, const char **environment,
                               int failures) {
-  // Even if we are killed outright, the child does not go on.
+  // Have the child terminated when we die, even by SIGKILL.
   prctl(PR_SET_PDEATHSIG, SIGTERM);
   if (launch.messages >= 0) {
-    // A group of its own lets us stop whatever the tool starts in turn.
+    // Give the tool its own process group, so that we can also kill the processes that it starts.
     setpgid(0, 0);
     dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
     dup2(launch.output, STDOUT_FILENO);
@@ -174,8 +174,8 @@ void Supervisor::watchSignals(sigset_t signals) {
     if (program == children.end())
       endBy(signal);
     passedOn.insert(signal);
-    // A key such as Ctrl-C has reached the program too. A hangup goes to the session's leader
-    // alone.
+    // Do not repeat a signal from the terminal, such as Ctrl-C, which has reached the program too.
+    // A hangup is the exception: the kernel sends it only to the session leader.
     if (info.si_code != SI_KERNEL || signal == SIGHUP)
       kill(program->id, signal);
   }
@@ -191,7 +191,7 @@ void Supervisor::endBy(int signal) {
   std::signal(signal, SIG_DFL);
   blockOnly({SIGPIPE, SIGXFSZ});
   raise(signal);
-  _exit(128 + signal); // The first process of a container is not ended by a signal.
+  _exit(128 + signal); // Reached as a container's first process, which the signal does not kill.
 }
 
 void Supervisor::cleanUp() {
@@ -294,7 +294,7 @@ int Supervisor::wait(pid_t child) {
   int status = 0;
   waitpid(child, &status, 0);
   llvm::erase_if(children, [&](Child other) { return other.id == child; });
-  // A shell stops its script only if the command itself was ended by the signal.
+  // Re-raise the signal: a shell aborts its script only if the command itself was killed by it.
   if (WIFSIGNALED(status) && passedOn.contains(WTERMSIG(status)))
     endBy(WTERMSIG(status));
   return status;

@@ -1,6 +1,6 @@
 // Owns what must not outlive the command: child processes, the temporary folder and half-written
 // output. It cleans up on exit, on a crash, and when a signal asks the command to stop. While the
-// user's program runs, such a signal is the program's to answer, however long that takes.
+// user's program runs, such a signal is forwarded to it, and the command waits for it to end.
 
 #pragma once
 
@@ -37,18 +37,18 @@ public:
   /// A new, empty folder inside the temporary folder. Its path is absolute.
   llvm::Expected<std::string> createFolder();
 
-  /// Writes `path` completely or not at all; through a symbolic link, the file that it leads to.
-  /// "-" is standard output.
+  /// Writes `path` completely or not at all. For a symbolic link, writes the file that it points
+  /// to. "-" is standard output.
   llvm::Error writeOutput(llvm::StringRef path, llvm::function_ref<void(llvm::raw_ostream &)> write,
                           bool isExecutable = false);
 
   llvm::Expected<pid_t> start(const Launch &launch);
 
-  /// Waits for a child and returns its status as waitpid() gives it. If a signal that we passed on
-  /// has ended it, that ends the command too.
+  /// Waits for a child and returns its status as waitpid() gives it. If a signal that we forwarded
+  /// has killed the child, the command ends by the same signal.
   int wait(pid_t child);
 
-  /// Ends the command by a signal that it has passed on, if there was one.
+  /// If a signal arrived while the user's program ran, ends the command by that signal.
   void endIfSignalled();
 
   /// Whether a child has ended, so that wait() would return at once.
@@ -68,10 +68,10 @@ private:
                               llvm::function_ref<void(llvm::raw_ostream &)> write,
                               bool isExecutable);
 
-  /// Guards the members below. The thread that ends the command takes it for good.
+  /// Guards the members below. The thread that ends the command locks it and never unlocks it.
   std::mutex mutex;
   std::vector<Child> children;
-  /// The signals that the user's program was left to answer.
+  /// The signals that arrived while the user's program ran, and were left to it to handle.
   llvm::SmallSet<int, 4> passedOn;
   std::string temporaryFolder;
   unsigned folderCount = 0;

@@ -45,7 +45,7 @@ private:
   std::thread reader;
 };
 
-/// LLVM's programs end with this when a write fails, and do not say where.
+/// LLVM's tools report a failed write without naming the file, so this names their `-o` argument.
 llvm::Error checkWrites(const Launch &launch, llvm::StringRef messages) {
   const llvm::StringRef reason = messages.split("IO failure on output stream: ").second;
   const auto option = llvm::find(launch.words, "-o");

@@ -1,4 +1,4 @@
-// The other programs that the command needs: where they are, and running one for its messages.
+// Finds the external tools and libraries that the command needs, and runs the tools.
 
 #pragma once
 

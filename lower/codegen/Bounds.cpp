@@ -20,7 +20,7 @@ namespace {
 
 using llvm::Function;
 
-// Each function that the inliner takes out of a cycle makes LLVM analyse the whole cycle again.
+// Each function that inlining removes from a call graph cycle makes LLVM analyse the cycle again.
 constexpr size_t largestCycle = 32;
 // In a chain of calls, the innermost code is copied and simplified again at each level.
 constexpr unsigned deepestInlining = 12;
@@ -30,12 +30,12 @@ constexpr unsigned mostInlinedInstructions = 4000;
 constexpr unsigned smallFunction = 24;
 // The SLP vectorizer's time grows with the cube of a block's phis: 250 take it eight seconds.
 constexpr size_t mostPhisForSlp = 48;
-// That of the loop vectorizer grows with their square.
+// The loop vectorizer's time grows with the square of a block's phis.
 constexpr size_t mostPhisForLoopVectorizer = 256;
 // Instruction selection and scheduling take quadratic time within a block.
 constexpr size_t longestBlock = 500;
 // A use is far if this many instructions lie between it and the definition. The register allocator
-// tries each such value against all the others, and against each call that it crosses.
+// checks each such value against all the others, and against each call that it is live across.
 constexpr unsigned farDistance = 500;
 constexpr size_t mostFarValues = 256;
 
@@ -94,7 +94,7 @@ bool hasMorePhis(const Function &function, size_t most) {
 
 using FarUses = llvm::MapVector<llvm::Value *, llvm::SmallVector<llvm::Use *, 1>>;
 
-/// A slot's address and a constant offset become part of each access.
+/// An alloca or a GEP with constant indices needs none: it folds into each access's address.
 bool needsRegister(const llvm::Instruction &instruction) {
   const auto *offset = llvm::dyn_cast<llvm::GetElementPtrInst>(&instruction);
   return instruction.getType()->isSized() && !llvm::isa<llvm::AllocaInst>(instruction) &&
@@ -120,7 +120,7 @@ FarUses findFarUses(Function &function) {
   return far;
 }
 
-/// Has the uses load the value from a slot of its own.
+/// Stores the value in a new alloca, and makes the given uses load it from there.
 void spill(Function &function, llvm::Value *value, llvm::ArrayRef<llvm::Use *> uses,
            llvm::Instruction *start) {
   llvm::IRBuilder<> b(&function.getEntryBlock().front());
@@ -178,7 +178,7 @@ void splitLongBlocks(llvm::Module &module) {
   llvm::SmallVector<llvm::Instruction *> cuts;
   for (Function &function : module)
     for (llvm::BasicBlock &block : function) {
-      // From the end, so that no split moves an instruction twice. Slots and phis must stay.
+      // Cut from the end, so that no split moves an instruction twice. Allocas and phis stay put.
       size_t length = 0;
       for (llvm::Instruction &instruction : llvm::reverse(block)) {
         if (llvm::isa<llvm::AllocaInst, llvm::PHINode>(instruction) || instruction.isEHPad())
@@ -187,7 +187,7 @@ void splitLongBlocks(llvm::Module &module) {
           cuts.push_back(&instruction);
       }
     }
-  // The code generator would join the pieces again, but not one whose address is taken.
+  // Take each new block's address, which keeps the code generator from merging it back.
   for (llvm::Instruction *cut : cuts)
     llvm::BlockAddress::get(cut->getParent()->splitBasicBlock(cut));
 }

@@ -56,9 +56,10 @@ private:
   std::string messages;
 };
 
-/// LLVM 22 drops a store before a call that `initializes` the variable through one argument, even
-/// if it first reads it through another. LLVM's own switch for that is the whole process's, so the
-/// attribute is taken from each callee before its callers are simplified.
+/// Works round a miscompilation: LLVM 22 drops a store before a call that `initializes` the
+/// variable through one argument, even if the callee first reads it through another. LLVM's option
+/// for this is process-wide, so this pass strips the attribute from each callee
+/// before its callers are simplified.
 struct ForgetInitializes : llvm::PassInfoMixin<ForgetInitializes> {
   llvm::PreservedAnalyses run(llvm::Function &function, llvm::FunctionAnalysisManager &) {
     for (llvm::Instruction &instruction : llvm::instructions(function))
@@ -124,7 +125,7 @@ llvm::Expected<std::unique_ptr<llvm::TargetMachine>> createTargetMachine(const l
                                                                          unsigned level,
                                                                          llvm::StringRef cpu,
                                                                          llvm::StringRef features) {
-  // LLVM's registry of targets has no lock.
+  // Register once, under the static's guard: LLVM's target registry is not thread-safe.
   [[maybe_unused]] static const bool registered = registerTargets();
 
   std::string message;
@@ -136,7 +137,7 @@ llvm::Expected<std::unique_ptr<llvm::TargetMachine>> createTargetMachine(const l
     return llvm::createStringError("the optimization level must be 0 to 3");
   if (cpu.empty() && triple.getArch() == llvm::Triple::x86_64)
     cpu = "x86-64";
-  // LLVM would print a warning, and go on with another processor.
+  // Check the name here: for an unknown processor LLVM would print a warning and use another.
   const std::unique_ptr<llvm::MCSubtargetInfo> baseline(
       target->createMCSubtargetInfo(triple, "", ""));
   if (!cpu.empty() && !baseline->isCPUStringValid(cpu))

@@ -24,7 +24,7 @@ llvm::Function *defineStop(llvm::Function &binding, llvm::StringRef problem) {
   return stop;
 }
 
-/// Follows the uses of what is missing, as far as the tables.
+/// Finds the functions that depend on a missing symbol, following uses up to the binding tables.
 class Dependents {
 public:
   void add(llvm::Value *missing, llvm::StringRef problem);
@@ -68,7 +68,7 @@ llvm::FunctionCallee declareStop(llvm::Module &module) {
 
 void stopInUnusableBindings(
     llvm::Module &module, llvm::function_ref<std::string(const llvm::GlobalObject &)> problemWith) {
-  llvm::SmallVector<llvm::GlobalObject *> objects; // the module grows meanwhile
+  llvm::SmallVector<llvm::GlobalObject *> objects; // a copy, since `add` creates functions
   for (llvm::GlobalObject &object : module.global_objects())
     objects.push_back(&object);
   Dependents dependents;

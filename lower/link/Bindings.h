@@ -1,5 +1,5 @@
-// A Fortran type's description names all the procedures that are bound to the type, and only at run
-// time is it known which of them a kernel calls. So one that cannot run on the device is no error.
+// A Fortran type's binding table names all its type-bound procedures, and which of them a kernel
+// calls is known only at run time. So one that cannot run on the device must not be a link error.
 
 #pragma once
 
@@ -15,11 +15,11 @@ class Module;
 
 namespace davit {
 
-/// The function of Fortran's runtime with which a stop gives its message.
+/// Declares the function of flang's runtime that prints a message and stops the program.
 llvm::FunctionCallee declareStop(llvm::Module &module);
 
-/// Replaces, in the tables of types, each procedure that needs something missing by one that stops
-/// with a message. `problemWith` tells why a declaration is missing; it is empty if that is not.
+/// In all binding tables, replaces each procedure that depends on a missing symbol by a stub that
+/// stops with a message. `problemWith` says why a symbol is missing, or is empty if it is not.
 void stopInUnusableBindings(
     llvm::Module &module, llvm::function_ref<std::string(const llvm::GlobalObject &)> problemWith);
 

@@ -1,5 +1,5 @@
 // Kernels on the `cpu` device call the host's libomp, which does not know that they run on a
-// device. The image answers the two routines that would say so itself.
+// device. So the image defines `omp_is_initial_device` and `omp_get_device_num` itself.
 
 #include "lower/link/Image.h"
 #include "lower/openmp/Assurances.h"
@@ -32,7 +32,7 @@ void define(llvm::Module &module, llvm::StringRef name,
   ir.CreateRet(ir.CreateZExtOrTrunc(answer(ir), function->getReturnType()));
 }
 
-/// Davit's own code calls routines only from its helpers.
+/// Whether the user's code refers to the routine. Davit calls it only from `__davit_*` helpers.
 bool isCalledByOtherCode(const llvm::Function &routine) {
   return llvm::any_of(routine.users(), [](const llvm::User *user) {
     const auto *instruction = llvm::dyn_cast<llvm::Instruction>(user);

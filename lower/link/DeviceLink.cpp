@@ -1,4 +1,4 @@
-// The steps from the inputs' bitcode to registration code.
+// The pipeline of the device link: merge the inputs' bitcode, build the image, and register it.
 
 #include <davit/DeviceLink.h>
 
@@ -27,7 +27,7 @@ namespace {
 using llvm::Error;
 using llvm::Expected;
 
-/// LLVM takes the oldest PTX that a GPU allows. Variable-sized stack slots came with 7.3.
+/// LLVM defaults to the oldest PTX version that a GPU supports, but dynamic allocas need PTX 7.3.
 llvm::StringRef featuresOf(llvm::StringRef device) {
   constexpr llvm::StringRef older[] = {"sm_70", "sm_72", "sm_75", "sm_80", "sm_86"};
   return llvm::is_contained(older, device) ? "+ptx73" : "";
@@ -87,9 +87,9 @@ Expected<LinkedFiles> linkFiles(llvm::ArrayRef<llvm::MemoryBufferRef> inputs,
     Expected<Image> image = buildImage(program, options);
     if (!image)
       return image.takeError();
-    // The program's linker gathers the entries of the objects that it takes.
+    // The program's linker concatenates the offload entries of all its objects into this section.
     auto [begin, end] = llvm::offloading::getOffloadEntryArray(host, format::entrySection);
-    // The section's empty member gives it bounds if no object has entries; it must be kept.
+    // Keep LLVM's empty dummy entry: without it the section may not exist, and has no bounds.
     llvm::appendToUsed(
         host, llvm::to_vector_of<llvm::GlobalValue *>(globalsIn(host, format::entrySection)));
     registerImage(host, *image, begin, end);

@@ -1,6 +1,6 @@
-// Every member of an archive that was built for the program's device is merged, needed or not. The
-// program's linker may be given further objects, and the image must hold the kernels of all the
-// members that it then takes.
+// Every archive member that was built for the program's device is merged, needed or not. The
+// program's linker may be given further objects that pull in more members, and the image must hold
+// the kernels of those too.
 
 #include "lower/link/DeviceProgram.h"
 
@@ -42,8 +42,8 @@ void weakenDefinitions(llvm::Module &module) {
 
 bool isLookedUp(const llvm::GlobalValue &value) { return value.hasProtectedVisibility(); }
 
-/// Whether a program for `device` can do without this code for another. An image must have all that
-/// the objects' entries name. With no image only a kernel would be missed, by its maps.
+/// Whether a program for `device` can drop `code`, which was built for another device. An image
+/// needs every symbol that an offload entry names. Without an image, only a kernel would be missed.
 bool isDispensable(const llvm::Module &code, StringRef device) {
   return device == "none" ? llvm::none_of(code.functions(), isLookedUp)
                           : llvm::none_of(code.global_values(), isLookedUp);
@@ -88,7 +88,7 @@ Error DeviceProgram::addObject(const InputFile &file) {
     if (Error error = addCode(*container.getBinary(), file.name(),
                               file.kind == InputFile::Member ? Origin::Archive : Origin::Object))
       return error;
-    // Further containers of the file, from further uses in place, have the same to say.
+    // A file has one container for each `lowerInPlace`, but its host symbols are noted only once.
     if (&container == &containers.front())
       noteHostSymbols(file, device);
   }
@@ -185,7 +185,7 @@ Error DeviceProgram::seal() {
   llvm::internalizeModule(*merged, isLookedUp);
   llvm::ModuleAnalysisManager analyses;
   llvm::GlobalDCEPass().run(*merged, analyses);
-  // Files know a variable by its own name, but its entry by one that every assembler takes.
+  // Inputs link by a variable's own name, but its offload entry uses the assembler-safe name.
   for (llvm::GlobalVariable &variable : merged->globals())
     if (isLookedUp(variable))
       variable.setName(format::identifierOf(variable.getName()));

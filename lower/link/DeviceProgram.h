@@ -24,19 +24,19 @@ public:
   DeviceProgram();
   DeviceProgram(const DeviceProgram &) = delete;
 
-  /// Settles the device, and adds the files' code for it.
+  /// Determines the program's device from the files, and merges their code for that device.
   llvm::Error addFiles(llvm::ArrayRef<InputFile> files);
-  /// Adds the device code of a host module's container.
+  /// Merges the device code in an offload container that a host module carries.
   llvm::Error addContainer(llvm::MemoryBufferRef container);
   /// Takes from bitcode files, and archives of them, the definitions that the program lacks.
   llvm::Error addLibraries(llvm::ArrayRef<std::string> paths);
-  /// Takes from `library`, which belongs to the program's context, what the program lacks.
+  /// Links in the missing definitions from `library`, which must be in the program's LLVM context.
   llvm::Error addLibrary(std::unique_ptr<llvm::Module> library);
 
-  /// Hides all that the runtime does not look up, and drops what is then unused. It is an error if
-  /// the rest uses a variable with no definition, or a function that an input left on the host.
+  /// Internalizes all that libomptarget does not look up by name, and drops dead code. Fails if the
+  /// rest uses an undefined variable, or a function that an input defines for the host only.
   llvm::Error seal();
-  /// Why device code cannot use the object, as far as the inputs tell; empty if it can.
+  /// Why device code cannot use `object`, judging by the inputs; empty if it can.
   std::string problemWith(const llvm::GlobalObject &object) const;
 
   bool empty() const { return !merged; }
@@ -46,7 +46,7 @@ public:
   const llvm::Triple &hostTriple() const { return host; }
 
 private:
-  /// As in a linker, a definition in an archive gives way to an earlier one or an object's.
+  /// As in a linker, an archive's definition yields to an object's, or to an earlier archive's.
   enum class Origin { Object, Archive };
 
   llvm::Error addObject(const InputFile &file);
@@ -59,9 +59,9 @@ private:
   std::unique_ptr<llvm::Module> merged;
   std::string deviceName, firstInput;
   llvm::Triple host;
-  /// What the inputs with device code define for the host, and why the device lacks it.
+  /// The host symbols of the inputs that have device code, each with why the device may lack it.
   llvm::StringMap<std::string> hostSymbols;
-  /// LLVM's linker reports through the context.
+  /// The errors of LLVM's linker, which reach us through the context's diagnostic handler.
   std::string linkerMessage;
 };
 

@@ -10,7 +10,7 @@ namespace davit {
 
 void addGuards(llvm::Module &registration, llvm::StringRef device,
                llvm::ArrayRef<InputFile> files) {
-  // An image of files that would fit any device rules nothing out.
+  // If no file is tied to the device, the program may still be linked with files for any other.
   if (llvm::none_of(files, [&](const InputFile &file) { return file.device == device; }))
     return;
   llvm::SmallSetVector<llvm::StringRef, 4> others;

@@ -12,7 +12,7 @@ llvm::SmallVector<llvm::GlobalVariable *> globalsIn(llvm::Module &host, llvm::St
 llvm::Error addDeviceCode(DeviceProgram &program, llvm::Module &host);
 void eraseDeviceCode(llvm::Module &host);
 
-/// Takes the entries out of their section, since a JIT gives no bounds for one.
+/// Erases the offload entries and returns their values, since a JIT gives a section no bounds.
 llvm::SmallVector<llvm::Constant *> takeEntries(llvm::Module &host);
 
 } // namespace davit

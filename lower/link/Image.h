@@ -18,8 +18,8 @@ namespace davit {
 
 struct Image {
   std::string bytes;
-  /// The host's functions that the image calls. Their addresses belong in `bytes`, in this order,
-  /// from `importOffset` on.
+  /// The host functions that the image calls. The registration code puts their addresses into
+  /// `bytes`, in this order, starting at `importOffset`.
   std::vector<std::string> imports;
   size_t importOffset = 0;
 };
@@ -42,7 +42,7 @@ void startOffloadRuntime(llvm::Module &host);
 void registerImage(llvm::Module &host, const Image &image, llvm::Constant *begin,
                    llvm::Constant *end);
 
-/// The same for a module that may be unloaded while the process, and libomptarget, go on.
+/// Like `registerImage`, for a JIT's module, which may be unloaded while the process goes on.
 void registerUnloadableImage(llvm::Module &host, const Image &image,
                              llvm::ArrayRef<llvm::Constant *> entries);
 

@@ -34,7 +34,7 @@ Error noteSymbol(InputFile &file, const llvm::object::BasicSymbolRef &symbol) {
   llvm::raw_string_ostream stream(name);
   if (Error error = symbol.printName(stream))
     return error;
-  // A marker is weak. The strong symbols of such names are the guards of a registration object.
+  // A device marker is weak. A strong symbol of that name is a guard (see Guards.h).
   if (const StringRef device = format::deviceOfMarker(name);
       !device.empty() && (flags & SymbolRef::SF_Weak))
     file.device = device;
@@ -80,10 +80,10 @@ Error addFile(std::vector<InputFile> &files, MemoryBufferRef input) {
   return Error::success();
 }
 
-/// As for a linker, a symbol comes from an object, or else from the first library that has it.
+/// Sets `isUsed` as a linker would: a symbol comes from an object, else the first library with it.
 void markUsed(llvm::MutableArrayRef<InputFile> files) {
   const auto isObject = [](const InputFile &file) { return file.kind == InputFile::Object; };
-  // Without any object, the libraries are all that is known of the program.
+  // With no object to start from, every library counts as used.
   const bool hasObjects = llvm::any_of(files, isObject);
   llvm::StringMap<InputFile *> providers;
   std::vector<InputFile *> pending;

@@ -1,6 +1,6 @@
-// The files of a program as its linker will see them: which are used, and for which device they
-// were built. Files with target constructs must agree on that, or a region of one would work on
-// other memory than the maps of another fill.
+// The files of a program as its linker will see them: which are used, and for which device each was
+// built. All files with target constructs must agree on the device, or a target region in one would
+// not see the data that another has mapped.
 
 #pragma once
 
@@ -18,13 +18,13 @@ struct InputFile {
   enum Kind : uint8_t { Object, Member, SharedLibrary };
 
   Kind kind;
-  /// Its identifier is the name to use in messages.
+  /// The buffer's identifier is the file's name in messages.
   std::unique_ptr<llvm::MemoryBuffer> bytes;
-  /// The global symbols that it defines, and those that it cannot do without.
+  /// The global symbols that the file defines, and its undefined symbols that are not weak.
   std::vector<std::string> defined{}, needed{};
-  /// What `--offload` said; empty if the file would fit any device.
+  /// The `--offload` that the file was built with; empty if it fits any device.
   std::string device{};
-  /// An object always is; a member of an archive or a shared library only if it is referred to.
+  /// Always true for an object. An archive member or a shared library is used only if referred to.
   bool isUsed = false;
 
   llvm::StringRef name() const { return bytes->getBufferIdentifier(); }
@@ -33,8 +33,8 @@ struct InputFile {
 /// Reads object files, archives and shared libraries, in the order of the linker's command line.
 llvm::Expected<std::vector<InputFile>> readInputFiles(llvm::ArrayRef<llvm::MemoryBufferRef> inputs);
 
-/// The first of the used files that was built for a particular device, or for none; null if there
-/// is no such file. It is an error if another disagrees with it.
+/// The first used file that is tied to one `--offload` value, which may be "none"; null if there is
+/// no such file. It is an error if another used file is tied to a different value.
 llvm::Expected<const InputFile *> findDecidingFile(llvm::ArrayRef<InputFile> files);
 
 /// The objects in an archive, copied so that they are aligned and named `archive(member)`.

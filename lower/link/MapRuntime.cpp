@@ -28,7 +28,7 @@ constexpr char kernelText[] =
 
 constexpr llvm::StringLiteral kernelLauncher = "__davit_move_runs";
 
-/// The host's settings hold for the runtime too, and the linker would compare the two.
+/// Gives the runtime the host's target, and drops its module flags, which could clash in the link.
 void adoptSettings(llvm::Module &runtime, const llvm::Module &host) {
   runtime.setTargetTriple(host.getTargetTriple());
   runtime.setDataLayout(host.getDataLayout());
@@ -36,7 +36,7 @@ void adoptSettings(llvm::Module &runtime, const llvm::Module &host) {
     node.eraseFromParent();
 }
 
-/// The `cpu` device needs none, and the runtime's weak reference to the launcher stays null.
+/// Adds the kernel of MoveRuns.dvt. On `cpu` none is needed, and its weak launcher stays null.
 llvm::Error addKernel(llvm::Module &runtime, DeviceProgram &program) {
   if (program.device() == "cpu")
     return llvm::Error::success();
@@ -52,16 +52,16 @@ llvm::Error addKernel(llvm::Module &runtime, DeviceProgram &program) {
     return error;
   eraseDeviceCode(runtime);
   runtime.getFunction(kernelLauncher)->setVisibility(llvm::GlobalValue::HiddenVisibility);
-  // This kernel does not bind the program to the device, as one of its own would.
+  // Drop the device marker: only the program's own kernels should tie it to a device.
   runtime.getNamedValue(format::markerOf(program.device()))->eraseFromParent();
   return llvm::Error::success();
 }
 
 } // namespace
 
-// Optimized code from the bitcode would take longer than all the rest of a small program's link.
+// Uses prebuilt assembly: compiling the bitcode would take longer than the rest of a small link.
 llvm::Error addMapRuntimeToObject(llvm::Module &registration, DeviceProgram &program) {
-  // LLVM gives the local labels of the module's own code the same names.
+  // Rename the local labels, which would clash with those that LLVM emits for the module's code.
   registration.appendModuleInlineAsm(llvm::join(llvm::split(assembly, ".L"), ".Lmaps"));
   return addKernel(registration, program);
 }
@@ -75,7 +75,7 @@ llvm::Expected<std::unique_ptr<llvm::Module>> loadMapRuntime(const llvm::Module 
   adoptSettings(**runtime, host);
   if (llvm::Error error = addKernel(**runtime, program))
     return error;
-  // A JIT would look for a definition.
+  // Replace an undefined weak launcher by null, or a JIT would search for its definition.
   if (llvm::Function *launcher = (*runtime)->getFunction(kernelLauncher);
       launcher->isDeclaration()) {
     launcher->replaceAllUsesWith(llvm::Constant::getNullValue(launcher->getType()));
@@ -84,7 +84,7 @@ llvm::Expected<std::unique_ptr<llvm::Module>> loadMapRuntime(const llvm::Module 
   return runtime;
 }
 
-// Nothing can conflict: the runtime has no flags, and its names are reserved.
+// The link cannot fail: the runtime has no module flags, and all its names are reserved.
 void linkMapRuntime(llvm::Module &host, std::unique_ptr<llvm::Module> runtime) {
   const auto hide = [](llvm::Module &linked, const llvm::StringSet<> &added) {
     llvm::internalizeModule(

@@ -1,5 +1,5 @@
-// The map runtime of runtime-shims/maps. It travels with the image's registration code, so that a
-// program needs no further library. On a GPU it has a kernel, which joins the device's program.
+// Adds the map runtime (runtime-shims/maps) to the code that registers the image, so that a program
+// needs no further library. For a GPU, the runtime's packing kernel is added to the device program.
 
 #pragma once
 
@@ -13,7 +13,7 @@ llvm::Error addMapRuntimeToObject(llvm::Module &registration, DeviceProgram &pro
 /// The runtime as a module of the host's context, for `linkMapRuntime`.
 llvm::Expected<std::unique_ptr<llvm::Module>> loadMapRuntime(const llvm::Module &host,
                                                              DeviceProgram &program);
-/// Makes the runtime a private part of the module that calls it.
+/// Links the runtime into `host`, with internal linkage.
 void linkMapRuntime(llvm::Module &host, std::unique_ptr<llvm::Module> runtime);
 
 } // namespace davit

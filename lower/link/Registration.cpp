@@ -1,5 +1,5 @@
-// The code that hands an image to libomptarget. LLVM's wrapOpenMPBinaries takes only plain bytes,
-// and an image here also holds the addresses of its imports.
+// Emits the code that registers an image with libomptarget. LLVM's wrapOpenMPBinaries does not fit:
+// it takes plain bytes, and our images also hold the addresses of their imports.
 
 #include "lower/link/Image.h"
 
@@ -14,7 +14,7 @@ namespace {
 
 using llvm::ConstantStruct;
 
-/// Before the program's own constructors, which may launch kernels.
+/// Runs registration before the program's own constructors, which may launch kernels.
 constexpr int constructorPriority = 101;
 
 llvm::GlobalVariable *addConstant(llvm::Module &host, llvm::Constant *value, llvm::StringRef name) {
@@ -81,8 +81,8 @@ void addConstructor(llvm::GlobalVariable *descriptor, Prologue entering = {},
   ir.CreateRetVoid();
   llvm::Function *enter =
       beginCaller(ir, descriptor, "__tgt_register_lib", "davit.register", entering);
-  // A handler installed now runs before those of the plugins that registering has just started;
-  // a global destructor would run after them.
+  // Unregister with `atexit`: this handler runs before those that libomptarget's plugins have just
+  // installed, while a global destructor would run after the plugins are gone.
   ir.CreateCall(host.getOrInsertFunction("atexit", ir.getInt32Ty(), ir.getPtrTy()), leave);
   ir.CreateRetVoid();
   llvm::appendToGlobalCtors(host, enter, constructorPriority);
@@ -103,7 +103,7 @@ void moveToHeap(llvm::IRBuilder<> &ir, llvm::GlobalVariable *entries, Records re
   }
 }
 
-/// Ends, on each device, the mappings that the entries have given to variables.
+/// Emits calls that unmap the variables among `entries` on every device.
 void unmapVariables(llvm::IRBuilder<> &ir, llvm::ArrayRef<llvm::Constant *> entries) {
   constexpr unsigned addressMember = 4, sizeMember = 6; // of __tgt_offload_entry
   llvm::MapVector<llvm::Constant *, llvm::Constant *> sizes;
@@ -117,8 +117,8 @@ void unmapVariables(llvm::IRBuilder<> &ir, llvm::ArrayRef<llvm::Constant *> entr
 
 } // namespace
 
-// Once libomptarget is loaded, libomp's own start asks it for its devices, and it crashes unless
-// an image or this call has started it. Nothing stops it again, so modules may come and go.
+// If libomptarget is loaded, libomp asks it for its devices at start-up, which crashes unless an
+// image or `__tgt_rtl_init` has initialized it. It is never shut down, so modules may come and go.
 void startOffloadRuntime(llvm::Module &host) {
   llvm::IRBuilder<> ir(host.getContext());
   llvm::FunctionType *type = llvm::FunctionType::get(ir.getVoidTy(), false);
@@ -142,8 +142,8 @@ void registerImage(llvm::Module &host, const Image &image, llvm::Constant *begin
   addConstructor(describe(host, image, begin, end).descriptor);
 }
 
-// After an image is unregistered, libomptarget still remembers the addresses of its entries and of
-// its variables, and takes those of a later module that is loaded at the same place for them.
+// libomptarget remembers the addresses of an unregistered image's entries and variables, and would
+// confuse them with a later module's. So the entries get a new address and variables are unmapped.
 void registerUnloadableImage(llvm::Module &host, const Image &image,
                              llvm::ArrayRef<llvm::Constant *> entries) {
   llvm::GlobalVariable *array =

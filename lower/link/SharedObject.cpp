@@ -1,7 +1,7 @@
-// The image of `cpu` and `simt`: a shared object that depends on no library. Each function that it
-// lacks becomes a jump through a table, and the registration code has the program's own linker or
-// JIT write the addresses into its copy of that table. So a kernel reaches whatever the program
-// links, static libraries included, and this step needs no search paths or start-up files.
+// Builds the image for `cpu` and `simt`: a shared object that depends on no library. Each undefined
+// function becomes a jump through a table, which the program's own linker or JIT fills in as part
+// of the registration code. So a kernel can call whatever the program links, static libraries
+// included, and this step needs no search paths or start-up files.
 
 #include "lower/codegen/Codegen.h"
 #include "lower/link/Image.h"
@@ -25,7 +25,7 @@ constexpr llvm::StringLiteral tableSection = "davit_imports";
 /// The host plugin loads the image from a file under this prefix, and never removes the file.
 constexpr llvm::StringLiteral pluginFilePrefix = "/tmp/tmpfile_";
 
-/// Adds a constructor that removes that file, so that not even a program that is killed leaves it.
+/// Adds a constructor that deletes that file, so that even a killed program does not leave it.
 void removeFileOnLoad(llvm::Module &module) {
   llvm::IRBuilder<> ir(module.getContext());
   llvm::Type *pointer = ir.getPtrTy(), *integer = ir.getInt32Ty();
@@ -55,7 +55,7 @@ void removeFileOnLoad(llvm::Module &module) {
   llvm::appendToGlobalCtors(module, function, 0);
 }
 
-/// Read from the object and not the module, because the code generator adds calls of its own.
+/// Reads the object file and not the module, because the code generator adds library calls.
 Expected<std::vector<std::string>> undefinedSymbols(llvm::StringRef bytes) {
   using llvm::object::SymbolRef;
   auto object = ObjectFile::createObjectFile({bytes, "device code"});
@@ -89,7 +89,7 @@ Expected<std::string> emitJumps(llvm::ArrayRef<std::string> imports, const llvm:
                                          llvm::Constant::getNullValue(tableType), "davit.imports");
   table->setSection(tableSection);
 
-  // A variadic thunk's tail call leaves arguments and results of any type where they are.
+  // A variadic thunk with a `musttail` call forwards arguments and results of any type.
   auto *anyType = llvm::FunctionType::get(ir.getVoidTy(), /*isVarArg=*/true);
   for (auto [index, name] : llvm::enumerate(imports)) {
     auto *jump = llvm::Function::Create(anyType, llvm::GlobalValue::ExternalLinkage, name, module);
@@ -137,7 +137,7 @@ Expected<Image> buildSharedObject(llvm::Module &module, llvm::TargetMachine &mac
     return error;
   if (Error error = emitJumps(image.imports, module.getTargetTriple()).moveInto(jumps))
     return error;
-  // lld cannot itself write a file below a folder with a '%' in its name.
+  // Take the image from standard output: lld cannot write below a folder with a '%' in its name.
   if (Error error = runTool(*linker, {"ld.lld", "-shared", "-Bsymbolic", "--eh-frame-hdr"},
                             {{"code.o", code}, {"jumps.o", jumps}}, ToolOutput::Stream,
                             options.temporaryFolder)

@@ -45,11 +45,11 @@ llvm::Error writeFile(StringRef path, StringRef bytes) {
   return llvm::createStringError("cannot write '" + path + "': " + code.message());
 }
 
-/// A path by which a child can open one of our descriptors, before it starts its program.
+/// A path through which a child process can open one of our descriptors, until it calls exec.
 std::string pathOf(int descriptor) { return "/proc/self/fd/" + std::to_string(descriptor); }
 
-/// Runs a program to its end, and gives its standard output if that is its product. What it prints
-/// never touches the disk: lld takes no notice of a failed write, and a message may be about one.
+/// Runs a program to its end, and for `ToolOutput::Stream` returns its standard output. What it
+/// prints stays in memory: lld ignores a failed write, and a message may be about a full disk.
 llvm::Expected<std::string> execute(StringRef program, llvm::ArrayRef<StringRef> words,
                                     ToolOutput output) {
   const int messages = memfd_create("messages", MFD_CLOEXEC);

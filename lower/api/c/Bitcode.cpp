@@ -12,7 +12,7 @@
 namespace davit::c {
 namespace {
 
-/// Without a handler, LLVM prints what it has to say.
+/// Collects LLVM's errors and warnings, which it would otherwise print.
 void collect(const llvm::DiagnosticInfo *info, void *diagnostics) {
   if (info->getSeverity() != llvm::DS_Error && info->getSeverity() != llvm::DS_Warning)
     return;
@@ -25,8 +25,8 @@ void collect(const llvm::DiagnosticInfo *info, void *diagnostics) {
                text);
 }
 
-/// The last step of LLVM's reader aborts on an invalid module that has debug info. So the functions
-/// are read one by one, and verified before that step.
+/// LLVM's `materializeAll` aborts on an invalid module that has debug info. So the functions are
+/// read one by one, and the module is verified before that call.
 llvm::Expected<std::unique_ptr<llvm::Module>> readHost(llvm::StringRef bitcode,
                                                        llvm::LLVMContext &context) {
   if (bitcode.empty())

@@ -32,7 +32,7 @@ llvm::Value *runCallback(DavitModuleRef module, HostCall &call, DavitHostCallbac
   llvm::SmallVector<LLVMValueRef> arguments;
   for (llvm::Value *operand : call.operands())
     arguments.push_back(llvm::wrap(operand));
-  // The lowering's builder is of the one class that LLVM's C API knows.
+  // The cast is safe: lowering always uses `IRBuilder<>`, the class behind `LLVMBuilderRef`.
   LLVMBuilderRef builder = llvm::wrap(static_cast<llvm::IRBuilder<> *>(&call.builder()));
   return llvm::unwrap(callback(data, module, builder, arguments.data(), arguments.size()));
 }
@@ -104,7 +104,7 @@ LLVMValueRef davitCreateSlot(DavitModuleRef module, LLVMTypeRef type) {
   if (wanted && wanted->isSized() && &wanted->getContext() == &b.getContext())
     return llvm::wrap(module->call->createSlot(wanted));
   module->fail("a slot needs a type that has a size, in the builder's context");
-  // The callback will hand this to LLVM, which takes no null.
+  // Return poison, not null: the callback will pass the result to LLVM, which would crash on null.
   return llvm::wrap(llvm::PoisonValue::get(b.getPtrTy()));
 }
 

@@ -68,7 +68,7 @@ std::optional<Field> fieldFor(StringRef setter, c::Session *session, DavitOpRef 
   return field;
 }
 
-/// One case of an enum, or any number of them if they are bits.
+/// Sets an enum field from the name of one case, or a bit field from any number of names.
 void addCases(const Field &field, StringRef text) {
   const std::span<const std::string_view> cases = field.info().cases;
   const bool isBits = field.info().storage == Storage::Bits;
@@ -152,7 +152,7 @@ void davitAddInteger(DavitModuleRef module, DavitOpRef op, const char *field, in
   const std::optional<Field> into = fieldFor(__func__, module, op, field);
   if (!into)
     return;
-  // In a list, zero leaves a gap.
+  // In a list, zero means that the element is absent.
   if (into->info().storage == Storage::Positive && value < (into->info().isList ? 0 : 1))
     into->fail("must be positive");
   else if (into->info().storage == Storage::Flag && value != 0 && value != 1)

@@ -46,7 +46,7 @@ DavitValueRef pick(c::Session &session, List<Value> arguments, size_t index,
 DavitBlockRef davitBeginRegion(DavitModuleRef module, DavitOpRef op, const char *name) {
   if (!c::canBuild(module))
     return nullptr;
-  // Also after a failure, so that the caller's davitEndRegion finds its partner.
+  // Push before any check, so that the caller's davitEndRegion has an entry to pop after a failure.
   Builder &b = module->builder;
   module->openRegions.push_back({b.insertionBlock(), b.location()});
   const Op owner = built(module, op);

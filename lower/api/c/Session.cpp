@@ -59,7 +59,7 @@ bool Session::isWhole() {
 
 template <typename Thing, typename Ref>
 Thing *Session::find(HandleTable<Thing, Ref> &table, Ref handle, llvm::StringRef kind) {
-  // A call that failed returned null, and has said why.
+  // A null handle in an incomplete module comes from a failed call, which was already reported.
   if (!handle && (isIncomplete || !has(handle, "the " + kind.str())))
     return nullptr;
   Thing *thing = table.find(handle);

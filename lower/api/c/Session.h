@@ -1,7 +1,7 @@
-// What stands behind the C API's contexts and modules.
+// The objects behind the C API's context and module handles.
 //
-// The handle of a type, value, op or block is the address of an entry that its module keeps. A
-// handle is looked up before it is followed, so one of another module or kind is only an error.
+// The handle of a type, value, op or block is the address of an entry that its module keeps. It is
+// looked up before it is dereferenced, so one of another module or kind is only an error.
 
 #pragma once
 
@@ -15,7 +15,7 @@
 
 namespace davit::c {
 
-/// Shared by a context and its modules, so that they may go in any order.
+/// Shared by a context and its modules, so that they may be disposed of in any order.
 struct Settings {
   DavitHandler handler = nullptr;
   void *handlerData = nullptr;
@@ -29,7 +29,7 @@ struct Settings {
   bool refuse(const llvm::Twine &message, Location location = {}) const;
 };
 
-/// An op from the time that it is started: first its fields, and then the op itself.
+/// The state behind a `DavitOpRef`: `fields` until `davitBuild`, and `op` afterwards.
 struct Draft {
   std::unique_ptr<OpState> fields;
   uint32_t givenFields = 0;
@@ -67,9 +67,9 @@ public:
 
   Module &ir() const { return builder.module(); }
 
-  /// Reports misuse. The module stays incomplete, or the lowering that is under way fails.
+  /// Reports misuse of the API. This fails the running callback's lowering, or else the module.
   void fail(const llvm::Twine &message);
-  /// Whether the caller gave what it must; fails if not.
+  /// Whether an argument is not null. Here and below, "fails" means that it calls `fail`.
   bool has(const void *pointer, llvm::StringRef what);
   bool hasArray(const void *elements, size_t count, llvm::StringRef what) {
     return count == 0 || has(elements, what);
@@ -79,7 +79,7 @@ public:
   /// Whether the module may be verified or lowered as a whole now; reports it if not.
   bool isWhole();
 
-  /// Null stays null.
+  /// Each returns a new handle, or null for a null object.
   DavitTypeRef wrap(Type type) { return type ? types.add(type) : nullptr; }
   DavitValueRef wrap(Value value) { return value ? values.add(value) : nullptr; }
   DavitBlockRef wrap(Block block) { return block ? blocks.add(block) : nullptr; }
@@ -114,7 +114,7 @@ private:
   HandleTable<Draft, DavitOpRef> drafts;
 };
 
-/// Whether the module is there and may be changed; fails while it is being lowered.
+/// Whether the module is not null and may be changed. Fails while it is being lowered.
 bool canBuild(Session *session);
 /// The fields of an op that is started and not yet built; otherwise fails and gives null.
 Draft *unbuilt(Session &session, DavitOpRef op);

@@ -1,4 +1,4 @@
-// Reads the pieces of `.dvt` text that the C API takes in place of many constructors.
+// Parses the snippets of `.dvt` text by which the C API takes types, constants and the like.
 
 #pragma once
 
@@ -7,7 +7,7 @@
 
 namespace davit::c {
 
-/// Has `read` take all of `text`. Otherwise the session fails, with the parser's message.
+/// Calls `read` with a parser for `text`. Fails the session on a syntax error or leftover text.
 bool readTerm(Session &session, const char *text,
               llvm::function_ref<void(text::TermParser &)> read);
 

@@ -1,8 +1,8 @@
 // Davit for C and for foreign-function interfaces. docs/c-api.md is the manual.
 //
-// Nothing here names a type of LLVM, and this is all that the shared library exports. A call that
-// fails tells the context's handler why, and returns false or null. Once a call that builds has
-// failed, its module is incomplete and no longer verifies, so only the last call needs a check.
+// No LLVM type appears here, and the shared library exports only these functions. A call that fails
+// reports why to the context's handler, and returns false or null. Once a call that builds IR has
+// failed, the module no longer verifies, so it is enough to check the last call.
 
 #ifndef DAVIT_C_DAVIT_H
 #define DAVIT_C_DAVIT_H
@@ -25,10 +25,10 @@ typedef struct DavitOpaqueBlock *DavitBlockRef;
 
 typedef enum { DavitError, DavitWarning, DavitNote } DavitSeverity;
 
-/// What is unknown is "" or 0. The strings last until the handler returns.
+/// Receives a diagnostic. Unknown parts of the location are "" or 0. The strings last for the call.
 typedef void (*DavitHandler)(void *data, DavitSeverity severity, const char *file, unsigned line,
                              unsigned column, const char *message);
-/// Gets a whole result in one call. The bytes last until it returns.
+/// Receives a complete output in one call. The bytes are valid only during the call.
 typedef void (*DavitWriter)(void *data, const char *bytes, size_t size);
 
 // Contexts hold a handler, which may be null, and options.
@@ -49,10 +49,10 @@ bool davitPrint(DavitModuleRef module, DavitWriter write, void *data);
 bool davitVerify(DavitModuleRef module);
 
 /// Lowers the module into the host's bitcode, which may be from an older LLVM, or absent (null and
-/// 0). Writes both as unoptimized bitcode.
+/// 0). Writes the combined module as unoptimized bitcode.
 bool davitWriteBitcode(DavitModuleRef module, const char *hostBitcode, size_t size,
                        DavitWriter write, void *data);
-/// The same, but links the device code, optimizes, and writes an object file.
+/// Like `davitWriteBitcode`, but links the device code, optimizes, and writes an object file.
 bool davitWriteObject(DavitModuleRef module, const char *hostBitcode, size_t size,
                       DavitWriter write, void *data);
 
@@ -94,15 +94,16 @@ DavitValueRef davitBuild(DavitModuleRef module, DavitOpRef op);
 
 /// Opens a region of a built op, usually "body". Returns its entry, now the current block.
 DavitBlockRef davitBeginRegion(DavitModuleRef module, DavitOpRef op, const char *name);
-/// Ends the current block, if need be, with a `yield` or `return` of nothing. Goes back to the
-/// block and the location that were current when the region was opened.
+/// Closes the region. If the current block has no terminator, adds an empty `yield` or `return`.
+/// Restores the block and the location that were current when the region was opened.
 void davitEndRegion(DavitModuleRef module);
 /// Adds a block to the open region.
 DavitBlockRef davitCreateBlock(DavitModuleRef module, const DavitTypeRef *arguments, size_t count);
 /// Makes a block of the open region the current one.
 void davitSetBlock(DavitModuleRef module, DavitBlockRef block);
 DavitValueRef davitArgument(DavitModuleRef module, DavitBlockRef block, size_t index);
-/// What stands for an element of a field inside the op's region: for "privateVars", the copy.
+/// The block argument that an op's region binds to element `index` of a field. For "privateVars",
+/// that is the private copy.
 DavitValueRef davitBoundArgument(DavitModuleRef module, DavitOpRef op, const char *field,
                                  size_t index);
 

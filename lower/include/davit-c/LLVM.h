@@ -19,9 +19,9 @@ bool davitLinkDeviceCode(DavitContextRef context, LLVMModuleRef host);
 
 // Lowering in the middle of one of the host's functions.
 
-/// Builds ops in `fragment`, a module that has a current block and lasts until it is lowered.
+/// Builds ops in `fragment`, a temporary module with a current block. It is freed after lowering.
 typedef void (*DavitFragmentBuilder)(void *data, DavitModuleRef fragment);
-/// Emits the ops that `build` makes where `host` stands, and leaves `host` after them.
+/// Emits the ops that `build` makes at the insertion point of `host`, and moves that past them.
 bool davitLowerInPlace(DavitContextRef context, LLVMBuilderRef host, DavitFragmentBuilder build,
                        void *data);
 /// The fragment's handle for a value, global or function of the host.
@@ -34,15 +34,15 @@ DavitTypeRef davitUseType(DavitModuleRef fragment, LLVMTypeRef type);
 /// leave `builder` at the end of a block that has no terminator.
 typedef LLVMValueRef (*DavitHostCallback)(void *data, DavitModuleRef module, LLVMBuilderRef builder,
                                           const LLVMValueRef *arguments, size_t count);
-/// Gives a "host" op, before it is built, its callback and so many regions, each named "body".
+/// Sets the callback of a "host" op that is not built yet, and its number of "body" regions.
 void davitSetCallback(DavitModuleRef module, DavitOpRef op, DavitHostCallback callback, void *data,
                       unsigned regions);
-/// In a callback: a stack slot that belongs to the thread or task that runs the code.
+/// In a callback: creates an alloca that is private to the thread or task that runs the code.
 LLVMValueRef davitCreateSlot(DavitModuleRef module, LLVMTypeRef type);
-/// In a callback: emits one of the op's regions where the builder stands.
+/// In a callback: emits one of the op's regions at the builder's insertion point.
 void davitEmitRegion(DavitModuleRef module, unsigned index, const LLVMValueRef *arguments,
                      size_t count);
-/// Reports an error of the host's own, at the op if a callback is running. Lowering will fail.
+/// Reports an error that the host has found, at the op if a callback is running. Lowering fails.
 void davitFail(DavitModuleRef module, const char *message);
 
 #ifdef __cplusplus

@@ -20,22 +20,22 @@ namespace davit {
 struct DeviceLinkOptions {
   /// How hard the device code is optimized: 0 to 3.
   unsigned optimization = 2;
-  /// Bitcode files, or archives of them. The image takes the definitions that it needs.
+  /// Bitcode files, or archives of them. Only the definitions that the device code needs are used.
   std::vector<std::string> libraries;
   /// The paths of `ld.lld` (for `cpu` and `simt`) and `ptxas` (for `sm_NN`). Empty: search PATH.
   std::string lld, ptxas;
   /// The path of CUDA's `libdevice.10.bc`. Empty: look beside `ptxas`, then in `$CUDA_HOME`,
   /// `$CUDA_PATH` or the usual folders.
   std::string libdevice;
-  /// Where the files that those programs read and write go for a moment. Empty: the system's place.
+  /// The folder for the temporary files of those programs. Empty: the system's temporary folder.
   std::string temporaryFolder;
 };
 
 /// Links the device code of object files and archives. `object` receives one more object file,
-/// which holds the image and registers it; any linker can add it to the program. If the inputs
-/// have no device code, it is an object file that defines nothing. It is an error if two inputs
-/// that the program uses were lowered for different devices, or one with target constructs for
-/// none; shared libraries may be given for the sake of that check.
+/// which holds the image and registers it; any linker can add it to the program. If the inputs have
+/// no device code, that file defines nothing. It is an error if two inputs that the program uses
+/// were lowered for different devices, where "none" counts if the input has target constructs.
+/// Shared libraries may be passed too, and are used only for that check.
 Diagnostics linkDeviceCode(llvm::ArrayRef<llvm::MemoryBufferRef> inputs, std::string &object,
                            const DeviceLinkOptions &options = {});
 

@@ -19,16 +19,16 @@ namespace davit {
 struct LowerOptions {
   /// Threads for the passes over the IR. 1 keeps all on the calling thread; 0 is one for each core.
   unsigned threads = 1;
-  /// Emits line tables. In place, the host's function decides: its debug info is continued.
+  /// Emits line tables. `lowerInPlace` ignores this, and extends the host function's debug info.
   bool debugInfo = false;
-  /// Leaves every loop schedule to the OpenMP runtime, so that tools that observe it see them.
+  /// Calls libomp for every loop schedule, so that tools that observe the runtime see each loop.
   bool runtimeSchedules = false;
   /// Where target regions run: "none" (in place), "cpu", "simt" or "sm_NN". With a device, the LLVM
   /// module also carries that device's code, for <davit/DeviceLink.h>.
   std::string offload = "none";
   /// Runs every GPU kernel in Generic mode, which changes its speed only.
   bool genericKernels = false;
-  /// Is shown the IR after each pass that succeeds: "verify", then "finalize-maps".
+  /// Called with the IR after each pass that succeeds: "verify", then "finalize-maps".
   std::function<void(llvm::StringRef pass, const Module &)> afterPass{};
 };
 
@@ -54,14 +54,14 @@ protected:
 Diagnostics lowerInPlace(llvm::IRBuilderBase &host, llvm::function_ref<void(Fragment &)> build,
                          const LowerOptions &options = {});
 
-/// What the callback of a `host` op works with. Its code may end up in another function or module
-/// than the host's own, so it reaches the host's local values only through the op's operands.
+/// The context of a `host` op's callback. The code that it emits may land in an outlined function
+/// or a device's module, so it must reach the host's local values only through the op's operands.
 class HostCall {
 public:
-  /// Stands at the end of a block that has no terminator, and must be left at such a place.
+  /// Positioned at the end of a block without a terminator. The callback must leave it so too.
   virtual llvm::IRBuilderBase &builder() = 0;
   virtual llvm::ArrayRef<llvm::Value *> operands() const = 0;
-  /// A stack slot that belongs to the thread or task that runs this code.
+  /// Creates an alloca that is private to the thread or task that runs this code.
   virtual llvm::AllocaInst *createSlot(llvm::Type *type) = 0;
   /// Emits one of the op's regions at the builder's insertion point.
   virtual void emitRegion(unsigned index, llvm::ArrayRef<llvm::Value *> arguments = {}) = 0;

@@ -53,7 +53,7 @@ void takeLock(Instruction *atomic, Value *address) {
   makePlain(atomic);
 }
 
-/// The test folds away wherever the optimizer learns which memory the address is in.
+/// Uses a plain access if the address is on the stack. LLVM folds the test where it can tell.
 void bypassOnStack(Instruction *atomic, Value *address) {
   llvm::IRBuilder<> ir(atomic);
   Value *isOnStack = callDevice(ir, "__davit_is_stack", ir.getInt1Ty(), {address});
@@ -73,7 +73,7 @@ void bypassOnStack(Instruction *atomic, Value *address) {
   makePlain(plain);
 }
 
-/// LLVM 22 emits every `atomicrmw` as relaxed, whatever ordering it asks for.
+/// Adds explicit fences, since NVPTX in LLVM 22 emits every `atomicrmw` as relaxed.
 void addFences(llvm::AtomicRMWInst *update) {
   AtomicOrdering ordering = update->getOrdering();
   llvm::IRBuilder<> ir(update);
@@ -84,7 +84,8 @@ void addFences(llvm::AtomicRMWInst *update) {
     ir.CreateFence(AtomicOrdering::Acquire, update->getSyncScopeID());
 }
 
-/// OpenMP promises atomicity within one device. That scope also serves for those that PTX lacks.
+/// Sets device scope, which is all that OpenMP promises and also replaces the scopes that PTX
+/// lacks. An atomic with block scope keeps it.
 void chooseScope(Instruction *atomic) {
   llvm::LLVMContext &context = atomic->getContext();
   const std::optional<llvm::SyncScope::ID> scope = llvm::getAtomicSyncScopeID(atomic);

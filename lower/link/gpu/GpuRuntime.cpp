@@ -37,7 +37,7 @@ void redirectCLibrary(llvm::Module &module) {
   }
 }
 
-/// Code that was compiled for a processor, or with other settings, would not be inlined.
+/// Drops the function attributes that would keep LLVM from inlining library code into kernels.
 void dropCompilerSettings(llvm::Module &module) {
   for (Function &function : module)
     for (StringRef setting : {"target-cpu", "target-features", "tune-cpu", "no-builtins",

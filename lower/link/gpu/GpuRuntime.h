@@ -1,5 +1,5 @@
-// Completing a GPU program: the device runtime and math go into it, and nothing else may be
-// missing.
+// Completes a GPU program: links in the device runtime and the math library, and reports whatever
+// is still undefined.
 
 #pragma once
 

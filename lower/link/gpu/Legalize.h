@@ -16,14 +16,14 @@ namespace davit::gpu {
 /// Declares what `legalizeAtomics` calls, so that it is linked in with the device runtime.
 void declareAtomicHelpers(llvm::Module &module);
 
-/// A GPU has no atomics on a thread's stack, and none wider than 64 bits. The first need none, and
-/// the second take a lock. On NVPTX this also adds the fences that LLVM leaves out.
+/// A GPU has no atomics on a thread's stack, and none wider than 64 bits. The former become plain
+/// accesses, and the latter take a lock. On NVPTX this also adds the fences that LLVM leaves out.
 void legalizeAtomics(llvm::Module &module);
 
-/// Computes in line the conversions between floating point and integers wider than 64 bits.
+/// Expands inline the conversions between floating point and integers wider than 64 bits.
 void expandWideConversions(llvm::Module &module);
 
-/// Sends math that NVPTX has no instruction for to libdevice. True if there was any.
+/// Turns math that NVPTX has no instruction for into libdevice calls. True if libdevice is needed.
 bool redirectMathToLibdevice(llvm::Module &module);
 
 /// For `sm_NN`, after optimization: writes the program as PTX.

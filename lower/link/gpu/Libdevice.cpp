@@ -13,8 +13,8 @@ namespace {
 
 using llvm::StringRef;
 
-/// Where CUDA may be. `ptxas` does not always tell: it can be a script that calls the real one,
-/// and Debian puts it in `/usr/bin`.
+/// The folders where CUDA may be installed. The path of `ptxas` is not enough: it can be a script
+/// that calls the real one, and Debian puts it in `/usr/bin`.
 std::vector<std::string> cudaFolders(StringRef assembler) {
   std::string own = llvm::sys::path::parent_path(llvm::sys::path::parent_path(assembler)).str();
   for (StringRef variable : {"CUDA_HOME", "CUDA_PATH"})

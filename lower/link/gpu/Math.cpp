@@ -19,7 +19,7 @@ namespace intrinsic = llvm::Intrinsic;
 /// libdevice's name for the `double` form of what `instruction` computes, or nothing if NVPTX can
 /// compute it as it is.
 StringRef libdeviceName(const Instruction &instruction) {
-  if (instruction.getOpcode() == Instruction::FRem) // NVPTX's own loses digits.
+  if (instruction.getOpcode() == Instruction::FRem) // NVPTX's own `frem` loses digits.
     return "fmod";
   const auto *call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
   if (!call)
@@ -64,7 +64,7 @@ Value *callForEachElement(llvm::IRBuilder<> &ir, StringRef name, llvm::Type *typ
   return result;
 }
 
-/// The fraction and the whole part. An infinity has no fraction.
+/// `llvm.modf`: the fraction and the whole part. The fraction of an infinity is zero.
 Value *emitModf(llvm::IRBuilder<> &ir, Value *number, llvm::Type *pair) {
   Value *whole = ir.CreateUnaryIntrinsic(intrinsic::trunc, number);
   Value *fraction = ir.CreateSelect(ir.CreateFCmpOEQ(number, whole),

@@ -1,4 +1,4 @@
-// The variables and names that PTX has no form for, or on which LLVM's back end ends the process.
+// Emits PTX, after rewriting the variables and names that PTX or LLVM's back end cannot handle.
 
 #include "lower/link/gpu/Legalize.h"
 
@@ -30,7 +30,7 @@ bool mentionsX87(llvm::Type *type) {
   return type->isX86_FP80Ty() || llvm::any_of(type->subtypes(), mentionsX87);
 }
 
-/// Lays a constant out again, with bytes for each number that PTX has no type for.
+/// Rebuilds a constant as a packed struct, with bytes for each number that PTX has no type for.
 class Relayout {
 public:
   explicit Relayout(const llvm::Module &module)
@@ -63,7 +63,7 @@ private:
     auto *bits = llvm::dyn_cast_or_null<llvm::ConstantInt>(llvm::ConstantFoldCastOperand(
         llvm::Instruction::BitCast, number,
         llvm::IntegerType::get(context, layout.getTypeSizeInBits(type)), layout));
-    if (!bits) // made of an address
+    if (!bits) // a constant expression over an address
       return number;
     llvm::SmallVector<uint8_t> bytes(layout.getTypeStoreSize(type));
     llvm::StoreIntToMemory(bits->getValue(), bytes.data(), bytes.size());
@@ -87,9 +87,9 @@ private:
   uint64_t end = 0;
 };
 
-// Initializers may point at each other in a circle, as the description of a list's type does. PTX
-// then needs a declaration ahead of the definition, which LLVM does not write. So LLVM is given a
-// stand-in with this suffix, which the text loses again.
+// Initializers may refer to each other in a cycle, as the type info of a linked list does. PTX then
+// needs a forward declaration, which LLVM does not emit. So the reference goes to an external
+// stand-in whose name has this suffix, and `declareAhead` removes the suffix from the PTX text.
 constexpr llvm::StringLiteral aheadSuffix = "$davit_ahead";
 
 llvm::SmallVector<GlobalVariable *> variablesIn(Constant *initializer) {
@@ -107,7 +107,7 @@ llvm::SmallVector<GlobalVariable *> variablesIn(Constant *initializer) {
 }
 
 Constant *standInFor(GlobalVariable &variable) {
-  variable.setLinkage(GlobalVariable::ExternalLinkage); // as its declaration must say
+  variable.setLinkage(GlobalVariable::ExternalLinkage); // to match the `.extern` declaration
   variable.setName(format::identifierOf(variable.getName()));
   llvm::Module &module = *variable.getParent();
   const std::string name = (variable.getName() + aheadSuffix).str();
@@ -118,7 +118,7 @@ Constant *standInFor(GlobalVariable &variable) {
                             GlobalVariable::NotThreadLocal, variable.getAddressSpace());
 }
 
-/// Walks depth first from `variable`. `isOpen` has all that were reached, and marks the path.
+/// Searches depth first. `isOpen` holds the visited variables, with true for those on the path.
 void breakCircles(GlobalVariable &variable, llvm::DenseMap<GlobalVariable *, bool> &isOpen) {
   if (!variable.hasInitializer() || !isOpen.try_emplace(&variable, true).second)
     return;
@@ -134,7 +134,7 @@ void breakCircles(GlobalVariable &variable, llvm::DenseMap<GlobalVariable *, boo
   isOpen[&variable] = false;
 }
 
-/// ptxas wants each declaration spelled exactly as its definition.
+/// Turns the stand-ins into forward declarations, which ptxas wants spelled like the definitions.
 std::string declareAhead(StringRef ptx) {
   llvm::StringMap<StringRef> heads;
   for (StringRef line : llvm::split(ptx, '\n'))
@@ -163,7 +163,7 @@ llvm::Expected<std::string> emitPtx(llvm::Module &module, llvm::TargetMachine &m
   for (llvm::GlobalValue &value : module.global_values())
     if (format::isReserved(value.getName()))
       value.setName(format::identifierOf(value.getName()));
-  // What a host asks for its own functions; a GPU has nothing to call when the check fails.
+  // Drop stack protectors that came from the host: a GPU has no `__stack_chk_fail` to call.
   for (llvm::Function &function : module)
     for (StringRef protector : {"ssp", "sspstrong", "sspreq"})
       function.removeFnAttr(llvm::Attribute::getAttrKindFromName(protector));

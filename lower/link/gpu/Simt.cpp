@@ -32,7 +32,7 @@ void check(Instruction &before, Value *address, Value *bytes, llvm::MaybeAlign a
        ir.getInt64(alignment.valueOrOne().value()), ir.getInt32(static_cast<uint32_t>(access))});
 }
 
-/// A GPU faults only if the address does not suit the widest access that it uses for the value.
+/// Caps the alignment by the value's size: a GPU needs only that of the widest access that it uses.
 void check(Instruction &before, Value *address, llvm::Type *type, llvm::Align alignment,
            Access access) {
   uint64_t bytes = before.getDataLayout().getTypeStoreSize(type);
@@ -59,7 +59,7 @@ void checkAccesses(Instruction &access) {
     check(access, fill->getRawDest(), fill->getLength(), std::nullopt, Access::Write);
 }
 
-/// Lays the variables out in one block, and returns its size.
+/// Moves the team-shared variables into the emulator's per-team memory, and returns their size.
 uint64_t relocateTeamVariables(llvm::Module &module) {
   llvm::SmallVector<llvm::Constant *> variables;
   for (llvm::GlobalVariable &variable : module.globals())
@@ -81,8 +81,8 @@ uint64_t relocateTeamVariables(llvm::Module &module) {
       Instruction *&base = bases[user->getFunction()];
       if (!base)
         base = callDevice(ir, "__davit_simt_team_memory", ir.getPtrTy());
-      // Beside the use, since thousands of addresses that live from the entry on choke the register
-      // allocator.
+      // Compute the address next to its use: thousands of addresses that are live from the entry
+      // block on would choke the register allocator.
       auto *phi = dyn_cast<llvm::PHINode>(user);
       ir.SetInsertPoint(phi ? base->getNextNode() : user);
       use.set(ir.CreateAddrSpaceCast(ir.CreateConstGEP1_64(ir.getInt8Ty(), base, offset),

@@ -1,5 +1,5 @@
-// Conversions between floating point and integers of more than 64 bits. A processor calls its
-// support library for those. Here the 64 leading bits are converted, and scaled by a power of two.
+// Conversions between floating point and integers of more than 64 bits, for which a CPU calls
+// compiler-rt. Here the 64 leading bits are converted, and scaled by a power of two.
 
 #include "lower/link/gpu/Legalize.h"
 
@@ -21,7 +21,7 @@ using llvm::Type;
 using llvm::Value;
 namespace intrinsic = llvm::Intrinsic;
 
-// Of a `double`.
+// The layout of a `double`.
 constexpr uint64_t fractionBits = 52, exponentBias = 1023;
 
 Value *fromUnsigned(llvm::IRBuilder<> &ir, Value *number, Type *real) {
@@ -31,7 +31,7 @@ Value *fromUnsigned(llvm::IRBuilder<> &ir, Value *number, Type *real) {
       intrinsic::usub_sat, ConstantInt::get(wide, wide->getScalarSizeInBits() - 64),
       ir.CreateBinaryIntrinsic(intrinsic::ctlz, number, ir.getFalse()));
   Value *leading = ir.CreateLShr(number, shift);
-  // The lowest bit stands for all that were dropped, so that the one rounding is right.
+  // Set the lowest bit if any dropped bit was set (a sticky bit), so that rounding is correct.
   Value *isInexact = ir.CreateICmpNE(ir.CreateShl(leading, shift), number);
   Value *rounded = ir.CreateUIToFP(
       ir.CreateOr(ir.CreateTrunc(leading, word), ir.CreateZExt(isInexact, word)), real);
@@ -51,7 +51,7 @@ Value *toReal(llvm::IRBuilder<> &ir, Value *number, Type *real, bool isSigned) {
   return ir.CreateSelect(ir.CreateIsNeg(number), ir.CreateFNeg(size), size);
 }
 
-/// `real` is a `double`. The one form serves both signs.
+/// `real` is a `double`. The result is right for both signed and unsigned conversions.
 Value *toInteger(llvm::IRBuilder<> &ir, Value *real, Type *wide) {
   Type *word = wide->getWithNewBitWidth(64);
   Value *bits = ir.CreateBitCast(ir.CreateUnaryIntrinsic(intrinsic::fabs, real), word);

@@ -1,4 +1,4 @@
-// The calls that need LLVM's code generator, apart so that other hosts link none.
+// The calls that need LLVM's code generator. They are a separate library so that it is optional.
 
 #include "lower/api/c/Session.h"
 #include "lower/codegen/Codegen.h"
