@@ -55,7 +55,6 @@ private:
   StringRef outputOr(StringRef fallback) const {
     return options.output.empty() ? fallback : StringRef(options.output);
   }
-  llvm::Expected<std::string> compileToTemporaryFile(size_t input);
   /// The bytes of the executable.
   llvm::Expected<std::string> compileAndLink();
 
@@ -117,20 +116,17 @@ llvm::Error Session::protectInputs() const {
   return llvm::Error::success();
 }
 
-llvm::Expected<std::string> Session::compileToTemporaryFile(size_t input) {
-  llvm::Expected<std::string> object = compiler.compile(input);
-  if (!object)
-    return object.takeError();
-  return writeTemporaryFile(objectName(options.inputs[input]), *object);
-}
-
 llvm::Expected<std::string> Session::compileAndLink() {
   std::vector<std::string> files;
   for (auto [index, input] : llvm::enumerate(options.inputs)) {
     files.push_back(input.path);
-    if (input.kind != InputKind::Linkable)
-      if (llvm::Error error = compileToTemporaryFile(index).moveInto(files.back()))
-        return error;
+    if (input.kind == InputKind::Linkable)
+      continue;
+    llvm::Expected<std::string> object = compiler.compile(index);
+    if (!object)
+      return object.takeError();
+    if (llvm::Error error = writeTemporaryFile(objectName(input), *object).moveInto(files.back()))
+      return error;
   }
   llvm::Expected<DeviceLink> devices = linkDevices(options, reporter, files);
   if (!devices)
@@ -219,8 +215,7 @@ llvm::Error Session::print() {
   if (llvm::Error error = compiler.check(0, module))
     return error;
   auto timer = reporter.measure("write");
-  PrintOptions style;
-  style.locations = options.debugInfo;
+  const PrintOptions style{.locations = options.debugInfo};
   return Supervisor::get().writeOutput(
       outputOr("-"), [&](llvm::raw_ostream &stream) { davit::print(module, stream, style); });
 }

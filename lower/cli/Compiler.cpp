@@ -41,10 +41,8 @@ LowerOptions lowerOptionsFor(const Options &options) {
   result.afterPass = [&](llvm::StringRef pass, const Module &module) {
     if (pass != options.printAfter)
       return;
-    PrintOptions style;
-    style.locations = options.debugInfo;
     llvm::buffer_ostream stream(llvm::errs());
-    print(module, stream, style);
+    print(module, stream, {.locations = options.debugInfo});
   };
   return result;
 }

@@ -84,17 +84,9 @@ bool registerTargets() {
 }
 
 llvm::OptimizationLevel pipelineLevel(const llvm::TargetMachine &machine) {
-  switch (machine.getOptLevel()) {
-  case llvm::CodeGenOptLevel::None:
-    return llvm::OptimizationLevel::O0;
-  case llvm::CodeGenOptLevel::Less:
-    return llvm::OptimizationLevel::O1;
-  case llvm::CodeGenOptLevel::Default:
-    return llvm::OptimizationLevel::O2;
-  case llvm::CodeGenOptLevel::Aggressive:
-    return llvm::OptimizationLevel::O3;
-  }
-  llvm_unreachable("unknown optimization level");
+  using Level = llvm::OptimizationLevel;
+  const Level levels[] = {Level::O0, Level::O1, Level::O2, Level::O3};
+  return levels[static_cast<unsigned>(machine.getOptLevel())];
 }
 
 llvm::Expected<std::string> emit(llvm::Module &module, llvm::TargetMachine &machine,

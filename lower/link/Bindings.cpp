@@ -68,9 +68,8 @@ llvm::FunctionCallee declareStop(llvm::Module &module) {
 
 void stopInUnusableBindings(
     llvm::Module &module, llvm::function_ref<std::string(const llvm::GlobalObject &)> problemWith) {
-  llvm::SmallVector<llvm::GlobalObject *> objects; // a copy, since `add` creates functions
-  for (llvm::GlobalObject &object : module.global_objects())
-    objects.push_back(&object);
+  // A copy, since `add` creates functions.
+  const auto objects = llvm::to_vector(llvm::make_pointer_range(module.global_objects()));
   Dependents dependents;
   for (llvm::GlobalObject *object : objects)
     if (const std::string problem = problemWith(*object); !problem.empty())

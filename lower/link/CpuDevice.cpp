@@ -21,7 +21,7 @@ llvm::Value *loadDeviceNumber(llvm::IRBuilder<> &ir) {
   return ir.CreateLoad(ir.getInt32Ty(), ir.CreateConstGEP2_32(type, record, 0, 2));
 }
 
-llvm::Value *no(llvm::IRBuilder<> &ir) { return ir.getInt32(0); }
+llvm::Value *answerFalse(llvm::IRBuilder<> &ir) { return ir.getInt32(0); }
 
 void define(llvm::Module &module, llvm::StringRef name,
             llvm::Value *(*answer)(llvm::IRBuilder<> &)) {
@@ -55,8 +55,8 @@ void assureOwnLevels(llvm::Module &module) {
 
 void defineCpuDeviceRoutines(llvm::Module &module) {
   // Fortran callers without an interface use the names that end in an underscore.
-  define(module, "omp_is_initial_device", no);
-  define(module, "omp_is_initial_device_", no);
+  define(module, "omp_is_initial_device", answerFalse);
+  define(module, "omp_is_initial_device_", answerFalse);
   define(module, "omp_get_device_num", loadDeviceNumber);
   define(module, "omp_get_device_num_", loadDeviceNumber);
   assureOwnLevels(module);

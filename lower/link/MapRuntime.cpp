@@ -41,11 +41,8 @@ llvm::Error addKernel(llvm::Module &runtime, DeviceProgram &program) {
   if (program.device() == "cpu")
     return llvm::Error::success();
   Module source;
-  LowerOptions options;
-  options.offload = program.device().str();
-  options.threads = 1;
   Diagnostics found = parse(source, kernelText, "MoveRuns.dvt");
-  found.append(lower(source, runtime, options));
+  found.append(lower(source, runtime, {.offload = program.device().str()}));
   if (found.failed())
     return llvm::createStringError(found.str());
   if (llvm::Error error = addDeviceCode(program, runtime))

@@ -68,21 +68,11 @@ Thing *Session::find(HandleTable<Thing, Ref> &table, Ref handle, llvm::StringRef
   return thing;
 }
 
-Type Session::get(DavitTypeRef handle) {
-  const Type *type = find(types, handle, "type");
-  return type ? *type : Type();
-}
+template <typename View> static View orNull(const View *view) { return view ? *view : View(); }
 
-Value Session::get(DavitValueRef handle) {
-  const Value *value = find(values, handle, "value");
-  return value ? *value : Value();
-}
-
-Block Session::get(DavitBlockRef handle) {
-  const Block *block = find(blocks, handle, "block");
-  return block ? *block : Block();
-}
-
+Type Session::get(DavitTypeRef handle) { return orNull(find(types, handle, "type")); }
+Value Session::get(DavitValueRef handle) { return orNull(find(values, handle, "value")); }
+Block Session::get(DavitBlockRef handle) { return orNull(find(blocks, handle, "block")); }
 Draft *Session::get(DavitOpRef handle) { return find(drafts, handle, "op"); }
 
 bool canBuild(Session *session) {

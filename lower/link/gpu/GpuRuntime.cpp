@@ -15,7 +15,6 @@ namespace davit::gpu {
 namespace {
 
 using llvm::Error;
-using llvm::Expected;
 using llvm::Function;
 using llvm::StringRef;
 
@@ -54,7 +53,7 @@ Error addBitcode(DeviceProgram &program, llvm::MemoryBufferRef bitcode) {
 }
 
 Error addLibdevice(DeviceProgram &program, const DeviceLinkOptions &options) {
-  Expected<std::string> path = findLibdevice(options);
+  llvm::Expected<std::string> path = findLibdevice(options);
   if (!path)
     return path.takeError();
   auto file = llvm::MemoryBuffer::getFile(*path);
