@@ -85,6 +85,7 @@ llvm::Error Compiler::readSource(size_t input, Module &module) {
   const Input &file = options.inputs[input];
   auto timer =
       reporter.measure(file.kind == InputKind::Text ? llvm::StringLiteral("parse") : "import");
+  assert((file.kind != InputKind::Fortran || input < fortran.size()) && "prepareInputs ran flang");
   if (file.kind == InputKind::Fortran)
     return reporter.show(importFortran(module, std::exchange(fortran[input], {}), file));
   llvm::Expected<llvm::MemoryBufferRef> source = reporter.read(file);

@@ -115,6 +115,7 @@ llvm::Expected<std::string> findLauncher(const MpiInstallation &installation) {
       return launcher;
     return createStringError("cannot find '" + launcher + "'");
   }
+  assert(packageOf(*installation.abi) && "only Debian's packages are found without a prefix");
   const Packaged &package = *packageOf(*installation.abi);
   if (llvm::ErrorOr<std::string> launcher = llvm::sys::findProgramByName(package.launcher))
     return *launcher;
@@ -138,6 +139,7 @@ llvm::Expected<std::vector<std::string>> launcherWords(const Options &options,
   std::vector<std::string> words;
   if (options.ranks == 0)
     return words;
+  assert(installation.abi && "findMpi chooses an ABI whenever there are ranks");
   if (llvm::Error error = findLauncher(installation).moveInto(words.emplace_back()))
     return error;
   // Open MPI would otherwise bind each rank, with all its threads, to one core, and probe for

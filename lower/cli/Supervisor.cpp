@@ -183,6 +183,7 @@ void Supervisor::watchSignals(sigset_t signals) {
 
 void Supervisor::endBy(int signal) {
   for (Child tool : children) {
+    assert(tool.isTool && "the user's program has ended, or is left to handle the signal");
     kill(-tool.id, SIGKILL);
     waitpid(tool.id, nullptr, 0);
   }
@@ -256,6 +257,7 @@ std::error_code Supervisor::replaceFile(llvm::StringRef path,
 }
 
 llvm::Expected<pid_t> Supervisor::start(const Launch &launch) {
+  assert(!launch.words.empty() && "the first word is the program's path");
   std::vector<const char *> words;
   for (const std::string &word : launch.words)
     words.push_back(word.c_str());

@@ -170,6 +170,8 @@ Error DeviceProgram::collectLibrary(MemoryBufferRef file, llvm::Module &all) {
 }
 
 Error DeviceProgram::addLibrary(std::unique_ptr<llvm::Module> library) {
+  assert(merged && &library->getContext() == &context &&
+         "a library joins a program in its context");
   library->setTargetTriple(merged->getTargetTriple());
   library->setDataLayout(merged->getDataLayout());
   return link(*merged, std::move(library), llvm::Linker::LinkOnlyNeeded);
@@ -182,6 +184,7 @@ Error DeviceProgram::link(llvm::Module &into, std::unique_ptr<llvm::Module> from
 }
 
 Error DeviceProgram::seal() {
+  assert(merged && "only a program with device code is sealed");
   llvm::internalizeModule(*merged, isLookedUp);
   llvm::ModuleAnalysisManager analyses;
   llvm::GlobalDCEPass().run(*merged, analyses);

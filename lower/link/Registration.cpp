@@ -29,6 +29,7 @@ llvm::Constant *imageWithImports(llvm::Module &host, const Image &image) {
   llvm::StringRef bytes = image.bytes;
   size_t tableEnd =
       image.importOffset + image.imports.size() * host.getDataLayout().getPointerSize();
+  assert(tableEnd <= bytes.size() && "the table of imports lies within the image");
   llvm::SmallVector<llvm::Constant *> parts;
   parts.push_back(
       llvm::ConstantDataArray::getString(context, bytes.take_front(image.importOffset), false));
@@ -111,6 +112,7 @@ void unmapVariables(llvm::IRBuilder<> &ir, llvm::ArrayRef<llvm::Constant *> entr
     if (llvm::Constant *size = entry->getAggregateElement(sizeMember); !size->isNullValue())
       sizes.insert({entry->getAggregateElement(addressMember), size});
   llvm::Function *unmap = ir.GetInsertBlock()->getModule()->getFunction("__davit_unmap_variable");
+  assert(unmap && "the map runtime is linked before the image is registered");
   for (const auto &[address, size] : sizes)
     ir.CreateCall(unmap, {address, size});
 }

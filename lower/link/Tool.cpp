@@ -80,6 +80,7 @@ llvm::Expected<std::string> execute(StringRef program, llvm::ArrayRef<StringRef>
 } // namespace
 
 llvm::Expected<std::string> findTool(StringRef given, llvm::ArrayRef<StringRef> names) {
+  assert(!names.empty() && "the error message needs a name");
   for (StringRef name : given.empty() ? names : given)
     if (auto path = llvm::sys::findProgramByName(name); path && llvm::sys::fs::can_execute(*path))
       return *path;
@@ -92,6 +93,7 @@ llvm::Expected<std::string> findTool(StringRef given, llvm::ArrayRef<StringRef> 
 llvm::Expected<std::string> runTool(StringRef program, llvm::ArrayRef<StringRef> arguments,
                                     llvm::ArrayRef<ToolInput> inputs, ToolOutput output,
                                     StringRef temporaryFolder) {
+  assert(!arguments.empty() && "the first argument is the program's name");
   std::string folder;
   if (llvm::Error error = createFolder(temporaryFolder).moveInto(folder))
     return error;

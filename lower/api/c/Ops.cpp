@@ -55,6 +55,7 @@ std::optional<Field> fieldFor(StringRef setter, c::Session *session, DavitOpRef 
   if (!number)
     return std::nullopt;
   const Field field{*session, *draft->fields, *number};
+  assert(*number < 32 && "givenFields has one bit for each field");
   const uint32_t bit = 1U << *number;
   if (setter != setterOf(field.info().storage)) {
     field.fail("is set by " + setterOf(field.info().storage) + ", not by " + setter);

@@ -24,6 +24,7 @@ struct Operand {
 };
 
 Operand operandOf(Instruction *atomic) {
+  assert(!llvm::isa<llvm::FenceInst>(atomic) && "a fence accesses no memory");
   if (auto *update = dyn_cast<llvm::AtomicRMWInst>(atomic))
     return {update->getPointerOperand(), update->getType(), update->getAlign()};
   if (auto *exchange = dyn_cast<llvm::AtomicCmpXchgInst>(atomic))

@@ -71,6 +71,7 @@ private:
   }
 
   void padTo(uint64_t offset) {
+    assert(offset >= end && "parts are placed in order and do not overlap");
     if (offset > end)
       append(Constant::getNullValue(
           llvm::ArrayType::get(llvm::Type::getInt8Ty(context), offset - end)));

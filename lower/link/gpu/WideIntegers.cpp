@@ -26,6 +26,7 @@ constexpr uint64_t fractionBits = 52, exponentBias = 1023;
 
 Value *fromUnsigned(llvm::IRBuilder<> &ir, Value *number, Type *real) {
   Type *wide = number->getType(), *word = wide->getWithNewBitWidth(64);
+  assert(wide->getScalarSizeInBits() > 64 && "narrower integers need no expansion");
   Type *asDouble = real->getWithNewType(ir.getDoubleTy());
   Value *shift = ir.CreateBinaryIntrinsic(
       intrinsic::usub_sat, ConstantInt::get(wide, wide->getScalarSizeInBits() - 64),
@@ -51,8 +52,9 @@ Value *toReal(llvm::IRBuilder<> &ir, Value *number, Type *real, bool isSigned) {
   return ir.CreateSelect(ir.CreateIsNeg(number), ir.CreateFNeg(size), size);
 }
 
-/// `real` is a `double`. The result is right for both signed and unsigned conversions.
+/// The result is right for both signed and unsigned conversions.
 Value *toInteger(llvm::IRBuilder<> &ir, Value *real, Type *wide) {
+  assert(real->getType()->getScalarType()->isDoubleTy() && "this decodes the bits of a double");
   Type *word = wide->getWithNewBitWidth(64);
   Value *bits = ir.CreateBitCast(ir.CreateUnaryIntrinsic(intrinsic::fabs, real), word);
   Value *shift = ir.CreateBinaryIntrinsic(intrinsic::usub_sat, ir.CreateLShr(bits, fractionBits),
