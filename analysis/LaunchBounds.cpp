@@ -132,7 +132,7 @@ bool Evaluator::collect(Op op, Reads reads, unsigned depth) {
   if (depth >= maxDepth || !(load || isOfTemporary || isHarmless(op)))
     return false;
 
-  const Value source = isMemcpy(op) ? op.as<IntrinsicOp>().arguments()[1] : load.address();
+  const Value source = isMemcpy(op) ? op.as<IntrinsicOp>().arguments().lookup(1) : load.address();
   bool known = !source || collectContents(source, reads, depth + 1);
   op.forEachOperand([&](Value operand) { known = known && collect(operand, reads, depth + 1); });
   if (known)

@@ -17,6 +17,7 @@ namespace {
 // Handles are read-only so that analysis and lowering cannot change the IR; a builder has the
 // mutable module and so may.
 template <typename Self> Unit &unitOf(const Handle<Self> &handle) {
+  assert(handle && "a null handle has no tables");
   return const_cast<Unit &>(*handle.tables());
 }
 
@@ -51,6 +52,7 @@ void unlink(Table<Id, Record> &table, Parent &parent, Id id) {
 }
 
 void place(Op op, Block block, Op before) {
+  assert(!op.block() && op.tables() == block.tables() && "a detached op of the block's unit");
   Unit &unit = unitOf(op);
   unit.ops[OpId(op.id())].block = BlockId(block.id());
   // Another builder may have taken `before` out of the block.

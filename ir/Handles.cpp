@@ -49,14 +49,17 @@ Op firstOpFrom(Op owner, unsigned index, Block block) {
     for (; block; block = block.next())
       if (block.front())
         return block.front();
-    block = owner.region(++index).entry();
+    block = ++index < owner.regionCount() ? owner.region(index).entry() : Block();
   }
   return {};
 }
 
 } // namespace
 
-Word detail::pooled(const Unit *unit, uint32_t index) { return unit->pool[index]; }
+Word detail::pooled(const Unit *unit, uint32_t index) {
+  assert(index < unit->pool.size() && "the list lies outside the pool");
+  return unit->pool[index];
+}
 
 Type Value::type() const {
   const ValueRecord &value = record(*this);
@@ -85,7 +88,10 @@ std::optional<int64_t> Value::integer() const {
 OpCode Op::code() const { return record(*this).code; }
 Location Op::location() const { return unit ? unit->locations[OpId(number)] : Location(); }
 Value Op::result() const { return {unit, uint32_t(record(*this).result)}; }
-const Module &Op::module() const { return unit->module; }
+const Module &Op::module() const {
+  assert(unit && "a null op has no module");
+  return unit->module;
+}
 Op Op::topLevel() const { return {unit, unit ? 1U : 0U}; }
 Op Op::parent() const { return block().region().owner(); }
 Block Op::block() const { return {unit, uint32_t(record(*this).block)}; }
@@ -101,11 +107,14 @@ Symbol Op::symbol() const {
 }
 
 Region Op::region(unsigned index) const {
-  const OpRecord &op = record(*this);
-  return {unit, index < op.regionCount ? uint32_t(op.firstRegion) + index : 0};
+  assert((!*this || index < regionCount()) && "the op has no such region");
+  return {unit, *this ? uint32_t(record(*this).firstRegion) + index : 0};
 }
 
-bool Op::isPresent(unsigned field) const { return ((record(*this).present >> field) & 1U) != 0; }
+bool Op::isPresent(unsigned field) const {
+  assert((!*this || field < info().fields.size()) && "the op has no such field");
+  return ((record(*this).present >> field) & 1U) != 0;
+}
 
 bool Op::isPresent(const ClauseInfo &clause) const {
   return ((record(*this).present >> clause.firstField) & ((1U << clause.fieldCount) - 1)) != 0;
@@ -113,12 +122,12 @@ bool Op::isPresent(const ClauseInfo &clause) const {
 
 Word Op::word(unsigned field) const {
   const OpRecord &op = record(*this);
-  const uint32_t bit = 1U << field;
-  return (op.present & bit) ? unit->pool[op.firstWord + std::popcount(op.present & (bit - 1))] : 0;
+  const uint32_t earlierFields = op.present & ((1U << field) - 1);
+  return isPresent(field) ? pooled(unit, op.firstWord + std::popcount(earlierFields)) : 0;
 }
 
 List<Value> Op::boundArguments(unsigned field) const {
-  if (!isPresent(field))
+  if (!isPresent(field) || regionCount() == 0)
     return {};
   size_t first = 0, count = 0;
   for (unsigned i = 0; i <= field; ++i) {
@@ -148,7 +157,7 @@ void Op::forEachSuccessor(llvm::function_ref<void(Block)> visit) const {
 void Op::walk(llvm::function_ref<void(Op)> visit) const {
   for (Op op = *this; op;) {
     visit(op);
-    Op following = firstOpFrom(op, 0, op.region(0).entry());
+    Op following = op.regionCount() ? firstOpFrom(op, 0, op.region(0).entry()) : Op();
     for (; !following && op != *this; op = op.parent()) {
       const Op owner = op.parent();
       const unsigned index = op.block().region().id() - owner.region(0).id();

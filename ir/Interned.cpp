@@ -2,6 +2,7 @@
 
 #include "ir/FloatNames.h"
 #include "ir/Storage.h"
+#include "ir/TypeRules.h"
 
 #include <llvm/ADT/Hashing.h>
 #include <llvm/ADT/STLExtras.h>
@@ -27,7 +28,9 @@ constexpr uint32_t tagOf(Constant::Kind kind) { return uint32_t(Values) | kind; 
 
 constexpr size_t wordsPerAttribute = 5;
 
-/// The caller holds the storage's mutex.
+Word firstWord(const Node *node) { return node ? node->words[0] : 0; }
+
+/// The node at that address if this module owns it, or else null. The caller holds the mutex.
 const Node *ownNode(detail::ModuleStorage &storage, Word word) {
   const auto *node = reinterpret_cast<const Node *>(word);
   return storage.arena.identifyObject(node) ? node : nullptr;
@@ -244,27 +247,34 @@ Type Module::opaqueType(llvm::StringRef dialectName) const {
 
 Type::Kind Type::kind() const { return node ? Kind(node->tag) : Void; }
 unsigned Type::bits() const {
-  if (is(Float))
-    return llvm::APFloat::getSizeInBits(floatSemantics());
-  return is(Integer) ? node->words[0] : 0;
+  assert((!node || isNumber(*this)) && "not an integer or floating-point type");
+  return is(Float) ? llvm::APFloat::getSizeInBits(floatSemantics()) : firstWord(node);
 }
 FloatKind Type::floatKind() const {
-  return is(Float) ? FloatKind(node->words[0]) : FloatKind::Double;
+  assert((!node || is(Float)) && "not a floating-point type");
+  return node ? FloatKind(node->words[0]) : FloatKind::Double;
 }
 const llvm::fltSemantics &Type::floatSemantics() const {
   return llvm::APFloat::EnumToSemantics(floatFormats[unsigned(floatKind())]);
 }
-unsigned Type::addressSpace() const { return is(Pointer) ? node->words[0] : 0; }
-Type Type::element() const { return is(Array) || is(Vector) ? fromWord(node->words[1]) : Type(); }
+unsigned Type::addressSpace() const {
+  assert((!node || is(Pointer)) && "not a pointer type");
+  return firstWord(node);
+}
+Type Type::element() const {
+  assert((!node || isSequence(*this)) && "not an array or vector type");
+  return node ? fromWord(node->words[1]) : Type();
+}
 uint64_t Type::size() const {
-  if (is(Array) || is(Vector))
-    return node->words[0];
-  return is(Struct) ? node->words.size() - 1 : is(Function) ? node->words.size() - 2 : 0;
+  if (is(Struct) || is(Function))
+    return node->words.size() - (is(Struct) ? 1 : 2);
+  assert((!node || isSequence(*this)) && "the type has no elements, members or parameters");
+  return firstWord(node);
 }
 Type Type::member(uint64_t index) const {
-  if (index >= size())
+  if (!(isAggregate(*this) || is(Function)) || index >= size())
     return {};
-  return is(Array) || is(Vector) ? element() : fromWord(node->words[1 + index]);
+  return isSequence(*this) ? element() : fromWord(node->words[1 + index]);
 }
 Type Type::member(Path path) const {
   Type type = *this;
@@ -272,10 +282,22 @@ Type Type::member(Path path) const {
     type = type.is(Struct) || type.is(Array) ? type.member(uint64_t(index)) : Type();
   return type;
 }
-bool Type::isPacked() const { return is(Struct) && node->words[0] != 0; }
-Type Type::result() const { return is(Function) ? fromWord(node->words.back()) : Type(); }
-bool Type::isVariadic() const { return is(Function) && node->words[0] != 0; }
-llvm::StringRef Type::opaqueName() const { return node ? node->text : ""; }
+bool Type::isPacked() const {
+  assert((!node || is(Struct)) && "not a struct type");
+  return firstWord(node) != 0;
+}
+Type Type::result() const {
+  assert((!node || is(Function)) && "not a function type");
+  return node ? fromWord(node->words.back()) : Type();
+}
+bool Type::isVariadic() const {
+  assert((!node || is(Function)) && "not a function type");
+  return firstWord(node) != 0;
+}
+llvm::StringRef Type::opaqueName() const {
+  assert((!node || is(Opaque)) && "not an opaque type");
+  return node ? node->text : "";
+}
 std::string Type::str() const {
   std::string text;
   describe(*this, text);
@@ -321,16 +343,26 @@ Constant Module::aggregate(Type type, llvm::ArrayRef<Constant> elements) const {
 }
 
 Constant::Kind Constant::kind() const { return node ? Kind(node->tag) : Poison; }
-Type Constant::type() const { return node ? Type::fromWord(node->words[0]) : Type(); }
-llvm::APInt Constant::integer() const { return {type().bits(), node->words.drop_front()}; }
+Type Constant::type() const { return Type::fromWord(firstWord(node)); }
+llvm::APInt Constant::integer() const {
+  assert((kind() == Integer || kind() == Float) && "not a number");
+  return {type().bits(), node->words.drop_front()};
+}
 llvm::APFloat Constant::floating() const { return {type().floatSemantics(), integer()}; }
 Symbol Constant::symbol() const {
   return kind() == Address ? Symbol::fromWord(node->words[1]) : Symbol();
 }
-llvm::StringRef Constant::bytes() const { return node ? node->text : ""; }
-uint64_t Constant::size() const { return kind() == Aggregate ? node->words.size() - 1 : 0; }
+llvm::StringRef Constant::bytes() const {
+  assert((!node || kind() == Bytes) && "not a constant of bytes");
+  return node ? node->text : "";
+}
+uint64_t Constant::size() const {
+  assert((!node || kind() == Aggregate) && "not an aggregate constant");
+  return node ? node->words.size() - 1 : 0;
+}
 Constant Constant::element(uint64_t index) const {
-  return index < size() ? fromWord(node->words[1 + index]) : Constant();
+  assert((!node || index < size()) && "the aggregate has no such element");
+  return node ? fromWord(node->words[1 + index]) : Constant();
 }
 
 } // namespace davit

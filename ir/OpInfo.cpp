@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cassert>
 
 namespace davit {
 namespace {
@@ -22,7 +23,10 @@ constexpr auto opsByName = [] {
 
 std::span<const OpInfo> allOps() { return opTable; }
 
-const OpInfo &opInfo(OpCode code) { return opTable[size_t(code)]; }
+const OpInfo &opInfo(OpCode code) {
+  assert(size_t(code) < std::size(opTable) && "unknown op code");
+  return opTable[size_t(code)];
+}
 
 const OpInfo *findOp(std::string_view name) {
   const auto *found = std::ranges::lower_bound(opsByName, name, {}, &OpInfo::name);

@@ -27,8 +27,8 @@ enum class RegionId : uint32_t {};
 template <typename Id, typename Record> class Table {
 public:
   Table() : rows(1) {}
-  Record &operator[](Id id) { return rows[uint32_t(id)]; }
-  const Record &operator[](Id id) const { return rows[uint32_t(id)]; }
+  Record &operator[](Id id) { return rows[indexOf(id)]; }
+  const Record &operator[](Id id) const { return rows[indexOf(id)]; }
   Id add(const Record &row) {
     rows.push_back(row);
     return Id(rows.size() - 1);
@@ -37,6 +37,11 @@ public:
   size_t bytes() const { return rows.capacity() * sizeof(Record); }
 
 private:
+  size_t indexOf(Id id) const {
+    assert(uint32_t(id) < rows.size() && "the id belongs to another top-level op");
+    return uint32_t(id);
+  }
+
   std::vector<Record> rows;
 };
 
@@ -73,6 +78,7 @@ struct RegionRecord {
 };
 
 constexpr Word listWord(size_t offset, size_t length) {
+  assert(offset + length <= UINT32_MAX && "offsets into the pool have 32 bits");
   return length ? (Word(length) << 32) | offset : 0;
 }
 

@@ -6,9 +6,12 @@ namespace davit {
 namespace {
 
 Type operandType(Op op, unsigned field, size_t index) {
-  return (op.info().fields[field].isList ? op.list<Value>(field)[index] : op.get<Value>(field))
-      .type();
+  const bool isList = op.info().fields[field].isList;
+  return (isList ? op.list<Value>(field).lookup(index) : op.get<Value>(field)).type();
 }
+
+/// An op that is not verified may have any type where a function type belongs.
+Type functionTypeOrNull(Type type) { return type.is(Type::Function) ? type : Type(); }
 
 Type memberType(Op op) {
   const Type whole = typeVariable(op);
@@ -80,8 +83,8 @@ Type typeVariable(Op op) {
 
 Type calleeSignature(CallOp call) {
   if (call.signature())
-    return call.signature();
-  return call.module().lookup(call.callee().symbol()).as<FuncOp>().type();
+    return functionTypeOrNull(call.signature());
+  return functionTypeOrNull(call.module().lookup(call.callee().symbol()).as<FuncOp>().type());
 }
 
 Type recipeOperandType(Op recipe) {
@@ -95,7 +98,7 @@ Type recipeOperandType(Op recipe) {
 Type yieldedType(Region region) {
   const Op owner = region.owner();
   if (auto function = owner.as<FuncOp>())
-    return function.type().result();
+    return functionTypeOrNull(function.type()).result();
   if (owner.is<GlobalOp>() || owner.is<AtomicUpdateOp>())
     return typeVariable(owner);
   if (auto privatizer = owner.as<PrivateOp>())
@@ -115,7 +118,7 @@ Type expectedOperandType(Op op, unsigned field, size_t index) {
   case TypeRule::Callee:
     return calleeSignature(op.as<CallOp>()).member(index);
   case TypeRule::Recipe: // the list of recipes comes just before
-    return recipeOperandType(op.module().lookup(op.list<Symbol>(field - 1)[index]));
+    return recipeOperandType(op.module().lookup(op.list<Symbol>(field - 1).lookup(index)));
   default:
     return applyRule(op, rule);
   }
@@ -130,10 +133,11 @@ Type inferResultType(Op op) {
 }
 
 llvm::SmallVector<Type, 4> regionArgumentTypes(Op op, unsigned index) {
+  assert(index < op.regionCount() && "the op has no such region");
   llvm::SmallVector<Type, 4> types;
   if (auto host = op.as<HostOp>())
     return llvm::to_vector<4>(host.regionArguments());
-  if (const Type signature = op.as<FuncOp>().type())
+  if (const Type signature = functionTypeOrNull(op.as<FuncOp>().type()))
     for (uint64_t i = 0; i < signature.size(); ++i)
       types.push_back(signature.member(i));
   for (auto [field, kind] : llvm::enumerate(op.info().fields)) {

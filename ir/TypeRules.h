@@ -9,10 +9,14 @@
 
 namespace davit {
 
+inline bool isNumber(Type type) { return type.is(Type::Integer) || type.is(Type::Float); }
+inline bool isSequence(Type type) { return type.is(Type::Array) || type.is(Type::Vector); }
+inline bool isAggregate(Type type) { return isSequence(type) || type.is(Type::Struct); }
+
 /// The op's field `type`, or else the type of its first `Same` operand.
 Type typeVariable(Op op);
 
-/// The function type with which a call is made.
+/// The function type with which a call is made; null if there is none.
 Type calleeSignature(CallOp call);
 
 /// The type of the values that a privatizer or a reduction works on: its own, or a pointer.

@@ -1,5 +1,6 @@
 #include "lower/ModuleLowering.h"
 
+#include "ir/Queries.h"
 #include "lower/mpi/Library.h"
 
 #include <llvm/ADT/SetVector.h>
@@ -71,7 +72,7 @@ void ModuleLowering::becomeDeviceOf(const ModuleLowering &host) {
 
 void ModuleLowering::requestHostDefinitions(Op except) {
   for (const Op op : ir.ops()) {
-    const bool defines = !op.region(0).empty() || op.as<GlobalOp>().value();
+    const bool defines = hasBody(op) || op.as<GlobalOp>().value();
     if ((op.is<FuncOp>() || op.is<GlobalOp>()) && defines && op != except &&
         DeclareTargetClause(op).deviceType() != DeviceType::Nohost)
       symbol(op.symbol());

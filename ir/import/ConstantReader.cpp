@@ -1,6 +1,8 @@
 // Recursion here follows the type, whose depth the type reader has limited.
 #include "ir/import/ConstantReader.h"
 
+#include "ir/TypeRules.h"
+
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Error.h>
@@ -10,9 +12,6 @@ namespace {
 
 // Repeated elements that a file may ask for beyond those that it spells. Each takes 8 bytes.
 constexpr uint64_t mostRepeats = 1U << 25;
-
-bool isNumber(Type type) { return type.is(Type::Integer) || type.is(Type::Float); }
-bool isAggregate(Type type) { return type.element() || type.is(Type::Struct); }
 
 bool isZero(Constant constant) {
   return isNumber(constant.type()) && constant.kind() <= Constant::Float
@@ -185,7 +184,7 @@ Constant ConstantReader::fill(Type type, Numbers &numbers) {
   llvm::SmallVector<Constant> elements;
   while (elements.size() < type.size() && !source.failed()) {
     elements.push_back(fill(type.member(elements.size()), numbers));
-    if (numbers.isSplat && type.element() && numbers.next == numbers.list.size() &&
+    if (numbers.isSplat && isSequence(type) && numbers.next == numbers.list.size() &&
         elements.size() == 1)
       elements.resize(type.size(), elements.front());
   }
@@ -196,7 +195,7 @@ Constant ConstantReader::aggregate(Type type, llvm::ArrayRef<Constant> elements)
   if (llvm::all_of(elements, isZero))
     return module.zero(type);
   const auto isInteger = [](Constant element) { return element.kind() == Constant::Integer; };
-  if (!type.is(Type::Array) || type.element().bits() != 8 || !llvm::all_of(elements, isInteger))
+  if (!type.is(Type::Array) || !llvm::all_of(elements, isInteger) || type.element().bits() != 8)
     return module.aggregate(type, elements);
   std::string bytes;
   for (const Constant element : elements)

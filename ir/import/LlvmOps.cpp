@@ -281,8 +281,8 @@ void readSwitch(OpReader &op) {
   for (const auto [index, size] : llvm::enumerate(sizes)) {
     const llvm::ArrayRef<Value> arguments = groups[2].take_front(size.natural(groups[2].size()));
     groups[2] = groups[2].drop_front(arguments.size());
-    branch.cases.push_back(
-        op.builder.constant(cases.size() != 0 ? cases.element(index) : op.module.zero(type)));
+    branch.cases.push_back(op.builder.constant(
+        cases.kind() == Constant::Aggregate ? cases.element(index) : op.module.zero(type)));
     branch.destinations.push_back(
         op.importer.successor(op.syntax.successors[index + 1], arguments));
   }

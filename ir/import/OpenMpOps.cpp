@@ -116,7 +116,7 @@ void readSimd(OpReader &op) {
     load.type = op.module.pointerType();
     load.address = variable;
     fields.alignedVars.push_back(op.builder.create(load.state()).result());
-    fields.alignments.push_back(simd.alignments()[index]);
+    fields.alignments.push_back(simd.alignments().lookup(index));
   }
   op.builder.update(simd, fields.state());
   op.builder.setInsertionPointToEnd(simd.block());

@@ -1,4 +1,5 @@
 // The `func`, `arith` and `cf` dialects, which MLIR's MPI programs are written in.
+#include "ir/TypeRules.h"
 #include "ir/import/LlvmOps.h"
 
 #include <llvm/ADT/StringSwitch.h>
@@ -45,7 +46,8 @@ void readIndexCast(OpReader &op) {
   const Type from = op.operands[0].type(), to = op.resultType();
   if (from == to)
     return op.defineResult(op.operands[0]);
-  op.state = OpState(to.bits() < from.bits()          ? OpCode::Trunc
+  const bool narrows = isNumber(from) && isNumber(to) && to.bits() < from.bits();
+  op.state = OpState(narrows                          ? OpCode::Trunc
                      : op.syntax.name.ends_with("ui") ? OpCode::ZExt
                                                       : OpCode::SExt);
   op.set("value", op.operands[0]);

@@ -2,6 +2,7 @@
 #include "ir/import/TypeReader.h"
 
 #include "ir/FloatNames.h"
+#include "ir/TypeRules.h"
 #include "ir/import/GenericOp.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -217,9 +218,10 @@ Type TypeReader::parseBuiltinFunction(Cursor &cursor) {
 
 void TypeReader::measure(Type type, StringRef spelling) {
   Extent extent;
-  const uint64_t members = type.element() ? 1 : type.size();
+  const bool listsMembers = type.is(Type::Struct) || type.is(Type::Function);
+  const uint64_t members = listsMembers ? type.size() : isSequence(type) ? 1 : 0;
   for (uint64_t i = 0; i < members; ++i) {
-    const Extent member = extents.lookup((type.element() ? type.element() : type.member(i)).word());
+    const Extent member = extents.lookup((listsMembers ? type.member(i) : type.element()).word());
     extent.depth = std::max(extent.depth, member.depth + 1);
     extent.parts += member.parts;
   }

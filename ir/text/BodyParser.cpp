@@ -80,7 +80,7 @@ void BodyParser::parseRegions(Op op, const Draft &draft, uint32_t waitsFor) {
   unsigned count = 0;
   while (const std::optional<unsigned> found = regionAt(lexer, op.info())) {
     const unsigned index = op.has(Trait::ManyRegions) ? count++ : *found;
-    if (!op.region(index) || !op.region(index).empty())
+    if (index >= op.regionCount() || !op.region(index).empty())
       return lexer.fail(lexer.token(), "this region of '" + op.mnemonic() + "' is given twice");
     parseRegion(op, index,
                 index == 0 ? llvm::ArrayRef(draft.arguments) : llvm::ArrayRef<Draft::Argument>(),
@@ -305,7 +305,7 @@ void BodyParser::typeLiterals(Draft &draft, Region region) {
       continue;
     const TypeRule::Kind rule = draft.info->fields[item.field].type.kind;
     if (item.passedToSuccessor)
-      typeLiteral(item, successor.arguments()[item.index].type(), TypeRule::Any);
+      typeLiteral(item, successor.arguments().lookup(item.index).type(), TypeRule::Any);
     else if (typeSource(rule) == TypeSource::Spelling)
       typeLiteral(item, {}, rule);
     else if (typeSource(rule) == TypeSource::Peers && !lexer.failed())

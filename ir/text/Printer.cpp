@@ -69,7 +69,7 @@ private:
   void printValue(Value value, Type inferred, TypeRule::Kind rule);
   void printSuccessor(const Successor &successor);
   Word wordAt(unsigned field, size_t row) const {
-    return op.info().fields[field].isList ? op.list<Word>(field)[row] : op.word(field);
+    return op.info().fields[field].isList ? op.list<Word>(field).lookup(row) : op.word(field);
   }
   /// The output, after any space that is owed.
   std::string &spaced() { return std::exchange(owesSpace, false) ? out += ' ' : out; }
@@ -166,11 +166,12 @@ void OpPrinter::printBlockHeader(Block block, unsigned depth) {
 
 /// Whether the op is the empty `yield` or `return` that the parser adds by itself.
 bool OpPrinter::isImplied(Op last) const {
-  if (options.locations || last.next() || last.block().next() || last.isPresent(0))
+  if (options.locations || last.next() || last.block().next())
     return false;
   if (last.previous() && last.previous().has(Trait::Terminator))
     return false;
-  return last.code() == (last.parent().is<FuncOp>() ? OpCode::Return : OpCode::Yield);
+  return last.code() == (last.parent().is<FuncOp>() ? OpCode::Return : OpCode::Yield) &&
+         !last.isPresent(0);
 }
 
 // Formats.
@@ -189,7 +190,7 @@ void OpPrinter::printFormat(Format format, size_t row) {
       break;
     case FormatToken::Argument:
     case FormatToken::TypedArgument: {
-      const Value argument = op.boundArguments(firstField + token.field)[row];
+      const Value argument = op.boundArguments(firstField + token.field).lookup(row);
       names.print(spaced(), argument);
       if (token.kind == FormatToken::TypedArgument)
         (out += " : ") += terms.spell(argument.type());
@@ -287,22 +288,21 @@ void OpPrinter::printCases(const FieldInfo &field, Word word) {
 
 // A signature also spells the two fields after it: the attributes of parameters and result.
 void OpPrinter::printSignature(unsigned field) {
-  const Type type = op.get<Type>(field);
+  const Type given = op.get<Type>(field), type = given.is(Type::Function) ? given : Type();
   const List<Value> parameters = op.region(0).entry().arguments();
-  const uint64_t count = type.is(Type::Function) ? type.size() : 0;
   llvm::ListSeparator comma;
   out += '(';
-  for (uint64_t i = 0; i < count; ++i) {
+  for (uint64_t i = 0; i < type.size(); ++i) {
     out += llvm::StringRef(comma);
-    if (parameters[i]) {
+    if (i < parameters.size()) {
       names.print(out, parameters[i]);
       out += ": ";
     }
     out += terms.spell(type.member(i));
-    if (const Attributes attributes = op.list<Attributes>(field + 1)[i])
+    if (const Attributes attributes = op.list<Attributes>(field + 1).lookup(i))
       terms.printAttributes(out += ' ', attributes);
   }
-  namedArguments += count;
+  namedArguments += type.size();
   if (type.isVariadic())
     (out += llvm::StringRef(comma)) += "...";
   out += ')';
@@ -319,7 +319,7 @@ void OpPrinter::printOperand(unsigned field, size_t row, Value value) {
   if (!value.constant() || typeSource(rule) == TypeSource::Spelling)
     return printValue(value, {}, rule);
   if (rule == TypeRule::Row)
-    return printValue(value, op.boundArguments(0)[row].type(), rule);
+    return printValue(value, op.boundArguments(0).lookup(row).type(), rule);
   if (rule != TypeRule::Same)
     return printValue(value, expectedOperandType(op, field, row), rule);
   if (!peers)
@@ -345,7 +345,7 @@ void OpPrinter::printSuccessor(const Successor &successor) {
   names.print(out, successor.block);
   for (auto [index, argument] : llvm::enumerate(successor.arguments)) {
     out += index ? ", " : "(";
-    printValue(argument, successor.block.arguments()[index].type(), TypeRule::Any);
+    printValue(argument, successor.block.arguments().lookup(index).type(), TypeRule::Any);
   }
   out += successor.arguments.empty() ? "" : ")";
 }

@@ -2,6 +2,7 @@
 
 #include "ir/FloatNames.h"
 #include "ir/Limits.h"
+#include "ir/TypeRules.h"
 
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/Support/Error.h>
@@ -180,7 +181,7 @@ Constant TermParser::parseLiteral(Type type) {
     return parseFloatLiteral(type);
   if (type.is(Type::Pointer) && token.is(Token::Symbol))
     return module.address(parseSymbol(), type.addressSpace());
-  if (token.is("[") && (type.is(Type::Struct) || type.element()))
+  if (token.is("[") && isAggregate(type))
     return parseAggregate(type);
   if (token.is(Token::String)) {
     const Constant bytes = module.bytes(lexer.contents(lexer.take()));

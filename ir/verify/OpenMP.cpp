@@ -2,6 +2,7 @@
 // its clauses. Where a construct may stand is the business of analysis/Nesting.
 
 #include "ir/Limits.h"
+#include "ir/TypeRules.h"
 #include "ir/verify/OpCheck.h"
 
 #include <llvm/ADT/DenseMap.h>
@@ -288,9 +289,10 @@ void checkOpenMPOp(OpCheck &check) {
     return checkDepobj(check, op.as<DepobjOp>());
   case OpCode::AtomicCompare: {
     const Type type = op.as<AtomicCompareOp>().expected().type();
-    const auto isScalar = [](Type part) { return part.bits() != 0 || part.is(Type::Pointer); };
-    const bool isPair = type.size() == 2 && isScalar(type.member(0)) && isScalar(type.member(1));
-    return check.require(isScalar(type) || (isPair && type.is(Type::Struct)),
+    const auto isScalar = [](Type part) { return isNumber(part) || part.is(Type::Pointer); };
+    const bool isPair = type.is(Type::Struct) && type.size() == 2 && isScalar(type.member(0)) &&
+                        isScalar(type.member(1));
+    return check.require(isScalar(type) || isPair,
                          "'omp.atomic.compare' works on numbers and pointers, and pairs of them");
   }
   default:

@@ -14,7 +14,7 @@ uint64_t lanes(Type type) { return type.is(Type::Vector) ? type.size() : 0; }
 
 bool isValidBitCast(Type from, Type to) {
   const auto bits = [](Type type) {
-    return type.scalar().bits() * std::max<uint64_t>(lanes(type), 1);
+    return isNumber(type.scalar()) ? type.scalar().bits() * std::max<uint64_t>(lanes(type), 1) : 0;
   };
   if (from.scalar().is(Type::Pointer))
     return from == to;
@@ -70,7 +70,7 @@ void checkInsertValue(OpCheck &check, InsertValueOp insert) {
   checkPath(check, insert.path());
   Type type = insert.aggregate().type();
   for (const int64_t index : insert.path().indices()) {
-    if (type.size() > limits::elementsToInsertInto)
+    if (isAggregate(type) && type.size() > limits::elementsToInsertInto)
       return check.error("'insertvalue' cannot go into " + type.str() + ", which has more than " +
                          llvm::Twine(limits::elementsToInsertInto) + " elements");
     type = type.member(uint64_t(index));
@@ -78,7 +78,7 @@ void checkInsertValue(OpCheck &check, InsertValueOp insert) {
 }
 
 void checkShuffle(OpCheck &check, ShuffleVectorOp shuffle) {
-  const auto count = int64_t(2 * shuffle.lhs().type().size());
+  const auto count = int64_t(2 * lanes(shuffle.lhs().type()));
   const auto inRange = [&](int64_t index) { return index >= -1 && index < count; };
   check.require(llvm::all_of(shuffle.mask().indices(), inRange),
                 "the mask picks elements from -1 to " + llvm::Twine(count - 1));
@@ -87,7 +87,7 @@ void checkShuffle(OpCheck &check, ShuffleVectorOp shuffle) {
 void checkGep(OpCheck &check, GepOp gep) {
   Type type = gep.type();
   for (const Value index : gep.indices().slice(1, SIZE_MAX)) {
-    if (type.element()) {
+    if (isSequence(type)) {
       type = type.element();
       continue;
     }
@@ -101,7 +101,8 @@ void checkGep(OpCheck &check, GepOp gep) {
 }
 
 void checkAtomicType(OpCheck &check, Type type) {
-  if (!type.is(Type::Pointer) && (type.bits() < 8 || !llvm::isPowerOf2_32(type.bits())))
+  const unsigned bits = isNumber(type) ? type.bits() : 0;
+  if (!type.is(Type::Pointer) && (bits < 8 || !llvm::isPowerOf2_32(bits)))
     check.error("an atomic access takes a pointer, or a number whose size is a power of two bytes, "
                 "not " +
                 type.str());

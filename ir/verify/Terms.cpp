@@ -1,15 +1,12 @@
 #include "ir/verify/Terms.h"
 
 #include "ir/Limits.h"
+#include "ir/TypeRules.h"
 
 #include <llvm/Support/MathExtras.h>
 
 namespace davit::verifier {
 namespace {
-
-bool isCompound(Type type) {
-  return type.is(Type::Struct) || type.is(Type::Array) || type.is(Type::Vector);
-}
 
 std::string checkVector(Type vector) {
   const Type element = vector.element();
@@ -59,8 +56,8 @@ std::string TermChecker::checkLeaf(Type type) const {
 }
 
 std::string TermChecker::measure(Type type, unsigned depthLeft, Extent &extent) {
-  if (!isCompound(type)) {
-    extent = {type.bits() ? llvm::divideCeil(type.bits(), 8) : sizeof(uint64_t), 0};
+  if (!isAggregate(type)) {
+    extent = {isNumber(type) ? llvm::divideCeil(type.bits(), 8) : sizeof(uint64_t), 0};
     return checkLeaf(type);
   }
   extent = soundTypes.lookup(type.word());
@@ -95,7 +92,7 @@ std::string TermChecker::measureMembers(Type type, unsigned depthLeft, Extent &e
 }
 
 std::string TermChecker::checkType(Type type) {
-  if (!isCompound(type))
+  if (!isAggregate(type))
     return checkLeaf(type);
   const std::scoped_lock lock(mutex);
   auto [verdict, isNew] = verdicts.try_emplace(type.word());
@@ -137,7 +134,7 @@ std::string TermChecker::checkElements(Constant constant) {
     return known->second;
   const Type type = constant.type();
   std::string problem;
-  if (!isCompound(type) || constant.size() != type.size())
+  if (!isAggregate(type) || constant.size() != type.size())
     problem = "a constant of type " + type.str() + " cannot have " +
               std::to_string(constant.size()) + " elements";
   for (uint64_t i = 0; i < constant.size() && problem.empty(); ++i) {

@@ -29,7 +29,7 @@ llvm::Function *asRoutine(ModuleLowering &module, llvm::Value *callee) {
   if (!routine || !isOpenMpRoutine(routine->getName()) || !routine->isDeclaration() ||
       routine->hasExternalWeakLinkage() || routine->isVarArg() || module.platform.isGpu())
     return nullptr;
-  const bool isDefinedLater = !module.ir.lookup(routine->getName()).region(0).empty();
+  const bool isDefinedLater = !module.ir.lookup(routine->getName()).as<FuncOp>().body().empty();
   const bool isReplaced = llvm::is_contained(replacedRoutines, routineName(*routine));
   return isDefinedLater || isReplaced ? nullptr : routine;
 }

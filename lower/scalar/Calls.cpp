@@ -17,7 +17,7 @@ void describeCall(FunctionLowering &fn, Op op, llvm::CallInst *call) {
     llvm::SmallVector<llvm::AttributeSet> arguments;
     for (auto [index, argument] : llvm::enumerate(call->args()))
       arguments.push_back(
-          fn.module.attributes(op, each.argumentAttributes()[index], argument->getType()));
+          fn.module.attributes(op, each.argumentAttributes().lookup(index), argument->getType()));
     call->setAttributes(llvm::AttributeList::get(
         fn.module.context, fn.module.attributes(op, own.attributes(), nullptr),
         fn.module.attributes(op, result.resultAttributes(), call->getType()), arguments));

@@ -44,8 +44,8 @@ llvm::GlobalObject *createFunction(ModuleLowering &module, FuncOp op) {
     return function; // it comes with its attributes
   llvm::SmallVector<llvm::AttributeSet> parameters;
   for (const llvm::Argument &parameter : function->args())
-    parameters.push_back(
-        module.attributes(op, op.parameterAttributes()[parameter.getArgNo()], parameter.getType()));
+    parameters.push_back(module.attributes(
+        op, op.parameterAttributes().lookup(parameter.getArgNo()), parameter.getType()));
   function->setAttributes(llvm::AttributeList::get(
       module.context, module.attributes(op, op.attributes(), nullptr),
       module.attributes(op, op.resultAttributes(), function->getReturnType()), parameters));

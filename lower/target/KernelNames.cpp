@@ -1,6 +1,7 @@
 #include "lower/target/KernelNames.h"
 
 #include "analysis/ConstructGraph.h"
+#include "ir/Queries.h"
 #include "lower/target/DeviceFormat.h"
 
 #include <davit/Text.h>
@@ -16,7 +17,7 @@ ModuleTag tagOf(const Module &module, llvm::function_ref<std::string()> salt) {
   std::string key;
   llvm::raw_string_ostream stream(key);
   for (const Op op : module.ops()) {
-    const bool defines = !op.region(0).empty() || op.as<GlobalOp>().value();
+    const bool defines = hasBody(op) || op.as<GlobalOp>().value();
     if ((op.is<FuncOp>() || op.is<GlobalOp>()) && defines && !LinkageClause(op) &&
         !ComdatClause(op))
       stream << op.symbol().str() << '\0';

@@ -272,7 +272,7 @@ void Mutator::addClause(Op op) {
   if (op.isPresent(clause))
     return;
   fillFields(op, clause.firstField, clause.fieldCount, /*inClause=*/true);
-  const Block entry = op.region(0).entry();
+  const Block entry = op.regionCount() ? op.region(0).entry() : Block();
   if (!entry)
     return;
   size_t place = 0;

@@ -27,10 +27,10 @@ void guardBounds(Builder &builder, MapInfoOp map, Copies &copies) {
     if (source && !source.is<CallOp>())
       source.forEachOperand([&](Value operand) { sources.insert(operand); });
     for (const IntrinsicOp copy : std::exchange(copies[sources[i]], {})) {
-      const Value from = copy.arguments()[1];
+      const Value from = copy.arguments().lookup(1);
       sources.insert(from);
       if (!from.definingOp().is<GepOp>() ||
-          copy.arguments()[2].integer().value_or(INT64_MAX) > absentWords * 8)
+          copy.arguments().lookup(2).integer().value_or(INT64_MAX) > absentWords * 8)
         continue;
       builder.setInsertionPointBefore(copy);
       builder.setLocation(copy.location());

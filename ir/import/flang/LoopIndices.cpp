@@ -84,7 +84,7 @@ void Mender::storeFinalValue(LoopNestOp nest, size_t dimension, Value variable, 
   const Value runs = builder.createICmp(IntPredicate::Sgt, count, builder.integer(count.type(), 0));
   Value last =
       builder.createSelect(runs, builder.createAdd(lower, builder.createMul(count, step)), lower);
-  if (type != last.type())
+  if (type != last.type() && type.is(Type::Integer) && last.type().is(Type::Integer))
     last = type.bits() < last.type().bits() ? builder.createTrunc(last, type)
                                             : builder.createSExt(last, type);
   builder.createStore(last, variable);

@@ -38,7 +38,7 @@ bool copiesBits(PrivateOp recipe) {
 
 void dropRecipe(Builder &builder, TargetOp target, size_t index) {
   const Value own = target.privateVarsArguments()[index];
-  const Value copy = target.mapsArguments()[target.privateMaps()[index]];
+  const Value copy = target.mapsArguments().lookup(target.privateMaps()[index]);
   target.walk([&](Op op) {
     builder.replaceOperands(op, [&](Value old) { return old == own ? copy : old; });
   });
@@ -61,7 +61,7 @@ void copyPrivateOriginals(Builder &builder, TargetOp target) {
   for (size_t index = target.privateMaps().size(); index-- > 0;) {
     const auto recipe = builder.module().lookup(target.privateSyms()[index]).as<PrivateOp>();
     const int64_t number = target.privateMaps()[index];
-    const MapInfoOp map = number < 0 ? MapInfoOp() : mapOf(target.maps()[number]);
+    const MapInfoOp map = number < 0 ? MapInfoOp() : mapOf(target.maps().lookup(number));
     const MapInfoOp data = mapOf(map.members()[0]);
     // flang gives these maps no name, and its recipes the names of its variables.
     if (!recipe.symbol().str().starts_with("_Q") || !map || !map.label().str().empty() ||
@@ -80,7 +80,7 @@ void copyPrivateOriginals(Builder &builder, TargetOp target) {
       setCopied(builder, data, true);
     if (data && ignoresOriginal(recipe))
       mapNothing(builder, data);
-    if (copiesBits(recipe) && target.privateVarsArguments()[index])
+    if (copiesBits(recipe) && target.privateVarsArguments().lookup(index))
       dropRecipe(builder, target, index);
   }
 }

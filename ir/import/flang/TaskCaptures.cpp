@@ -18,7 +18,7 @@ bool runsOnAnotherThread(Op op) {
 Block firstBlockOf(Op construct) {
   while (construct.has(Trait::LoopWrapper))
     construct = construct.region(0).entry().front();
-  return construct.region(0).entry();
+  return construct.regionCount() ? construct.region(0).entry() : Block();
 }
 
 /// The innermost such construct whose code the op is part of.

@@ -78,7 +78,7 @@ Tracer::Need Tracer::visit(Op user, Value value, Kind kind) {
     const auto copy = user.as<IntrinsicOp>();
     if (copy.intrinsic().str() != "llvm.memcpy")
       return Need::Anything;
-    return copy.arguments()[1] == value ? followSlot(copy.arguments()[0]) : Need::Nothing;
+    return copy.arguments().lookup(1) == value ? followSlot(copy.arguments()[0]) : Need::Nothing;
   }
 
   if (user.is<ExtractValueOp>() && !holdsPointer(user.result().type()))

@@ -5,8 +5,8 @@
 //   parallel.numThreads = b.i32(4);
 //   b.createParallel(parallel, [&](llvm::ArrayRef<Value>) { b.createBarrier(); });
 //
-// The builder checks nothing that the verifier can. What it cannot store at all, such as an op with
-// nowhere to go, it leaves out, and `verify` reports that too.
+// The builder leaves all checks to the verifier. It skips a request that it cannot store at all,
+// such as an op without an insertion point, and records an error for `verify` to report.
 
 #pragma once
 
@@ -23,14 +23,14 @@ public:
   explicit Builder(Module &target) : ir(target) {}
   Module &module() const { return ir; }
 
-  /// The location of the ops to come.
+  /// Sets the location of the ops that are created next.
   void setLocation(Location next) { here = next; }
   void setLocation(llvm::StringRef file, uint32_t line, uint32_t column = 0) {
     here = {ir.name(file), line, column};
   }
   Location location() const { return here; }
 
-  /// Where ops go. Top-level ops go to the end of the module, wherever this is.
+  /// Sets the insertion point. Top-level ops ignore it, and go to the end of the module.
   void setInsertionPointToEnd(Block block) { current = block, before = {}; }
   void setInsertionPointBefore(Op op) { current = op.block(), before = op; }
   Block insertionBlock() const { return current; }
@@ -59,7 +59,7 @@ public:
 
   // For readers and passes, which build regions step by step and change what they have built.
 
-  /// Adds a block to a region. The entry's arguments are the caller's to give.
+  /// Adds a block to a region. The caller gives the argument types, of an entry block too.
   Block appendBlock(Region region, llvm::ArrayRef<Type> argumentTypes = {});
   /// Puts a block last in its region; it must not be the entry.
   void moveToEnd(Block block);

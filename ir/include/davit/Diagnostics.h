@@ -1,4 +1,4 @@
-// What the library has to say about its input. Diagnostics are plain values that outlive the IR.
+// Errors and warnings about the library's input. Diagnostics are plain values that outlive the IR.
 
 #pragma once
 

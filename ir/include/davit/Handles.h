@@ -1,6 +1,7 @@
 // Ops, values, blocks and regions. Each is a typed 32-bit id into the flat tables of the top-level
 // op that holds it, together with a pointer to those tables. Handles only read; a Builder writes.
-// They stay valid as long as their module. A default-constructed one is null.
+// They stay valid as long as their module. A default-constructed one is null, and its accessors
+// read as absent. Any other handle asserts that an index is in range.
 
 #pragma once
 
@@ -12,6 +13,7 @@
 #include <llvm/ADT/iterator.h>
 #include <llvm/ADT/iterator_range.h>
 
+#include <cassert>
 #include <concepts>
 
 namespace davit {
@@ -70,7 +72,7 @@ template <typename T> T decode(const Unit *unit, Word word) {
 }
 } // namespace detail
 
-/// A list in an op's tables. Past its end it reads as absent, so a list in a row may be left empty.
+/// A view of a list field of an op, or of the arguments of a block.
 template <typename T> class List {
 public:
   List() = default;
@@ -79,9 +81,17 @@ public:
 
   size_t size() const { return count; }
   bool empty() const { return count == 0; }
+  /// An empty list reads as absent at every index, because a clause with parallel lists may leave
+  /// out an optional one, such as the modifiers of `reduction`.
   T operator[](size_t index) const {
+    assert((index < count || empty()) && "index past the end of the list");
+    return lookup(index);
+  }
+  /// The element, or absent past the end: for IR that is not verified, and for optional elements.
+  T lookup(size_t index) const {
     return detail::decode<T>(unit, index < count ? detail::pooled(unit, first + index) : 0);
   }
+  /// As many of those elements as exist.
   List slice(size_t from, size_t length) const {
     from = std::min<size_t>(from, count);
     return {unit, uint32_t(first + from), uint32_t(std::min(length, count - from))};
@@ -121,7 +131,7 @@ public:
   Constant constant() const; ///< Null unless it is one.
   Op definingOp() const;     ///< Null unless it is a result.
   Block block() const;       ///< Where it is defined; null for a constant.
-  Name name() const;         ///< What the text form calls it; may be null.
+  Name name() const;         ///< Its name in the text form; may be null.
   /// The function or global whose address this is, or null.
   Symbol symbol() const;
   /// The value of an integer constant that fits 64 bits, signed.
@@ -168,7 +178,7 @@ public:
   /// Visits every operand, those passed to successors included.
   void forEachOperand(llvm::function_ref<void(Value)> visit) const;
   void forEachSuccessor(llvm::function_ref<void(Block)> visit) const;
-  /// Visits this op and then all that are nested in it, in the order in which they stand.
+  /// Visits this op and then all ops nested in it, in pre-order.
   void walk(llvm::function_ref<void(Op)> visit) const;
 };
 

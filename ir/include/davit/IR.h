@@ -22,7 +22,7 @@ namespace detail {
 struct ModuleStorage;
 } // namespace detail
 
-/// Owns the IR. What it interns may be asked for from any thread, even of a constant module, and
+/// Owns the IR. Any thread may intern names, types and constants, even in a constant module, and
 /// different threads may change the bodies of different top-level ops.
 class Module {
 public:

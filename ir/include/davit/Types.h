@@ -1,7 +1,8 @@
 // The immutable things that ops refer to: names, types, constants and attribute sets.
 //
 // Each is one pointer to a node that its Module has interned, so equal things are equal pointers
-// and live as long as the module. A default-constructed one is null, which means absent.
+// and live as long as the module. A default-constructed one is null, and its accessors read as
+// absent. On any other, an accessor marked "Of a ..." asserts that kind.
 
 #pragma once
 
@@ -19,7 +20,7 @@ namespace davit {
 
 namespace detail {
 struct Node;
-/// What one field of an op, or one element of a list, is stored in. Zero means absent.
+/// The storage of one field of an op, or of one element of a list. Zero means absent.
 using Word = uint64_t;
 
 template <typename Self> class Interned {
@@ -27,7 +28,7 @@ public:
   explicit operator bool() const { return node != nullptr; }
   friend bool operator==(Self lhs, Self rhs) { return lhs.node == rhs.node; }
 
-  /// Identifies the thing within its module; a key for maps, but no order to rely on.
+  /// The node's address: usable as a map key, but its order differs from run to run.
   Word word() const { return reinterpret_cast<uintptr_t>(node); }
   static Self fromWord(Word word) {
     Self self;
@@ -73,16 +74,16 @@ public:
   FloatKind floatKind() const;   ///< Of a floating-point type.
   unsigned addressSpace() const; ///< Of a pointer.
   Type element() const;          ///< Of an array or vector.
-  /// The number of elements of an array or vector, members of a struct, or function parameters.
+  /// Of an array, vector, struct or function: the number of elements, members or parameters.
   uint64_t size() const;
-  /// That element, member or parameter; null if there is none.
+  /// That element, member or parameter of any type; null if there is none.
   Type member(uint64_t index) const;
   Type member(Path path) const;
-  bool isPacked() const;   ///< Of a struct.
-  Type result() const;     ///< Of a function.
-  bool isVariadic() const; ///< Of a function.
-  llvm::StringRef opaqueName() const;
-  const llvm::fltSemantics &floatSemantics() const;
+  bool isPacked() const;                            ///< Of a struct.
+  Type result() const;                              ///< Of a function.
+  bool isVariadic() const;                          ///< Of a function.
+  llvm::StringRef opaqueName() const;               ///< Of an opaque type.
+  const llvm::fltSemantics &floatSemantics() const; ///< Of a floating-point type.
   /// The element type of a vector; any other type itself.
   Type scalar() const { return is(Vector) ? element() : *this; }
   /// The type as `.dvt` text, cut short if it is very long.
@@ -97,12 +98,12 @@ public:
 
   Kind kind() const;
   Type type() const;
-  llvm::APInt integer() const;
-  llvm::APFloat floating() const;
-  Symbol symbol() const; ///< Of an address; null for any other constant.
-  llvm::StringRef bytes() const;
-  uint64_t size() const; ///< Of an aggregate.
-  Constant element(uint64_t index) const;
+  llvm::APInt integer() const;    ///< Of an integer; of a floating-point constant, its bits.
+  llvm::APFloat floating() const; ///< Of a floating-point constant.
+  Symbol symbol() const;          ///< Null unless it is an address.
+  llvm::StringRef bytes() const;  ///< Of `Bytes`.
+  uint64_t size() const;          ///< Of an aggregate.
+  Constant element(uint64_t index) const; ///< Of an aggregate.
 };
 
 /// One of LLVM's attributes or loop hints, by its name there, with at most one argument.

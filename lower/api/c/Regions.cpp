@@ -38,7 +38,7 @@ DavitValueRef pick(c::Session &session, List<Value> arguments, size_t index,
   if (index >= arguments.size())
     session.fail("there is no argument " + llvm::Twine(index) + ": " + owner + " " +
                  llvm::Twine(arguments.size()));
-  return session.wrap(arguments[index]);
+  return session.wrap(arguments.lookup(index));
 }
 
 } // namespace
