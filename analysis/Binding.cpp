@@ -1,6 +1,7 @@
 // Checks the constructs that mean something only together with the one round them: cancel,
 // cancellation point, scan, doacross, and the parts of composites.
 
+#include "analysis/Constructs.h"
 #include "analysis/NestingRules.h"
 
 #include <llvm/ADT/DenseSet.h>
@@ -19,14 +20,9 @@ void checkCancel(Op op, CancelKind kind, Diagnostics &diagnostics) {
   Op outer = enclosingConstruct(op);
   if (outer.is<SectionOp>())
     outer = outer.parent();
-  const bool matches = kind == CancelKind::Parallel ? outer.is<ParallelOp>()
-                       : kind == CancelKind::Loop   ? outer.is<WsloopOp>()
-                       : kind == CancelKind::Sections
-                           ? outer.is<SectionsOp>()
-                           : outer.is<TaskOp>() || outer.is<TaskloopOp>();
   static constexpr const char *homes[] = {"", "'omp.parallel'", "'omp.wsloop'", "'omp.section'",
                                           "'omp.task' or 'omp.taskloop'"};
-  if (!matches)
+  if (!isCancelledBy(outer, kind))
     report(diagnostics, op, outer,
            llvm::Twine("of this kind must stand directly in ") + homes[unsigned(kind)]);
   else if (op.is<CancelOp>() && (NowaitClause(outer) || OrderedClause(outer)))
@@ -41,10 +37,6 @@ void checkDoacross(DoacrossOp op, Diagnostics &diagnostics) {
   else if (!op.iteration().empty() && op.iteration().size() != loops)
     report(diagnostics, op, outer,
            "needs a value for each of the " + llvm::Twine(loops) + " ordered loops");
-}
-
-bool isInscan(Op op) {
-  return ReductionClause(op).reductionModifier() == ReductionModifier::Inscan;
 }
 
 /// Either wrapper of a composite may carry the reduction; the inner one's variables count.

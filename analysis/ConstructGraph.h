@@ -1,8 +1,11 @@
-// Which constructs and functions the code of a module can go on to run.
+// The graph of constructs and calls: which code can go on to run which other code.
 //
-// The nodes are the OpenMP constructs and the top-level ops that have a body. An edge leads from a
-// node to what its own code reaches first: a construct nested in it, a callee, or a recipe that one
-// of its clauses names. Code that no path reaches is left out. The module must verify.
+// The nodes are the OpenMP constructs, the functions, and the other top-level ops that have a body.
+// An edge leads from a node to what its own code reaches first: a construct nested in it, a callee,
+// or a recipe that one of its clauses names. Blocks that no path reaches are left out, since they
+// are never lowered. The module must verify.
+//
+// This header includes Boost.Graph. Files that only want answers use ModuleAnalysis.h.
 
 #pragma once
 
@@ -10,24 +13,20 @@
 
 #include <llvm/ADT/DenseMap.h>
 
-#include <vector>
+#include <boost/graph/compressed_sparse_row_graph.hpp>
+#include <boost/graph/filtered_graph.hpp>
 
 namespace davit {
 
-/// The innermost construct whose region holds the op; null if it is orphaned.
-Op enclosingConstruct(Op op);
-
-/// Like `Op::walk`, but leaves out the blocks that no path reaches, which are never lowered.
-void walkReachable(Op op, llvm::function_ref<void(Op)> visit);
-
 class ConstructGraph {
 public:
+  using Node = size_t;
+
   struct Edge {
     enum Kind : uint8_t {
-      Nests,  ///< `site` is the construct `target`.
-      Calls,  ///< `site` calls `target`, a function that the module defines.
-      Uses,   ///< A clause of `site` names `target`: a recipe, a mapper or a copy function.
-      Unknown ///< `site` is a `host` op or calls a declaration or a pointer. `target` is null.
+      Nests, ///< `site` is the construct `target`.
+      Calls, ///< `site` calls the function `target`, which is null for a call through a pointer.
+      Uses,  ///< A clause of `site` names `target`: a recipe, a mapper or a copy function.
     };
     Kind kind;
     /// Whether every run of the node's body gets to the site. A counted loop is taken to run.
@@ -35,34 +34,33 @@ public:
     Op site, target;
   };
 
+  using Graph = boost::compressed_sparse_row_graph<boost::directedS, boost::no_property, Edge>;
+  struct EdgeFilter {
+    const Graph *graph = nullptr;
+    llvm::function_ref<bool(const Edge &)> keeps;
+    bool operator()(Graph::edge_descriptor edge) const { return keeps((*graph)[edge]); }
+  };
+  using View = boost::filtered_graph<Graph, EdgeFilter>;
+
   explicit ConstructGraph(const Module &module);
 
-  /// In the order of the module.
-  llvm::ArrayRef<Op> nodes() const { return order; }
-  /// The node's place in `nodes()`: an index for side tables.
-  size_t indexOf(Op node) const { return indices.find(node)->second; }
-  /// Empty for an op that is no node.
-  llvm::ArrayRef<Edge> edges(Op node) const;
+  const Graph &whole() const { return graph; }
+  /// All nodes, and the edges for which `keeps` holds. `keeps` must outlive the view.
+  View view(llvm::function_ref<bool(const Edge &)> keeps) const { return {graph, {&graph, keeps}}; }
 
-  /// Whether the node can be reached from itself.
-  bool isRecursive(Op node) const { return recursive[indexOf(node)]; }
-  /// Each node after all that it reaches, except among those that reach each other.
-  llvm::ArrayRef<Op> bottomUp() const { return calleesFirst; }
-
-  /// Visits the edges of `start`, and once those of each target for which `follow` says so.
-  void search(Op start, llvm::function_ref<bool(const Edge &)> follow) const;
+  /// The op of each node, in the order of the module. The first is null: it stands for the callees
+  /// of all calls through pointers.
+  llvm::ArrayRef<Op> ops() const { return nodeOps; }
+  Node nodeOf(Op op) const { return nodes.at(op); }
+  /// The edges that leave the op's node, in the order in which their sites run.
+  llvm::ArrayRef<Edge> edges(Op op) const;
 
 private:
-  size_t addNode(Op op);
-  void addRegion(size_t node, Region region, bool certain);
-  void addOp(size_t node, Op op, bool certain);
-  void addUses(size_t node, Op op);
-  void findCycles();
+  class Collector;
 
-  std::vector<Op> order, calleesFirst;
-  llvm::DenseMap<Op, size_t> indices;
-  std::vector<llvm::SmallVector<Edge, 1>> outgoing;
-  std::vector<bool> recursive;
+  std::vector<Op> nodeOps;
+  llvm::DenseMap<Op, Node> nodes;
+  Graph graph;
 };
 
 } // namespace davit

@@ -5,12 +5,19 @@
 
 #pragma once
 
-#include "analysis/ConstructGraph.h"
-#include "analysis/KernelMode.h"
+#include "analysis/ModuleAnalysis.h"
 
 #include <llvm/ADT/MapVector.h>
+#include <llvm/Frontend/OpenMP/OMPDeviceConstants.h>
 
 namespace davit {
+
+/// docs/kernel-modes.md describes them. The values are those of libomptarget's kernel environment.
+enum class KernelMode : uint8_t {
+  Generic = llvm::omp::OMP_TGT_EXEC_MODE_GENERIC,
+  Spmd = llvm::omp::OMP_TGT_EXEC_MODE_SPMD,
+  GenericSpmd = llvm::omp::OMP_TGT_EXEC_MODE_GENERIC_SPMD,
+};
 
 struct ModeChoice {
   KernelMode mode;
@@ -23,7 +30,7 @@ struct ModeChoice {
 /// By `omp.target` op, in the order of the module.
 using ModeChoices = llvm::MapVector<Op, ModeChoice>;
 
-ModeChoices chooseKernelModes(const ConstructGraph &graph, bool forceGeneric = false);
+ModeChoices chooseKernelModes(ModuleAnalysis &analysis, bool forceGeneric = false);
 
 /// "spmd", "generic-spmd" or "generic".
 llvm::StringRef nameOf(KernelMode mode);

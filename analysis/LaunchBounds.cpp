@@ -1,5 +1,6 @@
 #include "analysis/LaunchBounds.h"
 
+#include "analysis/Constructs.h"
 #include "ir/Queries.h"
 
 #include <llvm/ADT/DenseMap.h>
@@ -13,11 +14,13 @@ namespace {
 constexpr unsigned maxDepth = 32;
 
 /// The one construct that stands directly in the op's body, if no other code there could start one.
-Op soleConstructIn(Op op) {
+Op soleConstructIn(Op op, const EffectAnalysis &effects) {
   Op sole;
   for (const Block block : op.region(0).reachableBlocks())
     for (const Op inner : block.ops()) {
-      if (inner.is<CallOp>() || inner.is<HostOp>() || (sole && inner.regionCount() != 0))
+      const bool hidesOpenMP = isAnyOf<CallOp, HostOp>(inner) &&
+                               effects.of(inner).may({Effect::RunsConstruct, Effect::CallsRuntime});
+      if (hidesOpenMP || (sole && inner.regionCount() != 0))
         return {};
       if (inner.regionCount() != 0)
         sole = inner;
@@ -40,17 +43,14 @@ enum class Reads {
   Mapped,
 };
 
-bool isMemcpy(Op op) { return op.as<IntrinsicOp>().intrinsic().str() == "llvm.memcpy"; }
-
 /// The address at which the op writes a value or a copy; null if it does neither.
 Value destinationOf(Op op) {
-  const List<Value> arguments = op.as<IntrinsicOp>().arguments();
-  return isMemcpy(op) && arguments.size() > 1 ? arguments[0] : op.as<StoreOp>().address();
+  return bulkSource(op) ? bulkDestination(op) : op.as<StoreOp>().address();
 }
 
 class Evaluator {
 public:
-  explicit Evaluator(TargetOp target);
+  Evaluator(TargetOp target, const AddressUses &uses);
   /// Whether the host can evaluate all the values; if so, notes the ops that it needs.
   bool accept(llvm::ArrayRef<Value> values, Reads reads);
   llvm::SmallVector<Op> takeOps() { return ops.takeVector(); }
@@ -67,21 +67,16 @@ private:
   llvm::SetVector<Op, llvm::SmallVector<Op>> ops;
 };
 
-Evaluator::Evaluator(TargetOp target) {
+Evaluator::Evaluator(TargetOp target, const AddressUses &uses) {
   passed.insert_range(target.valuesArguments());
   for (const auto [handle, argument] : llvm::zip(target.maps(), target.mapsArguments())) {
-    const MapInfoOp map = handle.definingOp().as<MapInfoOp>();
+    const MapInfoOp map = mapOf(handle);
     if (map.pointerAddress())
       continue;
     mapped.insert(argument);
-    if (map.byCopy() && map.bounds().empty())
+    if (map.byCopy() && map.bounds().empty() && uses.of(argument) == AddressUse::Read)
       unchangedCopies.insert(argument);
   }
-  const auto forget = [&](Value used) { unchangedCopies.erase(used); };
-  target.walk([&](Op op) {
-    if (!op.is<LoadOp>())
-      op.forEachOperand(forget);
-  });
   findTemporaries(target);
 }
 
@@ -132,7 +127,7 @@ bool Evaluator::collect(Op op, Reads reads, unsigned depth) {
   if (depth >= maxDepth || !(load || isOfTemporary || isHarmless(op)))
     return false;
 
-  const Value source = isMemcpy(op) ? op.as<IntrinsicOp>().arguments().lookup(1) : load.address();
+  const Value source = load ? load.address() : bulkSource(op);
   bool known = !source || collectContents(source, reads, depth + 1);
   op.forEachOperand([&](Value operand) { known = known && collect(operand, reads, depth + 1); });
   if (known)
@@ -148,9 +143,9 @@ bool Evaluator::collectContents(Value address, Reads reads, unsigned depth) {
 }
 
 /// Follows a chain of sole constructs from `teams` down to a loop that is shared among the teams.
-LoopNestOp distributedLoop(TeamsOp teams) {
+LoopNestOp distributedLoop(TeamsOp teams, const EffectAnalysis &effects) {
   bool distributed = false;
-  for (Op op = soleConstructIn(teams); op; op = soleConstructIn(op)) {
+  for (Op op = soleConstructIn(teams, effects); op; op = soleConstructIn(op, effects)) {
     if (op.is<LoopNestOp>())
       return distributed ? op.as<LoopNestOp>() : LoopNestOp{};
     distributed |= op.is<DistributeOp>() || op.is<LoopOp>();
@@ -168,19 +163,19 @@ TeamsOp teamsIn(TargetOp target) {
   return {};
 }
 
-LaunchBounds findLaunchBounds(TargetOp target) {
+LaunchBounds findLaunchBounds(ModuleAnalysis &analysis, TargetOp target) {
   LaunchBounds bounds{.teams = teamsIn(target)};
   const Op league = bounds.teams ? Op(bounds.teams) : Op(target);
-  const ParallelOp parallel = soleConstructIn(league).as<ParallelOp>();
+  const ParallelOp parallel = soleConstructIn(league, analysis.effects()).as<ParallelOp>();
   if (!bounds.teams && !parallel)
     return bounds;
 
   // The stricter rule goes first, because an op that was accepted once is not examined again.
-  Evaluator evaluator(target);
+  Evaluator evaluator(target, analysis.addressUses());
   if (parallel && evaluator.accept(parallel.numThreads(), Reads::UnchangedCopies))
     bounds.numThreads = parallel.numThreads();
   if (bounds.teams) {
-    if (const LoopNestOp loop = distributedLoop(bounds.teams)) {
+    if (const LoopNestOp loop = distributedLoop(bounds.teams, analysis.effects())) {
       llvm::SmallVector<Value> operands;
       loop.forEachOperand([&](Value operand) { operands.push_back(operand); });
       if (evaluator.accept(operands, Reads::UnchangedCopies))

@@ -6,7 +6,7 @@
 
 #pragma once
 
-#include <davit/IR.h>
+#include "analysis/ModuleAnalysis.h"
 
 namespace davit {
 
@@ -27,6 +27,6 @@ struct LaunchBounds {
 /// The `teams` that stands directly in the region, or null.
 TeamsOp teamsIn(TargetOp target);
 
-LaunchBounds findLaunchBounds(TargetOp target);
+LaunchBounds findLaunchBounds(ModuleAnalysis &analysis, TargetOp target);
 
 } // namespace davit

@@ -3,16 +3,21 @@
 
 #include "analysis/Nesting.h"
 
+#include "analysis/Constructs.h"
 #include "analysis/NestingRules.h"
+#include "analysis/Solver.h"
 
 #include <llvm/ADT/MapVector.h>
-#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Support/FormatVariadic.h>
+
+#include <boost/graph/breadth_first_search.hpp>
 
 namespace davit {
 namespace {
 
 using Edge = ConstructGraph::Edge;
+using Node = ConstructGraph::Node;
 using Test = llvm::function_ref<bool(Op)>;
 
 /// Which edges a search follows.
@@ -21,44 +26,68 @@ enum class Reach : uint8_t { SameFunction, CertainCalls, AnyCalls };
 bool follows(Reach reach, const Edge &edge) {
   if (reach == Reach::SameFunction)
     return edge.kind == Edge::Nests;
-  return (edge.kind == Edge::Nests || edge.kind == Edge::Calls) &&
-         (edge.certain || reach == Reach::AnyCalls);
+  return edge.kind != Edge::Uses && edge.target && (edge.certain || reach == Reach::AnyCalls);
 }
 
 std::string describe(Op node) {
   return node.symbol() ? "'@" + node.symbol().str().str() + "'" : "'" + node.mnemonic().str() + "'";
 }
 
+/// How a search has come to a node: from which outer construct, and through which first call.
+struct Path {
+  Op outer, firstCall;
+};
+
+/// Boost's visitor. It extends the path along each edge, and reports those that end at an inner
+/// construct.
+struct PathFinder : boost::default_bfs_visitor {
+  Test inner;
+  llvm::function_ref<void(Op, Path)> report;
+  std::vector<Path> &paths;
+  std::vector<Node> &discovered;
+
+  Path along(ConstructGraph::Graph::edge_descriptor arc, const ConstructGraph::View &view) const {
+    const Path path = paths[source(arc, view)];
+    const bool isFirstCall = !path.firstCall && view[arc].kind == Edge::Calls;
+    return {path.outer, isFirstCall ? view[arc].site : path.firstCall};
+  }
+  // NOLINTBEGIN(readability-identifier-naming)
+  void discover_vertex(Node node, const auto &) const { discovered.push_back(node); }
+  void tree_edge(auto arc, const auto &view) const { paths[target(arc, view)] = along(arc, view); }
+  void examine_edge(auto arc, const auto &view) const {
+    if (inner(view[arc].target))
+      report(view[arc].target, along(arc, view));
+  }
+  // NOLINTEND(readability-identifier-naming)
+};
+
 class NestingChecker {
 public:
   explicit NestingChecker(const ConstructGraph &checked)
-      : graph(checked), found(checked.nodes().size()), lastSearch(checked.nodes().size()) {}
+      : graph(checked), found(graph.ops().size()), paths(found.size()), colors(found.size()) {}
 
   Diagnostics run();
 
 private:
-  struct Path {
-    Op end, outer;
-    Op firstCall{};
-  };
-
-  void apply(const NestingRule &rule);
   void checkCriticals();
   void search(llvm::ArrayRef<Op> outers, Test inner, Test shield, const char *message);
-  void search(llvm::ArrayRef<Op> outers, Test inner, Test shield, const char *message, Reach reach);
-  void report(const Path &path, const char *message, Reach reach);
+  void report(Op inner, const Path &path, const char *message, Reach reach);
 
   const ConstructGraph &graph;
-  std::vector<Diagnostics> found; // by node
-  std::vector<uint32_t> lastSearch;
-  uint32_t searches = 0;
+  // By node.
+  std::vector<Diagnostics> found;
+  std::vector<Path> paths;
+  std::vector<boost::default_color_type> colors;
 };
 
 Diagnostics NestingChecker::run() {
-  for (auto [node, diagnostics] : llvm::zip(graph.nodes(), found))
-    checkBinding(graph, node, diagnostics);
+  const llvm::ArrayRef<Op> ops = graph.ops().drop_front();
+  for (auto [op, diagnostics] : llvm::zip_equal(ops, llvm::drop_begin(found)))
+    checkBinding(graph, op, diagnostics);
   for (const NestingRule &rule : nestingRules())
-    apply(rule);
+    if (llvm::any_of(ops, rule.inner))
+      search(llvm::to_vector(llvm::make_filter_range(ops, rule.outer)), rule.inner, rule.shield,
+             rule.message);
   checkCriticals();
   Diagnostics all;
   for (const Diagnostics &some : found)
@@ -66,26 +95,20 @@ Diagnostics NestingChecker::run() {
   return all;
 }
 
-void NestingChecker::apply(const NestingRule &rule) {
-  if (llvm::any_of(graph.nodes(), rule.inner))
-    search(llvm::to_vector(llvm::make_filter_range(graph.nodes(), rule.outer)), rule.inner,
-           rule.shield, rule.message);
-}
-
 // There is one search for each name, so each keeps to the nodes that lead to a critical region.
 void NestingChecker::checkCriticals() {
   llvm::MapVector<llvm::StringRef, llvm::SmallVector<Op, 1>> byName;
-  std::vector<bool> leadsToOne(graph.nodes().size());
-  const auto leads = [&](const Edge &edge) {
-    return edge.target && leadsToOne[graph.indexOf(edge.target)];
-  };
-  for (const Op node : graph.bottomUp()) {
-    if (const auto critical = node.as<CriticalOp>())
-      byName[critical.lockName().str()].push_back(node);
-    leadsToOne[graph.indexOf(node)] =
-        node.is<CriticalOp>() || graph.isRecursive(node) || llvm::any_of(graph.edges(node), leads);
+  std::vector<bool> leadsToOne;
+  for (const Op op : graph.ops()) {
+    leadsToOne.push_back(op.is<CriticalOp>());
+    if (const auto critical = op.as<CriticalOp>())
+      byName[critical.lockName().str()].push_back(op);
   }
-  const auto shield = [&](Op op) { return op.is<TargetOp>() || !leadsToOne[graph.indexOf(op)]; };
+  if (byName.empty())
+    return;
+  propagate(graph.whole(),
+            [&](Node into, Node from) { leadsToOne[into] = leadsToOne[into] || leadsToOne[from]; });
+  const auto shield = [&](Op op) { return op.is<TargetOp>() || !leadsToOne[graph.nodeOf(op)]; };
   for (const auto &entry : byName) {
     const auto sameName = [&](Op op) {
       return op.is<CriticalOp>() && op.as<CriticalOp>().lockName().str() == entry.first;
@@ -96,43 +119,35 @@ void NestingChecker::checkCriticals() {
 
 void NestingChecker::search(llvm::ArrayRef<Op> outers, Test inner, Test shield,
                             const char *message) {
-  for (const Reach reach : {Reach::SameFunction, Reach::CertainCalls, Reach::AnyCalls})
-    search(outers, inner, shield, message, reach);
-}
-
-void NestingChecker::search(llvm::ArrayRef<Op> outers, Test inner, Test shield, const char *message,
-                            Reach reach) {
-  ++searches;
-  llvm::SmallVector<Path> queue;
-  for (const Op outer : outers) {
-    queue.push_back({outer, outer});
-    lastSearch[graph.indexOf(outer)] = searches;
-  }
-  for (size_t i = 0; i < queue.size(); ++i) {
-    for (const Edge &edge : graph.edges(queue[i].end)) {
-      if (!follows(reach, edge))
-        continue;
-      Path path = queue[i];
-      path.end = edge.target;
-      if (!path.firstCall && edge.kind == Edge::Calls)
-        path.firstCall = edge.site;
-      if (inner(path.end))
-        report(path, message, reach);
-      else if (!shield(path.end) &&
-               std::exchange(lastSearch[graph.indexOf(path.end)], searches) != searches)
-        queue.push_back(path);
-    }
+  const auto starts = llvm::map_to_vector(outers, [&](Op outer) { return graph.nodeOf(outer); });
+  boost::queue<Node> queue;
+  for (const Reach reach : {Reach::SameFunction, Reach::CertainCalls, Reach::AnyCalls}) {
+    for (const auto [start, outer] : llvm::zip_equal(starts, outers))
+      paths[start] = {outer, {}};
+    // A path ends at the first inner construct, unless that is an outer one too.
+    const auto keeps = [&](const Edge &edge) {
+      if (!follows(reach, edge) || (shield(edge.target) && !inner(edge.target)))
+        return false;
+      const Op from = enclosingNode(edge.site);
+      return !inner(from) || paths[graph.nodeOf(from)].outer == from;
+    };
+    const auto reportPath = [&](Op op, Path path) { report(op, path, message, reach); };
+    std::vector<Node> discovered;
+    boost::breadth_first_visit(graph.view(keeps), starts.begin(), starts.end(), queue,
+                               PathFinder{{}, inner, reportPath, paths, discovered}, colors.data());
+    for (const Node node : discovered)
+      colors[node] = boost::white_color;
   }
 }
 
-void NestingChecker::report(const Path &path, const char *message, Reach reach) {
-  Diagnostics &diagnostics = found[graph.indexOf(path.end)];
+void NestingChecker::report(Op inner, const Path &path, const char *message, Reach reach) {
+  Diagnostics &diagnostics = found[graph.nodeOf(inner)];
   const bool sure = reach != Reach::AnyCalls;
   if (diagnostics.failed() || (!sure && !diagnostics.empty()))
     return;
   diagnostics = {};
-  diagnostics.report(sure ? Severity::Error : Severity::Warning, path.end.location(),
-                     (sure ? "" : "if it is reached, this ") + describe(path.end) + " " +
+  diagnostics.report(sure ? Severity::Error : Severity::Warning, inner.location(),
+                     (sure ? "" : "if it is reached, this ") + describe(inner) + " " +
                          llvm::formatv(message, describe(path.outer)).str());
   diagnostics.note(path.outer.location(), "the enclosing " + describe(path.outer) + " is here");
   if (path.firstCall)

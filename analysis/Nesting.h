@@ -2,9 +2,11 @@
 
 #pragma once
 
-#include "analysis/ConstructGraph.h"
+#include <davit/IR.h>
 
 namespace davit {
+
+class ConstructGraph;
 
 /// The module must verify. A violation that lies behind a call and may never happen is a warning.
 Diagnostics checkNesting(const Module &module);

@@ -2,32 +2,25 @@
 
 #include "analysis/NestingRules.h"
 
+#include "analysis/Constructs.h"
+
 #include <llvm/ADT/STLExtras.h>
 
 namespace davit {
 namespace {
 
-template <typename... Views> bool is(Op op) { return (op.is<Views>() || ...); }
 bool never(Op) { return false; }
 bool isConstruct(Op op) { return op.has(Trait::Construct); }
 /// The only function of which it is known that no construct encloses it.
 bool isMain(Op op) { return op.is<FuncOp>() && op.symbol().str() == "main"; }
 
 /// A region is closely nested in another if none of these lies between them.
-bool startsTeam(Op op) { return is<ParallelOp, TeamsOp, TargetOp>(op); }
-bool isAtomic(Op op) {
-  return is<AtomicReadOp, AtomicWriteOp, AtomicUpdateOp, AtomicCompareOp>(op);
-}
-bool isWorksharing(Op op) {
-  return is<WsloopOp, SectionsOp, SingleOp, ScopeOp>(op) ||
-         op.as<LoopOp>().bind() == Binding::Parallel;
-}
-bool isTask(Op op) { return is<TaskOp, TaskloopOp>(op); }
-bool isMasked(Op op) { return is<MasterOp, MaskedOp>(op); }
+bool startsTeam(Op op) { return isAnyOf<ParallelOp, TeamsOp, TargetOp>(op); }
+bool isMasked(Op op) { return isAnyOf<MasterOp, MaskedOp>(op); }
 
 bool needsWholeTeam(Op op) { return isWorksharing(op) || op.is<BarrierOp>(); }
 bool splitsTeam(Op op) {
-  return isWorksharing(op) || isTask(op) || isMasked(op) || is<CriticalOp, OrderedOp>(op);
+  return isWorksharing(op) || isTask(op) || isMasked(op) || isAnyOf<CriticalOp, OrderedOp>(op);
 }
 bool hidesPrimaryThread(Op op) { return isWorksharing(op) || isTask(op); }
 
@@ -36,7 +29,7 @@ bool ordersThreads(Op op) {
   return ordered && (ordered.threads() || !ordered.simd());
 }
 bool ordersLanes(Op op) { return op.as<OrderedOp>().simd(); }
-bool blocksOrdering(Op op) { return is<CriticalOp, OrderedOp>(op) || isTask(op); }
+bool blocksOrdering(Op op) { return isAnyOf<CriticalOp, OrderedOp>(op) || isTask(op); }
 bool isNoOrderedLoop(Op op) {
   const auto loop = op.as<WsloopOp>();
   return !(loop.ordered() && loop.orderedLoops() == 0) &&
@@ -48,22 +41,19 @@ template <typename View> bool isOtherThan(Op op) {
 }
 
 // OpenMP 6.0 lets atomics stand in `teams` and in concurrent loops, and compilers long have.
-bool fitsAnyLoop(Op op) { return isAtomic(op) || is<LoopOp, SimdOp, ErrorOp>(op); }
+bool fitsAnyLoop(Op op) { return isAtomicConstruct(op) || isAnyOf<LoopOp, SimdOp, ErrorOp>(op); }
 bool isUnfitForSimd(Op op) {
   return isConstruct(op) && !fitsAnyLoop(op) && !ordersLanes(op) && !op.is<ScanOp>();
 }
 bool isConcurrent(Op op) { return op.is<LoopOp>() || OrderClause(op); }
 bool isUnfitForConcurrent(Op op) {
-  return isConstruct(op) && !fitsAnyLoop(op) && !is<ParallelOp, ScanOp>(op) &&
+  return isConstruct(op) && !fitsAnyLoop(op) && !isAnyOf<ParallelOp, ScanOp>(op) &&
          !op.parent().has(Trait::LoopWrapper);
 }
 bool isUnfitForTeams(Op op) {
-  return isConstruct(op) && !fitsAnyLoop(op) && !is<ParallelOp, DistributeOp>(op);
+  return isConstruct(op) && !fitsAnyLoop(op) && !isAnyOf<ParallelOp, DistributeOp>(op);
 }
 
-bool isOffloading(Op op) {
-  return is<TargetOp, TargetDataOp, TargetEnterDataOp, TargetExitDataOp, TargetUpdateOp>(op);
-}
 /// Whether it is a `teams` that is not the body of a `target`.
 bool isHostTeams(Op op) { return op.is<TeamsOp>() && !op.parent().is<TargetOp>(); }
 
@@ -85,15 +75,15 @@ bool isTaskgroup(Op op) {
 bool isOutsideTaskgroups(Op op) { return startsTeam(op) || isMain(op); }
 
 constexpr NestingRule rules[] = {
-    {isConstruct, is<AtomicUpdateOp>, never, "cannot run inside {0}"},
-    {isUnfitForSimd, is<SimdOp>, never, "cannot run inside {0}"},
-    {isOffloading, is<TargetOp>, never, "cannot run inside {0}"},
+    {isConstruct, isAnyOf<AtomicUpdateOp>, never, "cannot run inside {0}"},
+    {isUnfitForSimd, isAnyOf<SimdOp>, never, "cannot run inside {0}"},
+    {isTargetConstruct, isAnyOf<TargetOp>, never, "cannot run inside {0}"},
     {isHostTeams, isConstruct, never,
      "cannot run inside {0}; it stands outside all constructs or directly in 'omp.target'"},
-    {isUnfitForTeams, is<TeamsOp>, isConstruct, "cannot be strictly nested in {0}"},
+    {isUnfitForTeams, isAnyOf<TeamsOp>, isConstruct, "cannot be strictly nested in {0}"},
     {needsWholeTeam, splitsTeam, startsTeam, "cannot be closely nested in {0}"},
     {isMasked, hidesPrimaryThread, startsTeam, "cannot be closely nested in {0}"},
-    {isUnfitForConcurrent, isConcurrent, is<ParallelOp>,
+    {isUnfitForConcurrent, isConcurrent, isAnyOf<ParallelOp>,
      "cannot run inside {0}, whose iterations are concurrent"},
     {ordersThreads, blocksOrdering, bindsOrdered, "cannot be closely nested in {0}"},
     {ordersThreads, isNoOrderedLoop, bindsOrdered,

@@ -185,6 +185,8 @@ llvm::SmallVector<Block, 8> Region::reachableBlocks() const {
   llvm::SmallVector<Block, 8> order;
   if (empty())
     return order;
+  if (!entry().next())
+    return {entry()};
   llvm::SmallDenseSet<uint32_t, 16> seen;
   llvm::SmallVector<std::pair<Block, bool>, 16> stack{{entry(), false}};
   while (!stack.empty()) {

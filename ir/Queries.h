@@ -16,13 +16,51 @@ inline bool hasBody(Op op) {
   return false;
 }
 
+/// Whether the predicate holds for the op, or for any op in its regions at any depth.
+inline bool anyOpIn(Op root, llvm::function_ref<bool(Op)> matches) {
+  bool found = false;
+  root.walk([&](Op op) { found = found || matches(op); });
+  return found;
+}
+
+inline bool anyOperand(Op op, llvm::function_ref<bool(Value)> matches) {
+  bool found = false;
+  op.forEachOperand([&](Value operand) { found = found || matches(operand); });
+  return found;
+}
+
 /// Whether the linker may put another definition in the function's place.
 inline bool isReplaceable(FuncOp function) {
   return function.linkage() == Linkage::Weak || function.linkage() == Linkage::Linkonce;
 }
 
+/// Whether the op has a body, and that body is the one that will run.
+inline bool isFinalDefinition(Op op) { return hasBody(op) && !isReplaceable(op.as<FuncOp>()); }
+
+/// Whether the op is a function with a body, or a global with an initializer.
+inline bool isDefinition(Op op) {
+  return (op.is<FuncOp>() || op.is<GlobalOp>()) && (hasBody(op) || op.as<GlobalOp>().value());
+}
+
+/// Null for a call through a pointer.
+inline FuncOp calleeOf(CallOp call) {
+  return call.module().lookup(call.callee().symbol()).as<FuncOp>();
+}
+
+/// The address that a `memcpy`, `memmove` or `memset` writes; null for any other op.
+inline Value bulkDestination(Op op) {
+  const auto call = op.as<IntrinsicOp>();
+  return call.intrinsic().str().starts_with("llvm.mem") ? call.arguments().lookup(0) : Value();
+}
+
+/// The address that a `memcpy` reads; null for any other op.
+inline Value bulkSource(Op op) {
+  const auto call = op.as<IntrinsicOp>();
+  return call.intrinsic().str() == "llvm.memcpy" ? call.arguments().lookup(1) : Value();
+}
+
 /// The address from which a chain of `gep` ops has made this one. Before verification the chain may
-/// be a cycle, which shows when it comes back to a mark that is moved on ever less often.
+/// be a cycle, which Brent's algorithm detects.
 inline Value objectAt(Value address) {
   Value mark;
   for (uint64_t steps = 1; address != mark && address.definingOp().is<GepOp>(); ++steps) {

@@ -5,8 +5,8 @@
 // Map finalization works on the second file. Building makes loops of its own, and every other phase
 // works on the first file. Each benchmark reports the ops that one iteration handles, as `ops`.
 
+#include "analysis/ModuleAnalysis.h"
 #include "analysis/Nesting.h"
-#include "analysis/RegionFacts.h"
 #include "lower/prepare/FinalizeMaps.h"
 
 #include <davit/Import.h>
@@ -139,9 +139,11 @@ void timePrint(State &state, StringRef mlir) {
 
 void timeAnalyse(State &state, StringRef mlir) {
   timeReading(state, mlir, [](Module &module) {
-    require(checkNesting(module));
+    ModuleAnalysis analysis(module);
+    require(checkNesting(analysis.graph()));
+    benchmark::DoNotOptimize(&analysis.effects());
     for (const Op op : module.ops())
-      benchmark::DoNotOptimize(RegionFacts(op));
+      benchmark::DoNotOptimize(Captures(op));
   });
 }
 

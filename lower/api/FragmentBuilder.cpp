@@ -1,6 +1,6 @@
 #include "lower/api/FragmentBuilder.h"
 
-#include "lower/target/HostDefinitions.h"
+#include "lower/device/Device.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/DebugInfoMetadata.h>

@@ -1,14 +1,16 @@
 // Lowers constructs in the middle of the host's own function.
 //
-// The fragment is lowered into a carrier, which is spliced in only once all has gone well. Inside a
-// callback, "the host's function" is one that an outer lowering is emitting, perhaps for a device.
+// The fragment is lowered into a temporary *staging function*, whose code joins the host's only
+// once nothing can fail any more. Inside a callback, "the host's function" is one that an outer
+// lowering is emitting, perhaps for a device.
 
+#include "ir/Queries.h"
 #include "lower/api/FragmentBuilder.h"
 #include "lower/api/Pipeline.h"
-#include "lower/openmp/Platform.h"
-#include "lower/scalar/HostOps.h"
-#include "lower/target/HostDefinitions.h"
-#include "lower/target/Offloading.h"
+#include "lower/offload/HostDefinitions.h"
+#include "lower/offload/Offloading.h"
+#include "lower/scalar/Aliasing.h"
+#include "lower/scalar/CallbackNote.h"
 
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -26,54 +28,36 @@ bool canInsertAt(const llvm::IRBuilderBase &host) {
   return !llvm::isa<llvm::PHINode>(*point) && !point->isEHPad();
 }
 
-bool anyOp(const Module &module, llvm::function_ref<bool(Op)> matches) {
-  bool found = false;
-  for (const Op topLevel : module.ops())
-    topLevel.walk([&](Op op) { found |= matches(op); });
-  return found;
-}
-
-bool concernsDevices(Op op) {
-  return op.info().findClause(ClauseCode::Device) || DeclareTargetClause(op) || op.is<RequiresOp>();
-}
-
-/// The outer lowering has made its plans without seeing this fragment.
-void checkInsideCallback(const RunningCallback &outer, FuncOp fragment, Diagnostics &diagnostics) {
-  if (outer.op.effects() != Effects::Any &&
-      anyOp(fragment.module(), [](Op op) { return op.has(Trait::Construct); }))
-    diagnostics.error(fragment.location(),
-                      "a callback that lowers constructs has side effects, which its op's "
-                      "'effects' rule out");
+bool concernsDevices(Op topLevel) {
+  return anyOpIn(topLevel, [](Op op) {
+    return op.info().findClause(ClauseCode::Device) || DeclareTargetClause(op) ||
+           op.is<RequiresOp>();
+  });
 }
 
 /// Lowers the fragment's function as part of the host's: with its attributes and debug info.
-llvm::Function *lowerCarrier(ModuleLowering &module, FuncOp fragment,
-                             llvm::ArrayRef<llvm::Value *> arguments, llvm::IRBuilderBase &host) {
+llvm::Function *lowerForStaging(ModuleLowering &module, FuncOp fragment,
+                                llvm::ArrayRef<llvm::Value *> arguments,
+                                llvm::IRBuilderBase &host) {
   const llvm::Function &outer = *host.GetInsertBlock()->getParent();
-  llvm::SmallVector<llvm::Type *> types;
-  for (const llvm::Value *argument : arguments)
-    types.push_back(argument->getType());
-  auto *carrier = llvm::Function::Create(llvm::FunctionType::get(host.getVoidTy(), types, false),
-                                         llvm::GlobalValue::InternalLinkage, fragment.name().str(),
-                                         module.output);
-  inheritAttributes(*carrier, outer);
-  carrier->setSubprogram(outer.getSubprogram());
-  module.adopt(carrier, fragment.location());
+  auto *staging = llvm::Function::Create(
+      llvm::FunctionType::get(host.getVoidTy(), typesOf(arguments), false),
+      llvm::GlobalValue::InternalLinkage, fragment.name().str(), module.output);
+  inheritAttributes(*staging, outer);
+  staging->setSubprogram(outer.getSubprogram());
+  module.changes.adopt(staging, fragment.location());
 
-  FunctionLowering fn(module, carrier, fragment);
+  FunctionLowering fn(module, staging, fragment);
   if (host.getCurrentDebugLocation())
     fn.b.SetCurrentDebugLocation(host.getCurrentDebugLocation());
-  llvm::SmallVector<llvm::Value *> parameters;
-  for (auto [parameter, argument] : llvm::zip(carrier->args(), arguments)) {
-    parameters.push_back(&parameter);
+  for (auto [parameter, argument] : llvm::zip(staging->args(), arguments)) {
     parameter.setName(argument->getName());
-    const auto *given = llvm::dyn_cast<llvm::Argument>(argument);
-    if (llvm::isa<llvm::AllocaInst>(argument) || (given && given->hasNoAliasAttr()))
-      fn.distinctObjects.insert(&parameter);
+    if (isDistinctObject(fn, argument))
+      markDistinctObject(fn, &parameter);
   }
-  fn.lowerRegion(fragment.body(), parameters);
+  fn.lowerRegion(fragment.body(), fn.parameters());
   fn.finish();
-  return carrier;
+  return staging;
 }
 
 void moveToFront(llvm::iterator_range<llvm::BasicBlock::iterator> code, llvm::BasicBlock &entry) {
@@ -82,27 +66,30 @@ void moveToFront(llvm::iterator_range<llvm::BasicBlock::iterator> code, llvm::Ba
       slot->moveBefore(entry, entry.begin());
 }
 
-/// Straight code goes into the host's block as it is, which costs nothing however long that is.
-void insertCarrier(llvm::Function *carrier, llvm::ArrayRef<llvm::Value *> arguments,
-                   llvm::IRBuilderBase &host, llvm::BasicBlock &entry) {
-  llvm::BasicBlock &code = carrier->getEntryBlock(), *block = host.GetInsertBlock();
+/// Code without branches is moved into the host's current block. That avoids splitting the block,
+/// which takes time for each instruction after the insertion point.
+void insertStagedCode(llvm::Function *staging, llvm::ArrayRef<llvm::Value *> arguments,
+                      llvm::IRBuilderBase &host) {
+  llvm::BasicBlock &code = staging->getEntryBlock(), *block = host.GetInsertBlock();
+  llvm::BasicBlock &entry = block->getParent()->getEntryBlock();
   moveToFront(code, entry);
   const auto hasSlots = [](const llvm::BasicBlock &later) {
     return llvm::any_of(later, [](const auto &each) { return llvm::isa<llvm::AllocaInst>(each); });
   };
-  // A slot that is made anew each time must not come to look like one of the entry's.
-  for (llvm::BasicBlock &later : llvm::make_early_inc_range(llvm::drop_begin(*carrier)))
+  // A block with an `alloca` stays apart: merged into an entry block, an `alloca` that must run
+  // each time would become a static one.
+  for (llvm::BasicBlock &later : llvm::make_early_inc_range(llvm::drop_begin(*staging)))
     if (!hasSlots(later))
       llvm::MergeBlockIntoPredecessor(&later);
 
-  if (carrier->size() == 1 && llvm::isa<llvm::ReturnInst>(code.getTerminator())) {
-    for (auto [parameter, argument] : llvm::zip_equal(carrier->args(), arguments))
+  if (staging->size() == 1 && llvm::isa<llvm::ReturnInst>(code.getTerminator())) {
+    for (auto [parameter, argument] : llvm::zip_equal(staging->args(), arguments))
       parameter.replaceAllUsesWith(argument);
     code.getTerminator()->eraseFromParent();
     block->splice(host.GetInsertPoint(), &code);
-    return carrier->eraseFromParent();
+    return staging->eraseFromParent();
   }
-  if (block->isEntryBlock()) { // its slots must stay in it when it is split
+  if (block->isEntryBlock()) { // the split must leave the host's static allocas in it
     llvm::BasicBlock::iterator point = host.GetInsertPoint();
     while (point != block->end() && llvm::isa<llvm::AllocaInst>(*point) &&
            llvm::cast<llvm::AllocaInst>(*point).isStaticAlloca())
@@ -112,23 +99,11 @@ void insertCarrier(llvm::Function *carrier, llvm::ArrayRef<llvm::Value *> argume
     host.SetInsertPoint(block, point);
     host.SetCurrentDebugLocation(location);
   }
-  spliceFunction(carrier, arguments, host, &entry);
-}
-
-/// What a fragment has added for a callback's code goes when that code does, after an error.
-void handOver(const ModuleLowering &lowering, const ModuleMark &start,
-              const RunningCallback &callback) {
-  for (llvm::GlobalValue *added : start.additions()) {
-    if (lowering.ofCallbacks.contains(added))
-      continue;
-    for (const RunningCallback *each = &callback; each; each = each->outer)
-      if (!each->outer || &each->outer->fn.module != &each->fn.module)
-        each->fn.module.adopt(added, each->op.location());
-  }
+  spliceFunction(staging, arguments, host, &entry);
 }
 
 Diagnostics lowerFragment(llvm::IRBuilderBase &host, llvm::function_ref<void(Fragment &)> build,
-                          LowerOptions options, const RunningCallback *outer) {
+                          LowerOptions options, const std::optional<RunningCallback> &outer) {
   llvm::Function &function = *host.GetInsertBlock()->getParent();
   llvm::Module &output = *function.getParent();
   Diagnostics diagnostics;
@@ -139,43 +114,44 @@ Diagnostics lowerFragment(llvm::IRBuilderBase &host, llvm::function_ref<void(Fra
   if (diagnostics.failed())
     return diagnostics;
   TargetChoice target(module, output, diagnostics);
-  diagnostics.append(prepareForLowering(module, output, options));
-  if (diagnostics.failed())
+  const auto analysis = prepareForLowering(module, output, options, diagnostics);
+  if (!analysis)
     return diagnostics;
 
-  const bool isDevice = outer && outer->fn.module.isDevice;
-  if (isDevice || !anyOp(module, concernsDevices))
+  const bool isDevice = outer && !outer->device.empty();
+  if (isDevice || llvm::none_of(module.ops(), concernsDevices))
     options.offload = "none";
   options.debugInfo = function.getSubprogram() != nullptr;
-  Platform libomp;
-  ModuleLowering lowering(module, output, options, outer ? outer->fn.module.platform : libomp,
-                          diagnostics);
-  lowering.isDevice = isDevice;
-  if (options.debugInfo)
-    lowering.useHostUnit(function.getSubprogram()->getUnit());
-  for (auto [source, named] : builder.hostTypes)
-    lowering.useHostType(source, named);
-  if (!isDevice)
-    lowering.checkSymbols();
-  if (diagnostics.failed()) {
-    lowering.finish();
-    return diagnostics;
+  ModuleLowering lowering(*analysis, output, options, allHandlers(), diagnostics);
+  if (isDevice) {
+    lowerForDevice(lowering, outer->device);
+    lowering.isInsideKernel = outer->isInsideKernel;
   }
+  if (options.debugInfo)
+    lowering.lines.useHostUnit(function.getSubprogram()->getUnit());
+  for (auto [source, named] : builder.hostTypes)
+    lowering.types.useHostType(source, named);
+  if (!isDevice && !lowering.checkSymbols())
+    return diagnostics;
 
-  const ModuleMark start(output);
-  lowering.requestHostDefinitions(fragment);
+  lowering.symbols.requestHostDefinitions(fragment);
   Offloading offloading(lowering);
-  llvm::Function *carrier = lowerCarrier(lowering, fragment, builder.arguments, host);
-  const bool isInCallbacksCode = outer && outer->fn.function == &function;
-  if (isInCallbacksCode)
-    checkInsideCallback(*outer, fragment, diagnostics);
+  llvm::Function *staging = lowerForStaging(lowering, fragment, builder.arguments, host);
+  const bool isInCallbacksCode = outer && outer->function == &function;
+  // The outer lowering has already relied on the callback's `effects`.
+  if (isInCallbacksCode && !outer->allowsConstructs && !analysis->constructs().empty())
+    diagnostics.error(fragment.location(),
+                      "a callback that lowers constructs has side effects, which its op's "
+                      "'effects' rule out");
   if (!offloading.finish())
     return diagnostics;
   target.keep();
-  insertCarrier(carrier, builder.arguments, host,
-                isInCallbacksCode ? *outer->fn.entry() : function.getEntryBlock());
-  if (isInCallbacksCode && !lowering.offloading) // entries and images must stay whole
-    handOver(lowering, start, *outer);
+  insertStagedCode(staging, builder.arguments, host);
+  // If the outer lowering fails, it removes the callback's code, and so must remove what that code
+  // uses too. Offload entries and embedded images are the exception: they cannot be taken apart.
+  if (isInCallbacksCode && !offloadingOf(lowering))
+    for (llvm::GlobalValue *added : lowering.changes.additions())
+      handToOuterLowering(*added);
   return diagnostics;
 }
 
@@ -190,13 +166,14 @@ Diagnostics lowerInPlace(llvm::IRBuilderBase &host, llvm::function_ref<void(Frag
     return diagnostics;
   }
   llvm::Function &function = *host.GetInsertBlock()->getParent();
-  const RunningCallback *outer = runningCallback(*function.getParent());
+  const std::optional<RunningCallback> outer = runningCallback(*function.getParent());
   llvm::MDNode *mark = function.getMetadata(unfinishedKey);
   function.setMetadata(unfinishedKey, llvm::MDNode::get(function.getContext(), {}));
   Diagnostics diagnostics = lowerFragment(host, build, options, outer);
   function.setMetadata(unfinishedKey, mark);
   if (outer && diagnostics.failed())
-    outer->fn.module.diagnostics.append(diagnostics);
+    for (const Diagnostic &diagnostic : diagnostics)
+      handToOuterLowering(*function.getParent(), diagnostic);
   return diagnostics;
 }
 

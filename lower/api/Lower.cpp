@@ -1,11 +1,9 @@
 // Lowers whole modules.
 
 #include "analysis/Nesting.h"
-#include "lower/ModuleLowering.h"
 #include "lower/api/Pipeline.h"
-#include "lower/openmp/Platform.h"
+#include "lower/offload/Offloading.h"
 #include "lower/prepare/FinalizeMaps.h"
-#include "lower/target/Offloading.h"
 
 #include <davit/Verify.h>
 
@@ -41,11 +39,15 @@ TargetChoice::~TargetChoice() {
     chosenFor->setDataLayout("");
 }
 
-Diagnostics prepareForLowering(Module &module, const llvm::Module &host,
-                               const LowerOptions &options) {
-  Diagnostics diagnostics = verify(module, options.threads);
-  if (!diagnostics.failed())
-    diagnostics.append(checkNesting(module));
+std::unique_ptr<ModuleAnalysis> prepareForLowering(Module &module, const llvm::Module &host,
+                                                   const LowerOptions &options,
+                                                   Diagnostics &diagnostics) {
+  const auto succeeds = [&](llvm::StringRef pass, const Diagnostics &found) {
+    diagnostics.append(found);
+    if (options.afterPass && !diagnostics.failed())
+      options.afterPass(pass, module);
+    return !diagnostics.failed();
+  };
   const llvm::DataLayout &layout = host.getDataLayout();
   if (layout.getPointerSizeInBits() != 64 || layout.getAllocaAddrSpace() != 0)
     diagnostics.error({}, "the target must have 64-bit pointers, and its stack in address space 0");
@@ -53,32 +55,25 @@ Diagnostics prepareForLowering(Module &module, const llvm::Module &host,
     diagnostics.error(
         {}, "'" + options.offload +
                 "' is no device; the choices are none, cpu, simt and sm_NN from sm_70 on");
-  if (diagnostics.failed())
-    return diagnostics;
-  if (options.afterPass)
-    options.afterPass("verify", module);
-
-  diagnostics.append(finalizeMaps(module, options.threads));
-  if (options.afterPass && !diagnostics.failed())
-    options.afterPass("finalize-maps", module);
-  return diagnostics;
+  if (!succeeds("verify", verify(module, options.threads)) ||
+      !succeeds("finalize-maps", finalizeMaps(module, options.threads)))
+    return nullptr;
+  auto analysis = std::make_unique<ModuleAnalysis>(module);
+  diagnostics.append(checkNesting(analysis->graph()));
+  return diagnostics.failed() ? nullptr : std::move(analysis);
 }
 
 Diagnostics lower(Module &module, llvm::Module &host, const LowerOptions &options) {
   Diagnostics diagnostics;
   TargetChoice target(module, host, diagnostics);
-  diagnostics.append(prepareForLowering(module, host, options));
-  if (diagnostics.failed())
+  const auto analysis = prepareForLowering(module, host, options, diagnostics);
+  if (!analysis)
     return diagnostics;
 
-  Platform libomp;
-  ModuleLowering lowering(module, host, options, libomp, diagnostics);
-  lowering.checkSymbols();
-  if (diagnostics.failed()) {
-    lowering.finish();
+  ModuleLowering lowering(*analysis, host, options, allHandlers(), diagnostics);
+  if (!lowering.checkSymbols())
     return diagnostics;
-  }
-  lowering.requestHostDefinitions();
+  lowering.symbols.requestHostDefinitions();
   if (Offloading(lowering).finish())
     target.keep();
   return diagnostics;

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include <davit/Lower.h>
+#include "lower/core/ModuleLowering.h"
 
 namespace davit {
 
@@ -13,7 +13,6 @@ class TargetChoice {
 public:
   TargetChoice(const Module &module, llvm::Module &host, Diagnostics &diagnostics);
   TargetChoice(const TargetChoice &) = delete;
-  TargetChoice &operator=(const TargetChoice &) = delete;
   ~TargetChoice();
   void keep() { chosenFor = nullptr; }
 
@@ -22,9 +21,13 @@ private:
   bool hadTriple, hadLayout;
 };
 
-/// Verifies the module, runs the passes that change it, and checks it against the LLVM module.
-/// If this succeeds, nothing changes the IR any more.
-Diagnostics prepareForLowering(Module &module, const llvm::Module &host,
-                               const LowerOptions &options);
+/// Verifies the module, runs the passes that change it, checks it against the LLVM module and
+/// analyses it. Returns null after an error. Otherwise nothing changes the IR any more.
+std::unique_ptr<ModuleAnalysis> prepareForLowering(Module &module, const llvm::Module &host,
+                                                   const LowerOptions &options,
+                                                   Diagnostics &diagnostics);
+
+/// The handlers of all ops, and the other hooks of the core.
+const Handlers &allHandlers();
 
 } // namespace davit

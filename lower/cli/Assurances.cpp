@@ -1,6 +1,6 @@
 #include "lower/cli/Assurances.h"
 
-#include "lower/openmp/Assurances.h"
+#include "lower/runtime/Assurances.h"
 
 #include <llvm/Object/ObjectFile.h>
 

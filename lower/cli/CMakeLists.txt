@@ -24,3 +24,6 @@ set_source_files_properties(Toolchain.cpp PROPERTIES COMPILE_DEFINITIONS
 if(NOT CMAKE_BUILD_TYPE STREQUAL Release)
   set_target_properties(davit PROPERTIES DAVIT_LINK_LLVM_DYLIB ON)
 endif()
+
+# Boost's header for Graphviz also holds a reader, which needs both.
+set_source_files_properties(Explain.cpp PROPERTIES COMPILE_OPTIONS "-frtti;-fexceptions")

@@ -1,13 +1,18 @@
 #include "lower/cli/Explain.h"
 
+#include "analysis/Solver.h"
 #include "lower/cli/Report.h"
-#include "lower/target/KernelNames.h"
+#include "lower/offload/KernelNames.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/JSON.h>
 
+#include <boost/graph/graphviz.hpp>
+
 namespace davit::cli {
 namespace {
+
+constexpr const char *obstacleStyle = ", color=\"#c0392b\", penwidth=2";
 
 std::string titleOf(Op op) {
   if (const auto call = op.as<CallOp>()) {
@@ -47,12 +52,19 @@ llvm::StringRef colorOf(KernelMode mode) {
 } // namespace
 
 Explanation::Explanation(const Module &module, const Options &options)
-    : options(options), graph(module), modes(chooseKernelModes(graph, options.genericKernels)),
-      kernelNames(nameKernels(module, tagOf(module))) {
+    : options(options), analysis(module), graph(analysis.graph()),
+      modes(chooseKernelModes(analysis, options.genericKernels)),
+      kernelNames(nameKernels(analysis.constructs(), tagOf(module))),
+      components(findComponents(graph.whole())) {
   for (const auto &[target, choice] : modes)
     if (choice.obstacle)
       obstacles.insert(choice.obstacle);
-  findRelevantNodes();
+  const auto isObstacle = [&](const Edge &edge) { return obstacles.contains(edge.site); };
+  for (const Op node : graph.ops())
+    relevant.push_back(node.has(Trait::Construct) || llvm::any_of(graph.edges(node), isObstacle));
+  propagate(graph.whole(), [&](uint32_t into, uint32_t from) {
+    relevant[into] = relevant[into] || relevant[from];
+  });
 }
 
 std::string Explanation::placeOf(Op op) const {
@@ -69,40 +81,27 @@ std::string Explanation::reasonOf(const ModeChoice &choice) const {
   return isPlaced ? choice.reason + " at " + placeOf(choice.obstacle) : choice.reason;
 }
 
-void Explanation::findRelevantNodes() {
-  llvm::DenseMap<Op, llvm::SmallVector<Op, 1>> users;
-  llvm::SmallVector<Op> found;
-  for (const Op node : graph.nodes()) {
-    if (node.has(Trait::Construct))
-      found.push_back(node);
-    for (const Edge &edge : graph.edges(node)) {
-      if (edge.target)
-        users[edge.target].push_back(node);
-      if (obstacles.contains(edge.site))
-        found.push_back(node);
-    }
-  }
-  while (!found.empty())
-    if (const Op node = found.pop_back_val(); relevant.insert(node).second)
-      llvm::append_range(found, users[node]);
+bool Explanation::isRecursive(Op function) const {
+  return llvm::any_of(graph.edges(function), [&](const Edge &edge) {
+    return components[graph.nodeOf(edge.target)] == components[graph.nodeOf(function)];
+  });
 }
 
 bool Explanation::isShown(const Edge &edge) const {
-  return (edge.target && relevant.contains(edge.target)) ||
-         (edge.kind != Edge::Uses && obstacles.contains(edge.site));
+  return isRelevant(edge.target) || (edge.kind != Edge::Uses && obstacles.contains(edge.site));
 }
 
 void Explanation::printTree(llvm::raw_ostream &out) const {
-  for (const Op node : graph.nodes())
-    if (node.has(Trait::TopLevel) && relevant.contains(node))
+  for (const Op node : graph.ops())
+    if (node.has(Trait::TopLevel) && isRelevant(node))
       printBranch(out, node, 0);
-  if (relevant.empty())
+  if (analysis.constructs().empty())
     out << "no OpenMP constructs\n";
 }
 
 void Explanation::printBranch(llvm::raw_ostream &out, Op node, unsigned depth) const {
   out.indent(2 * depth) << titleOf(node) << "  " << placeOf(node)
-                        << (!depth && graph.isRecursive(node) ? "  (recursive)\n" : "\n");
+                        << (!depth && isRecursive(node) ? "  (recursive)\n" : "\n");
   if (const auto *kernel = modes.find(node); kernel != modes.end()) {
     out.indent(2 * depth + 2) << "| kernel " << kernelNames.lookup(node) << '\n';
     out.indent(2 * depth + 2) << "| " << nameOf(kernel->second.mode) << ": "
@@ -118,39 +117,38 @@ void Explanation::printBranch(llvm::raw_ostream &out, Op node, unsigned depth) c
   }
 }
 
-void Explanation::printDot(llvm::raw_ostream &out) const {
-  out << "digraph constructs {\n"
-      << "  node [shape=box, fontname=\"Helvetica\", fontsize=11];\n"
-      << "  edge [arrowsize=0.7];\n";
-  for (const Op node : graph.nodes())
-    if (relevant.contains(node))
-      printDotNode(out, node);
-  out << "}\n";
+std::string Explanation::styleOf(Op node) const {
+  std::string style = "label=<" + (node ? dotLabel(node) : "through a pointer");
+  if (const auto *kernel = modes.find(node); kernel != modes.end())
+    style += ("<br/><b>" + nameOf(kernel->second.mode) + "</b>>, style=filled, fillcolor=\"" +
+              colorOf(kernel->second.mode) + "\"")
+                 .str();
+  else
+    style += node.has(Trait::Construct) ? ">" : ">, shape=ellipse";
+  return style + (obstacles.contains(node) ? obstacleStyle : "");
 }
 
-void Explanation::printDotNode(llvm::raw_ostream &out, Op node) const {
-  constexpr llvm::StringRef obstacleStyle = ", color=\"#c0392b\", penwidth=2";
-  const size_t index = graph.indexOf(node);
-  out << "  n" << index << " [label=<" << dotLabel(node);
-  if (const auto *kernel = modes.find(node); kernel != modes.end())
-    out << "<br/><b>" << nameOf(kernel->second.mode) << "</b>>, style=filled, fillcolor=\""
-        << colorOf(kernel->second.mode) << '"';
-  else
-    out << (node.has(Trait::TopLevel) ? ">, shape=ellipse" : ">");
-  out << (obstacles.contains(node) ? obstacleStyle : "") << "];\n";
+void Explanation::printDot(llvm::raw_ostream &out) const {
+  std::vector<bool> drawn = relevant;
+  for (const Op node : graph.ops())
+    for (const Edge &edge : graph.edges(node))
+      drawn[graph.nodeOf(edge.target)] = drawn[graph.nodeOf(edge.target)] || isShown(edge);
+  const auto keeps = [&](const Edge &edge) { return isShown(edge); };
+  const std::function<bool(uint32_t)> isDrawn = [&](uint32_t node) { return bool(drawn[node]); };
+  const ConstructGraph::Graph &whole = graph.whole();
 
-  for (const auto [number, edge] : llvm::enumerate(graph.edges(node))) {
-    if (!isShown(edge))
-      continue;
-    if (edge.target && relevant.contains(edge.target)) {
-      out << "  n" << index << " -> n" << graph.indexOf(edge.target)
-          << (edge.kind == Edge::Nests ? ";\n" : " [style=dashed];\n");
-      continue;
-    }
-    const std::string leaf = "n" + std::to_string(index) + "_" + std::to_string(number);
-    out << "  " << leaf << " [label=<" << dotLabel(edge.site) << ">" << obstacleStyle << "];\n"
-        << "  n" << index << " -> " << leaf << " [style=dashed];\n";
-  }
+  std::ostringstream text;
+  boost::write_graphviz(
+      text, boost::make_filtered_graph(whole, ConstructGraph::EdgeFilter{&whole, keeps}, isDrawn),
+      [&](std::ostream &os, uint32_t node) { os << " [" << styleOf(graph.ops()[node]) << ']'; },
+      [&](std::ostream &os, auto arc) {
+        if (const Edge &edge = whole[arc]; edge.kind != Edge::Nests)
+          os << "[style=dashed" << (obstacles.contains(edge.site) ? obstacleStyle : "") << ']';
+      },
+      [](std::ostream &os) {
+        os << "node [shape=box, fontname=\"Helvetica\", fontsize=11];\nedge [arrowsize=0.7];\n";
+      });
+  out << text.str();
 }
 
 void Explanation::printJson(llvm::raw_ostream &out) const {

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "analysis/ConstructGraph.h"
 #include "analysis/KernelModes.h"
 #include "lower/cli/Options.h"
 
@@ -26,17 +27,20 @@ private:
 
   std::string placeOf(Op op) const;
   std::string reasonOf(const ModeChoice &choice) const;
-  void findRelevantNodes();
+  bool isRelevant(Op node) const { return relevant[graph.nodeOf(node)]; }
+  bool isRecursive(Op function) const;
   bool isShown(const Edge &edge) const;
   void printBranch(llvm::raw_ostream &out, Op node, unsigned depth) const;
-  void printDotNode(llvm::raw_ostream &out, Op node) const;
+  std::string styleOf(Op node) const;
 
   const Options &options;
-  ConstructGraph graph;
+  ModuleAnalysis analysis;
+  const ConstructGraph &graph;
   ModeChoices modes;
   llvm::MapVector<Op, std::string> kernelNames;
-  /// The constructs, and the nodes that lead to one or to an obstacle.
-  llvm::DenseSet<Op> relevant;
+  /// By node: whether it is a construct, or leads to one or to an obstacle.
+  std::vector<bool> relevant;
+  std::vector<uint32_t> components;
   llvm::DenseSet<Op> obstacles;
 };
 

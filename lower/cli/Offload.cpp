@@ -2,8 +2,8 @@
 
 #include "lower/cli/Toolchain.h"
 #include "lower/codegen/Codegen.h"
+#include "lower/device/DeviceFormat.h"
 #include "lower/link/LinkFiles.h"
-#include "lower/target/DeviceFormat.h"
 
 #include <llvm/BinaryFormat/Magic.h>
 #include <llvm/Bitcode/BitcodeReader.h>

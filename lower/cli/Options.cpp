@@ -3,8 +3,8 @@
 
 #include "lower/cli/Options.h"
 
+#include "lower/device/Device.h"
 #include "lower/mpi/Abi.h"
-#include "lower/target/Device.h"
 
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/Config/llvm-config.h>

@@ -1,27 +1,14 @@
-// Calling the GPU device runtime, and declaring variables in team-shared memory.
+// What the passes over a GPU module emit: calls of the device runtime, and team-shared variables.
 
 #pragma once
 
-#include "lower/scalar/Values.h"
+#include "lower/core/Values.h"
+#include "lower/device/Device.h"
+#include "lower/runtime/RuntimeFunction.h"
 
-#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
 
 namespace davit::gpu {
-
-/// NVPTX's number for a block's shared memory. On `simt` the device link step gives it meaning.
-inline constexpr unsigned teamSharedAddressSpace = 3;
-
-/// Calls a function of runtime-shims/gpu, whose parameters have the types of `arguments`.
-inline llvm::CallInst *callDevice(llvm::IRBuilderBase &ir, llvm::StringRef name, llvm::Type *result,
-                                  llvm::ArrayRef<llvm::Value *> arguments = {}) {
-  llvm::SmallVector<llvm::Type *> parameters;
-  for (llvm::Value *argument : arguments)
-    parameters.push_back(argument->getType());
-  auto *type = llvm::FunctionType::get(result, parameters, /*isVarArg=*/false);
-  return ir.CreateCall(ir.GetInsertBlock()->getModule()->getOrInsertFunction(name, type),
-                       arguments);
-}
 
 /// The ordinary address of a new variable, of which each team has its own.
 inline llvm::Constant *createTeamVariable(llvm::Module &module, llvm::Type *type,

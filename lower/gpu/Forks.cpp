@@ -35,18 +35,17 @@ void callBody(llvm::IRBuilder<> &ir, CallInst &fork) {
 }
 
 void emitSerialized(llvm::IRBuilder<> &ir, CallInst &fork) {
-  callDevice(ir, "__kmpc_serialized_parallel", ir.getVoidTy(), {nullPointer(ir), ir.getInt32(0)});
+  callRuntime(ir, "__kmpc_serialized_parallel", {nullPointer(ir), ir.getInt32(0)});
   callBody(ir, fork);
-  callDevice(ir, "__kmpc_end_serialized_parallel", ir.getVoidTy(),
-             {nullPointer(ir), ir.getInt32(0)});
+  callRuntime(ir, "__kmpc_end_serialized_parallel", {nullPointer(ir), ir.getInt32(0)});
 }
 
 void emitForAllThreads(llvm::IRBuilder<> &ir, CallInst &fork) {
-  Value *takesPart = callDevice(ir, "__davit_enter_parallel", ir.getInt1Ty(), {threadsOf(fork)});
+  Value *takesPart = callRuntime(ir, "__davit_enter_parallel", {threadsOf(fork)});
   ir.SetInsertPoint(llvm::SplitBlockAndInsertIfThen(takesPart, fork.getIterator(), false));
   callBody(ir, fork);
   ir.SetInsertPoint(&fork);
-  callDevice(ir, "__davit_leave_parallel", ir.getVoidTy());
+  callRuntime(ir, "__davit_leave_parallel");
 }
 
 } // namespace
@@ -89,7 +88,7 @@ void ForkExpander::emitForWorkers(llvm::IRBuilder<> &ir, CallInst &fork) {
   Function *body = fork.getCalledFunction();
   Instruction *withWorkers = nullptr;
   Instruction *alone = nullptr;
-  Value *canFork = callDevice(ir, "__davit_can_fork", ir.getInt1Ty(), {threadsOf(fork)});
+  Value *canFork = callRuntime(ir, "__davit_can_fork", {threadsOf(fork)});
   llvm::SplitBlockAndInsertIfThenElse(canFork, fork.getIterator(), &withWorkers, &alone);
   ir.SetInsertPoint(alone);
   emitSerialized(ir, fork);
@@ -102,9 +101,10 @@ void ForkExpander::emitForWorkers(llvm::IRBuilder<> &ir, CallInst &fork) {
     ir.CreateAlignedStore(capture, ir.CreateConstGEP1_64(ir.getPtrTy(), words, offset),
                           llvm::Align(wordBytes));
   Value *zero = ir.getInt32(0);
-  callDevice(ir, "__kmpc_parallel_60", ir.getVoidTy(),
-             {nullPointer(ir), zero, /*if*/ ir.getInt32(1), threadsOf(fork), /*proc_bind*/ zero,
-              nullPointer(ir), tokenOf(body), words, ir.getInt64(offsets.back()), /*strict*/ zero});
+  callRuntime(ir, "__kmpc_parallel_60",
+              {nullPointer(ir), zero, /*if*/ ir.getInt32(1), threadsOf(fork), /*proc_bind*/ zero,
+               nullPointer(ir), tokenOf(body), words, ir.getInt64(offsets.back()),
+               /*strict*/ zero});
 }
 
 llvm::Constant *ForkExpander::tokenOf(Function *body) {
@@ -125,7 +125,7 @@ Function *ForkExpander::wrapperOf(Function *body) {
                        body->getName() + ".wrapper", body->getParent());
   ir.SetInsertPoint(llvm::BasicBlock::Create(ir.getContext(), "", wrapper));
   Value *wordsSlot = ir.CreateAlloca(ir.getPtrTy());
-  callDevice(ir, "__kmpc_get_shared_variables", ir.getVoidTy(), {wordsSlot});
+  callRuntime(ir, "__kmpc_get_shared_variables", {wordsSlot});
   Value *words = ir.CreateLoad(ir.getPtrTy(), wordsSlot);
   llvm::SmallVector<uint64_t> offsets = packedOffsets(*body);
   llvm::SmallVector<Value *> captures;

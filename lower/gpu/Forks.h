@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "lower/gpu/CallFacts.h"
+#include "lower/gpu/CallEffects.h"
 
 #include <llvm/IR/IRBuilder.h>
 

@@ -1,6 +1,7 @@
 #include "lower/gpu/GpuModule.h"
 
-#include "lower/gpu/CallFacts.h"
+#include "lower/device/Device.h"
+#include "lower/gpu/CallEffects.h"
 #include "lower/gpu/Forks.h"
 #include "lower/gpu/Guards.h"
 #include "lower/gpu/KernelEntry.h"
@@ -23,14 +24,14 @@ using FunctionSet = llvm::SetVector<Function *>;
 /// The functions whose team-level code every thread runs: the kernels of the two SPMD modes, and a
 /// copy of each function that they call on the way to a parallel region.
 FunctionSet cloneForAllThreads(llvm::Module &module, llvm::ArrayRef<GpuKernel> kernels) {
-  CallFacts facts(module);
+  CallEffects effects(module);
   FunctionSet functions;
   for (const GpuKernel &kernel : kernels)
     if (kernel.mode != KernelMode::Generic)
       functions.insert(kernel.function);
   llvm::DenseMap<Function *, Function *> clones;
   for (size_t i = 0; i < functions.size(); ++i) {
-    for (CallInst *call : callsThatFork(*functions[i], facts)) {
+    for (CallInst *call : callsThatFork(*functions[i], effects)) {
       Function *&clone = clones[call->getCalledFunction()];
       if (!clone) {
         llvm::ValueToValueMapTy values;
@@ -46,19 +47,19 @@ FunctionSet cloneForAllThreads(llvm::Module &module, llvm::ArrayRef<GpuKernel> k
   return functions;
 }
 
-/// The functions that a Generic kernel's main thread may run, here or from another file.
-FunctionSet findMainThreadCode(llvm::Module &module, const FunctionSet &allThreadCode) {
-  FunctionSet functions;
-  for (Function &function : module)
-    if (!function.isDeclaration() && !allThreadCode.contains(&function) &&
-        (!function.hasLocalLinkage() || function.hasAddressTaken()))
-      functions.insert(&function);
-  for (size_t i = 0; i < functions.size(); ++i)
-    for (llvm::Instruction &instruction : llvm::instructions(*functions[i]))
-      if (auto *call = llvm::dyn_cast<CallInst>(&instruction); call && !isFork(*call))
-        if (Function *callee = call->getCalledFunction(); callee && !callee->isDeclaration())
-          functions.insert(callee);
-  return functions;
+/// Which functions a Generic kernel's main thread may run, here or from another file.
+Summaries<Function *, bool> findMainThreadCode(llvm::Module &module,
+                                               const FunctionSet &allThreadCode) {
+  Summaries<Function *, bool> isReached;
+  for (Function &function : module) {
+    isReached[&function] = !allThreadCode.contains(&function) &&
+                           (!function.hasLocalLinkage() || function.hasAddressTaken());
+    for (llvm::Instruction &instruction : llvm::instructions(function))
+      if (Function *callee = finalCallee(instruction))
+        isReached.inherit(callee, &function);
+  }
+  isReached.solve();
+  return isReached;
 }
 
 /// Any function may come to hold a barrier, which the optimizer must not move under a condition.
@@ -69,7 +70,8 @@ void setFunctionAttributes(llvm::Module &module) {
       continue;
     function.setConvergent();
     function.setDoesNotThrow();
-    for (llvm::StringRef setting : {"target-cpu", "target-features", "tune-cpu", "frame-pointer"})
+    function.removeFnAttr("frame-pointer");
+    for (llvm::StringRef setting : processorSettings)
       function.removeFnAttr(setting);
   }
 }
@@ -79,9 +81,9 @@ void setFunctionAttributes(llvm::Module &module) {
 void finishGpuModule(llvm::Module &module, llvm::ArrayRef<GpuKernel> kernels,
                      GpuModuleOptions options) {
   FunctionSet allThreadCode = cloneForAllThreads(module, kernels);
-  FunctionSet mainThreadCode = findMainThreadCode(module, allThreadCode);
-  CallFacts facts(module);
-  const Reach reach(module, facts);
+  const auto mainThreadCode = findMainThreadCode(module, allThreadCode);
+  CallEffects effects(module);
+  const Reach reach(module, effects);
   llvm::SmallVector<KernelTraits, 0> traits;
   llvm::SmallVector<Function *> reachingMany;
   llvm::SmallPtrSet<Function *, 8> isKernel;
@@ -98,21 +100,20 @@ void finishGpuModule(llvm::Module &module, llvm::ArrayRef<GpuKernel> kernels,
     if (function.isDeclaration())
       continue;
     functions.push_back(&function);
-    if (facts.of(&function).mayFork())
+    if (effects.mayFork(function))
       copyByValueParameters(function);
   }
 
   SlotUses uses(module);
   ForkExpander forks;
   for (Function *function : functions) {
-    TeamCode code = allThreadCode.contains(function)    ? TeamCode::AllThreads
-                    : mainThreadCode.contains(function) ? TeamCode::MainThread
-                                                        : TeamCode::None;
-    if (code == TeamCode::MainThread && !facts.of(function).mayFork())
-      code = TeamCode::None;
+    const bool hasWorkers = mainThreadCode.lookup(function) && effects.mayFork(*function);
+    const TeamCode code = allThreadCode.contains(function) ? TeamCode::AllThreads
+                          : hasWorkers                     ? TeamCode::MainThread
+                                                           : TeamCode::None;
     placeSlots(*function, code, isKernel.contains(function), uses);
     if (code == TeamCode::AllThreads)
-      guardSideEffects(*function, facts);
+      guardSideEffects(*function, effects);
     forks.expand(*function, code, isKernel.contains(function));
   }
 

@@ -7,7 +7,7 @@
 
 #pragma once
 
-#include "analysis/KernelMode.h"
+#include "analysis/KernelModes.h"
 
 #include <llvm/IR/IRBuilder.h>
 

@@ -1,12 +1,18 @@
 #include "lower/gpu/GpuPlatform.h"
 
-#include "analysis/DeviceLibrary.h"
+#include "analysis/Constructs.h"
+#include "analysis/KnownFunctions.h"
+#include "ir/Queries.h"
+#include "lower/device/DeviceFormat.h"
+#include "lower/device/Uses.h"
 #include "lower/gpu/GpuModule.h"
+#include "lower/openmp/Atomics.h"
 #include "lower/openmp/Closure.h"
-#include "lower/openmp/DataSharing.h"
+#include "lower/openmp/Loops.h"
+#include "lower/openmp/Schedules.h"
+#include "lower/openmp/TaskReductions.h"
 #include "lower/openmp/Team.h"
-#include "lower/target/DeviceFormat.h"
-#include "lower/target/Uses.h"
+#include "lower/scalar/Aliasing.h"
 
 namespace davit {
 namespace {
@@ -17,20 +23,17 @@ bool isTooWide(Type type) {
 
 /// Such values can be moved, but nothing can be computed with them.
 bool computesTooWide(Op op) {
-  if (op.is<LoadOp>() || op.is<StoreOp>() || op.is<ExtractValueOp>() || op.is<InsertValueOp>() ||
-      op.is<BitCastOp>() || op.is<CallOp>() || op.has(Trait::Terminator))
+  if (isAnyOf<LoadOp, StoreOp, ExtractValueOp, InsertValueOp, BitCastOp, CallOp>(op) ||
+      op.has(Trait::Terminator))
     return false;
-  bool found = op.result() && isTooWide(op.result().type());
-  op.forEachOperand([&](Value operand) { found |= isTooWide(operand.type()); });
-  return found;
+  return (op.result() && isTooWide(op.result().type())) ||
+         anyOperand(op, [](Value operand) { return isTooWide(operand.type()); });
 }
 
 bool usesThreadLocal(Op op) {
-  bool found = false;
-  op.forEachOperand([&](Value operand) {
-    found |= operand.symbol() && op.module().lookup(operand.symbol()).as<GlobalOp>().threadLocal();
+  return anyOperand(op, [&](Value operand) {
+    return operand.symbol() && op.module().lookup(operand.symbol()).as<GlobalOp>().threadLocal();
   });
-  return found;
 }
 
 /// Empty if a GPU can run the op. Calls of functions that another file might define are left to the
@@ -55,30 +58,25 @@ std::string whatCannotRun(Op op) {
   return "";
 }
 
-} // namespace
-
-bool GpuPlatform::admits(FunctionLowering &fn, Op op) {
-  const std::string what = whatCannotRun(op);
-  if (what.empty())
-    return true;
-  const std::string message = what + " cannot run on a GPU";
-  if (refusesAtOnce) {
-    fn.error(op, message);
-  } else {
-    llvm::CallInst *marker = callRuntime(fn, format::refusalPrefix.str() + message, nullptr);
-    noteUse(*marker->getCalledFunction(), op.location());
-  }
-  return false;
+/// Code that no kernel of this module reaches may well be unused on the device. Only the device
+/// link step can tell, so the error waits until then.
+void refuse(FunctionLowering &fn, Op op, const std::string &message) {
+  fn.poison(op);
+  if (fn.module.isKernelCode(op))
+    return fn.error(op, message);
+  llvm::CallInst *marker = fn.b.CreateCall(fn.module.output.getOrInsertFunction(
+      format::refusalPrefix.str() + message, fn.b.getVoidTy()));
+  noteUse(*marker->getCalledFunction(), op.location());
 }
 
-void GpuPlatform::parallel(FunctionLowering &fn, ParallelOp op) {
+void lowerParallel(FunctionLowering &fn, ParallelOp op) {
   Closure closure(fn);
   closure.captureBody(op);
   closure.captureDataSharing(op);
   FunctionLowering body(fn, "parallel",
-                        llvm::FunctionType::get(fn.b.getVoidTy(), closure.types(), false), op);
-  closure.bind(body,
-               llvm::to_vector_of<llvm::Value *>(llvm::make_pointer_range(body.function->args())));
+                        llvm::FunctionType::get(fn.b.getVoidTy(), typesOf(closure.values()), false),
+                        op);
+  closure.bind(body, body.parameters());
   DataSharing sharing(body, op, Level::Team);
   sharing.enter();
   if (sharing.needsEntryBarrier())
@@ -98,14 +96,79 @@ void GpuPlatform::parallel(FunctionLowering &fn, ParallelOp op) {
 }
 
 // The teams are the blocks of the launch, so they exist already and the host has sized them.
-void GpuPlatform::teams(FunctionLowering &fn, TeamsOp op) {
-  fn.take<NumTeamsClause>(op);
-  fn.take<ThreadLimitClause>(op);
-  fn.take<IfClause>(op);
+void lowerTeams(FunctionLowering &fn, TeamsOp op) {
+  fn.takeAll<NumTeamsClause, ThreadLimitClause, IfClause>(op);
   DataSharing sharing(fn, op, Level::League);
   sharing.enter();
   fn.lowerRegion(op.body());
   sharing.leave();
+}
+
+void runTaskInPlace(FunctionLowering &fn, Op op, llvm::function_ref<void(DataSharing &)> body) {
+  fn.takeAll<IfClause, FinalClause, PriorityClause, UntiedClause, MergeableClause, DependClause>(
+      op);
+  DataSharing sharing(fn, op, Level::Thread);
+  sharing.enter();
+  joinTaskReductions(fn, op);
+  body(sharing);
+  sharing.leave();
+}
+
+} // namespace
+
+void GpuPlatform::lower(FunctionLowering &fn, Op op, Emit usual) {
+  if (const std::string what = whatCannotRun(op); !what.empty())
+    return refuse(fn, op, what + " cannot run on a GPU");
+  fn.handle(op, [&] {
+    if (op.is<ParallelOp>())
+      lowerParallel(fn, op.as<ParallelOp>());
+    else if (op.is<TeamsOp>())
+      lowerTeams(fn, op.as<TeamsOp>());
+    else if (op.is<TaskOp>())
+      runTaskInPlace(fn, op, [&](DataSharing &) { fn.lowerRegion(op.region(0)); });
+    else if (isAnyOf<TaskwaitOp, TaskyieldOp, CancelOp, CancellationPointOp>(op))
+      fn.takeAll<DependClause, NowaitClause, IfClause>(
+          op); // no task is pending, and cancellation is off
+    else
+      usual();
+  });
+}
+
+Worker GpuPlatform::worker(FunctionLowering &fn, Level level) {
+  if (level != Level::Team)
+    return Platform::worker(fn, level);
+  return {fn.b.CreateZExt(callRuntime(fn, "omp_get_thread_num"), fn.b.getInt64Ty()),
+          fn.b.CreateZExt(callRuntime(fn, "omp_get_num_threads"), fn.b.getInt64Ty())};
+}
+
+// The device link step takes the same lock for LLVM's atomic instructions of that width.
+bool GpuPlatform::lockWideAtomic(FunctionLowering &fn, const AtomicAccess &access,
+                                 Emit plainAccess) {
+  const bool totalOrder = access.ordering == llvm::AtomicOrdering::SequentiallyConsistent;
+  if (totalOrder)
+    fn.b.CreateFence(access.ordering);
+  callRuntime(fn, "__davit_lock_address", access.address);
+  plainAccess();
+  callRuntime(fn, "__davit_unlock_address", access.address);
+  if (totalOrder)
+    fn.b.CreateFence(access.ordering);
+  return true;
+}
+
+void GpuPlatform::dispatch(FunctionLowering &fn, Op loop, Range range,
+                           llvm::omp::OMPScheduleType kind, llvm::Value *chunk, ChunkBody body) {
+  shareByRuntime(fn, loop, range, fn.b.getInt32(uint32_t(kind)), chunk, body);
+}
+
+void GpuPlatform::loopTask(FunctionLowering &fn, TaskloopOp op, Range range, Range,
+                           const FromCreator &totals) {
+  runTaskInPlace(fn, op,
+                 [&](DataSharing &copies) { emitTaskIterations(fn, op, copies, range, totals); });
+}
+
+llvm::Value *GpuPlatform::taskCopy(FunctionLowering &, Op, const TaskReduction &target,
+                                   llvm::Value *) {
+  return target.original;
 }
 
 } // namespace davit

@@ -7,19 +7,30 @@
 namespace davit {
 
 class GpuPlatform final : public Platform {
-public:
-  bool isGpu() const override { return true; }
-  bool admits(FunctionLowering &fn, Op op) override;
-  void parallel(FunctionLowering &fn, ParallelOp op) override;
-  void teams(FunctionLowering &fn, TeamsOp op) override;
+  void lower(FunctionLowering &fn, Op op, Emit usual) override;
+
+  Worker worker(FunctionLowering &fn, Level level) override;
+  void prepareBarrier(FunctionLowering &, Caller) override {}
   void combine(FunctionLowering &fn, Op construct, llvm::ArrayRef<Reduction> reductions,
                Level level) override;
+  bool lockWideAtomic(FunctionLowering &fn, const AtomicAccess &access, Emit plainAccess) override;
 
-  /// For code that no kernel of this module reaches, and that may well be unused on the device.
-  void leaveRefusalsToLinkStep() { refusesAtOnce = false; }
+  /// Neighbouring threads should touch neighbouring memory.
+  bool interleavesIterations() const override { return true; }
+  bool dispatchesEveryLoop(const LowerOptions &) const override { return false; }
+  void dispatch(FunctionLowering &fn, Op loop, Range range, llvm::omp::OMPScheduleType kind,
+                llvm::Value *chunk, ChunkBody body) override;
+  bool hasVectorLanes() const override { return false; } // its threads are its lanes
+  bool canBufferScans() const override { return false; }
 
-private:
-  bool refusesAtOnce = true;
+  // Each task runs at once and in place. That meets its dependences, and lets it reduce into the
+  // original.
+  void loopTask(FunctionLowering &fn, TaskloopOp op, Range range, Range all,
+                const FromCreator &totals) override;
+  void beginTaskgroup(FunctionLowering &, Op, llvm::ArrayRef<TaskReduction>) override {}
+  void endTaskgroup(FunctionLowering &, Op) override {}
+  llvm::Value *taskCopy(FunctionLowering &, Op, const TaskReduction &target,
+                        llvm::Value *) override;
 
   // Reductions.cpp
   void combineFromOneThread(FunctionLowering &fn, Op construct, const Reduction &reduction);

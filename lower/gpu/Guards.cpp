@@ -18,9 +18,8 @@ struct Run {
 };
 
 /// All threads go into a parallel region, and into the functions on the way to one.
-bool isForAllThreads(const Instruction &instruction, const CallFacts &facts) {
-  const auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction);
-  return call && (isFork(*call) || facts.of(call->getCalledFunction()).forks);
+bool needsGuard(EffectSet effects) {
+  return mayHave(effects, Effect::Writes) && !effects.hasAny(Effect::Forks);
 }
 
 /// Whether the instructions between two side effects serve only the second, so that the other
@@ -40,10 +39,10 @@ bool canBridge(Instruction *from, Instruction *to) {
   return true;
 }
 
-llvm::SmallVector<Run> findRuns(llvm::Function &function, const CallFacts &facts) {
+llvm::SmallVector<Run> findRuns(llvm::Function &function, const CallEffects &effects) {
   llvm::SmallVector<Run> runs;
   for (Instruction &instruction : llvm::instructions(function)) {
-    if (!facts.hasEffects(instruction) || isForAllThreads(instruction, facts))
+    if (!needsGuard(effects.of(instruction)))
       continue;
     if (!runs.empty() && runs.back().last->getParent() == instruction.getParent() &&
         canBridge(runs.back().last, &instruction))
@@ -75,10 +74,10 @@ void guard(Run run) {
   BasicBlock *guarded = before->splitBasicBlock(run.first, "guard");
 
   llvm::IRBuilder<> ir(before->getTerminator());
-  ir.CreateCondBr(callDevice(ir, "__davit_enter_guard", ir.getInt1Ty()), guarded, after);
+  ir.CreateCondBr(callRuntime(ir, "__davit_enter_guard"), guarded, after);
   before->getTerminator()->eraseFromParent();
   ir.SetInsertPoint(next);
-  callDevice(ir, "__davit_leave_guard", ir.getVoidTy());
+  callRuntime(ir, "__davit_leave_guard");
   for (Instruction &instruction : *guarded)
     broadcast(instruction, guarded, next);
 }
@@ -97,9 +96,9 @@ void forgetSingleThreadPromises(llvm::Function &function) {
 
 } // namespace
 
-void guardSideEffects(llvm::Function &function, const CallFacts &facts) {
+void guardSideEffects(llvm::Function &function, const CallEffects &effects) {
   forgetSingleThreadPromises(function);
-  llvm::SmallVector<Run> runs = findRuns(function, facts);
+  llvm::SmallVector<Run> runs = findRuns(function, effects);
   // From the end, so that no split moves an instruction twice.
   for (Run run : llvm::reverse(runs))
     guard(run);

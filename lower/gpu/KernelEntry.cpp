@@ -3,9 +3,7 @@
 #include "lower/gpu/KernelEntry.h"
 
 #include "lower/gpu/DeviceCalls.h"
-#include "runtime-shims/simt/Interface.h"
 
-#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 
 namespace davit::gpu {
@@ -16,14 +14,12 @@ using llvm::Function;
 using llvm::GlobalVariable;
 using llvm::Value;
 
-constexpr uint32_t defaultThreads = 128; // libomptarget's
-
 GlobalVariable *createEnvironment(const GpuKernel &kernel, const KernelTraits &traits) {
   llvm::IRBuilder<> ir(kernel.function->getContext());
   bool hasStateMachine = kernel.mode == KernelMode::Generic && traits.mayFork();
   // The main thread's warp is extra, so that a region has as many threads in every mode.
-  uint32_t preferred = std::clamp(traits.mostThreads, defaultThreads, device::maxBlockSize);
-  preferred += hasStateMachine ? device::warpSize : 0;
+  uint32_t preferred = std::clamp(traits.mostThreads, defaultThreads, maxBlockSize);
+  preferred += hasStateMachine ? warpSize : 0;
   bool needsOneThread =
       kernel.mode == KernelMode::Generic && !traits.mayFork() && !kernel.hasThreadLimit;
   llvm::Constant *unset = ir.getInt32(0);
@@ -89,7 +85,7 @@ Function *createStateMachine(Function &kernel, const KernelTraits &traits, ForkE
   Value *slot = ir.CreateAlloca(ir.getPtrTy());
   ir.CreateBr(wait);
   ir.SetInsertPoint(wait);
-  Value *takesPart = callDevice(ir, "__kmpc_kernel_parallel", ir.getInt1Ty(), {slot});
+  Value *takesPart = callRuntime(ir, "__kmpc_kernel_parallel", {slot});
   Value *token = ir.CreateLoad(ir.getPtrTy(), slot, "token");
   ir.CreateCondBr(ir.CreateIsNull(token), quit, woken);
   ir.SetInsertPoint(woken);
@@ -97,7 +93,7 @@ Function *createStateMachine(Function &kernel, const KernelTraits &traits, ForkE
   ir.SetInsertPoint(run);
   emitWrapperCall(ir, token, traits, forks, sharedDispatcher, join);
   ir.SetInsertPoint(join);
-  callDevice(ir, "__kmpc_kernel_end_parallel", ir.getVoidTy());
+  callRuntime(ir, "__kmpc_kernel_end_parallel");
   ir.CreateBr(wait);
   ir.SetInsertPoint(quit);
   ir.CreateRetVoid();
@@ -109,15 +105,14 @@ void emitStartAndEnd(const GpuKernel &kernel, GlobalVariable *environment,
   Function &function = *kernel.function;
   BasicBlock *entry = &function.getEntryBlock();
   llvm::IRBuilder<> ir(entry, entry->getFirstNonPHIOrDbgOrAlloca());
-  llvm::CallInst *role =
-      callDevice(ir, "__kmpc_target_init", ir.getInt32Ty(), {environment, function.getArg(0)});
+  llvm::CallInst *role = callRuntime(ir, "__kmpc_target_init", {environment, function.getArg(0)});
   if (kernel.mode != KernelMode::Generic)
     return;
 
   for (BasicBlock &block : function)
     if (llvm::isa<llvm::ReturnInst>(block.getTerminator())) {
       ir.SetInsertPoint(block.getTerminator());
-      callDevice(ir, "__kmpc_target_deinit", ir.getVoidTy());
+      callRuntime(ir, "__kmpc_target_deinit");
     }
   BasicBlock *main = entry->splitBasicBlock(role->getNextNode(), "main");
   auto *worker = BasicBlock::Create(ir.getContext(), "worker", &function, main);
@@ -151,8 +146,7 @@ Function *createUnpacker(Function &kernel, llvm::StructType *arguments) {
 }
 
 Value *storeAsStruct(llvm::IRBuilder<> &ir, llvm::ArrayRef<Value *> fields) {
-  auto types = llvm::map_to_vector(fields, std::mem_fn(&Value::getType));
-  auto *type = llvm::StructType::get(ir.getContext(), types);
+  auto *type = llvm::StructType::get(ir.getContext(), typesOf(fields));
   Value *slot = ir.CreateAlloca(type);
   for (auto [index, field] : llvm::enumerate(fields))
     ir.CreateStore(field, ir.CreateStructGEP(type, slot, index));
@@ -180,7 +174,7 @@ void emitSimtStub(Function &kernel, GlobalVariable *environment, bool hasUnified
                          createUnpacker(kernel, types), arguments, stub->getArg(1), stub->getArg(2),
                          stub->getArg(3), ir.getInt64(hasUnifiedMemory)});
   // The device link step fills in the size of team-shared memory.
-  callDevice(ir, "__davit_simt_launch", ir.getVoidTy(), {launch, ir.getInt64(0)});
+  callRuntime(ir, "__davit_simt_launch", {launch, ir.getInt64(0)});
   ir.CreateRetVoid();
 }
 

@@ -21,57 +21,40 @@ void addOwnRegions(KernelTraits &traits, Function &function) {
   }
 }
 
-/// Returns whether anything was new.
-bool absorb(KernelTraits &into, const KernelTraits &from) {
-  const auto state = [&] {
-    return std::tuple(into.regions.size(), into.reachesMany, into.mostThreads);
-  };
-  const auto before = state();
+void absorb(KernelTraits &into, const KernelTraits &from) {
   into.mostThreads = std::max(into.mostThreads, from.mostThreads);
   into.regions.insert_range(from.regions.getArrayRef().take_front(mostListedRegions + 1));
   into.reachesMany |= from.reachesMany || into.regions.size() > mostListedRegions;
   if (into.reachesMany)
     into.regions.clear();
-  return state() != before;
 }
 
 } // namespace
 
-llvm::SmallVector<CallInst *> callsThatFork(Function &function, const CallFacts &facts) {
+llvm::SmallVector<CallInst *> callsThatFork(Function &function, const CallEffects &effects) {
   llvm::SmallVector<CallInst *> calls;
   for (llvm::Instruction &instruction : llvm::instructions(function))
-    if (auto *call = llvm::dyn_cast<CallInst>(&instruction))
-      if (!isFork(*call) && facts.of(call->getCalledFunction()).forks)
-        calls.push_back(call);
+    if (finalCallee(instruction) && llvm::isa<CallInst>(instruction) &&
+        effects.of(instruction).hasAny(Effect::Forks))
+      calls.push_back(llvm::cast<CallInst>(&instruction));
   return calls;
 }
 
-Reach::Reach(llvm::Module &module, const CallFacts &known) : facts(known) {
-  llvm::DenseMap<Function *, llvm::SmallVector<Function *, 2>> callers;
-  for (Function &function : module)
-    for (CallInst *call : callsThatFork(function, facts))
-      callers[call->getCalledFunction()].push_back(&function);
-
-  llvm::SmallVector<Function *> changed;
-  const auto tellCallers = [&](Function *callee, const KernelTraits &traits) {
-    for (Function *caller : callers[callee])
-      if (absorb(called[caller], traits))
-        changed.push_back(caller);
-  };
+Reach::Reach(llvm::Module &module, const CallEffects &known) : effects(known) {
   for (Function &function : module) {
-    KernelTraits own;
-    addOwnRegions(own, function);
-    tellCallers(&function, own);
+    addOwnRegions(summaries[&function], function);
+    for (CallInst *call : callsThatFork(function, effects))
+      summaries.inherit(&function, call->getCalledFunction());
   }
-  while (!changed.empty()) {
-    Function *callee = changed.pop_back_val();
-    tellCallers(callee, called.lookup(callee));
-  }
+  summaries.solve(absorb);
 }
 
+// A kernel lists its own regions however many they are, so its summary will not do.
 KernelTraits Reach::of(Function &kernel) const {
-  KernelTraits traits = called.lookup(&kernel);
-  traits.callsUnknown = facts.of(&kernel).callsUnknown;
+  KernelTraits traits;
+  for (CallInst *call : callsThatFork(kernel, effects))
+    absorb(traits, summaries.lookup(call->getCalledFunction()));
+  traits.callsUnknown = effects.inside(kernel).hasAny(Effect::CallsUnknown);
   addOwnRegions(traits, kernel);
   return traits;
 }
@@ -82,7 +65,7 @@ Regions Reach::calledBy(llvm::ArrayRef<Function *> kernels) const {
   for (size_t i = 0; i < functions.size(); ++i) {
     if (i >= kernels.size())
       addOwnRegions(all, *functions[i]);
-    for (CallInst *call : callsThatFork(*functions[i], facts))
+    for (CallInst *call : callsThatFork(*functions[i], effects))
       functions.insert(call->getCalledFunction());
   }
   return all.regions;

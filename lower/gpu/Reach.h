@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "lower/gpu/CallFacts.h"
+#include "lower/gpu/CallEffects.h"
 
 #include <llvm/ADT/SetVector.h>
 
@@ -24,19 +24,19 @@ struct KernelTraits {
 
 class Reach {
 public:
-  Reach(llvm::Module &module, const CallFacts &known);
+  Reach(llvm::Module &module, const CallEffects &known);
 
   KernelTraits of(llvm::Function &kernel) const;
   /// The regions in all that these kernels call.
   Regions calledBy(llvm::ArrayRef<llvm::Function *> kernels) const;
 
 private:
-  const CallFacts &facts;
-  /// For each function, what lies behind its calls.
-  llvm::DenseMap<const llvm::Function *, KernelTraits> called;
+  const CallEffects &effects;
+  Summaries<const llvm::Function *, KernelTraits> summaries;
 };
 
 /// The plain calls in `function` of functions that may open a parallel region.
-llvm::SmallVector<llvm::CallInst *> callsThatFork(llvm::Function &function, const CallFacts &facts);
+llvm::SmallVector<llvm::CallInst *> callsThatFork(llvm::Function &function,
+                                                  const CallEffects &effects);
 
 } // namespace davit::gpu

@@ -5,16 +5,16 @@
 
 #include "lower/gpu/GpuPlatform.h"
 
+#include "lower/device/Device.h"
 #include "lower/openmp/Atomics.h"
 #include "lower/openmp/Recipes.h"
-#include "lower/openmp/Runtime.h"
 #include "lower/openmp/Team.h"
-#include "runtime-shims/simt/Interface.h"
+#include "lower/runtime/Helpers.h"
 
 namespace davit {
 namespace {
 
-using device::warpSize;
+using gpu::warpSize;
 
 // Each word takes five shuffles and two registers.
 constexpr uint64_t mostShuffledBytes = 64;
@@ -22,7 +22,7 @@ constexpr uint64_t mostShuffledBytes = 64;
 /// A value with a cleanup owns something, so its copies cannot travel.
 bool canShuffle(FunctionLowering &fn, DeclareReductionOp recipe) {
   return !recipe.byRef() && recipe.cleanup().empty() &&
-         fn.module.sizeOf(fn.type(recipe.type())) <= mostShuffledBytes;
+         fn.sizeOf(recipe.type()) <= mostShuffledBytes;
 }
 
 bool canCombineAtomically(FunctionLowering &fn, DeclareReductionOp recipe) {
@@ -39,12 +39,12 @@ llvm::Value *combineInWarp(FunctionLowering &fn, const Reduction &reduction, llv
   b.CreateStore(llvm::Constant::getNullValue(padded), mine);
   b.CreateStore(b.CreateLoad(type, reduction.own), mine);
 
-  llvm::Value *lanes = callRuntime(fn, "__davit_warp_lanes", i32);
+  llvm::Value *lanes = callRuntime(fn, "__davit_warp_lanes");
   const auto exchange = [&](llvm::Value *round) {
     llvm::Value *distance = b.CreateShl(b.getInt32(1), b.CreateTrunc(round, i32));
     for (uint64_t i = 0; i < words; ++i) {
       llvm::Value *word = b.CreateFreeze(b.CreateLoad(i32, b.CreateConstGEP1_64(i32, mine, i)));
-      b.CreateStore(callRuntime(fn, "__davit_shuffle_down", i32, {word, distance, lanes}),
+      b.CreateStore(callRuntime(fn, "__davit_shuffle_down", {word, distance, lanes}),
                     b.CreateConstGEP1_64(i32, theirs, i));
     }
     return b.CreateICmpULT(b.CreateAdd(b.CreateTrunc(lane, i32), distance), lanes);
@@ -70,18 +70,13 @@ void GpuPlatform::combine(FunctionLowering &fn, Op construct, llvm::ArrayRef<Red
 // In a function of its own, so that team-level code guards it as a whole and not store by store.
 void GpuPlatform::combineFromOneThread(FunctionLowering &fn, Op construct,
                                        const Reduction &reduction) {
-  llvm::Type *pointer = fn.b.getPtrTy();
-  FunctionLowering helper(fn, "combine",
-                          llvm::FunctionType::get(fn.b.getVoidTy(), {pointer, pointer}, false),
-                          construct);
-  const Reduction inside{reduction.recipe, helper.function->getArg(0), helper.function->getArg(1)};
-  if (canCombineAtomically(fn, reduction.recipe))
-    Platform::combine(helper, construct, inside, Level::League);
-  else
-    emitLocked(helper, construct, reductionLock(fn),
-               [&] { combineInto(helper, inside.recipe, inside.original, inside.own); });
-  helper.finish();
-  fn.b.CreateCall(helper.function, {reduction.original, reduction.own});
+  // The base class combines atomically where it can, and otherwise under a lock.
+  const auto body = [&](FunctionLowering &in, llvm::Argument *given) {
+    Platform::combine(in, construct, Reduction{reduction.recipe, &given[0], &given[1]},
+                      Level::League);
+  };
+  fn.b.CreateCall(emitProcedure(fn, construct, "combine", 2, body),
+                  {reduction.original, reduction.own});
 }
 
 void GpuPlatform::combineInTeam(FunctionLowering &fn, Op construct, const Reduction &reduction) {

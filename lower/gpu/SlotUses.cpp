@@ -1,58 +1,40 @@
 #include "lower/gpu/SlotUses.h"
 
-#include "analysis/DeviceLibrary.h"
-#include "lower/gpu/CallFacts.h"
+#include "lower/gpu/CallEffects.h"
 #include "lower/gpu/Forks.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
-#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 
 namespace davit::gpu {
-namespace {
 
-using llvm::dyn_cast;
 using llvm::isa;
 using llvm::Value;
-
-bool isCopyPrivate(const llvm::User *user) {
-  const auto *call = dyn_cast<llvm::CallBase>(user);
-  return call && call->getCalledOperand()->getName() == "__kmpc_copyprivate";
-}
-
-} // namespace
+using enum AddressUse;
 
 SlotUses::SlotUses(llvm::Module &module) {
   if (const llvm::Function *copyPrivate = module.getFunction("__kmpc_copyprivate"))
     for (const llvm::User *call : copyPrivate->users())
       copyPrivateLists.insert_range(
           llvm::make_filter_range(call->operand_values(), llvm::IsaPred<llvm::AllocaInst>));
-  llvm::SmallVector<const Value *> changed;
   for (const llvm::Function &function : module) {
     for (const llvm::Instruction &instruction : llvm::instructions(function))
       if (isa<llvm::AllocaInst>(instruction))
         follow(instruction);
     for (const llvm::Argument &parameter : function.args())
-      if (!function.isDeclaration() && parameter.getType()->isPointerTy()) {
+      if (!function.isDeclaration() && parameter.getType()->isPointerTy())
         follow(parameter);
-        changed.push_back(&parameter);
-      }
   }
-  while (!changed.empty()) {
-    const Value *parameter = changed.pop_back_val();
-    unsigned inCallee = uses.lookup(parameter);
-    unsigned forCaller = (inCallee & ~Written) | (inCallee & Written ? WrittenByOne : 0U);
-    for (const Value *argument : passedFrom.lookup(parameter)) {
-      if (forCaller & ~uses[argument])
-        changed.push_back(argument);
-      uses[argument] |= forCaller;
-    }
-  }
+  // A guard has one thread run a call, so a callee's plain store is that of one thread.
+  uses.solve([](AddressUseSet &argument, AddressUseSet parameter) {
+    argument |= parameter.without(Written);
+    argument.addIf(parameter.hasAny(Written), WrittenByOne);
+  });
 }
 
 void SlotUses::follow(const Value &root) {
-  unsigned found = 0;
+  AddressUseSet found;
   llvm::SmallPtrSet<const Value *, 16> seen;
   llvm::SmallVector<const Value *> addresses = {&root};
   while (!addresses.empty()) {
@@ -67,44 +49,35 @@ void SlotUses::follow(const Value &root) {
   uses[&root] = found;
 }
 
-unsigned SlotUses::classify(const Value &root, const llvm::Use &use) {
+AddressUseSet SlotUses::classify(const Value &root, const llvm::Use &use) {
   const auto &user = *llvm::cast<llvm::Instruction>(use.getUser());
-  unsigned index = use.getOperandNo();
-  unsigned write = soleObjectWritten(user) == &root ? Written : WrittenByOne;
-  if (isa<llvm::LoadInst, llvm::ICmpInst>(user) || isBookkeeping(user))
-    return 0;
-  if (const auto *store = dyn_cast<llvm::StoreInst>(&user)) {
-    if (index == llvm::StoreInst::getPointerOperandIndex())
-      return write;
-    return copyPrivateLists.contains(llvm::getUnderlyingObject(store->getPointerOperand()))
-               ? Escapes | Published
-               : Escapes;
-  }
-  if (isa<llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(user))
-    return index == 0 ? WrittenByOne : Escapes;
-  if (isa<llvm::MemIntrinsic>(user))
-    return index == 0 ? write : 0;
-  if (const auto *call = dyn_cast<llvm::CallBase>(&user); call && call->isArgOperand(&use))
-    return classifyArgument(root, *call, index);
-  return Escapes;
-}
+  const AddressUseSet plain = useBy(use);
+  if (plain.hasAny(Written))
+    return soleObjectWritten(user) == &root ? Written : WrittenByOne;
+  if (const auto *store = llvm::dyn_cast<llvm::StoreInst>(&user);
+      store && copyPrivateLists.contains(llvm::getUnderlyingObject(store->getPointerOperand())))
+    return {Escapes, Published};
+  const auto *call = llvm::dyn_cast<llvm::CallBase>(&user);
+  if (!plain.hasAny(Escapes) || !call || !call->isArgOperand(&use))
+    return plain;
 
-unsigned SlotUses::classifyArgument(const Value &root, const llvm::CallBase &call, unsigned index) {
-  const llvm::Function *callee = call.getCalledFunction();
-  if (call.isByValArgument(index))
-    return 0;
-  if (isCopyPrivate(&call))
-    return Escapes | Published;
+  const llvm::Function *callee = call->getCalledFunction();
+  const unsigned index = use.getOperandNo();
+  if (call->isByValArgument(index))
+    return Read;
   if (!callee || index >= callee->arg_size())
     return Escapes;
-  if (!callee->isDeclaration()) {
-    passedFrom[callee->getArg(index)].push_back(&root);
-    return isFork(call) ? Forked : 0U;
+  if (callee->getName() == "__kmpc_copyprivate")
+    return {Escapes, Published};
+  if (isFork(*call) || finalCallee(*call)) {
+    uses.inherit(&root, callee->getArg(index));
+    return isFork(*call) ? Forked : Read;
   }
-  LibraryFunction kind = classifyLibraryFunction(callee->getName());
-  if (kind == LibraryFunction::Unknown || call.getType()->isPointerTy())
+  // A library function keeps no address, but may return one.
+  const EffectSet effects = effectsOf(*call);
+  if (effects.hasAny(Effect::CallsUnknown) || call->getType()->isPtrOrPtrVectorTy())
     return Escapes;
-  return kind == LibraryFunction::Pure ? 0U : WrittenByOne;
+  return effects.hasAny(Effect::Writes) ? WrittenByOne : Read;
 }
 
 } // namespace davit::gpu

@@ -16,8 +16,6 @@ using llvm::Instruction;
 using llvm::Value;
 using Slots = llvm::SmallVector<AllocaInst *>;
 
-// A block may have 48 KB of static shared memory, and the runtime takes up to 15 KB of it.
-constexpr uint64_t staticBudget = uint64_t{24} * 1024;
 // What the team stack and the heap give.
 constexpr uint64_t runtimeAlignment = 16;
 
@@ -51,7 +49,7 @@ void placeStatically(Slots &slots) {
   uint64_t used = 0;
   for (AllocaInst *slot : fixed) {
     used = llvm::alignTo(used, slot->getAlign()) + bytesOf(*slot);
-    if (used > staticBudget) {
+    if (used > staticSharedBytes) {
       slots.push_back(slot);
       continue;
     }
@@ -137,21 +135,21 @@ private:
 
   Value *allocate(Value *bytes) {
     if (isAlwaysTeamLevel)
-      return notBuiltin(callDevice(ir, "__kmpc_alloc_shared", ir.getPtrTy(), {bytes}));
+      return notBuiltin(callRuntime(ir, "__kmpc_alloc_shared", {bytes}));
     Value *own = nullPointer(ir);
     if (bytes != ir.getInt64(0)) {
       AllocaInst *slot = ir.CreateAlloca(ir.getInt8Ty(), bytes);
       slot->setAlignment(llvm::Align(runtimeAlignment));
       own = slot;
     }
-    return callDevice(ir, "__davit_share_slot", ir.getPtrTy(), {own, bytes});
+    return callRuntime(ir, "__davit_share_slot", {own, bytes});
   }
 
   void release(Value *block) {
     if (isAlwaysTeamLevel)
-      notBuiltin(callDevice(ir, "__kmpc_free_shared", ir.getVoidTy(), {block, ir.getInt64(0)}));
+      notBuiltin(callRuntime(ir, "__kmpc_free_shared", {block, ir.getInt64(0)}));
     else
-      callDevice(ir, "__davit_unshare_slot", ir.getVoidTy(), {block});
+      callRuntime(ir, "__davit_unshare_slot", {block});
   }
 
   Function &function;
@@ -168,10 +166,10 @@ void placeOnHeap(AllocaInst *slot) {
   for (Instruction *place :
        llvm::concat<Instruction *>(returnsOf(function), llvm::SmallVector<Instruction *>{slot})) {
     ir.SetInsertPoint(place);
-    callDevice(ir, "__davit_free", ir.getVoidTy(), {ir.CreateLoad(ir.getPtrTy(), holder)});
+    callRuntime(ir, "__davit_free", {ir.CreateLoad(ir.getPtrTy(), holder)});
   }
   Value *bytes = ir.CreateAdd(emitBytesOf(ir, *slot), ir.getInt64(paddingFor(slot->getAlign())));
-  Value *block = callDevice(ir, "__davit_allocate", ir.getPtrTy(), {bytes});
+  Value *block = callRuntime(ir, "__davit_allocate", {bytes});
   ir.CreateStore(block, holder);
   replaceSlot(slot, alignUp(ir, block, slot->getAlign()));
 }

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "lower/gpu/CallFacts.h"
+#include "lower/gpu/CallEffects.h"
 #include "lower/gpu/SlotUses.h"
 
 namespace davit::gpu {

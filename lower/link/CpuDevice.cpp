@@ -2,7 +2,7 @@
 // device. So the image defines `omp_is_initial_device` and `omp_get_device_num` itself.
 
 #include "lower/link/Image.h"
-#include "lower/openmp/Assurances.h"
+#include "lower/runtime/Assurances.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>

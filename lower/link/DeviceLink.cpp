@@ -3,17 +3,17 @@
 #include <davit/DeviceLink.h>
 
 #include "lower/codegen/Codegen.h"
+#include "lower/device/DeviceFormat.h"
 #include "lower/link/Bindings.h"
 #include "lower/link/DeviceProgram.h"
+#include "lower/link/GpuRuntime.h"
 #include "lower/link/Guards.h"
 #include "lower/link/HostModule.h"
 #include "lower/link/Image.h"
 #include "lower/link/LinkFiles.h"
 #include "lower/link/LocatedError.h"
 #include "lower/link/MapRuntime.h"
-#include "lower/link/gpu/GpuRuntime.h"
 #include "lower/link/gpu/Legalize.h"
-#include "lower/target/DeviceFormat.h"
 
 #include <llvm/Frontend/Offloading/Utility.h>
 #include <llvm/IR/Constants.h>

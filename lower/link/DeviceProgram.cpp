@@ -4,8 +4,8 @@
 
 #include "lower/link/DeviceProgram.h"
 
+#include "lower/device/DeviceFormat.h"
 #include "lower/link/LocatedError.h"
-#include "lower/target/DeviceFormat.h"
 
 #include <llvm/BinaryFormat/Magic.h>
 #include <llvm/Bitcode/BitcodeReader.h>

@@ -1,6 +1,6 @@
 #include "lower/link/Guards.h"
 
-#include "lower/target/DeviceFormat.h"
+#include "lower/device/DeviceFormat.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/Constants.h>

@@ -1,6 +1,6 @@
 #include "lower/link/InputFiles.h"
 
-#include "lower/target/DeviceFormat.h"
+#include "lower/device/DeviceFormat.h"
 
 #include <llvm/ADT/StringMap.h>
 #include <llvm/BinaryFormat/Magic.h>

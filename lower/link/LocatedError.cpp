@@ -1,6 +1,6 @@
 #include "lower/link/LocatedError.h"
 
-#include "lower/target/DeviceFormat.h"
+#include "lower/device/DeviceFormat.h"
 
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/GlobalObject.h>

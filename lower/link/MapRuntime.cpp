@@ -1,7 +1,7 @@
 #include "lower/link/MapRuntime.h"
 
+#include "lower/device/DeviceFormat.h"
 #include "lower/link/HostModule.h"
-#include "lower/target/DeviceFormat.h"
 
 #include <davit/Lower.h>
 #include <davit/Text.h>

@@ -21,16 +21,14 @@ void stop(FunctionLowering &fn, Op op, const llvm::Twine &format, llvm::Value *n
   const Diagnostic where{Severity::Error, at.file.str().str(), at.line, at.column,
                          ("'" + op.mnemonic() + "'").str()};
   const auto text = [&](const std::string &bytes) {
-    return fn.module.createConstant(llvm::ConstantDataArray::getString(fn.module.context, bytes),
-                                    "mpi.message");
+    return fn.module.createString(bytes, "mpi.message");
   };
   auto *type = llvm::FunctionType::get(fn.b.getInt32Ty(), {fn.b.getInt32Ty(), fn.b.getPtrTy()},
                                        /*isVarArg=*/true);
   fn.b.CreateCall(
       fn.module.output.getOrInsertFunction("dprintf", type),
       {fn.b.getInt32(2), text(("%s " + format + "\n").str()), text(where.str()), number});
-  callC(fn, "MPI_Abort", fn.b.getInt32Ty(),
-        {fn.module.mpi().handle("COMM_WORLD"), fn.b.getInt32(1)});
+  callC(fn, "MPI_Abort", fn.b.getInt32Ty(), {libraryOf(fn).handle("COMM_WORLD"), fn.b.getInt32(1)});
   callC(fn, "abort", fn.b.getVoidTy(), {})->setDoesNotReturn();
 }
 
@@ -38,10 +36,7 @@ void stop(FunctionLowering &fn, Op op, const llvm::Twine &format, llvm::Value *n
 
 llvm::CallInst *callC(FunctionLowering &fn, const llvm::Twine &name, llvm::Type *result,
                       llvm::ArrayRef<llvm::Value *> arguments) {
-  llvm::SmallVector<llvm::Type *, 12> parameters;
-  for (llvm::Value *argument : arguments)
-    parameters.push_back(argument->getType());
-  auto *type = llvm::FunctionType::get(result, parameters, /*isVarArg=*/false);
+  auto *type = llvm::FunctionType::get(result, typesOf(arguments), /*isVarArg=*/false);
   return fn.b.CreateCall(fn.module.output.getOrInsertFunction(name.str(), type), arguments);
 }
 
@@ -63,7 +58,7 @@ std::string caseName(Op op, std::string_view field) {
 }
 
 Call::Call(FunctionLowering &lowering, Op source, llvm::StringRef name)
-    : fn(lowering), library(fn.module.mpi()), op(source), name(name) {}
+    : fn(lowering), library(libraryOf(fn)), op(source), name(name) {}
 
 Call &Call::add(llvm::Value *argument) {
   arguments.push_back(argument);
@@ -102,9 +97,7 @@ Call &Call::datatype() {
   return add(library.handle(datatype.name));
 }
 
-llvm::Value *Call::elementBytes() {
-  return fn.b.getInt64(fn.module.sizeOf(fn.type(typeVariable(op))));
-}
+llvm::Value *Call::elementBytes() { return fn.b.getInt64(fn.sizeOf(typeVariable(op))); }
 
 Call &Call::strided() {
   const auto clause = fn.take<MpiStridedClause>(op);

@@ -8,7 +8,7 @@
 
 #pragma once
 
-#include "lower/FunctionLowering.h"
+#include "lower/core/FunctionLowering.h"
 #include "lower/mpi/Library.h"
 
 namespace davit::mpi {

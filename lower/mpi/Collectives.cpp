@@ -25,12 +25,12 @@ Call blocks(FunctionLowering &fn, BlockOp op, llvm::StringRef function) {
 
 /// Only the root's lists mean anything. That matters only if they have to be narrowed.
 llvm::Value *isRoot(FunctionLowering &fn, Value root, Value comm) {
-  if (fn.module.mpi().abi.largeCounts)
+  if (mpi::libraryOf(fn).abi.largeCounts)
     return nullptr;
   llvm::Value *rank = mpi::query(fn, "MPI_Comm_rank", comm);
-  return fn.b.CreateICmpEQ(
-      fn.value(root),
-      fn.b.CreateSelect(mpi::isIntercommunicator(fn, comm), fn.module.mpi().integer("ROOT"), rank));
+  return fn.b.CreateICmpEQ(fn.value(root),
+                           fn.b.CreateSelect(mpi::isIntercommunicator(fn, comm),
+                                             mpi::libraryOf(fn).integer("ROOT"), rank));
 }
 
 } // namespace
@@ -53,7 +53,10 @@ void lowerOp(FunctionLowering &fn, MpiAllreduceOp op) {
 }
 
 void lowerOp(FunctionLowering &fn, MpiIallreduceOp op) {
-  reducing(fn, op, "Iallreduce").value(op.comm()).output(fn.module.mpi().handleType()).emitResult();
+  reducing(fn, op, "Iallreduce")
+      .value(op.comm())
+      .output(mpi::libraryOf(fn).handleType())
+      .emitResult();
 }
 
 void lowerOp(FunctionLowering &fn, MpiScanOp op) {
@@ -104,7 +107,7 @@ void lowerOp(FunctionLowering &fn, MpiAllgathervOp op) {
 
 void lowerOp(FunctionLowering &fn, MpiAlltoallvOp op) {
   llvm::Value *sends =
-      fn.b.CreateICmpNE(fn.value(op.sendBuffer()), fn.module.mpi().pointer("IN_PLACE"));
+      fn.b.CreateICmpNE(fn.value(op.sendBuffer()), mpi::libraryOf(fn).pointer("IN_PLACE"));
   Call call(fn, op, "Alltoallv");
   call.value(op.sendBuffer()).lists(op.sendCounts(), op.sendDisplacements(), op.comm(), sends);
   call.datatype().value(op.recvBuffer());

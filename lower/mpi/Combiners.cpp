@@ -20,7 +20,7 @@ llvm::Value *elementCount(FunctionLowering &fn, llvm::Type *element, Length leng
   if (length != Length::IntOfDerived)
     return count;
   llvm::Value *datatype =
-      b.CreateLoad(fn.module.mpi().handleType(), fn.function->getArg(CountedType));
+      b.CreateLoad(libraryOf(fn).handleType(), fn.function->getArg(CountedType));
   llvm::Value *lowerBound = fn.slot(i64), *extent = fn.slot(i64);
   callC(fn, "MPI_Type_get_extent", b.getInt32Ty(), {datatype, lowerBound, extent});
   return b.CreateMul(
@@ -38,7 +38,7 @@ llvm::Value *combine(llvm::IRBuilderBase &b, MpiReduction kind, llvm::Value *lhs
 } // namespace
 
 bool isDistrusted(FunctionLowering &fn, Op op, MpiReduction kind) {
-  const Abi &abi = fn.module.mpi().abi;
+  const Abi &abi = libraryOf(fn).abi;
   if (datatypeOf(fn, op).group != Datatype::Integer)
     return false;
   if (kind == MpiReduction::Sum)
@@ -52,7 +52,7 @@ llvm::Function *emitCombiner(FunctionLowering &fn, Op op, MpiReduction kind, Len
   FunctionLowering combiner(fn, "mpi_reduction",
                             llvm::FunctionType::get(fn.b.getVoidTy(), pointers, false), op);
   llvm::IRBuilder<> &b = combiner.b;
-  const Library &library = fn.module.mpi();
+  const Library &library = libraryOf(fn);
   llvm::Type *element = fn.type(typeVariable(op));
   llvm::Value *count = elementCount(combiner, element, length);
   const bool isOwn = isDistrusted(fn, op, kind);

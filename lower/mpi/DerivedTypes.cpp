@@ -1,7 +1,7 @@
 #include "lower/mpi/DerivedTypes.h"
 
 #include "lower/mpi/Call.h"
-#include "lower/openmp/Helpers.h"
+#include "lower/runtime/Helpers.h"
 
 namespace davit::mpi {
 namespace {
@@ -10,7 +10,7 @@ using Values = llvm::SmallVector<llvm::Value *, 5>;
 
 /// Calls one of MPI's constructors, whose last parameter receives the datatype.
 llvm::Value *construct(FunctionLowering &fn, llvm::StringRef constructor, Values arguments) {
-  llvm::AllocaInst *made = fn.slot(fn.module.mpi().handleType());
+  llvm::AllocaInst *made = fn.slot(libraryOf(fn).handleType());
   arguments.push_back(made);
   callC(fn, constructor, fn.b.getInt32Ty(), arguments);
   return fn.b.CreateLoad(made->getAllocatedType(), made);
@@ -71,7 +71,7 @@ llvm::Value *asInt(llvm::IRBuilderBase &b, llvm::Value *count) {
 
 llvm::Value *repeatDatatype(FunctionLowering &fn, llvm::Value *inner, llvm::Value *count,
                             llvm::Value *stride) {
-  return callHelper(fn, "mpi_repeat." + fn.module.mpi().abi.key, inner->getType(),
+  return callHelper(fn, "mpi_repeat." + libraryOf(fn).abi.key, inner->getType(),
                     {inner, count, stride}, emitRepetition);
 }
 

@@ -1,7 +1,6 @@
 // Lowers the MPI ops that move no data: start and end, constants, communicators and return codes.
 
 #include "lower/mpi/Call.h"
-#include "lower/scalar/Values.h"
 
 namespace davit {
 
@@ -14,7 +13,7 @@ namespace {
 llvm::Value *errorClass(FunctionLowering &fn, llvm::Value *code) {
   llvm::Value *found = fn.slot(fn.b.getInt32Ty());
   fn.b.CreateStore(code, found);
-  fn.emitIf(fn.b.CreateICmpNE(code, fn.module.mpi().integer("SUCCESS")),
+  fn.emitIf(fn.b.CreateICmpNE(code, mpi::libraryOf(fn).integer("SUCCESS")),
             [&] { mpi::callC(fn, "MPI_Error_class", fn.b.getInt32Ty(), {code, found}); });
   return fn.b.CreateLoad(fn.b.getInt32Ty(), found);
 }
@@ -29,7 +28,7 @@ void lowerOp(FunctionLowering &fn, MpiInitOp op) {
 void lowerOp(FunctionLowering &fn, MpiInitThreadOp op) {
   llvm::Value *null = nullPointer(fn.b);
   Call call(fn, op, "Init_thread");
-  call.add(null).add(null).add(fn.module.mpi().integer("THREAD_" + caseName(op, "level")));
+  call.add(null).add(null).add(mpi::libraryOf(fn).integer("THREAD_" + caseName(op, "level")));
   call.output(fn.b.getInt32Ty()).emitResult();
 }
 
@@ -40,32 +39,33 @@ void lowerOp(FunctionLowering &fn, MpiAbortOp op) {
 }
 
 void lowerOp(FunctionLowering &fn, MpiWtimeOp op) {
-  fn.module.mpi(); // marks the module as one that needs the library
+  mpi::libraryOf(fn); // marks the module as one that needs the library
   fn.bind(op.result(), mpi::callC(fn, "MPI_Wtime", fn.b.getDoubleTy(), {}));
 }
 
 void lowerOp(FunctionLowering &fn, MpiConstantOp op) {
-  fn.bind(op.result(), fn.module.mpi().integer(caseName(op, "which")));
+  fn.bind(op.result(), mpi::libraryOf(fn).integer(caseName(op, "which")));
 }
 
 void lowerOp(FunctionLowering &fn, MpiInPlaceOp op) {
-  fn.bind(op.result(), fn.module.mpi().pointer("IN_PLACE"));
+  fn.bind(op.result(), mpi::libraryOf(fn).pointer("IN_PLACE"));
 }
 
 void lowerOp(FunctionLowering &fn, MpiRequestNullOp op) {
-  fn.bind(op.result(), fn.module.mpi().handle("REQUEST_NULL"));
+  fn.bind(op.result(), mpi::libraryOf(fn).handle("REQUEST_NULL"));
 }
 
 void lowerOp(FunctionLowering &fn, MpiCommWorldOp op) {
-  fn.bind(op.result(), fn.module.mpi().handle("COMM_WORLD"));
+  fn.bind(op.result(), mpi::libraryOf(fn).handle("COMM_WORLD"));
 }
 
 void lowerOp(FunctionLowering &fn, MpiCommSelfOp op) {
-  fn.bind(op.result(), fn.module.mpi().handle("COMM_SELF"));
+  fn.bind(op.result(), mpi::libraryOf(fn).handle("COMM_SELF"));
 }
 
 void lowerOp(FunctionLowering &fn, MpiCommIsNullOp op) {
-  fn.bind(op.result(), fn.b.CreateICmpEQ(fn.value(op.comm()), fn.module.mpi().handle("COMM_NULL")));
+  fn.bind(op.result(),
+          fn.b.CreateICmpEQ(fn.value(op.comm()), mpi::libraryOf(fn).handle("COMM_NULL")));
 }
 
 void lowerOp(FunctionLowering &fn, MpiCommRankOp op) {
@@ -79,11 +79,11 @@ void lowerOp(FunctionLowering &fn, MpiCommSizeOp op) {
 void lowerOp(FunctionLowering &fn, MpiCommSplitOp op) {
   Call call(fn, op, "Comm_split");
   call.value(op.comm()).rank(op.color()).value(op.key());
-  call.output(fn.module.mpi().handleType()).emitResult();
+  call.output(mpi::libraryOf(fn).handleType()).emitResult();
 }
 
 void lowerOp(FunctionLowering &fn, MpiCommDupOp op) {
-  Call(fn, op, "Comm_dup").value(op.comm()).output(fn.module.mpi().handleType()).emitResult();
+  Call(fn, op, "Comm_dup").value(op.comm()).output(mpi::libraryOf(fn).handleType()).emitResult();
 }
 
 void lowerOp(FunctionLowering &fn, MpiCommFreeOp op) {
@@ -91,7 +91,7 @@ void lowerOp(FunctionLowering &fn, MpiCommFreeOp op) {
 }
 
 void lowerOp(FunctionLowering &fn, MpiCommSetErrhandlerOp op) {
-  llvm::Value *handler = fn.module.mpi().handle(caseName(op, "handler"));
+  llvm::Value *handler = mpi::libraryOf(fn).handle(caseName(op, "handler"));
   Call(fn, op, "Comm_set_errhandler").value(op.comm()).add(handler).emit();
 }
 
@@ -100,7 +100,7 @@ void lowerOp(FunctionLowering &fn, MpiErrorClassOp op) {
 }
 
 void lowerOp(FunctionLowering &fn, MpiRetvalCheckOp op) {
-  const mpi::Library &library = fn.module.mpi();
+  const mpi::Library &library = mpi::libraryOf(fn);
   const bool isSuccess = op.errorClass() == MpiErrorClass::Success;
   const std::string name = (isSuccess ? "" : "ERR_") + caseName(op, "errorClass");
   // An implementation that lacks the class never reports it.

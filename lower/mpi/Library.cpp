@@ -1,9 +1,5 @@
 #include "lower/mpi/Library.h"
 
-#include "lower/ModuleLowering.h"
-
-#include <llvm/IR/Constants.h>
-
 namespace davit::mpi {
 namespace {
 
@@ -22,13 +18,7 @@ const Abi &chooseAbi(ModuleLowering &module) {
 Library::Library(ModuleLowering &lowering) : abi(chooseAbi(lowering)), module(lowering) {
   for (const AbiConstant &constant : abi.constants)
     constants[constant.name] = &constant;
-  if (module.output.getNamedValue(abi.marker()))
-    return;
-  llvm::Type *byte = llvm::Type::getInt8Ty(module.context);
-  module.adopt(new llvm::GlobalVariable(module.output, byte, /*isConstant=*/true,
-                                        llvm::GlobalValue::WeakODRLinkage,
-                                        llvm::Constant::getNullValue(byte), abi.marker()),
-               {});
+  module.defineMarker(abi.marker());
 }
 
 llvm::Type *Library::handleType() const {

@@ -2,20 +2,10 @@
 
 #pragma once
 
+#include "lower/core/FunctionLowering.h"
 #include "lower/mpi/Abi.h"
 
-#include <davit/Types.h>
-
 #include <llvm/ADT/StringMap.h>
-
-namespace llvm {
-class Constant;
-class Type;
-} // namespace llvm
-
-namespace davit {
-class ModuleLowering;
-} // namespace davit
 
 namespace davit::mpi {
 
@@ -41,5 +31,7 @@ private:
   ModuleLowering &module;
   llvm::StringMap<const AbiConstant *> constants;
 };
+
+inline const Library &libraryOf(FunctionLowering &fn) { return fn.module.part<Library>(); }
 
 } // namespace davit::mpi

@@ -20,7 +20,7 @@ Call message(FunctionLowering &fn, MessageOp op, llvm::StringRef function) {
 /// checked against the size of the message.
 llvm::Value *recount(FunctionLowering &fn, MpiGetCountOp op, llvm::Value *count) {
   llvm::IRBuilder<> &b = fn.b;
-  const mpi::Library &library = fn.module.mpi();
+  const mpi::Library &library = mpi::libraryOf(fn);
   llvm::Type *i32 = b.getInt32Ty(), *i64 = b.getInt64Ty();
   llvm::Value *found = fn.slot(i64);
   b.CreateStore(count, found);
@@ -44,11 +44,11 @@ void lowerOp(FunctionLowering &fn, MpiSendOp op) { message(fn, op, "Send").emit(
 void lowerOp(FunctionLowering &fn, MpiRecvOp op) { message(fn, op, "Recv").status().emit(); }
 
 void lowerOp(FunctionLowering &fn, MpiIsendOp op) {
-  message(fn, op, "Isend").output(fn.module.mpi().handleType()).emitResult();
+  message(fn, op, "Isend").output(mpi::libraryOf(fn).handleType()).emitResult();
 }
 
 void lowerOp(FunctionLowering &fn, MpiIrecvOp op) {
-  message(fn, op, "Irecv").output(fn.module.mpi().handleType()).emitResult();
+  message(fn, op, "Irecv").output(mpi::libraryOf(fn).handleType()).emitResult();
 }
 
 void lowerOp(FunctionLowering &fn, MpiSendrecvOp op) {
@@ -80,7 +80,7 @@ void lowerOp(FunctionLowering &fn, MpiTestOp op) {
 }
 
 void lowerOp(FunctionLowering &fn, MpiStatusFieldOp op) {
-  const mpi::Library &library = fn.module.mpi();
+  const mpi::Library &library = mpi::libraryOf(fn);
   llvm::Value *status = fn.slot(library.statusType());
   fn.b.CreateStore(fn.value(op.status()), status);
   llvm::Value *field = fn.b.CreateConstInBoundsGEP1_32(
@@ -89,7 +89,7 @@ void lowerOp(FunctionLowering &fn, MpiStatusFieldOp op) {
 }
 
 void lowerOp(FunctionLowering &fn, MpiGetCountOp op) {
-  const bool large = fn.module.mpi().abi.largeCounts;
+  const bool large = mpi::libraryOf(fn).abi.largeCounts;
   Call call(fn, op, large ? "Get_count_c" : "Get_count");
   call.inMemory(op.status()).datatype().output(fn.b.getIntNTy(large ? 64 : 32));
   llvm::Value *count = fn.b.CreateSExt(call.emit(), fn.b.getInt64Ty());

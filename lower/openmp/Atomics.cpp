@@ -1,10 +1,8 @@
 #include "lower/openmp/Atomics.h"
 
 #include "lower/openmp/Platform.h"
-#include "lower/openmp/Runtime.h"
 #include "lower/scalar/Flags.h"
 
-#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/ADT/StringSwitch.h>
 
 namespace davit {
@@ -13,27 +11,20 @@ namespace {
 using llvm::AtomicOrdering;
 using Rmw = llvm::AtomicRMWInst;
 
-// Enough that threads at work on different variables seldom share one.
-constexpr uint64_t lockCount = 64;
-
-bool needsLock(FunctionLowering &fn, const AtomicAccess &access) {
-  return fn.module.platform.isGpu() && !isLockFree(fn, access.type);
+/// Returns whether the access takes a lock, and so has been emitted by `plainAccess`.
+bool emitUnderLock(FunctionLowering &fn, const AtomicAccess &access, Emit plainAccess) {
+  return !isLockFree(fn, access.type) && platformOf(fn).lockWideAtomic(fn, access, plainAccess);
 }
 
-void underLock(FunctionLowering &fn, const AtomicAccess &access, Emit body) {
-  llvm::IRBuilder<> &b = fn.b;
-  llvm::Value *locks =
-      fn.module.commonGlobal(llvm::ArrayType::get(lockType(fn), lockCount), "__davit_atomic_locks");
-  llvm::Value *index =
-      b.CreateAnd(b.CreateLShr(b.CreatePtrToInt(access.address, b.getInt64Ty()), 4), lockCount - 1);
-  const bool totalOrder = access.ordering == AtomicOrdering::SequentiallyConsistent;
-  if (totalOrder)
-    b.CreateFence(access.ordering);
-  emitLocked(fn, access.op, b.CreateInBoundsGEP(lockType(fn), locks, index), body,
-             HintClause(access.op).hint());
-  if (totalOrder)
-    b.CreateFence(access.ordering);
-}
+/// The order of the atomic constructs that name none.
+struct DefaultOrder {
+  explicit DefaultOrder(ModuleLowering &module) {
+    for (const Op op : module.ir.ops())
+      if (op.is<RequiresOp>() && MemoryOrderClause(op))
+        order = MemoryOrderClause(op).memoryOrder();
+  }
+  MemoryOrder order = MemoryOrder::Relaxed;
+};
 
 llvm::Type *wordType(FunctionLowering &fn, llvm::Type *type) {
   return fn.b.getIntNTy(8 * fn.module.sizeOf(type));
@@ -49,28 +40,23 @@ llvm::Value *inMemory(FunctionLowering &fn, llvm::Value *value) {
 }
 
 /// Calls one of libatomic's functions for values of any size, which it takes by their addresses.
-llvm::Value *callLibatomic(FunctionLowering &fn, const AtomicAccess &access, llvm::StringRef name,
-                           llvm::Type *result, llvm::ArrayRef<llvm::Value *> values,
+llvm::Value *callLibatomic(FunctionLowering &fn, const AtomicAccess &access,
+                           RuntimeFunction function, llvm::ArrayRef<llvm::Value *> values,
                            llvm::ArrayRef<AtomicOrdering> orderings) {
   llvm::IRBuilder<> &b = fn.b;
   llvm::SmallVector<llvm::Value *> arguments{b.getInt64(fn.module.sizeOf(access.type)),
-                                             b.CreateAddrSpaceCast(access.address, b.getPtrTy())};
+                                             access.address};
   llvm::append_range(arguments, values);
   for (const AtomicOrdering ordering : orderings)
     arguments.push_back(b.getInt32(uint32_t(llvm::toCABI(ordering))));
-  const auto types = llvm::map_to_vector(arguments, std::mem_fn(&llvm::Value::getType));
-  llvm::CallInst *call = b.CreateCall(
-      fn.module.output.getOrInsertFunction(name, llvm::FunctionType::get(result, types, false)),
-      arguments);
-  call->setDoesNotThrow();
-  return call;
+  return callRuntime(fn, function, arguments);
 }
 
 /// Reads the value into a new slot.
 llvm::Value *loadByLibatomic(FunctionLowering &fn, const AtomicAccess &access,
                              AtomicOrdering ordering) {
   llvm::Value *seen = fn.slot(access.type);
-  callLibatomic(fn, access, "__atomic_load", fn.b.getVoidTy(), seen, ordering);
+  callLibatomic(fn, access, "__atomic_load", seen, ordering);
   return seen;
 }
 
@@ -179,7 +165,7 @@ llvm::Value *retry(FunctionLowering &fn, const AtomicAccess &access, AtomicOrder
     word->addIncoming(b.CreateExtractValue(outcome, 0), b.GetInsertBlock());
     isStored = b.CreateExtractValue(outcome, 1);
   } else {
-    isStored = callLibatomic(fn, access, "__atomic_compare_exchange", b.getInt1Ty(),
+    isStored = callLibatomic(fn, access, "__atomic_compare_exchange",
                              {seen, inMemory(fn, made.desired)}, {access.ordering, onFailure});
   }
   b.CreateCondBr(isStored, done, again);
@@ -188,11 +174,11 @@ llvm::Value *retry(FunctionLowering &fn, const AtomicAccess &access, AtomicOrder
 }
 
 AtomicAccess takeAccess(FunctionLowering &fn, Op op, Type type, Value address) {
-  fn.take<HintClause>(op); // for the lock, if there is one
+  fn.take<HintClause>(op); // it may be ignored, and Davit has one kind of atomic
   MemoryOrder order = fn.take<MemoryOrderClause>(op).memoryOrder();
   if (order == MemoryOrder::None)
-    order = fn.module.defaultMemoryOrder;
-  return {op, fn.type(type), fn.value(address), orderingOf(order)};
+    order = fn.module.part<DefaultOrder>().order;
+  return {fn.type(type), fn.value(address), orderingOf(order)};
 }
 
 /// Equal as numbers, member by member: a complex zero equals a negative zero, and padding is
@@ -221,14 +207,13 @@ bool isLockFree(FunctionLowering &fn, llvm::Type *type) {
 AtomicResult emitAtomicUpdate(FunctionLowering &fn, const AtomicAccess &access, Region region,
                               llvm::function_ref<llvm::Value *(llvm::Value *)> compute) {
   AtomicResult result{};
-  if (needsLock(fn, access)) {
-    underLock(fn, access, [&] {
-      result.before = fn.b.CreateLoad(access.type, access.address);
-      result.after = compute(result.before);
-      fn.b.CreateStore(result.after, access.address);
-    });
+  const auto plainUpdate = [&] {
+    result.before = fn.b.CreateLoad(access.type, access.address);
+    result.after = compute(result.before);
+    fn.b.CreateStore(result.after, access.address);
+  };
+  if (emitUnderLock(fn, access, plainUpdate))
     return result;
-  }
   const bool fillsWord = isLockFree(fn, access.type) && (access.type->isFloatingPointTy() ||
                                                          access.type == wordType(fn, access.type));
   if (const auto match = fillsWord ? matchInstruction(region) : std::nullopt) {
@@ -249,10 +234,9 @@ void lowerOp(FunctionLowering &fn, AtomicReadOp op) {
   const AtomicOrdering ordering = forReading(access.ordering);
   if (isLockFree(fn, access.type))
     fn.bind(op.result(), reinterpret(fn, loadWord(fn, access, ordering), access.type));
-  else if (needsLock(fn, access))
-    underLock(fn, access,
-              [&] { fn.bind(op.result(), fn.b.CreateLoad(access.type, access.address)); });
-  else
+  else if (!emitUnderLock(fn, access, [&] {
+             fn.bind(op.result(), fn.b.CreateLoad(access.type, access.address));
+           }))
     fn.bind(op.result(), fn.b.CreateLoad(access.type, loadByLibatomic(fn, access, ordering)));
 }
 
@@ -264,10 +248,8 @@ void lowerOp(FunctionLowering &fn, AtomicWriteOp op) {
     fn.b.CreateAlignedStore(reinterpret(fn, value, wordType(fn, access.type)), access.address,
                             llvm::Align(fn.module.sizeOf(access.type)))
         ->setAtomic(ordering);
-  else if (needsLock(fn, access))
-    underLock(fn, access, [&] { fn.b.CreateStore(value, access.address); });
-  else
-    callLibatomic(fn, access, "__atomic_store", fn.b.getVoidTy(), inMemory(fn, value), ordering);
+  else if (!emitUnderLock(fn, access, [&] { fn.b.CreateStore(value, access.address); }))
+    callLibatomic(fn, access, "__atomic_store", inMemory(fn, value), ordering);
 }
 
 void lowerOp(FunctionLowering &fn, AtomicUpdateOp op) {
@@ -285,25 +267,24 @@ void lowerOp(FunctionLowering &fn, AtomicCompareOp op) {
   const bool weak = bool(fn.take<WeakClause>(op));
   llvm::Value *expected = fn.value(op.expected()), *desired = fn.value(op.desired());
 
-  llvm::Value *before = nullptr, *matched = nullptr;
-  if (needsLock(fn, access)) {
-    underLock(fn, access, [&] {
-      before = fn.b.CreateLoad(access.type, access.address);
-      matched = equal(fn, before, expected);
-      fn.b.CreateStore(fn.b.CreateSelect(matched, desired, before), access.address);
-    });
-  } else if (isLockFree(fn, access.type) &&
-             (access.type->isPointerTy() || access.type == wordType(fn, access.type))) {
+  if (isLockFree(fn, access.type) &&
+      (access.type->isPointerTy() || access.type == wordType(fn, access.type))) {
     llvm::AtomicCmpXchgInst *exchange =
         fn.b.CreateAtomicCmpXchg(access.address, expected, desired, {}, access.ordering, onFailure);
     exchange->setWeak(weak);
     return fn.bind(op.result(), exchange);
-  } else {
+  }
+  llvm::Value *before = nullptr, *matched = nullptr;
+  const auto plainExchange = [&] {
+    before = fn.b.CreateLoad(access.type, access.address);
+    matched = equal(fn, before, expected);
+    fn.b.CreateStore(fn.b.CreateSelect(matched, desired, before), access.address);
+  };
+  if (!emitUnderLock(fn, access, plainExchange))
     before = retry(fn, access, onFailure, [&](llvm::Value *current) {
       matched = equal(fn, current, expected);
       return Attempt{desired, matched};
     });
-  }
   llvm::Value *pair = llvm::PoisonValue::get(fn.type(op.result().type()));
   fn.bind(op.result(), fn.b.CreateInsertValue(fn.b.CreateInsertValue(pair, before, 0), matched, 1));
 }

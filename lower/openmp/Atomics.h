@@ -4,12 +4,11 @@
 
 #pragma once
 
-#include "lower/FunctionLowering.h"
+#include "lower/core/FunctionLowering.h"
 
 namespace davit {
 
 struct AtomicAccess {
-  Op op;
   llvm::Type *type;
   llvm::Value *address;
   llvm::AtomicOrdering ordering;

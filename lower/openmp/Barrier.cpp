@@ -13,11 +13,10 @@
 
 #include "lower/openmp/Barrier.h"
 
-#include "lower/openmp/Assurances.h"
-#include "lower/openmp/Helpers.h"
-#include "lower/openmp/Platform.h"
 #include "lower/openmp/TaskLaunch.h"
 #include "lower/openmp/Team.h"
+#include "lower/runtime/Assurances.h"
+#include "lower/runtime/Helpers.h"
 
 namespace davit {
 namespace {
@@ -31,13 +30,13 @@ void markQueue(FunctionLowering &fn, Caller caller) {
 /// set them to work.
 llvm::Value *isShrunkTeam(FunctionLowering &fn) {
   llvm::Value *level = nestingLevel(fn);
-  llvm::Value *active = callRuntime(fn, "omp_get_active_level", fn.b.getInt32Ty());
+  llvm::Value *active = callRuntime(fn, "omp_get_active_level");
   return fn.b.CreateAnd(fn.b.CreateIsNotNull(level), fn.b.CreateICmpEQ(active, level));
 }
 
 /// Asks for the thread's id at this very place, so that only a rare path pays for it.
 Caller findCaller(FunctionLowering &fn, llvm::Value *location) {
-  return {location, callRuntime(fn, "__kmpc_global_thread_num", fn.b.getInt32Ty(), {location})};
+  return {location, callRuntime(fn, "__kmpc_global_thread_num", {location})};
 }
 
 } // namespace
@@ -47,8 +46,7 @@ llvm::Value *hasLoneQueue(FunctionLowering &fn, Caller caller) {
   llvm::Value *answer = fn.slot(b.getInt8Ty());
   b.CreateStore(b.getInt8(0), answer);
   const auto ask = [&] { // libomp tells only an explicit task
-    b.CreateStore(callRuntime(fn, "__kmpc_omp_has_task_team", b.getInt8Ty(), {caller.thread}),
-                  answer);
+    b.CreateStore(callRuntime(fn, "__kmpc_omp_has_task_team", {caller.thread}), answer);
   };
   fn.emitIf(b.CreateNot(isAssured(fn, assurance::noLoneQueues)), [&] {
     fn.emitIf(b.CreateICmpEQ(teamSize(fn), b.getInt32(1)), [&] {
@@ -58,8 +56,8 @@ llvm::Value *hasLoneQueue(FunctionLowering &fn, Caller caller) {
   return b.CreateIsNotNull(b.CreateLoad(b.getInt8Ty(), answer));
 }
 
-void prepareBarrier(FunctionLowering &fn, Caller caller) {
-  if (fn.module.platform.isGpu() || (fn.team && fn.team->isSelfContained))
+void Platform::prepareBarrier(FunctionLowering &fn, Caller caller) {
+  if (const Team *team = around(fn).team; team && team->isSelfContained)
     return;
   callHelper(fn, "prepare_barrier", nullptr, {caller.location, caller.thread},
              [](FunctionLowering &in, llvm::Argument *given) {
@@ -77,7 +75,7 @@ void renewLoneQueue(FunctionLowering &fn, Caller caller) {
                const Caller own{&given[0], &given[1]};
                in.emitIf(hasLoneQueue(in, own), [&] {
                  markQueue(in, own);
-                 callRuntimeAt(in, own, "__kmpc_barrier", nullptr);
+                 callRuntimeAt(in, own, "__kmpc_barrier");
                });
                return nullptr;
              });
@@ -90,7 +88,7 @@ void emitApartFromLoneQueue(FunctionLowering &fn, Op op, Emit fork) {
       const Caller own = findCaller(in, location);
       in.emitIf(hasLoneQueue(in, own), [&] { in.b.CreateRet(beginUndeferred(in, own)); });
     });
-    return llvm::ConstantPointerNull::get(in.b.getPtrTy());
+    return nullPointer(in.b);
   };
   const auto end = [](FunctionLowering &in, llvm::Argument *given) {
     replaceOnGpu(*in.function);
@@ -107,8 +105,8 @@ void emitApartFromLoneQueue(FunctionLowering &fn, Op op, Emit fork) {
 
 void callBarrier(FunctionLowering &fn, Op op, Purpose purpose) {
   const Caller caller = callerAt(fn, op, purpose);
-  prepareBarrier(fn, caller);
-  callRuntimeAt(fn, caller, "__kmpc_barrier", nullptr)->setConvergent();
+  platformOf(fn).prepareBarrier(fn, caller);
+  callRuntimeAt(fn, caller, "__kmpc_barrier")->setConvergent();
 }
 
 } // namespace davit

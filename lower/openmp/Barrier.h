@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "lower/openmp/Runtime.h"
+#include "lower/runtime/Runtime.h"
 
 namespace davit {
 
@@ -10,9 +10,6 @@ namespace davit {
 /// would drop that queue with tasks still pending, so no such task may then stand in for a new
 /// team.
 llvm::Value *hasLoneQueue(FunctionLowering &fn, Caller caller);
-
-/// Must precede each call of libomp that holds a barrier.
-void prepareBarrier(FunctionLowering &fn, Caller caller);
 
 /// Must end each parallel region that may have given a lone thread a queue.
 void renewLoneQueue(FunctionLowering &fn, Caller caller);

@@ -9,9 +9,9 @@
 #include "lower/openmp/Cancellation.h"
 
 #include "lower/openmp/Barrier.h"
-#include "lower/openmp/Helpers.h"
 #include "lower/openmp/Team.h"
 #include "lower/openmp/Threadprivate.h"
+#include "lower/runtime/Helpers.h"
 
 namespace davit {
 namespace {
@@ -43,15 +43,15 @@ llvm::Value *meet(FunctionLowering &fn, Caller caller, llvm::Value *state, Verdi
     const Caller own{&given[0], &given[1]};
     llvm::Value *team = &given[2];
     in.function->setConvergent();
-    prepareBarrier(in, own);
-    llvm::CallInst *isPrimary = callRuntimeAt(in, own, "__kmpc_barrier_master", b.getInt32Ty());
+    platformOf(in).prepareBarrier(in, own);
+    llvm::CallInst *isPrimary = callRuntimeAt(in, own, "__kmpc_barrier_master");
     isPrimary->setConvergent();
     in.emitIf(b.CreateIsNotNull(isPrimary), [&] {
       llvm::Value *threads = b.CreateZExt(teamSize(in), b.getInt64Ty());
       llvm::Value *allHaveLeft = b.CreateICmpEQ(load(b, team, ThreadsLeft), threads);
       store(b, b.CreateSelect(allHaveLeft, b.getInt64(AllHaveLeft), load(b, team, Request)), team,
             LastVerdict);
-      callRuntimeAt(in, own, "__kmpc_end_barrier_master", nullptr);
+      callRuntimeAt(in, own, "__kmpc_end_barrier_master");
     });
     return load(b, team, LastVerdict);
   };
@@ -113,12 +113,12 @@ llvm::Value *emitOrphansMeeting(FunctionLowering &fn, llvm::Argument *given) {
 } // namespace
 
 llvm::Value *isCancellationEnabled(FunctionLowering &fn) {
-  return fn.b.CreateIsNotNull(callRuntime(fn, "omp_get_cancellation", fn.b.getInt32Ty()));
+  return fn.b.CreateIsNotNull(callRuntime(fn, "omp_get_cancellation"));
 }
 
 void emitCancellableTeam(FunctionLowering &fn, Emit body) {
-  llvm::Value *state = fn.team->cancellation = fn.team->sharedCounters(FieldCount);
-  const Caller caller = callerAt(fn, fn.team->op, Purpose::ImplicitBarrier);
+  llvm::Value *state = around(fn).team->cancellation = around(fn).team->sharedCounters(FieldCount);
+  const Caller caller = callerAt(fn, around(fn).team->op, Purpose::ImplicitBarrier);
   llvm::Value *outer = callHelper(fn, "enter_team", fn.b.getPtrTy(),
                                   {caller.location, caller.thread, state}, emitEntry);
   body();
@@ -126,7 +126,7 @@ void emitCancellableTeam(FunctionLowering &fn, Emit body) {
 }
 
 llvm::Value *isTeamCancelled(FunctionLowering &fn, llvm::Value *requested) {
-  llvm::Value *state = fn.team->cancellation;
+  llvm::Value *state = around(fn).team->cancellation;
   // The helper tests the condition: LLVM compares all the branches on one value with each other.
   const auto request = [](FunctionLowering &in, llvm::Argument *given) {
     in.emitIf(&given[1], [&] {
@@ -141,7 +141,7 @@ llvm::Value *isTeamCancelled(FunctionLowering &fn, llvm::Value *requested) {
 }
 
 llvm::Value *meetTeam(FunctionLowering &fn, Caller caller) {
-  return meet(fn, caller, fn.team->cancellation, Cancelled);
+  return meet(fn, caller, around(fn).team->cancellation, Cancelled);
 }
 
 llvm::Value *meetUnknownTeam(FunctionLowering &fn, Caller caller) {

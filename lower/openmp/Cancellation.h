@@ -2,18 +2,20 @@
 
 #pragma once
 
-#include "lower/openmp/Runtime.h"
+#include "lower/runtime/Runtime.h"
 
 namespace davit {
 
-/// Emits `body`, the region of `fn.team`, and after it the place where the threads wait for each
-/// other, whether or not they have been cancelled.
+/// Emits `body`, the region of the enclosing team, and after it the place where the threads wait
+/// for each other, whether or not they have been cancelled.
 void emitCancellableTeam(FunctionLowering &fn, Emit body);
 
-/// Whether `fn.team` has been cancelled. If `requested` is given and true, this cancels it first.
+/// Whether the enclosing team has been cancelled. If `requested` is given and true, this cancels it
+/// first.
 llvm::Value *isTeamCancelled(FunctionLowering &fn, llvm::Value *requested);
 
-/// A barrier of `fn.team`. Returns whether it has been cancelled, on which all threads agree.
+/// A barrier of the enclosing team. Returns whether it has been cancelled, on which all threads
+/// agree.
 llvm::Value *meetTeam(FunctionLowering &fn, Caller caller);
 
 /// The same for the team of an orphan. If that cannot be cancelled, nobody waits.

@@ -26,7 +26,6 @@ public:
   unsigned add(llvm::Value *value);
 
   llvm::ArrayRef<llvm::Value *> values() const { return passed; }
-  llvm::SmallVector<llvm::Type *> types() const;
   /// Binds the captured values in `inner` to what `arrived` there, place by place.
   void bind(FunctionLowering &inner, llvm::ArrayRef<llvm::Value *> arrived) const;
 
@@ -51,16 +50,5 @@ private:
 /// for each one.
 llvm::Value *memberAddress(FunctionLowering &fn, llvm::StructType *type, llvm::Value *record,
                            unsigned which);
-
-/// Whether every access through the pointer can be traced back to it.
-bool isOnlyAccessed(const llvm::Value *pointer);
-
-/// Outlining makes the objects in `inner.distinctObjects` plain pointers. This tells the optimizer
-/// again that accesses to different ones do not overlap.
-void keepObjectsApart(FunctionLowering &inner);
-
-/// LLVM moves accesses through a `noalias` parameter across any call, a barrier or a lock too. So
-/// in a function that may synchronize, such parameters are only kept apart from each other.
-void weakenNoAlias(FunctionLowering &fn);
 
 } // namespace davit

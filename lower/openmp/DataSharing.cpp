@@ -1,6 +1,6 @@
 #include "lower/openmp/DataSharing.h"
 
-#include "lower/openmp/Runtime.h"
+#include "analysis/Reductions.h"
 #include "lower/openmp/TaskReductions.h"
 #include "lower/openmp/Team.h"
 
@@ -18,10 +18,6 @@ Type typeOf(Op recipe) {
 
 Reduction reductionOf(const DataSharing::Variable &variable) {
   return {variable.recipe.as<DeclareReductionOp>(), variable.original, variable.copy.own};
-}
-
-bool readsOriginal(const DataSharing::Variable &reduction) {
-  return startsFromOriginal(reduction.recipe.as<DeclareReductionOp>());
 }
 
 /// Whether the construct has a copy that it must combine and destroy itself.
@@ -54,7 +50,7 @@ void combineByTable(FunctionLowering &fn, Op construct, llvm::ArrayRef<Reduction
       llvm::Value *pair = b.CreateGEP(pointer, table, index);
       const Reduction share{recipe.as<DeclareReductionOp>(), b.CreateLoad(pointer, pair),
                             b.CreateLoad(pointer, b.CreateConstGEP1_64(pointer, pair, 1))};
-      fn.module.platform.combine(fn, construct, share, level);
+      platformOf(fn).combine(fn, construct, share, level);
     };
     fn.emitFor(b.getInt64(begin), b.getInt64(end), b.getInt64(2), combinePair);
   }
@@ -146,7 +142,7 @@ void DataSharing::adopt(Variable &variable, Copy copy) {
   if (variable.isConditional)
     own = lastStores->add(variable.recipe.as<PrivateOp>(), variable.original, own);
   fn.bind(variable.argument, own);
-  fn.privateCopies.insert(own);
+  around(fn).privateCopies.insert(own);
 }
 
 void DataSharing::countIterationsWith(DataSharing &outer) {
@@ -200,10 +196,10 @@ void DataSharing::enterRest() {
       targets.push_back({.recipe = variable.recipe.as<DeclareReductionOp>(),
                          .original = variable.copy.own,
                          .mold = variable.original});
-    beginTaskgroup(fn, op, targets);
-    fn.cleanups.emplace_back([this] { endTaskgroup(fn, op), release(); });
+    platformOf(fn).beginTaskgroup(fn, op, targets);
+    around(fn).cleanups.emplace_back([this] { platformOf(fn).endTaskgroup(fn, op), release(); });
   } else {
-    fn.cleanups.emplace_back([this] { release(); });
+    around(fn).cleanups.emplace_back([this] { release(); });
   }
 }
 
@@ -218,8 +214,12 @@ void DataSharing::enterLinears() {
     linears.push_back({type, original, own, start ? start : fn.b.CreateLoad(type, original),
                        fn.integer(step, type->isPointerTy() ? fn.b.getInt64Ty() : type)});
     fn.bind(argument, own);
-    fn.privateCopies.insert(own);
+    around(fn).privateCopies.insert(own);
   }
+}
+
+bool DataSharing::readsOriginal(const Variable &reduction) const {
+  return startsFromOriginal(fn.module.analysis, reduction.recipe.as<DeclareReductionOp>());
 }
 
 bool DataSharing::needsEntryBarrier() const {
@@ -229,7 +229,8 @@ bool DataSharing::needsEntryBarrier() const {
   };
   return PrivateClause(op).privateBarrier() || !linears.empty() ||
          llvm::any_of(privateVariables, readThenWritten) ||
-         llvm::any_of(reductionVariables, readsOriginal);
+         llvm::any_of(reductionVariables,
+                      [&](const Variable &each) { return readsOriginal(each); });
 }
 
 bool DataSharing::hasLastValues() const {
@@ -279,17 +280,17 @@ void DataSharing::combine() {
   else if (shares.size() > mostReductionsWithoutTable)
     combineByTable(fn, op, shares, level);
   else if (!shares.empty())
-    fn.module.platform.combine(fn, op, shares, level);
+    platformOf(fn).combine(fn, op, shares, level);
 }
 
 void DataSharing::leave() {
   if (lastStores)
     lastStores->copyOut();
-  fn.cleanups.pop_back();
+  around(fn).cleanups.pop_back();
 
   const ReductionModifier modifier = ReductionClause(op).reductionModifier();
   if (modifier == ReductionModifier::Task && !op.is<TaskloopOp>())
-    endTaskgroup(fn, op);
+    platformOf(fn).endTaskgroup(fn, op);
   if (modifier != ReductionModifier::Inscan) // a scan has kept the original up to date
     combine();
   release();

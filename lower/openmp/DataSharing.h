@@ -40,10 +40,6 @@ public:
 
   // Loops and sections.
 
-  /// What the creator of a taskloop's tasks gives to the `simd` inside, by its operands, since an
-  /// early task may change an original before a late one reads it: the value from which a linear
-  /// variable starts, or the total into which a reduction goes.
-  using FromCreator = llvm::DenseMap<Value, llvm::Value *>;
   FromCreator fromCreator;
 
   /// Whether an original is both read on entry and written later, or the clause asks for a barrier.
@@ -83,6 +79,7 @@ private:
   void takeReductions();
   void takeAllocators();
   llvm::Value *allocate(const Variable &variable);
+  bool readsOriginal(const Variable &reduction) const;
   void enterLinears();
   void enterReduction(Variable &variable);
   void combine();

@@ -1,8 +1,7 @@
 #include "lower/openmp/Dependences.h"
 
-#include "lower/openmp/Runtime.h"
 #include "lower/openmp/StoreStamps.h"
-#include "lower/scalar/Values.h"
+#include "lower/runtime/Runtime.h"
 
 namespace davit {
 namespace {
@@ -13,8 +12,11 @@ llvm::StructType *recordType(FunctionLowering &fn) {
 }
 
 void storeKind(FunctionLowering &fn, llvm::Value *record, DependKind kind) {
-  constexpr uint8_t flags[] = {0, 0x1, 0x3, 0x3, 0x4, 0x8, 0, 0x80}; // in the order of DependKind
-  fn.b.CreateStore(fn.b.getInt8(flags[unsigned(kind)]),
+  using enum llvm::omp::RTLDependenceKindTy;
+  // In the order of DependKind. libomp treats `out` as `inout`.
+  constexpr std::array flags{DepUnknown,       DepIn,       DepInOut,   DepInOut,
+                             DepMutexInOutSet, DepInOutSet, DepUnknown, DepOmpAllMem};
+  fn.b.CreateStore(fn.b.getInt8(uint8_t(flags[unsigned(kind)])),
                    fn.b.CreateStructGEP(recordType(fn), record, 2));
 }
 
@@ -53,19 +55,19 @@ void Dependences::wait() const {
     return;
   const Records records = emitRecords();
   llvm::Value *noOthers = fn.b.getInt32(0), *notNowait = fn.b.getInt32(0);
-  callRuntimeAt(fn, op, "__kmpc_omp_taskwait_deps_51", nullptr,
+  callRuntimeAt(fn, op, "__kmpc_omp_taskwait_deps_51",
                 {records.count, records.first, noOthers, nullPointer(fn.b), notNowait});
 }
 
 void Dependences::submit(llvm::Value *task, Records records) const {
-  callRuntimeAt(fn, op, "__kmpc_omp_task_with_deps", fn.b.getInt32Ty(),
+  callRuntimeAt(fn, op, "__kmpc_omp_task_with_deps",
                 {task, records.count, records.first, fn.b.getInt32(0), nullPointer(fn.b)});
 }
 
 void Dependences::submit(llvm::Value *task) const {
   if (clause)
     return submit(task, emitRecords());
-  callRuntimeAt(fn, op, "__kmpc_omp_task", fn.b.getInt32Ty(), {task});
+  callRuntimeAt(fn, op, "__kmpc_omp_task", {task});
 }
 
 // The follower's own address links the two.

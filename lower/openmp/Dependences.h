@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "lower/FunctionLowering.h"
+#include "lower/core/FunctionLowering.h"
 
 namespace davit {
 

@@ -3,7 +3,6 @@
 
 #include "lower/openmp/Doacross.h"
 
-#include "lower/openmp/Platform.h"
 #include "lower/openmp/Team.h"
 
 namespace davit {
@@ -31,11 +30,11 @@ llvm::Value *iterationNumber(FunctionLowering &fn, LoopNestOp nest, size_t loop,
 }
 
 /// One thread has nothing to wait for, and in `teams` libomp fails to notice that it is alone.
-void callUnlessAlone(FunctionLowering &fn, Op op, llvm::StringRef name,
+void callUnlessAlone(FunctionLowering &fn, Op op, RuntimeFunction function,
                      llvm::ArrayRef<llvm::Value *> arguments = {}) {
-  llvm::Value *threads = fn.module.platform.worker(fn, Level::Team).count;
+  llvm::Value *threads = platformOf(fn).worker(fn, Level::Team).count;
   fn.emitIf(fn.b.CreateICmpUGT(threads, fn.b.getInt64(1)),
-            [&] { callRuntimeAt(fn, op, name, nullptr, arguments); });
+            [&] { callRuntimeAt(fn, op, function, arguments); });
 }
 
 } // namespace
@@ -65,7 +64,7 @@ void endDoacross(FunctionLowering &fn, Op loop) {
 }
 
 void lowerOp(FunctionLowering &fn, DoacrossOp op) {
-  const Op loop = fn.enclosing.empty() ? Op() : fn.enclosing.back().op;
+  const Op loop = around(fn).innermost();
   const size_t count = orderedLoops(loop);
   const bool isSink = op.kind() == DoacrossKind::Sink;
   if (!count || (isSink && op.iteration().size() != count))
@@ -79,7 +78,10 @@ void lowerOp(FunctionLowering &fn, DoacrossOp op) {
     llvm::Value *number = iterationNumber(fn, nest, i, values[i]);
     fn.b.CreateStore(number, fn.b.CreateConstGEP1_64(i64, vector, i));
   }
-  callUnlessAlone(fn, op, isSink ? "__kmpc_doacross_wait" : "__kmpc_doacross_post", {vector});
+  if (isSink)
+    callUnlessAlone(fn, op, "__kmpc_doacross_wait", vector);
+  else
+    callUnlessAlone(fn, op, "__kmpc_doacross_post", vector);
 }
 
 } // namespace davit

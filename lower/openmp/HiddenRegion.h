@@ -7,7 +7,7 @@
 
 #pragma once
 
-#include "lower/openmp/Runtime.h"
+#include "lower/runtime/Runtime.h"
 
 namespace davit {
 
@@ -26,11 +26,5 @@ void forkLeague(FunctionLowering &fn, Caller caller, LeagueSize size, llvm::Valu
 /// The same, with each call in a hidden region.
 void forkLeagueOfHiddenRegions(FunctionLowering &fn, Caller caller, LeagueSize size,
                                llvm::Value *team, llvm::Value *record);
-
-/// How many of the regions round the thread are hidden, as an i32.
-llvm::Value *hiddenLevels(FunctionLowering &fn);
-
-/// The thread limit as the program is to see it, given libomp's, an i32.
-llvm::Value *visibleThreadLimit(llvm::IRBuilderBase &b, llvm::Value *limit);
 
 } // namespace davit

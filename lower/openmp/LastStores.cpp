@@ -1,5 +1,6 @@
 #include "lower/openmp/LastStores.h"
 
+#include "analysis/Constructs.h"
 #include "lower/openmp/Recipes.h"
 #include "lower/openmp/StoreStamps.h"
 #include "lower/openmp/Team.h"
@@ -14,10 +15,9 @@ bool leavesScheduleOpen(Op construct) {
     op = op.parent();
   for (bool isShared = false; op.has(Trait::LoopWrapper); op = op.region(0).entry().front()) {
     const ScheduleKind kind = ScheduleClause(op).schedule();
-    const bool isScan = ReductionClause(op).reductionModifier() == ReductionModifier::Inscan;
     isShared |= op.is<WsloopOp>();
     if (kind == ScheduleKind::Static || kind == ScheduleKind::Runtime || OrderedClause(op) ||
-        op.is<DistributeOp>() || (isShared && isScan) ||
+        op.is<DistributeOp>() || (isShared && isInscan(op)) ||
         OrderClause(op).orderModifier() == OrderModifier::Reproducible)
       return false;
   }
@@ -65,7 +65,7 @@ void LastStores::stampChanges(const Variable &variable) {
   llvm::Value *before = fn.slot(type, "before"), *size = b.getInt64(fn.module.sizeOf(type));
   const auto remember = [&] { b.CreateMemCpy(before, {}, variable.own, {}, size); };
   const auto compare = [&] {
-    llvm::Value *order = callRuntime(fn, "memcmp", b.getInt32Ty(), {before, variable.own, size});
+    llvm::Value *order = callRuntime(fn, "memcmp", {before, variable.own, size});
     llvm::Value *old = b.CreateLoad(i64, variable.stamp), *now = b.CreateLoad(i64, clock);
     b.CreateStore(b.CreateSelect(b.CreateIsNull(order), old, now), variable.stamp);
     remember();

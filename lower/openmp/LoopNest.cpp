@@ -1,7 +1,6 @@
 #include "lower/openmp/LoopNest.h"
 
 #include "lower/scalar/Flags.h"
-#include "lower/scalar/Values.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 
@@ -54,10 +53,6 @@ llvm::Value *divideRoundingUp(llvm::IRBuilderBase &b, llvm::Value *count, llvm::
                      b.CreateZExt(b.CreateIsNotNull(b.CreateURem(count, size)), b.getInt64Ty()));
 }
 
-llvm::Value *smaller(llvm::IRBuilderBase &b, llvm::Value *lhs, llvm::Value *rhs) {
-  return b.CreateBinaryIntrinsic(llvm::Intrinsic::umin, lhs, rhs);
-}
-
 llvm::Value *positiveSize(FunctionLowering &fn, Value size) {
   if (const std::optional<int64_t> known = size.integer())
     return fn.b.getInt64(std::max<int64_t>(*known, 1));
@@ -72,9 +67,7 @@ LoopNestOp nestOf(Op wrapper) {
 }
 
 LoopNest::LoopNest(FunctionLowering &lowering, LoopNestOp nest) : fn(lowering), op(nest) {
-  fn.take<InclusiveBoundsClause>(op);
-  fn.take<UnsignedClause>(op);
-  fn.take<UnrollClause>(op);
+  fn.takeAll<InclusiveBoundsClause, UnsignedClause, UnrollClause>(op);
   for (auto [lower, upper, by] : llvm::zip(op.lowerBounds(), op.upperBounds(), op.steps())) {
     llvm::Value *first = fn.value(lower), *step = fn.value(by);
     loops.push_back({first, step, countTrips(fn.b, op, first, fn.value(upper), step)});

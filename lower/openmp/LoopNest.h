@@ -6,7 +6,7 @@
 
 #pragma once
 
-#include "lower/FunctionLowering.h"
+#include "lower/core/FunctionLowering.h"
 
 namespace davit {
 
@@ -14,6 +14,9 @@ namespace davit {
 struct Range {
   llvm::Value *begin, *end;
 };
+
+/// Emits the code for a chunk of iterations, which may be empty.
+using ChunkBody = llvm::function_ref<void(Range)>;
 
 /// The nest inside a loop wrapper, however many wrappers deep.
 LoopNestOp nestOf(Op wrapper);
@@ -62,7 +65,6 @@ private:
 };
 
 llvm::Value *divideRoundingUp(llvm::IRBuilderBase &b, llvm::Value *count, llvm::Value *size);
-llvm::Value *smaller(llvm::IRBuilderBase &b, llvm::Value *lhs, llvm::Value *rhs);
 /// A size that a clause gives, as an i64 that is at least one.
 llvm::Value *positiveSize(FunctionLowering &fn, Value size);
 

@@ -6,6 +6,7 @@
 
 #include "lower/openmp/Loops.h"
 
+#include "analysis/Constructs.h"
 #include "lower/openmp/Doacross.h"
 #include "lower/openmp/Scan.h"
 #include "lower/openmp/Schedules.h"
@@ -27,9 +28,7 @@ Level bindingOf(FunctionLowering &fn, LoopOp op) {
   case Binding::None:
     break;
   }
-  Op outer = op.parent();
-  while (outer && !outer.has(Trait::Construct))
-    outer = outer.parent();
+  const Op outer = enclosingConstruct(op);
   return outer.is<TeamsOp>() ? Level::League : outer.is<ParallelOp>() ? Level::Team : Level::Thread;
 }
 
@@ -64,7 +63,7 @@ public:
   }
 
   std::optional<Range> taskRange;
-  DataSharing::FromCreator fromCreator;
+  FromCreator fromCreator;
 
 private:
   /// Notes what the wrapper does to the loop, and returns who shares its variables' originals.
@@ -100,7 +99,7 @@ private:
         sharing->beginIteration(number);
       inside();
       if (ordered && !ordered.orderedLoops())
-        callRuntimeAt(fn, amongThreads, "__kmpc_dispatch_fini_8u", nullptr);
+        callRuntimeAt(fn, amongThreads, "__kmpc_dispatch_fini_8u");
     };
     const auto annotate = [&](llvm::BranchInst *latch,
                               llvm::SmallVectorImpl<llvm::Metadata *> &hints) {
@@ -174,7 +173,7 @@ private:
 } // namespace
 
 void emitTaskIterations(FunctionLowering &fn, TaskloopOp op, DataSharing &sharing, Range range,
-                        DataSharing::FromCreator fromCreator) {
+                        FromCreator fromCreator) {
   Composite composite(fn);
   composite.fromCreator = std::move(fromCreator);
   composite.taskRange = range;

@@ -10,6 +10,6 @@ namespace davit {
 /// Emits what a taskloop wraps, for the iterations of one task, whose copies have been made.
 /// `fromCreator` is for the `simd` inside.
 void emitTaskIterations(FunctionLowering &fn, TaskloopOp op, DataSharing &sharing, Range range,
-                        DataSharing::FromCreator fromCreator);
+                        FromCreator fromCreator);
 
 } // namespace davit

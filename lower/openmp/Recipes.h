@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "lower/FunctionLowering.h"
+#include "lower/core/FunctionLowering.h"
 
 namespace davit {
 
@@ -11,6 +11,10 @@ struct Reduction {
   DeclareReductionOp recipe;
   llvm::Value *original = nullptr, *own = nullptr;
 };
+
+/// Emits a region of a recipe, as `lowerRegion` does.
+llvm::Value *inlineRecipe(FunctionLowering &fn, Region region,
+                          llvm::ArrayRef<llvm::Value *> arguments, llvm::Value *fallback = nullptr);
 
 /// Makes a private copy in `storage` (null for a recipe `by_value`) and returns what stands for it.
 llvm::Value *initializePrivate(FunctionLowering &fn, PrivateOp recipe, llvm::Value *original,
@@ -24,10 +28,6 @@ void refuseCopyOnStack(FunctionLowering &fn, Op construct, Region init);
 /// Puts the identity in `storage` and returns the address that stands for it.
 llvm::Value *initializeReduction(FunctionLowering &fn, DeclareReductionOp recipe,
                                  llvm::Value *original, llvm::Value *storage);
-/// Whether `init` may read a part of the original that the combiner changes, as `omp_orig` does.
-bool startsFromOriginal(DeclareReductionOp recipe);
-/// Whether the variable only points to what the combiner changes.
-bool isDescriptor(DeclareReductionOp recipe);
 /// Combines the value at `from` into the one at `into`, with no thought for other threads.
 void combineInto(FunctionLowering &fn, DeclareReductionOp recipe, llvm::Value *into,
                  llvm::Value *from);

@@ -1,29 +1,24 @@
 #include "lower/openmp/Scan.h"
 
-#include "lower/openmp/ScanPhases.h"
+#include "analysis/Constructs.h"
+#include "analysis/Reductions.h"
+#include "analysis/ScanPhases.h"
+#include "ir/Queries.h"
 #include "lower/openmp/Schedules.h"
 #include "lower/openmp/Team.h"
 
 namespace davit {
 namespace {
 
-bool isInscan(const DataSharing *sharing) {
-  return ReductionClause(sharing->construct()).reductionModifier() == ReductionModifier::Inscan;
-}
-
-bool holdsAnotherScan(LoopNestOp loop, ScanOp directive) {
-  bool found = false;
-  loop.walk([&](Op nested) { found |= nested.is<ScanOp>() && nested != directive; });
-  return found;
-}
+bool scans(const DataSharing *sharing) { return isInscan(sharing->construct()); }
 
 } // namespace
 
-bool Scan::isIn(llvm::ArrayRef<DataSharing *> sharings) { return llvm::any_of(sharings, isInscan); }
+bool Scan::isIn(llvm::ArrayRef<DataSharing *> sharings) { return llvm::any_of(sharings, scans); }
 
 Scan::Scan(FunctionLowering &lowering, LoopNestOp loops, llvm::ArrayRef<DataSharing *> sharings)
     : fn(lowering), loop(loops) {
-  for (const DataSharing *sharing : llvm::make_filter_range(sharings, isInscan)) {
+  for (const DataSharing *sharing : llvm::make_filter_range(sharings, scans)) {
     for (const DataSharing::Variable &each : sharing->reductions()) {
       // In a composite, the inner wrapper's copy takes the place of the outer one's.
       auto *outer =
@@ -45,12 +40,11 @@ Scan::Scan(FunctionLowering &lowering, LoopNestOp loops, llvm::ArrayRef<DataShar
 Range Scan::emit(LoopNest &nest, const LoopNest::Hooks &hooks, Op worksharing) {
   if (!directive)
     fn.error(loop, "a loop with an 'inscan' reduction needs an 'omp.scan' in its body");
-  Scan *outer = std::exchange(fn.scan, this);
+  Scan *outer = std::exchange(around(fn).scan, this);
   Range range = nest.iterations();
   if (!worksharing) {
     emitSerial(nest, hooks, range);
-  } else if (const Worker thread = fn.module.platform.worker(fn, Level::Team);
-             canRunPhasesApart()) {
+  } else if (const Worker thread = platformOf(fn).worker(fn, Level::Team); canRunPhasesApart()) {
     range = blockOf(fn, range, thread);
     emitTwoPasses(nest, hooks, worksharing, range);
   } else {
@@ -58,7 +52,7 @@ Range Scan::emit(LoopNest &nest, const LoopNest::Hooks &hooks, Op worksharing) {
     fn.emitIf(isPrimary, [&] { emitSerial(nest, hooks, range); });
     range.end = fn.b.CreateSelect(isPrimary, range.end, range.begin);
   }
-  fn.scan = outer;
+  around(fn).scan = outer;
   return range;
 }
 
@@ -68,8 +62,9 @@ bool Scan::canRunPhasesApart() {
   const auto isPlain = [](const Variable &v) {
     return !v.recipe.byRef() && v.recipe.cleanup().empty();
   };
-  if (!directive || fn.module.platform.isGpu() || !llvm::all_of(variables, isPlain) ||
-      holdsAnotherScan(loop, directive) || TileClause(loop) ||
+  const auto isAnotherScan = [&](Op op) { return op.is<ScanOp>() && op != directive; };
+  if (!directive || !platformOf(fn).canBufferScans() || !llvm::all_of(variables, isPlain) ||
+      anyOpIn(loop, isAnotherScan) || TileClause(loop) ||
       (loop.collapse() && size_t(loop.collapse()) < loop.steps().size()))
     return false;
   const auto found = findScanPrelude(loop, directive);
@@ -118,7 +113,7 @@ void Scan::emitSerial(LoopNest &nest, LoopNest::Hooks hooks, Range range) {
   };
   hooks.body = body;
   for (Variable &variable : variables) {
-    if (startsFromOriginal(variable.recipe))
+    if (startsFromOriginal(fn.module.analysis, variable.recipe))
       variable.total = initializeReduction(fn, variable.recipe, variable.original,
                                            fn.slot(fn.type(variable.recipe.type())));
     // The construct releases the copy that it made, so one that moves is the scan's own.
@@ -167,12 +162,12 @@ void Scan::emitTwoPasses(LoopNest &nest, const LoopNest::Hooks &hooks, Op worksh
     for (const Variable &variable : variables)
       deallocate(fn, loop, variable.prefixes);
   };
-  fn.cleanups.emplace_back(release);
+  around(fn).cleanups.emplace_back(release);
   apart = true;
   emitPass(nest, hooks, block, /*feeding=*/true);
   addTotalsInTurn(worksharing);
   emitPass(nest, hooks, block, /*feeding=*/false);
-  fn.cleanups.pop_back();
+  around(fn).cleanups.pop_back();
   release();
 }
 
@@ -186,7 +181,7 @@ void Scan::addTotalsInTurn(Op worksharing) {
       b.CreateStore(earlier, variable.total);
     }
   };
-  const Worker thread = fn.module.platform.worker(fn, Level::Team);
+  const Worker thread = platformOf(fn).worker(fn, Level::Team);
   fn.emitFor(b.getInt64(0), thread.count, b.getInt64(1), [&](llvm::Value *turn) {
     emitBarrier(fn, worksharing);
     fn.emitIf(b.CreateICmpEQ(turn, thread.number), takeTurn);
@@ -250,10 +245,9 @@ void Scan::emitPhase(Phase phase) {
 }
 
 void lowerOp(FunctionLowering &fn, ScanOp op) {
-  fn.take<InclusiveClause>(op);
-  fn.take<ExclusiveClause>(op);
-  if (fn.scan)
-    fn.scan->reachDirective(op);
+  fn.takeAll<InclusiveClause, ExclusiveClause>(op);
+  if (around(fn).scan)
+    around(fn).scan->reachDirective(op);
   else
     fn.error(op, "'omp.scan' must stand in a loop with an 'inscan' reduction");
 }

@@ -11,6 +11,11 @@
 namespace davit {
 namespace {
 
+using Schedule = llvm::omp::OMPScheduleType;
+constexpr Schedule stealing = Schedule::UnorderedDynamicChunked | Schedule::ModifierNonmonotonic;
+constexpr Schedule inOrderDynamic = Schedule::UnorderedDynamicChunked | Schedule::ModifierMonotonic;
+constexpr Schedule inOrderAsSet = Schedule::UnorderedRuntime | Schedule::ModifierMonotonic;
+
 constexpr auto relaxed = llvm::AtomicOrdering::Monotonic;
 // A loop further than this from the end of its region is not searched for a way back to itself.
 constexpr size_t mostBlocksSearched = 256;
@@ -39,7 +44,7 @@ void shareRoundRobin(FunctionLowering &fn, Range range, Worker worker, llvm::Val
 
 /// Whether each thread of the team that `fn` emits meets the loop at most once.
 bool runsOncePerTeam(FunctionLowering &fn, Op loop) {
-  if (!fn.team || loop.parent() != fn.team->op)
+  if (!around(fn).team || loop.parent() != around(fn).team->op)
     return false;
   llvm::SmallSetVector<Block, 8> reached;
   const auto reach = [&](Block next) { reached.insert(next); };
@@ -52,7 +57,7 @@ bool runsOncePerTeam(FunctionLowering &fn, Op loop) {
 
 /// Whether all of the team that `fn` emits has left the loop before any thread meets it again.
 bool canUseCounters(FunctionLowering &fn, Op loop) {
-  return fn.team && !loop.parent().has(Trait::LoopWrapper) &&
+  return around(fn).team && !loop.parent().has(Trait::LoopWrapper) &&
          (!NowaitClause(loop) || runsOncePerTeam(fn, loop));
 }
 
@@ -60,9 +65,10 @@ bool canUseCounters(FunctionLowering &fn, Op loop) {
 /// again has two sets, and clears each while it uses the other.
 llvm::Value *freshCounters(FunctionLowering &fn, Op loop, uint64_t count, Worker thread) {
   if (runsOncePerTeam(fn, loop))
-    return fn.team->sharedCounters(count);
+    return around(fn).team->sharedCounters(count);
   llvm::IRBuilder<> &b = fn.b;
-  llvm::Value *both = fn.team->sharedCounters(2 * count), *turn = fn.slot(b.getInt64Ty(), "turn");
+  llvm::Value *both = around(fn).team->sharedCounters(2 * count),
+              *turn = fn.slot(b.getInt64Ty(), "turn");
   llvm::IRBuilder<>(fn.entry()->getTerminator()).CreateStore(b.getInt64(0), turn);
   llvm::Value *now = b.CreateLoad(b.getInt64Ty(), turn), *next = b.CreateXor(now, count);
   b.CreateStore(next, turn);
@@ -88,7 +94,7 @@ void drain(FunctionLowering &fn, llvm::Value *counter, Range numbers,
 void shareDynamically(FunctionLowering &fn, Op op, Range range, llvm::Value *size, bool monotonic,
                       ChunkBody body) {
   llvm::IRBuilder<> &b = fn.b;
-  const Worker thread = fn.module.platform.worker(fn, Level::Team);
+  const Worker thread = platformOf(fn).worker(fn, Level::Team);
   const Range chunks{b.getInt64(0), divideRoundingUp(b, sizeOf(b, range), size)};
   const auto runChunk = [&](llvm::Value *number) { body(chunkAt(b, range, number, size)); };
   if (monotonic)
@@ -106,7 +112,7 @@ void shareDynamically(FunctionLowering &fn, Op op, Range range, llvm::Value *siz
 // Each chunk is half of a fair share of what is left.
 void shareGuided(FunctionLowering &fn, Op op, Range range, llvm::Value *least, ChunkBody body) {
   llvm::IRBuilder<> &b = fn.b;
-  const Worker thread = fn.module.platform.worker(fn, Level::Team);
+  const Worker thread = platformOf(fn).worker(fn, Level::Team);
   llvm::Value *counter = freshCounters(fn, op, 1, thread), *all = sizeOf(b, range);
   llvm::Value *parts = b.CreateShl(thread.count, 1);
   llvm::LoadInst *taken = nullptr;
@@ -117,8 +123,7 @@ void shareGuided(FunctionLowering &fn, Op op, Range range, llvm::Value *least, C
   };
   fn.emitWhile(anyLeft, [&] {
     llvm::Value *left = b.CreateSub(all, taken);
-    llvm::Value *size =
-        b.CreateBinaryIntrinsic(llvm::Intrinsic::umax, b.CreateUDiv(left, parts), least);
+    llvm::Value *size = larger(b, b.CreateUDiv(left, parts), least);
     llvm::Value *upTo = b.CreateAdd(taken, smaller(b, size, left));
     llvm::Value *won =
         b.CreateExtractValue(b.CreateAtomicCmpXchg(counter, taken, upTo, {}, relaxed, relaxed), 1);
@@ -127,65 +132,33 @@ void shareGuided(FunctionLowering &fn, Op op, Range range, llvm::Value *least, C
   });
 }
 
-// Parts of libomp's `sched_type`.
-constexpr uint32_t dynamicKind = 35, monotonic = 1U << 29, nonmonotonic = 1U << 30;
-
-uint32_t runtimeKind(ScheduleClause clause, bool chunked, bool ordered, bool inOrder) {
-  constexpr uint32_t staticChunked = 33, orderedOffset = 32;
-  constexpr uint32_t kinds[] = {34, 34, dynamicKind, 36, 38, 37}; // in the order of ScheduleKind
+Schedule runtimeKind(ScheduleClause clause, bool chunked, bool ordered, bool inOrder) {
+  using enum llvm::omp::OMPScheduleType;
+  // In the order of ScheduleKind.
+  constexpr std::array bases{BaseStatic,        BaseStatic, BaseDynamicChunked,
+                             BaseGuidedChunked, BaseAuto,   BaseRuntime};
   const bool isStatic = clause.schedule() <= ScheduleKind::Static;
-  const uint32_t kind = isStatic && chunked ? staticChunked : kinds[unsigned(clause.schedule())];
+  const Schedule base =
+      isStatic && chunked ? BaseStaticChunked : bases[unsigned(clause.schedule())];
   if (ordered)
-    return kind + orderedOffset;
+    return base | ModifierOrdered;
   if (inOrder || isStatic)
-    return kind | monotonic;
+    return base | ModifierUnordered | ModifierMonotonic;
   // OMP_SCHEDULE may have a modifier of its own.
-  const bool leftOpen = clause.schedule() == ScheduleKind::Runtime &&
-                        clause.scheduleModifier() == ScheduleModifier::None;
-  return leftOpen ? kind : kind | nonmonotonic;
-}
-
-/// The runtime counts in integers of the type of `chunk`, which must hold the size of the range.
-void shareByRuntime(FunctionLowering &fn, Op op, Range range, llvm::Value *kind, llvm::Value *chunk,
-                    ChunkBody body) {
-  llvm::IRBuilder<> &b = fn.b;
-  llvm::Type *type = chunk->getType();
-  const std::string width = type->isIntegerTy(32) ? "_4u" : "_8u";
-  llvm::Value *one = llvm::ConstantInt::get(type, 1);
-  llvm::Value *count = b.CreateTrunc(sizeOf(b, range), type);
-  llvm::Value *isLast = fn.slot(b.getInt32Ty()), *first = fn.slot(type), *last = fn.slot(type);
-  llvm::Value *stride = fn.slot(type);
-  const auto next = [&] {
-    return b.CreateIsNotNull(callRuntimeAt(fn, op, "__kmpc_dispatch_next" + width, b.getInt32Ty(),
-                                           {isLast, first, last, stride}, Purpose::Loop));
-  };
-  const auto read = [&](llvm::Value *bound) {
-    return b.CreateAdd(range.begin, b.CreateZExt(b.CreateLoad(type, bound), b.getInt64Ty()));
-  };
-  emitAllOrNone(fn, op);
-  // Inclusive unsigned bounds from zero cannot say "nothing", so an empty loop is skipped.
-  fn.emitIf(b.CreateIsNotNull(count), [&] {
-    callRuntimeAt(fn, op, "__kmpc_dispatch_init" + width, nullptr,
-                  {kind, llvm::ConstantInt::get(type, 0), b.CreateSub(count, one), one, chunk},
-                  Purpose::Loop);
-    // The runtime frees a loop's buffer only once every thread has been told that it is over.
-    fn.cleanups.emplace_back([&] { fn.emitWhile(next, [] {}); });
-    fn.emitWhile(next, [&] { body({read(first), b.CreateAdd(read(last), b.getInt64(1))}); });
-    fn.cleanups.pop_back();
-  });
+  const bool leftOpen = base == BaseRuntime && clause.scheduleModifier() == ScheduleModifier::None;
+  return base | ModifierUnordered | (leftOpen ? None : ModifierNonmonotonic);
 }
 
 // libomp steals from a 64-bit range under a lock, and from a 32-bit range without. So it gets the
 // chunks' numbers, and beyond 2^31 chunks each number stands for several in a row.
-void stealByRuntime(FunctionLowering &fn, Op op, Range range, uint32_t kind, llvm::Value *chunk,
-                    ChunkBody body) {
+void stealByRuntime(FunctionLowering &fn, Op op, Range range, llvm::Value *chunk, ChunkBody body) {
   llvm::IRBuilder<> &b = fn.b;
   llvm::Value *count = sizeOf(b, range), *one = b.getInt64(1);
   llvm::Value *size =
       b.CreateMul(chunk, b.CreateAdd(b.CreateLShr(b.CreateUDiv(count, chunk), 31), one));
   // A team of one gets all the numbers at once.
-  shareByRuntime(fn, op, {b.getInt64(0), divideRoundingUp(b, count, size)}, b.getInt32(kind),
-                 b.getInt32(1), [&](Range numbers) {
+  shareByRuntime(fn, op, {b.getInt64(0), divideRoundingUp(b, count, size)},
+                 b.getInt32(uint32_t(stealing)), b.getInt32(1), [&](Range numbers) {
                    body({b.CreateAdd(range.begin, b.CreateMul(numbers.begin, size)),
                          chunkAt(b, range, b.CreateSub(numbers.end, one), size).end});
                  });
@@ -193,16 +166,17 @@ void stealByRuntime(FunctionLowering &fn, Op op, Range range, uint32_t kind, llv
 
 // With `schedule(runtime)` libomp takes the modifier from the environment too, whatever the loop
 // says. So a schedule that could steal is passed as the `monotonic: dynamic` that it stands for.
-void shareInOrderAsSet(FunctionLowering &fn, Op op, Range range, uint32_t kind, ChunkBody body) {
+void shareInOrderAsSet(FunctionLowering &fn, Op op, Range range, ChunkBody body) {
   constexpr uint32_t setToDynamic = 2, setToStealing = 102; // as `omp_sched_t`
   llvm::IRBuilder<> &b = fn.b;
   llvm::Value *setKind = fn.slot(b.getInt32Ty()), *setChunk = fn.slot(b.getInt32Ty());
-  callRuntime(fn, "omp_get_schedule", nullptr, {setKind, setChunk});
+  callRuntime(fn, "omp_get_schedule", {setKind, setChunk});
   llvm::Value *set = b.CreateLoad(b.getInt32Ty(), setKind);
   llvm::Value *maySteal = b.CreateOr(b.CreateICmpEQ(set, b.getInt32(setToDynamic)),
                                      b.CreateICmpEQ(set, b.getInt32(setToStealing)));
   shareByRuntime(fn, op, range,
-                 b.CreateSelect(maySteal, b.getInt32(dynamicKind | monotonic), b.getInt32(kind)),
+                 b.CreateSelect(maySteal, b.getInt32(uint32_t(inOrderDynamic)),
+                                b.getInt32(uint32_t(inOrderAsSet))),
                  b.CreateSExt(b.CreateLoad(b.getInt32Ty(), setChunk), b.getInt64Ty()), body);
 }
 
@@ -230,40 +204,78 @@ Range blockOf(FunctionLowering &fn, Range range, Worker worker) {
   llvm::IRBuilder<> &b = fn.b;
   llvm::Value *count = sizeOf(b, range);
   llvm::Value *size = b.CreateUDiv(count, worker.count),
-              *larger = b.CreateURem(count, worker.count);
+              *withExtra = b.CreateURem(count, worker.count);
   llvm::Value *before = b.CreateNUWMul(worker.number, size);
   llvm::Value *begin =
-      b.CreateNUWAdd(b.CreateNUWAdd(range.begin, before), smaller(b, worker.number, larger));
-  llvm::Value *extra = b.CreateZExt(b.CreateICmpULT(worker.number, larger), b.getInt64Ty());
+      b.CreateNUWAdd(b.CreateNUWAdd(range.begin, before), smaller(b, worker.number, withExtra));
+  llvm::Value *extra = b.CreateZExt(b.CreateICmpULT(worker.number, withExtra), b.getInt64Ty());
   return {begin, b.CreateNUWAdd(b.CreateNUWAdd(begin, size), extra)};
 }
 
+void shareByRuntime(FunctionLowering &fn, Op op, Range range, llvm::Value *kind, llvm::Value *chunk,
+                    ChunkBody body) {
+  llvm::IRBuilder<> &b = fn.b;
+  llvm::Type *type = chunk->getType();
+  struct Functions {
+    RuntimeFunction init, next;
+  };
+  constexpr Functions narrow{"__kmpc_dispatch_init_4u", "__kmpc_dispatch_next_4u"};
+  constexpr Functions wide{"__kmpc_dispatch_init_8u", "__kmpc_dispatch_next_8u"};
+  const Functions functions = type->isIntegerTy(32) ? narrow : wide;
+  llvm::Value *one = llvm::ConstantInt::get(type, 1);
+  llvm::Value *count = b.CreateTrunc(sizeOf(b, range), type);
+  llvm::Value *isLast = fn.slot(b.getInt32Ty()), *first = fn.slot(type), *last = fn.slot(type);
+  llvm::Value *stride = fn.slot(type);
+  const auto next = [&] {
+    return b.CreateIsNotNull(callRuntimeAt(fn, callerAt(fn, op, Purpose::Loop), functions.next,
+                                           {isLast, first, last, stride}));
+  };
+  const auto read = [&](llvm::Value *bound) {
+    return b.CreateAdd(range.begin, b.CreateZExt(b.CreateLoad(type, bound), b.getInt64Ty()));
+  };
+  emitAllOrNone(fn, op);
+  // Inclusive unsigned bounds from zero cannot say "nothing", so an empty loop is skipped.
+  fn.emitIf(b.CreateIsNotNull(count), [&] {
+    callRuntimeAt(fn, callerAt(fn, op, Purpose::Loop), functions.init,
+                  {kind, llvm::ConstantInt::get(type, 0), b.CreateSub(count, one), one, chunk});
+    // The runtime frees a loop's buffer only once every thread has been told that it is over.
+    around(fn).cleanups.emplace_back([&] { fn.emitWhile(next, [] {}); });
+    fn.emitWhile(next, [&] { body({read(first), b.CreateAdd(read(last), b.getInt64(1))}); });
+    around(fn).cleanups.pop_back();
+  });
+}
+
+void Platform::dispatch(FunctionLowering &fn, Op loop, Range range, Schedule kind,
+                        llvm::Value *chunk, ChunkBody body) {
+  if (kind == stealing && !fn.module.options.runtimeSchedules)
+    stealByRuntime(fn, loop, range, chunk, body);
+  else if (kind == inOrderAsSet)
+    shareInOrderAsSet(fn, loop, range, body);
+  else
+    shareByRuntime(fn, loop, range, fn.b.getInt32(uint32_t(kind)), chunk, body);
+}
+
 void shareAmongThreads(FunctionLowering &fn, Op op, Range range, bool inOrder, ChunkBody body) {
-  Platform &platform = fn.module.platform;
+  Platform &platform = platformOf(fn);
   const auto clause = fn.take<ScheduleClause>(op);
   const ScheduleKind kind = clause.schedule();
   const bool ordered = OrderedClause(op) && !OrderedClause(op).orderedLoops();
   const bool isStatic = isLeftToDavit(clause) || kind == ScheduleKind::Static;
   llvm::Value *chunk = chunkSize(fn, op, clause);
-  if (platform.isGpu() && isLeftToDavit(clause))
+  if (platform.interleavesIterations() && isLeftToDavit(clause))
     chunk = fn.b.getInt64(1);
 
   inOrder |= clause.scheduleModifier() == ScheduleModifier::Monotonic;
-  const uint32_t forRuntime = runtimeKind(clause, chunk, ordered, inOrder);
-  const bool needsRuntime = ordered || kind == ScheduleKind::Runtime ||
-                            (fn.module.options.runtimeSchedules && !platform.isGpu());
+  const bool needsRuntime =
+      ordered || kind == ScheduleKind::Runtime || platform.dispatchesEveryLoop(fn.module.options);
   const bool counts = !isStatic && !needsRuntime && canUseCounters(fn, op);
   if (counts && kind == ScheduleKind::Dynamic)
     shareDynamically(fn, op, range, chunk, inOrder, body);
   else if (counts)
     shareGuided(fn, op, range, chunk, body);
-  else if (kind == ScheduleKind::Dynamic && !needsRuntime && !inOrder && !platform.isGpu())
-    stealByRuntime(fn, op, range, forRuntime, chunk, body);
-  else if (kind == ScheduleKind::Runtime && inOrder && !ordered && !platform.isGpu())
-    shareInOrderAsSet(fn, op, range, forRuntime, body);
   else if (needsRuntime || !isStatic)
-    shareByRuntime(fn, op, range, fn.b.getInt32(forRuntime), chunk ? chunk : fn.b.getInt64(1),
-                   body);
+    platform.dispatch(fn, op, range, runtimeKind(clause, chunk, ordered, inOrder),
+                      chunk ? chunk : fn.b.getInt64(1), body);
   else if (chunk)
     shareRoundRobin(fn, range, platform.worker(fn, Level::Team), chunk, body);
   else
@@ -272,10 +284,10 @@ void shareAmongThreads(FunctionLowering &fn, Op op, Range range, bool inOrder, C
 
 void shareAmongTeams(FunctionLowering &fn, Op op, Range range, ChunkBody body) {
   const auto clause = fn.take<DistScheduleClause>(op);
-  const Worker team = fn.module.platform.worker(fn, Level::League);
+  const Worker team = platformOf(fn).worker(fn, Level::League);
   if (clause.distChunk())
     shareRoundRobin(fn, range, team, positiveSize(fn, clause.distChunk()), body);
-  else if (!clause && fn.module.platform.isGpu())
+  else if (!clause && platformOf(fn).interleavesIterations())
     shareRoundRobin(fn, range, team, fn.b.getInt64(1), body);
   else
     body(blockOf(fn, range, team));
@@ -283,9 +295,9 @@ void shareAmongTeams(FunctionLowering &fn, Op op, Range range, ChunkBody body) {
 
 void shareAmongAll(FunctionLowering &fn, DistributeOp teams, WsloopOp threads, Range range,
                    bool inOrder, ChunkBody body) {
-  Platform &platform = fn.module.platform;
-  if (!platform.isGpu() || DistScheduleClause(teams) || !isLeftToDavit(ScheduleClause(threads)) ||
-      OrderedClause(threads))
+  Platform &platform = platformOf(fn);
+  if (!platform.interleavesIterations() || DistScheduleClause(teams) ||
+      !isLeftToDavit(ScheduleClause(threads)) || OrderedClause(threads))
     return shareAmongTeams(fn, teams, range, [&](Range share) {
       shareAmongThreads(fn, threads, share, inOrder, body);
     });

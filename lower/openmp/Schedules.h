@@ -2,16 +2,17 @@
 
 #pragma once
 
-#include "lower/openmp/LoopNest.h"
 #include "lower/openmp/Platform.h"
 
 namespace davit {
 
-/// Emits the code for a chunk, which may be empty.
-using ChunkBody = llvm::function_ref<void(Range)>;
-
 /// Each worker gets one block of nearly the same size.
 Range blockOf(FunctionLowering &fn, Range range, Worker worker);
+
+/// Takes chunks from the runtime's dispatcher, which counts in integers of the type of `chunk`.
+/// That type must hold the size of the range.
+void shareByRuntime(FunctionLowering &fn, Op op, Range range, llvm::Value *kind, llvm::Value *chunk,
+                    ChunkBody body);
 
 /// Shares the range as the `schedule` and `ordered` clauses of `op`, if any, say. With `inOrder`,
 /// each thread gets its chunks in increasing order whatever they say.

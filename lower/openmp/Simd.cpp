@@ -4,7 +4,11 @@
 
 #include "lower/openmp/Simd.h"
 
-#include "lower/openmp/Closure.h"
+#include "analysis/Constructs.h"
+#include "ir/Queries.h"
+#include "lower/core/InstructionEffects.h"
+#include "lower/openmp/Platform.h"
+#include "lower/openmp/Surroundings.h"
 #include "lower/scalar/Flags.h"
 
 #include <llvm/ADT/SetVector.h>
@@ -55,24 +59,15 @@ llvm::Value *objectOf(llvm::Instruction *access) {
   return llvm::getUnderlyingObject(llvm::getLoadStorePointerOperand(access), /*MaxLookup=*/0);
 }
 
-bool ordersLanes(SimdOp op) {
-  bool found = false;
-  op.walk([&](Op nested) { found |= nested.is<OrderedOp>() || nested.is<ScanOp>(); });
-  return found;
-}
-
 bool holdsAnotherCondition(SimdOp op) {
-  bool found = false;
-  op.walk([&](Op nested) { found |= nested != op && nested.as<SimdOp>().ifExpr(); });
-  return found;
+  return anyOpIn(op, [&](Op nested) { return nested != op && nested.as<SimdOp>().ifExpr(); });
 }
 
 } // namespace
 
 Lanes::Lanes(FunctionLowering &lowering, SimdOp simd, bool anyOrder, bool flatCopies)
     : fn(lowering), op(simd), concurrent(anyOrder), flat(flatCopies) {
-  fn.take<SafelenClause>(op);
-  fn.take<SimdlenClause>(op);
+  fn.takeAll<SafelenClause, SimdlenClause>(op);
   condition = fn.value(fn.take<IfClause>(op).ifExpr());
   streamed = fn.values(fn.take<NontemporalClause>(op).nontemporalVars());
   const auto aligned = fn.take<AlignedClause>(op);
@@ -97,12 +92,12 @@ void Lanes::emitVersions(Emit loop) {
 }
 
 bool Lanes::isPerLane(llvm::Value *object) const {
-  return fn.privateCopies.contains(object) || bodySlots.contains(object);
+  return around(fn).privateCopies.contains(object) || bodySlots.contains(object);
 }
 
 bool Lanes::iterationsAreIndependent(llvm::ArrayRef<llvm::Instruction *> accesses) const {
   // With `safelen`, iterations that are further apart may depend on each other.
-  if (!flat || op.safelen() || ordersLanes(op))
+  if (!flat || op.safelen() || anyOpIn(op, isAnyOf<OrderedOp, ScanOp>))
     return false;
   llvm::SmallPtrSet<llvm::Value *, 8> slots(bodySlots.begin(), bodySlots.end());
   for (llvm::Instruction *access : accesses)
@@ -131,8 +126,7 @@ void Lanes::annotate(llvm::BranchInst *latch, llvm::SmallVectorImpl<llvm::Metada
         llvm::is_contained(streamed, llvm::getLoadStorePointerOperand(access)))
       markNontemporal(access);
 
-  // The threads of a GPU are its lanes.
-  vectorize &= !fn.module.output.getTargetTriple().isGPU();
+  vectorize &= platformOf(fn).hasVectorLanes();
   if (op)
     askForVectors(hints);
   if (!vectorize)

@@ -1,7 +1,8 @@
 #include "lower/openmp/StoreStamps.h"
 
 #include "ir/Queries.h"
-#include "lower/openmp/Closure.h"
+#include "lower/core/InstructionEffects.h"
+#include "lower/scalar/Aliasing.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -24,30 +25,14 @@ enum MarkerArgument : uint8_t { Address, Stamp, Clock, IsDeep };
 /// The variable that each of a call's arguments points into, by the argument's number.
 using Passed = std::map<unsigned, Watch>;
 
-/// Whether the use is the address in a call of that function of libatomic, after the size.
-bool isWideAtomic(const llvm::Use &use, llvm::StringRef function) {
-  const auto *call = dyn_cast<CallInst>(use.getUser());
-  return call && use.getOperandNo() == 1 && call->getCalledOperand()->getName() == function;
-}
-
-bool isWrittenThrough(const llvm::Use &use) {
-  if (isWideAtomic(use, "__atomic_store") || isWideAtomic(use, "__atomic_compare_exchange"))
-    return true;
-  if (isa<llvm::StoreInst>(use.getUser()))
-    return use.getOperandNo() == llvm::StoreInst::getPointerOperandIndex();
-  return isa<llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst, llvm::MemIntrinsic>(use.getUser()) &&
-         use.getOperandNo() == 0;
-}
-
+/// Whether nothing can be written through this use, or through what it loads.
 bool isOnlyRead(const llvm::Use &use, const Watch &variable) {
   const llvm::User *user = use.getUser();
-  if (isa<llvm::ICmpInst, llvm::LifetimeIntrinsic>(user) || user->isDroppable())
+  if (useBy(use).empty())
     return true;
-  if (isa<llvm::LoadInst>(user))
+  if (useBy(use).hasAny(AddressUse::Read))
     return !variable.isDeep || user->getType()->isIntOrIntVectorTy() ||
            user->getType()->isFPOrFPVectorTy();
-  if (isWideAtomic(use, "__atomic_load"))
-    return !variable.isDeep;
   const auto *call = dyn_cast<llvm::CallBase>(user);
   return call && !variable.isDeep && call->isArgOperand(&use) &&
          call->onlyReadsMemory(use.getOperandNo()) && call->doesNotCapture(use.getOperandNo());
@@ -82,11 +67,10 @@ void stamp(llvm::Instruction &write, const Watch &variable) {
 /// A second version would launch kernels of its own, or ask for further versions without end. And
 /// a `musttail` call needs the parameters as they are.
 bool canLowerAgain(FuncOp function) {
-  bool can = hasBody(function) && !isReplaceable(function);
-  function.walk([&](Op op) {
-    can &= !op.is<TargetOp>() && !LastprivateClause(op) && TailClause(op).tail() != TailKind::Must;
-  });
-  return can;
+  return isFinalDefinition(function) && !anyOpIn(function, [](Op op) {
+           return op.is<TargetOp>() || LastprivateClause(op) ||
+                  TailClause(op).tail() == TailKind::Must;
+         });
 }
 
 class Stamper {
@@ -124,7 +108,7 @@ private:
         auto *call = dyn_cast<CallInst>(user);
         if (isa<llvm::GetElementPtrInst, llvm::FreezeInst, llvm::AddrSpaceCastInst>(user))
           addresses.push_back(user);
-        else if (isWrittenThrough(use))
+        else if (useBy(use).hasAny(AddressUse::Written))
           stamp(*user, variable);
         else if (isOnlyRead(use, variable) || (call && call->getCalledOperand() == variable.marker))
           continue;
@@ -165,8 +149,8 @@ private:
       watched.emplace_back(index, variable.isDeep);
     llvm::Function *&version = versions[{&callee, watched}];
     const auto source = module.ir.lookup(callee.getName()).as<FuncOp>();
-    if (version || !source || module.lookup(source.name()) != &callee || callee.isVarArg() ||
-        !canLowerAgain(source))
+    if (version || !source || module.symbols.lookup(source.name()) != &callee ||
+        callee.isVarArg() || !canLowerAgain(source))
       return version;
 
     llvm::SmallVector<llvm::Type *> types(callee.getFunctionType()->params());
@@ -176,10 +160,10 @@ private:
                                      callee.getName() + "_stamped", module.output);
     version->setCallingConv(callee.getCallingConv());
     version->setAttributes(withoutMemoryEffects(callee.getAttributes()));
-    module.adopt(version, source.location());
-    module.describe(version, source.location());
+    module.changes.adopt(version, source.location());
+    module.lines.describe(version, source.location());
     FunctionLowering body(module, version, source);
-    auto arguments = llvm::to_vector_of<llvm::Value *>(llvm::make_pointer_range(version->args()));
+    auto arguments = body.parameters();
     llvm::Argument *note = version->getArg(callee.arg_size());
     for (const auto &[index, variable] : passed) {
       arguments[index] =
@@ -188,7 +172,7 @@ private:
     }
     body.lowerRegion(source.body(), arguments);
     body.finish();
-    weakenNoAlias(body);
+    weakenNoAlias(body, source);
     return version;
   }
 
@@ -205,7 +189,7 @@ llvm::Value *Watch::mark(FunctionLowering &fn) const {
 }
 
 llvm::Value *Watch::unmark(FunctionLowering &fn) const {
-  llvm::Value *none = llvm::ConstantPointerNull::get(fn.b.getPtrTy());
+  llvm::Value *none = nullPointer(fn.b);
   return Watch{marker, address, none, none, isDeep}.mark(fn);
 }
 
@@ -230,7 +214,7 @@ llvm::Function *createWatchMarker(FunctionLowering &fn, Op construct) {
       llvm::FunctionType::get(pointer, {pointer, pointer, pointer, fn.b.getInt1Ty()}, false),
       llvm::GlobalValue::ExternalLinkage, markerName, fn.module.output);
   marker->addFnAttr(markerName);
-  fn.module.adopt(marker, construct.location());
+  fn.module.changes.adopt(marker, construct.location());
   return marker;
 }
 

@@ -1,9 +1,9 @@
 #include "lower/openmp/TaskLaunch.h"
 
 #include "lower/openmp/Dependences.h"
-#include "lower/openmp/Helpers.h"
 #include "lower/openmp/Team.h"
-#include "lower/scalar/Values.h"
+#include "lower/runtime/Helpers.h"
+#include "lower/scalar/Aliasing.h"
 
 namespace davit {
 namespace {
@@ -26,7 +26,7 @@ enum Member : uint8_t {
   Part,
   Destructor,
   Priority,
-  Captures,
+  ClosureRecord,
   Event,
   FirstPrivate
 };
@@ -51,8 +51,7 @@ llvm::Function *emptyRoutine(FunctionLowering &fn) {
 llvm::Value *allocateTask(FunctionLowering &fn, Caller caller, llvm::Value *flags, llvm::Type *type,
                           llvm::Value *entry) {
   llvm::Value *size = fn.b.getInt64(fn.module.sizeOf(type)), *sharedSize = fn.b.getInt64(0);
-  return callRuntimeAt(fn, caller, "__kmpc_omp_task_alloc", fn.b.getPtrTy(),
-                       {flags, size, sharedSize, entry});
+  return callRuntimeAt(fn, caller, "__kmpc_omp_task_alloc", {flags, size, sharedSize, entry});
 }
 
 /// Only a recipe's code can make the copy something other than its storage.
@@ -90,7 +89,7 @@ public:
     if (options.priority)
       fn.b.CreateStore(options.priority, member(fn, task, Priority));
     llvm::Value *gate = options.event ? storeEvent(task) : nullptr;
-    closure.store(member(fn, task, Captures));
+    closure.store(member(fn, task, ClosureRecord));
     if (sharing)
       makeCopies(task);
 
@@ -137,8 +136,9 @@ private:
   llvm::SmallVector<llvm::Value *> unpack(FunctionLowering &inner,
                                           std::optional<DataSharing> &copies) const {
     llvm::Value *task = inner.function->getArg(1);
-    inner.threadId = inner.function->getArg(0);
-    llvm::SmallVector<llvm::Value *> arrived = closure.load(inner, member(inner, task, Captures));
+    inner.part<ThreadId>().value = inner.function->getArg(0);
+    llvm::SmallVector<llvm::Value *> arrived =
+        closure.load(inner, member(inner, task, ClosureRecord));
     if (options.event && closure.captures(options.event)) // the handle is firstprivate
       inner.bind(options.event, member(inner, task, Event));
     if (!sharing)
@@ -202,8 +202,7 @@ private:
       fn.emitIf(b.CreateNot(options.deferred), [&] { b.CreateStore(allocateEmpty(), chosen); });
       holder = b.CreateLoad(b.getPtrTy(), chosen);
     }
-    llvm::Value *handle =
-        callRuntimeAt(fn, op, "__kmpc_task_allow_completion_event", b.getPtrTy(), {holder});
+    llvm::Value *handle = callRuntimeAt(fn, op, "__kmpc_task_allow_completion_event", {holder});
     b.CreateStore(handle, fn.value(options.event));
     b.CreateStore(handle, member(fn, task, Event));
     return holder == task ? nullptr : holder;
@@ -211,9 +210,9 @@ private:
 
   void runAtOnce(llvm::Value *task, llvm::Function *entry, llvm::Value *gate) const {
     dependences.wait();
-    callRuntimeAt(fn, op, "__kmpc_omp_task_begin_if0", nullptr, {task});
+    callRuntimeAt(fn, op, "__kmpc_omp_task_begin_if0", {task});
     fn.b.CreateCall(entry, {globalThreadId(fn, op), task});
-    callRuntimeAt(fn, op, "__kmpc_omp_task_complete_if0", nullptr, {task});
+    callRuntimeAt(fn, op, "__kmpc_omp_task_complete_if0", {task});
     if (gate)
       submit(gate);
   }
@@ -238,12 +237,12 @@ llvm::Value *beginUndeferred(FunctionLowering &fn, Caller caller, bool detachabl
   llvm::IRBuilder<> &b = fn.b;
   llvm::Value *task = allocateTask(fn, caller, b.getInt32(Tied | (detachable ? Detachable : 0)),
                                    headerType(b), nullPointer(b));
-  callRuntimeAt(fn, caller, "__kmpc_omp_task_begin_if0", nullptr, {task});
+  callRuntimeAt(fn, caller, "__kmpc_omp_task_begin_if0", {task});
   return task;
 }
 
 void endUndeferred(FunctionLowering &fn, Caller caller, llvm::Value *task) {
-  callRuntimeAt(fn, caller, "__kmpc_omp_task_complete_if0", nullptr, {task});
+  callRuntimeAt(fn, caller, "__kmpc_omp_task_complete_if0", {task});
 }
 
 void emitUndeferred(FunctionLowering &fn, Caller caller, Emit body, bool detachable) {
@@ -254,9 +253,9 @@ void emitUndeferred(FunctionLowering &fn, Caller caller, Emit body, bool detacha
 
 void emitInOwnTask(FunctionLowering &fn, Caller caller, Emit body) {
   emitUndeferred(fn, caller, [&] {
-    callRuntimeAt(fn, caller, "__kmpc_taskgroup", nullptr);
+    callRuntimeAt(fn, caller, "__kmpc_taskgroup");
     body();
-    callRuntimeAt(fn, caller, "__kmpc_end_taskgroup", nullptr);
+    callRuntimeAt(fn, caller, "__kmpc_end_taskgroup");
   });
 }
 

@@ -8,7 +8,7 @@
 
 #include "lower/openmp/Closure.h"
 #include "lower/openmp/DataSharing.h"
-#include "lower/openmp/Runtime.h"
+#include "lower/runtime/Runtime.h"
 
 namespace davit {
 

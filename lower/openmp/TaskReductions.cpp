@@ -5,10 +5,10 @@
 
 #include "lower/openmp/TaskReductions.h"
 
-#include "analysis/DeviceLibrary.h"
+#include "analysis/Constructs.h"
 #include "lower/openmp/Platform.h"
-#include "lower/openmp/Runtime.h"
-#include "lower/scalar/Values.h"
+#include "lower/openmp/Surroundings.h"
+#include "lower/runtime/Helpers.h"
 
 namespace davit {
 namespace {
@@ -41,16 +41,6 @@ llvm::Value *loadMember(FunctionLowering &fn, DeclareReductionOp recipe, llvm::V
   return fn.b.CreateLoad(fn.b.getPtrTy(), member(fn, recipe, copy, which));
 }
 
-/// A function of `count` pointers for the runtime to call.
-llvm::Function *callback(FunctionLowering &fn, Op op, llvm::StringRef name, unsigned count,
-                         llvm::function_ref<void(FunctionLowering &, llvm::Argument *)> body) {
-  const llvm::SmallVector<llvm::Type *, 2> pointers(count, fn.b.getPtrTy());
-  FunctionLowering helper(fn, name, llvm::FunctionType::get(fn.b.getVoidTy(), pointers, false), op);
-  body(helper, helper.function->arg_begin());
-  helper.finish();
-  return helper.function;
-}
-
 llvm::Value *word(llvm::IRBuilderBase &b, llvm::Value *words, unsigned which) {
   return b.CreateConstGEP1_64(b.getInt64Ty(), words, which);
 }
@@ -73,7 +63,7 @@ void store(llvm::IRBuilderBase &b, const Input &input, llvm::Value *inputs, llvm
 }
 
 llvm::Value *registerInputs(FunctionLowering &fn, Op op, llvm::Value *count, llvm::Value *inputs) {
-  return callRuntime(fn, "__kmpc_taskred_init", fn.b.getPtrTy(),
+  return callRuntime(fn, "__kmpc_taskred_init",
                      {globalThreadId(fn, op), fn.b.CreateTrunc(count, fn.b.getInt32Ty()), inputs});
 }
 
@@ -89,8 +79,7 @@ llvm::Value *unlessNull(FunctionLowering &fn, llvm::Value *address,
 
 /// The running thread's copy in `group`, or if that is null in the innermost group that has one.
 llvm::Value *findCopy(FunctionLowering &fn, Op op, llvm::Value *group, llvm::Value *key) {
-  return callRuntime(fn, "__kmpc_task_reduction_get_th_data", fn.b.getPtrTy(),
-                     {globalThreadId(fn, op), group, key});
+  return callRuntime(fn, "__kmpc_task_reduction_get_th_data", {globalThreadId(fn, op), group, key});
 }
 
 Input describe(FunctionLowering &fn, Op op, const TaskReduction &target) {
@@ -130,9 +119,9 @@ Input describe(FunctionLowering &fn, Op op, const TaskReduction &target) {
   return {keyOf(fn, recipe, target.original),
           context,
           fn.b.getInt64(fn.module.sizeOf(copyType(fn, recipe))),
-          callback(fn, op, "reduction_init", 2, initialize),
-          callback(fn, op, "reduction_cleanup", 1, destroy),
-          callback(fn, op, "reduction_combine", 2, combine),
+          emitProcedure(fn, op, "reduction_init", 2, initialize),
+          emitProcedure(fn, op, "reduction_cleanup", 1, destroy),
+          emitProcedure(fn, op, "reduction_combine", 2, combine),
           fn.b.getInt64(0)};
 }
 
@@ -146,9 +135,9 @@ Input describeAlias(FunctionLowering &fn, Op op, DeclareReductionOp recipe, cons
   return {real.key,
           real.context,
           real.size,
-          callback(fn, op, "alias_init", 2, initialize),
+          emitProcedure(fn, op, "alias_init", 2, initialize),
           nullPointer(fn.b),
-          callback(fn, op, "alias_combine", 2, [](FunctionLowering &, llvm::Argument *) {}),
+          emitProcedure(fn, op, "alias_combine", 2, [](FunctionLowering &, llvm::Argument *) {}),
           fn.b.getInt64(1)};
 }
 
@@ -187,17 +176,10 @@ void registerAliases(FunctionLowering &fn, Op op, llvm::ArrayRef<TaskReduction> 
 }
 
 /// Whether a task in the op may join a reduction by way of another task's copy.
-bool mayPassOnCopies(Op op) {
-  bool found = false;
-  op.walk([&](Op nested) {
-    if (const auto call = nested.as<CallOp>())
-      found |= classifyLibraryFunction(call.callee().symbol().str()) == LibraryFunction::Unknown;
-    found |= nested.as<HostOp>() && nested.as<HostOp>().effects() == Effects::Any;
-    if (nested != op && InReductionClause(nested))
-      for (Op outer = nested.parent(); outer != op.parent(); outer = outer.parent())
-        found |= outer.is<TaskOp>() || outer.is<TaskloopOp>();
-  });
-  return found;
+bool mayPassOnCopies(FunctionLowering &fn, Op op) {
+  const EffectSummary &inside = fn.module.analysis.effects().inside(op);
+  return inside.shows(foreignCode | Effect::JoinsFromTask) ||
+         (isTask(op) && inside.shows(Effect::JoinsReduction));
 }
 
 /// Whether the op's taskgroup has a second one inside it.
@@ -207,7 +189,7 @@ bool hasAliasGroup(FunctionLowering &fn, Op op) {
   };
   const List<Symbol> recipes = op.is<TaskgroupOp>() ? TaskReductionClause(op).taskReductionSyms()
                                                     : ReductionClause(op).reductionSyms();
-  return (AllocateClause(op) || llvm::any_of(recipes, hasKey)) && mayPassOnCopies(op);
+  return (AllocateClause(op) || llvm::any_of(recipes, hasKey)) && mayPassOnCopies(fn, op);
 }
 
 } // namespace
@@ -216,13 +198,11 @@ llvm::Value *keyOf(FunctionLowering &fn, DeclareReductionOp recipe, llvm::Value 
   if (recipe.key().empty())
     return variable;
   return unlessNull(fn, variable,
-                    [&] { return fn.inlineRecipe(recipe.key(), {variable}, variable); });
+                    [&] { return inlineRecipe(fn, recipe.key(), {variable}, variable); });
 }
 
-void beginTaskgroup(FunctionLowering &fn, Op op, llvm::ArrayRef<TaskReduction> targets) {
-  if (fn.module.platform.isGpu()) // its tasks run at once, and reduce into the original
-    return;
-  callRuntimeAt(fn, op, "__kmpc_taskgroup", nullptr);
+void Platform::beginTaskgroup(FunctionLowering &fn, Op op, llvm::ArrayRef<TaskReduction> targets) {
+  callRuntimeAt(fn, op, "__kmpc_taskgroup");
   llvm::IRBuilder<> &b = fn.b;
   llvm::SmallVector<Input> inputs;
   llvm::Value *group = nullptr;
@@ -234,7 +214,7 @@ void beginTaskgroup(FunctionLowering &fn, Op op, llvm::ArrayRef<TaskReduction> t
   }
   if (!hasAliasGroup(fn, op))
     return;
-  callRuntimeAt(fn, op, "__kmpc_taskgroup", nullptr);
+  callRuntimeAt(fn, op, "__kmpc_taskgroup");
   if (llvm::none_of(targets, liesElsewhere))
     return;
   llvm::Value *threads = b.CreateZExt(teamSize(fn), b.getInt64Ty());
@@ -242,12 +222,10 @@ void beginTaskgroup(FunctionLowering &fn, Op op, llvm::ArrayRef<TaskReduction> t
             [&] { registerAliases(fn, op, targets, inputs, group, threads); });
 }
 
-void endTaskgroup(FunctionLowering &fn, Op op) {
-  if (fn.module.platform.isGpu())
-    return;
+void Platform::endTaskgroup(FunctionLowering &fn, Op op) {
   if (hasAliasGroup(fn, op))
-    callRuntimeAt(fn, op, "__kmpc_end_taskgroup", nullptr);
-  callRuntimeAt(fn, op, "__kmpc_end_taskgroup", nullptr);
+    callRuntimeAt(fn, op, "__kmpc_end_taskgroup");
+  callRuntimeAt(fn, op, "__kmpc_end_taskgroup");
 }
 
 llvm::SmallVector<TaskReduction> taskReductions(FunctionLowering &fn, Op op, List<Symbol> recipes,
@@ -267,24 +245,30 @@ llvm::SmallVector<TaskReduction> taskReductions(FunctionLowering &fn, Op op, Lis
   return targets;
 }
 
-void joinTaskReductions(FunctionLowering &fn, Op op, List<Symbol> recipes, List<Value> variables,
-                        List<Value> arguments, llvm::ArrayRef<llvm::Value *> keys) {
+llvm::Value *Platform::taskCopy(FunctionLowering &fn, Op op, const TaskReduction &target,
+                                llvm::Value *key) {
   llvm::IRBuilder<> &b = fn.b;
-  const auto targets = taskReductions(fn, {}, recipes, variables);
-  for (auto [index, target, argument] : llvm::enumerate(targets, arguments)) {
-    if (fn.module.platform.isGpu()) {
-      fn.bind(argument, target.original);
-      continue;
-    }
-    llvm::Value *key = keys.empty() ? keyOf(fn, target.recipe, target.original) : keys[index];
-    llvm::Value *copy = unlessNull(fn, key, [&] { return findCopy(fn, op, nullPointer(b), key); });
-    // In a team of one, the runtime makes no copy and gives the key back.
-    llvm::Value *itself = fn.slot(b.getPtrTy());
-    b.CreateStore(target.original, itself);
-    llvm::Value *place =
-        b.CreateSelect(b.CreateICmpEQ(copy, key), itself, member(fn, target.recipe, copy, Own));
-    fn.bind(argument, b.CreateLoad(b.getPtrTy(), place));
-  }
+  key = key ? key : keyOf(fn, target.recipe, target.original);
+  llvm::Value *copy = unlessNull(fn, key, [&] { return findCopy(fn, op, nullPointer(b), key); });
+  // In a team of one, the runtime makes no copy and gives the key back.
+  llvm::Value *itself = fn.slot(b.getPtrTy());
+  b.CreateStore(target.original, itself);
+  llvm::Value *place =
+      b.CreateSelect(b.CreateICmpEQ(copy, key), itself, member(fn, target.recipe, copy, Own));
+  return b.CreateLoad(b.getPtrTy(), place);
+}
+
+void joinTaskReductions(FunctionLowering &fn, Op op, llvm::ArrayRef<llvm::Value *> keys) {
+  const auto join = [&](List<Symbol> recipes, List<Value> variables, List<Value> arguments) {
+    for (auto [target, argument] : llvm::zip(taskReductions(fn, {}, recipes, variables), arguments))
+      fn.bind(argument, platformOf(fn).taskCopy(fn, op, target,
+                                                keys.empty() ? nullptr : keys.consume_front()));
+  };
+  const auto outer = fn.take<InReductionClause>(op);
+  keys = keys.take_front(outer.inReductionVars().size());
+  join(outer.inReductionSyms(), outer.inReductionVars(), outer.inReductionVarsArguments());
+  const auto own = fn.take<ReductionClause>(op);
+  join(own.reductionSyms(), own.reductionVars(), own.reductionVarsArguments());
 }
 
 void lowerOp(FunctionLowering &fn, TaskgroupOp op) {
@@ -296,11 +280,11 @@ void lowerOp(FunctionLowering &fn, TaskgroupOp op) {
       taskReductions(fn, op, clause.taskReductionSyms(), clause.taskReductionVars());
   for (auto [target, argument] : llvm::zip(targets, clause.taskReductionVarsArguments()))
     fn.bind(argument, target.original);
-  beginTaskgroup(fn, op, targets);
-  fn.cleanups.emplace_back([&] { endTaskgroup(fn, op); });
+  platformOf(fn).beginTaskgroup(fn, op, targets);
+  around(fn).cleanups.emplace_back([&] { platformOf(fn).endTaskgroup(fn, op); });
   fn.lowerRegion(op.body());
-  fn.cleanups.pop_back();
-  endTaskgroup(fn, op);
+  around(fn).cleanups.pop_back();
+  platformOf(fn).endTaskgroup(fn, op);
 }
 
 } // namespace davit

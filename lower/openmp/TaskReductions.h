@@ -22,15 +22,12 @@ struct TaskReduction {
 llvm::SmallVector<TaskReduction> taskReductions(FunctionLowering &fn, Op op, List<Symbol> recipes,
                                                 List<Value> variables);
 
-void beginTaskgroup(FunctionLowering &fn, Op op, llvm::ArrayRef<TaskReduction> targets);
-void endTaskgroup(FunctionLowering &fn, Op op);
-
 /// The address by which the runtime knows the variable.
 llvm::Value *keyOf(FunctionLowering &fn, DeclareReductionOp recipe, llvm::Value *variable);
 
-/// In a task, binds each argument to the running thread's copy of the variable. Without `keys`, the
-/// task reads them from the variables.
-void joinTaskReductions(FunctionLowering &fn, Op op, List<Symbol> recipes, List<Value> variables,
-                        List<Value> arguments, llvm::ArrayRef<llvm::Value *> keys = {});
+/// In a task, binds the arguments of the op's `in_reduction` and `reduction` clauses to the running
+/// thread's copies. `keys` may start with the keys for `in_reduction`, as the creator has read
+/// them.
+void joinTaskReductions(FunctionLowering &fn, Op op, llvm::ArrayRef<llvm::Value *> keys = {});
 
 } // namespace davit

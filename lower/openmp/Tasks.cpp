@@ -1,12 +1,12 @@
 // Lowers task, taskloop, taskwait and taskyield. A taskloop is a loop that makes ordinary tasks.
-// On a GPU each task runs at once, in place, which meets all its dependences.
 
+#include "analysis/Reductions.h"
 #include "lower/openmp/Dependences.h"
 #include "lower/openmp/Loops.h"
-#include "lower/openmp/Runtime.h"
 #include "lower/openmp/Schedules.h"
 #include "lower/openmp/TaskLaunch.h"
 #include "lower/openmp/TaskReductions.h"
+#include "lower/runtime/Runtime.h"
 
 namespace davit {
 namespace {
@@ -40,24 +40,6 @@ Closure closureFor(FunctionLowering &fn, Op op) {
   return closure;
 }
 
-void joinReductions(FunctionLowering &fn, Op op, llvm::ArrayRef<llvm::Value *> arrived) {
-  const auto outer = fn.take<InReductionClause>(op);
-  joinTaskReductions(fn, op, outer.inReductionSyms(), outer.inReductionVars(),
-                     outer.inReductionVarsArguments(), arrived);
-  const auto own = fn.take<ReductionClause>(op);
-  joinTaskReductions(fn, op, own.reductionSyms(), own.reductionVars(),
-                     own.reductionVarsArguments());
-}
-
-void runInPlace(FunctionLowering &fn, Op op, llvm::function_ref<void(DataSharing &)> body) {
-  fn.take<DependClause>(op);
-  DataSharing sharing(fn, op, Level::Thread);
-  sharing.enter();
-  joinReductions(fn, op, {});
-  body(sharing);
-  sharing.leave();
-}
-
 /// Emits a loop over the ranges of a taskloop's tasks.
 void forEachTask(FunctionLowering &fn, TaskloopOp op, Range all, ChunkBody body) {
   llvm::IRBuilder<> &b = fn.b;
@@ -74,13 +56,11 @@ void forEachTask(FunctionLowering &fn, TaskloopOp op, Range all, ChunkBody body)
   }
   llvm::Value *wanted = nullptr;
   if (grain)
-    wanted =
-        b.CreateBinaryIntrinsic(llvm::Intrinsic::umax, b.CreateUDiv(all.end, size), b.getInt64(1));
+    wanted = larger(b, b.CreateUDiv(all.end, size), b.getInt64(1));
   else if (tasks)
     wanted = positiveSize(fn, tasks.numTasks());
   else
-    wanted =
-        b.CreateMul(fn.module.platform.worker(fn, Level::Team).count, b.getInt64(tasksPerThread));
+    wanted = b.CreateMul(platformOf(fn).worker(fn, Level::Team).count, b.getInt64(tasksPerThread));
   llvm::Value *count = smaller(b, wanted, all.end);
   fn.emitFor(b.getInt64(0), count, b.getInt64(1),
              [&](llvm::Value *number) { body(blockOf(fn, all, {number, count})); });
@@ -93,7 +73,8 @@ llvm::SmallVector<std::pair<Value, Reduction>, 0> makeTotals(FunctionLowering &f
   const ReductionClause clause(op.body().entry().front());
   for (auto [name, variable] : llvm::zip(clause.reductionSyms(), clause.reductionVars())) {
     const auto recipe = fn.module.ir.lookup(name).as<DeclareReductionOp>();
-    if (NogroupClause(op) || variable.block() == op.body().entry() || !startsFromOriginal(recipe))
+    if (NogroupClause(op) || variable.block() == op.body().entry() ||
+        !startsFromOriginal(fn.module.analysis, recipe))
       continue;
     llvm::Value *original = fn.value(variable), *storage = fn.slot(fn.type(recipe.type()));
     totals.push_back(
@@ -102,8 +83,16 @@ llvm::SmallVector<std::pair<Value, Reduction>, 0> makeTotals(FunctionLowering &f
   return totals;
 }
 
-void emitLoopTask(FunctionLowering &fn, TaskloopOp op, const TaskOptions &options, Range range,
-                  const DataSharing::FromCreator &totals) {
+} // namespace
+
+void Platform::loopTask(FunctionLowering &fn, TaskloopOp op, Range range, Range all,
+                        const FromCreator &totals) {
+  TaskOptions options = takeOptions(fn, op);
+  if (!NogroupClause(
+          op)) { // the thread is about to wait, so it keeps the last task out of the queue
+    llvm::Value *more = fn.b.CreateICmpNE(range.end, all.end);
+    options.deferred = options.deferred ? fn.b.CreateAnd(options.deferred, more) : more;
+  }
   Closure closure = closureFor(fn, op);
   const unsigned begin = closure.add(range.begin), end = closure.add(range.end);
   // The creator reads the linear variables, since the last task may write them before others start.
@@ -118,76 +107,58 @@ void emitLoopTask(FunctionLowering &fn, TaskloopOp op, const TaskOptions &option
       places.emplace_back(variable, closure.add(total));
   emitTask(fn, op, options, closure,
            [&](FunctionLowering &task, llvm::ArrayRef<llvm::Value *> arrived, DataSharing *copies) {
-             joinReductions(task, op, arrived);
+             joinTaskReductions(task, op, arrived);
              const Range own{arrived[begin], arrived[end]};
-             DataSharing::FromCreator given;
+             FromCreator given;
              for (auto [variable, place] : places)
                given[variable] = arrived[place];
              emitTaskIterations(task, op, *copies, own, given);
            });
 }
 
-} // namespace
-
 void lowerOp(FunctionLowering &fn, TaskOp op) {
   TaskOptions options = takeOptions(fn, op);
-  if (fn.module.platform.isGpu())
-    return runInPlace(fn, op, [&](DataSharing &) { fn.lowerRegion(op.body()); });
   options.event = fn.take<DetachClause>(op).event();
   emitTask(fn, op, options, closureFor(fn, op),
            [&](FunctionLowering &task, llvm::ArrayRef<llvm::Value *> arrived, DataSharing *) {
-             joinReductions(task, op, arrived);
+             joinTaskReductions(task, op, arrived);
              task.lowerRegion(op.body());
            });
 }
 
 void lowerOp(FunctionLowering &fn, TaskloopOp op) {
-  const TaskOptions options = takeOptions(fn, op);
   const Range all = LoopNest(fn, nestOf(op)).iterations();
   const bool grouped = !fn.take<NogroupClause>(op);
   const auto totals = makeTotals(fn, op);
-  DataSharing::FromCreator addresses;
+  FromCreator addresses;
   for (const auto &[variable, total] : totals)
     addresses[variable] = total.own;
   if (grouped)
-    beginTaskgroup(fn, op, taskReductions(fn, op, op.reductionSyms(), op.reductionVars()));
-  forEachTask(fn, op, all, [&](Range range) {
-    if (fn.module.platform.isGpu())
-      return runInPlace(fn, op, [&](DataSharing &copies) {
-        emitTaskIterations(fn, op, copies, range, addresses);
-      });
-    TaskOptions own = options;
-    if (grouped) { // the thread is about to wait, so it keeps the last task out of the queue
-      llvm::Value *more = fn.b.CreateICmpNE(range.end, all.end);
-      own.deferred = own.deferred ? fn.b.CreateAnd(own.deferred, more) : more;
-    }
-    emitLoopTask(fn, op, own, range, addresses);
-  });
+    platformOf(fn).beginTaskgroup(fn, op,
+                                  taskReductions(fn, op, op.reductionSyms(), op.reductionVars()));
+  forEachTask(fn, op, all,
+              [&](Range range) { platformOf(fn).loopTask(fn, op, range, all, addresses); });
   if (grouped)
-    endTaskgroup(fn, op);
+    platformOf(fn).endTaskgroup(fn, op);
   for (const Reduction &total : llvm::make_second_range(totals)) {
-    fn.module.platform.combine(fn, op, total, Level::League);
+    platformOf(fn).combine(fn, op, total, Level::League);
     destroyReduction(fn, total.recipe, total.own);
   }
 }
 
 void lowerOp(FunctionLowering &fn, TaskwaitOp op) {
   const Dependences dependences(fn, op);
-  const bool nowait = bool(fn.take<NowaitClause>(op));
-  if (fn.module.platform.isGpu())
-    return;
-  if (nowait) // later tasks wait instead, behind an empty one
+  if (fn.take<NowaitClause>(op)) // later tasks wait instead, behind an empty one
     emitTask(fn, op, {}, Closure(fn),
              [](FunctionLowering &, llvm::ArrayRef<llvm::Value *>, DataSharing *) {});
   else if (dependences)
     dependences.wait();
   else
-    callRuntimeAt(fn, op, "__kmpc_omp_taskwait", fn.b.getInt32Ty());
+    callRuntimeAt(fn, op, "__kmpc_omp_taskwait");
 }
 
 void lowerOp(FunctionLowering &fn, TaskyieldOp op) {
-  if (!fn.module.platform.isGpu())
-    callRuntimeAt(fn, op, "__kmpc_omp_taskyield", fn.b.getInt32Ty(), {fn.b.getInt32(0)});
+  callRuntimeAt(fn, op, "__kmpc_omp_taskyield", {fn.b.getInt32(0)});
 }
 
 } // namespace davit

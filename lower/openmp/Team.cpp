@@ -1,9 +1,10 @@
 #include "lower/openmp/Team.h"
 
+#include "analysis/Constructs.h"
+#include "lower/core/InstructionEffects.h"
 #include "lower/openmp/Barrier.h"
 #include "lower/openmp/Cancellation.h"
-#include "lower/openmp/Closure.h"
-#include "lower/openmp/Platform.h"
+#include "lower/runtime/Helpers.h"
 
 #include <llvm/IR/InstIterator.h>
 
@@ -11,45 +12,38 @@ namespace davit {
 namespace {
 
 constexpr uint64_t cacheLine = 64;
-// LLVM takes time for the square of the ways into a phi.
+// LLVM's time grows with the square of a phi's incoming edges.
 constexpr unsigned mostExitsWithPhis = 128;
 
-bool mayStartOtherWork(FunctionLowering &fn, ParallelOp parallel) {
-  bool found = fn.module.facts(parallel).of(parallel).mayMakeTasks;
-  if (!found)
-    parallel.walk([&](Op op) { found |= op != parallel && op.has(Trait::Outlined); });
-  return found;
-}
+/// Whether any task of the module has `detach`.
+struct Events {
+  explicit Events(ModuleLowering &module)
+      : exist(llvm::any_of(module.analysis.constructs(),
+                           [](Op op) { return bool(DetachClause(op)); })) {}
+  bool exist;
+};
 
-bool hasEvents(ModuleLowering &module) {
-  if (!module.hasEvents) {
-    module.hasEvents = false;
-    for (const Op top : module.ir.ops())
-      top.walk([&](Op op) { *module.hasEvents |= bool(DetachClause(op)); });
-  }
-  return *module.hasEvents;
-}
-
-void leaveIf(FunctionLowering &fn, llvm::Value *condition, Enclosing construct) {
+void leaveIf(FunctionLowering &fn, llvm::Value *condition, Surroundings::Cancellable construct) {
   fn.emitIf(condition, [&] {
-    for (size_t i = fn.cleanups.size(); i > construct.cleanups; --i)
-      std::function(fn.cleanups[i - 1])(); // a copy: recipes may push cleanups of their own
+    for (size_t i = around(fn).cleanups.size(); i > construct.cleanups; --i)
+      std::function(around(fn).cleanups[i - 1])(); // a copy: recipes may push cleanups of their own
     fn.b.CreateBr(construct.cancelled);
   });
 }
 
-/// Whether the address of nothing that the thread owns has been passed on.
+/// Whether no other thread or task can have an address on this thread's stack: the code emitted so
+/// far only loads from and stores to its slots and private copies.
 bool keepsStackToItself(FunctionLowering &fn) {
   // The copies of `parallel` itself are made later, so what they own cannot be seen here.
-  const ParallelOp parallel = fn.team->op;
+  const ParallelOp parallel = around(fn).team->op;
   const auto isFlat = [&](Symbol name) {
     const auto recipe = fn.module.ir.lookup(name).as<PrivateOp>();
     return !recipe.byValue() && recipe.init().empty() && recipe.copy().empty() &&
            recipe.dealloc().empty();
   };
   const auto staysPrivate = [&](llvm::Value &value) {
-    const bool isOwn = (llvm::isa<llvm::AllocaInst>(value) && !fn.team->shares(&value)) ||
-                       fn.privateCopies.contains(&value);
+    const bool isOwn = (llvm::isa<llvm::AllocaInst>(value) && !around(fn).team->shares(&value)) ||
+                       around(fn).privateCopies.contains(&value);
     return !isOwn || isOnlyAccessed(&value);
   };
   return !ReductionClause(parallel) && llvm::all_of(parallel.privateSyms(), isFlat) &&
@@ -57,35 +51,25 @@ bool keepsStackToItself(FunctionLowering &fn) {
          llvm::all_of(llvm::instructions(*fn.function), staysPrivate);
 }
 
-bool isAtomicInstruction(Op op) {
-  return op.is<AtomicRmwOp>() || op.is<CmpXchgOp>() || AtomicClause(op);
-}
-
-/// Whether the threads may pass an address to each other while they are in the construct.
-bool synchronizesInside(Op construct) {
-  bool found = false;
-  construct.walk([&](Op op) {
-    const bool isPart = op == construct || op.has(Trait::LoopWrapper) || op.is<SectionOp>() ||
-                        op.is<LoopNestOp>() || op.is<ScanOp>();
-    found |= isAtomicInstruction(op) || (op.has(Trait::Construct) && !isPart);
-  });
-  return found;
-}
-
-/// Whether nothing happens between the op and the barrier that ends the parallel region. The
-/// threads' stacks are gone by that barrier, so no task or other thread may still need them.
-bool endsParallelRegion(FunctionLowering &fn, Op op) {
+/// Whether the barrier that ends the parallel region can stand for the op's own. A thread's stack
+/// is gone by the time of that barrier, so no task or other thread may still need it.
+bool endsParallelRegion(FunctionLowering &fn, Op construct) {
+  Op op = construct;
   while (op.parent().has(Trait::LoopWrapper))
     op = op.parent();
   const Op parallel = op.parent();
   if (!parallel.is<ParallelOp>() || !op.next().is<YieldOp>() ||
       op.block() != parallel.region(0).entry())
     return false;
-  bool mayPublishStack = fn.module.facts(op).of(parallel).mayMakeTasks || synchronizesInside(op);
+  // An address reaches another thread only in a task, or through some synchronization.
+  const EffectAnalysis &effects = fn.module.analysis.effects();
+  const Op nest = nestOf(construct);
+  bool mayPublishStack =
+      effects.inside(parallel).shows(foreignCode | Effect::MakesTasks) ||
+      (nest ? effects.of(nest) : effects.inside(construct)).may(Effect::Synchronizes);
   for (Op earlier = op.previous(); earlier && !mayPublishStack; earlier = earlier.previous())
-    mayPublishStack =
-        earlier.has(Trait::Construct) || isAtomicInstruction(earlier) || earlier.regionCount() != 0;
-  return !mayPublishStack || (fn.team && keepsStackToItself(fn));
+    mayPublishStack = bool(effects.of(earlier).may(Effect::Synchronizes));
+  return !mayPublishStack || (around(fn).team && keepsStackToItself(fn));
 }
 
 /// Lets the addresses of the construct's copies escape, so that they are not turned into phis.
@@ -95,36 +79,28 @@ void keepReductionsInMemory(FunctionLowering &fn, Op construct) {
       fn.b.CreateStore(slot, fn.slot(slot->getType()), /*isVolatile=*/true);
 }
 
-bool matches(CancelKind kind, Op construct) {
-  switch (kind) {
-  case CancelKind::Parallel:
-    return construct.is<ParallelOp>();
-  case CancelKind::Loop:
-    return construct.is<WsloopOp>();
-  case CancelKind::Sections:
-    return construct.is<SectionsOp>();
-  default:
-    return construct.is<TaskOp>() || construct.is<TaskloopOp>();
-  }
-}
+/// The runtime's numbers, which the IR's kinds have too.
+enum RuntimeCancelKind : uint8_t {
+#define OMP_CANCEL_KIND(Enum, Name, Directive, Number) Enum = (Number),
+#include <llvm/Frontend/OpenMP/OMPKinds.def>
+};
+static_assert(int(CancelKind::Loop) == OMP_CANCEL_KIND_for &&
+              int(CancelKind::Sections) == OMP_CANCEL_KIND_sections &&
+              int(CancelKind::Taskgroup) == OMP_CANCEL_KIND_taskgroup);
 
-/// `requested` is null for a cancellation point, which a `cancel` whose `if` is false is too.
+/// `requested` is null for a cancellation point. A `cancel` whose `if` is false acts as one too.
 void emitCancellation(FunctionLowering &fn, Op op, CancelKind kind, llvm::Value *requested) {
-  if (fn.module.platform.isGpu()) // cancellation is never enabled there
-    return;
-  if (fn.enclosing.empty() || !matches(kind, fn.enclosing.back().op))
+  if (!isCancelledBy(around(fn).innermost(), kind))
     return fn.error(op, "'" + op.mnemonic() + "' must stand directly in the construct it cancels");
-  const Enclosing construct = fn.enclosing.back();
-  llvm::Type *i32 = fn.b.getInt32Ty();
+  const Surroundings::Cancellable construct = around(fn).enclosing.back();
   if (kind == CancelKind::Parallel) {
-    if (fn.team->cancellation)
+    if (around(fn).team->cancellation)
       leaveIf(fn, isTeamCancelled(fn, requested), construct);
     return;
   }
-  // The IR's kinds have the runtime's numbers.
-  const auto ask = [&](llvm::StringRef name) {
+  const auto ask = [&](RuntimeFunction function) {
     leaveIf(fn,
-            fn.b.CreateIsNotNull(callRuntimeAt(fn, op, name, i32, {fn.b.getInt32(unsigned(kind))})),
+            fn.b.CreateIsNotNull(callRuntimeAt(fn, op, function, fn.b.getInt32(unsigned(kind)))),
             construct);
   };
   if (requested)
@@ -136,8 +112,10 @@ void emitCancellation(FunctionLowering &fn, Op op, CancelKind kind, llvm::Value 
 } // namespace
 
 Team::Team(FunctionLowering &body, ParallelOp parallel, llvm::BasicBlock *forking)
-    : op(parallel), isSelfContained(!mayStartOtherWork(body, parallel)), fn(body),
-      hasTaskgroups(!isSelfContained && hasEvents(body.module)), forkEntry(forking) {}
+    : op(parallel), isSelfContained(!body.module.analysis.effects().inside(parallel).may(
+                        {Effect::MakesTasks, Effect::Forks, Effect::Offloads})),
+      fn(body), hasTaskgroups(!isSelfContained && body.module.part<Events>().exist),
+      forkEntry(forking) {}
 
 llvm::Value *Team::sharedCounters(uint64_t count) {
   llvm::IRBuilder<> fork(forkEntry->getTerminator());
@@ -157,19 +135,19 @@ llvm::Value *counterAt(llvm::IRBuilderBase &b, llvm::Value *first, llvm::Value *
 void Team::emitBody() {
   const auto body = [&] {
     if (hasTaskgroups)
-      callRuntimeAt(fn, op, "__kmpc_taskgroup", nullptr);
+      callRuntimeAt(fn, op, "__kmpc_taskgroup");
     emitCancellable(fn, op, [&] { fn.lowerRegion(op.body()); });
     if (hasTaskgroups)
-      callRuntimeAt(fn, op, "__kmpc_end_taskgroup", nullptr);
+      callRuntimeAt(fn, op, "__kmpc_end_taskgroup");
   };
-  fn.team = this;
-  if (fn.module.facts(op).of(op).cancelsTeam)
+  around(fn).team = this;
+  if (fn.module.analysis.effects().inside(op).shows(Effect::CancelsTeam))
     emitCancellableTeam(fn, body);
   else
     body();
   if (!isSelfContained)
     renewLoneQueue(fn, callerAt(fn, op, Purpose::ImplicitBarrier));
-  fn.team = nullptr;
+  around(fn).team = nullptr;
 }
 
 void Team::awaitEvents(Op construct) const {
@@ -180,15 +158,15 @@ void Team::awaitEvents(Op construct) const {
     if (outer.is<TaskgroupOp>() ||
         ReductionClause(outer).reductionModifier() == ReductionModifier::Task)
       return;
-  callRuntimeAt(fn, construct, "__kmpc_end_taskgroup", nullptr);
-  callRuntimeAt(fn, construct, "__kmpc_taskgroup", nullptr);
+  callRuntimeAt(fn, construct, "__kmpc_end_taskgroup");
+  callRuntimeAt(fn, construct, "__kmpc_taskgroup");
 }
 
 void emitBarrier(FunctionLowering &fn, Op op, Purpose purpose) {
-  if (fn.team)
-    fn.team->awaitEvents(op);
-  if (fn.team && fn.team->cancellation)
-    leaveIf(fn, meetTeam(fn, callerAt(fn, op, purpose)), fn.enclosing.front());
+  if (around(fn).team)
+    around(fn).team->awaitEvents(op);
+  if (around(fn).team && around(fn).team->cancellation)
+    leaveIf(fn, meetTeam(fn, callerAt(fn, op, purpose)), around(fn).enclosing.front());
   else
     callBarrier(fn, op, purpose);
 }
@@ -197,44 +175,43 @@ void emitClosingBarrier(FunctionLowering &fn, Op op, Purpose purpose, bool cance
   if (fn.take<NowaitClause>(op) || (!cancelled && endsParallelRegion(fn, op)))
     return;
   if (cancelled) { // a barrier clears the request, except in a team of one
-    const Worker thread = fn.module.platform.worker(fn, Level::Team);
+    const Worker thread = platformOf(fn).worker(fn, Level::Team);
     fn.emitIf(fn.b.CreateICmpEQ(thread.count, fn.b.getInt64(1)), [&] {
-      prepareBarrier(fn, callerAt(fn, op));
-      callRuntimeAt(fn, op, "__kmpc_cancel_barrier", fn.b.getInt32Ty());
+      platformOf(fn).prepareBarrier(fn, callerAt(fn, op));
+      callRuntimeAt(fn, op, "__kmpc_cancel_barrier");
     });
   }
   emitBarrier(fn, op, purpose);
 }
 
 void emitAllOrNone(FunctionLowering &fn, Op loop) {
-  if (fn.team && fn.team->cancellation)
+  if (around(fn).team && around(fn).team->cancellation)
     fn.emitIf(isCancellationEnabled(fn), [&] { emitBarrier(fn, loop); });
 }
 
 void emitBroadcast(
     FunctionLowering &fn, Op op, llvm::Value *source, llvm::Value *record,
     llvm::function_ref<void(FunctionLowering &, llvm::Value *, llvm::Value *)> copy) {
-  llvm::Type *pointer = fn.b.getPtrTy();
-  FunctionLowering helper(fn, "copy",
-                          llvm::FunctionType::get(fn.b.getVoidTy(), {pointer, pointer}, false), op);
-  copy(helper, helper.function->getArg(0), helper.function->getArg(1));
-  helper.finish();
-  if (fn.team && fn.team->cancellation) // the runtime's own barriers need every thread
+  llvm::Function *copier =
+      emitProcedure(fn, op, "copy", 2, [&](FunctionLowering &in, llvm::Argument *given) {
+        copy(in, &given[0], &given[1]);
+      });
+  if (around(fn).team &&
+      around(fn).team->cancellation) // the runtime's own barriers need every thread
     emitBarrier(fn, op);
-  else if (fn.team)
-    fn.team->awaitEvents(op);
-  prepareBarrier(fn, callerAt(fn, op));
+  else if (around(fn).team)
+    around(fn).team->awaitEvents(op);
+  platformOf(fn).prepareBarrier(fn, callerAt(fn, op));
   // Only `copy` reads the record, so the runtime has no use for its size.
-  callRuntimeAt(
-      fn, op, "__kmpc_copyprivate", nullptr,
-      {fn.b.getInt64(0), record, helper.function, fn.b.CreateZExt(source, fn.b.getInt32Ty())})
+  callRuntimeAt(fn, op, "__kmpc_copyprivate",
+                {fn.b.getInt64(0), record, copier, fn.b.CreateZExt(source, fn.b.getInt32Ty())})
       ->setConvergent();
 }
 
 llvm::Value *broadcastFromPrimary(FunctionLowering &fn, Op op, llvm::Value *pointer) {
   llvm::Value *record = fn.slot(pointer->getType());
   fn.b.CreateStore(pointer, record);
-  llvm::Value *isPrimary = fn.b.CreateIsNull(fn.module.platform.worker(fn, Level::Team).number);
+  llvm::Value *isPrimary = fn.b.CreateIsNull(platformOf(fn).worker(fn, Level::Team).number);
   emitBroadcast(fn, op, isPrimary, record,
                 [](FunctionLowering &helper, llvm::Value *to, llvm::Value *from) {
                   helper.b.CreateStore(helper.b.CreateLoad(helper.b.getPtrTy(), from), to);
@@ -244,9 +221,9 @@ llvm::Value *broadcastFromPrimary(FunctionLowering &fn, Op op, llvm::Value *poin
 
 bool emitCancellable(FunctionLowering &fn, Op op, Emit body) {
   llvm::BasicBlock *cancelled = fn.block("cancelled");
-  fn.enclosing.push_back({op, cancelled, fn.cleanups.size()});
+  around(fn).enclosing.push_back({op, cancelled, around(fn).cleanups.size()});
   body();
-  fn.enclosing.pop_back();
+  around(fn).enclosing.pop_back();
   if (cancelled->use_empty()) {
     delete cancelled;
     return false;

@@ -2,7 +2,8 @@
 
 #pragma once
 
-#include "lower/openmp/Runtime.h"
+#include "lower/openmp/Platform.h"
+#include "lower/openmp/Surroundings.h"
 
 namespace davit {
 

@@ -1,13 +1,14 @@
 // Lowers `omp.teams` for libomp.
 
-#include "lower/openmp/Assurances.h"
+#include "analysis/Constructs.h"
 #include "lower/openmp/Barrier.h"
 #include "lower/openmp/Closure.h"
-#include "lower/openmp/Helpers.h"
 #include "lower/openmp/HiddenRegion.h"
-#include "lower/openmp/Orphans.h"
+#include "lower/openmp/Surroundings.h"
 #include "lower/openmp/TaskLaunch.h"
-#include "lower/scalar/Values.h"
+#include "lower/runtime/Assurances.h"
+#include "lower/runtime/Helpers.h"
+#include "lower/scalar/Aliasing.h"
 
 namespace davit {
 namespace {
@@ -40,17 +41,13 @@ llvm::Value *emitLeague(FunctionLowering &fn, llvm::Argument *given) {
   const LeagueSize size{&given[2], &given[3], &given[4]};
   llvm::Value *binds = &given[5], *hasSmallerRegion = &given[6];
   llvm::Value *team = &given[7], *record = &given[8];
-  const auto ask = [&](llvm::StringRef name) { return callRuntime(fn, name, b.getInt32Ty()); };
-  const auto orElse = [&](llvm::Value *number, llvm::StringRef setting) {
-    return b.CreateSelect(b.CreateIsNull(number), ask(setting), number);
-  };
   const auto isOne = [&](llvm::Value *teams) {
-    return b.CreateICmpULE(orElse(teams, "omp_get_max_teams"), b.getInt32(1));
+    return b.CreateICmpULE(orElse(b, teams, callRuntime(fn, "omp_get_max_teams")), b.getInt32(1));
   };
-  llvm::Value *limit = orElse(size.threads, "omp_get_teams_thread_limit");
+  llvm::Value *limit = orElse(b, size.threads, callRuntime(fn, "omp_get_teams_thread_limit"));
   const auto runInPlace = [&] {
     emitInOwnTask(fn, caller, [&] {
-      callRuntimeAt(fn, caller, "__kmpc_set_thread_limit", nullptr, {limit});
+      callRuntimeAt(fn, caller, "__kmpc_set_thread_limit", {limit});
       b.CreateCall(teamType(b), team, {nullPointer(b), nullPointer(b), record});
     });
   };
@@ -67,14 +64,31 @@ llvm::Value *emitLeague(FunctionLowering &fn, llvm::Argument *given) {
         [&] { forkLeague(fn, caller, {size.fewest, size.most, threads}, team, record); });
   };
   llvm::Value *isOneTeam = isOne(size.most);
-  llvm::Value *isFlat = b.CreateICmpSLE(ask("omp_get_max_active_levels"), b.getInt32(1));
+  llvm::Value *isFlat =
+      b.CreateICmpSLE(callRuntime(fn, "omp_get_max_active_levels"), b.getInt32(1));
   llvm::Value *mayDropQueue = b.CreateAnd(binds, hasLoneQueue(fn, caller));
   fn.emitIf(b.CreateAnd({isOneTeam, isFlat, b.CreateNot(mayDropQueue)}), runInPlace, fork);
   return nullptr;
 }
 
+/// Whether the league's code may share work, wait or make tasks outside its parallel regions, where
+/// libomp miscounts a team of several threads. Tasks in a region that is smaller than an earlier
+/// one count too, because the threads left out still work on its queue.
+bool bindsAtTeamLevel(const EffectAnalysis &effects, TeamsOp teams) {
+  return bool(effects.inside(teams).shows(
+      foreignCode | EffectSet{Effect::NeedsTeam, Effect::MakesTasks, Effect::TasksInSmallerTeam}));
+}
+
+/// In a league of one team, even the first region counts as smaller than an earlier one: libomp
+/// gives that team the threads and the queue of the last region before the league.
+bool hasTasksInSmallerRegion(const EffectAnalysis &effects, TeamsOp teams) {
+  return llvm::any_of(teams.body().entry().ops(), [&](Op op) {
+    return mayLeaveThreadsOut(op) && effects.inside(op).shows(foreignCode | Effect::MakesTasks);
+  });
+}
+
 void copyScalars(FunctionLowering &outer, FunctionLowering &team, const Closure &closure) {
-  for (const Value variable : outer.copiedForEachTeam) {
+  for (const Value variable : around(outer).copiedForEachTeam) {
     if (!closure.captures(variable))
       continue;
     llvm::Type *type = llvm::cast<llvm::AllocaInst>(outer.value(variable))->getAllocatedType();
@@ -86,7 +100,7 @@ void copyScalars(FunctionLowering &outer, FunctionLowering &team, const Closure 
 
 } // namespace
 
-void Platform::teams(FunctionLowering &fn, TeamsOp op) {
+void lowerOp(FunctionLowering &fn, TeamsOp op) {
   Closure closure(fn);
   closure.captureBody(op);
   closure.captureDataSharing(op);
@@ -105,13 +119,12 @@ void Platform::teams(FunctionLowering &fn, TeamsOp op) {
 
   const Caller caller = callerAt(fn, op);
   const LeagueSize size = takeLeagueSize(fn, op);
+  const EffectAnalysis &effects = fn.module.analysis.effects();
   callHelper(fn, "run_league", nullptr,
              {caller.location, caller.thread, size.fewest, size.most, size.threads,
-              fn.b.getInt1(bindsAtTeamLevel(fn.module, op)),
-              fn.b.getInt1(hasTasksInSmallerRegion(fn.module, op)), inner.function, record},
+              fn.b.getInt1(bindsAtTeamLevel(effects, op)),
+              fn.b.getInt1(hasTasksInSmallerRegion(effects, op)), inner.function, record},
              emitLeague);
 }
-
-void lowerOp(FunctionLowering &fn, TeamsOp op) { fn.module.platform.teams(fn, op); }
 
 } // namespace davit

@@ -1,11 +1,9 @@
 #include "lower/openmp/TeamsTotal.h"
 
-#include "lower/openmp/Owners.h"
-#include "lower/openmp/Platform.h"
-#include "lower/openmp/Runtime.h"
+#include "analysis/Owners.h"
+#include "analysis/Reductions.h"
 #include "lower/openmp/Team.h"
 #include "lower/scalar/Slots.h"
-#include "lower/scalar/Values.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
@@ -59,9 +57,10 @@ llvm::Value *firstPointerIn(FunctionLowering &fn, llvm::Type *type, llvm::Value 
 /// Each team may have its own descriptor of the same data.
 llvm::Value *identify(FunctionLowering &fn, DeclareReductionOp recipe, llvm::Value *original) {
   if (!recipe.key().empty())
-    return fn.inlineRecipe(recipe.key(), {original}, original);
-  llvm::Value *data =
-      isDescriptor(recipe) ? firstPointerIn(fn, fn.type(recipe.type()), original) : nullptr;
+    return inlineRecipe(fn, recipe.key(), {original}, original);
+  llvm::Value *data = isDescriptor(fn.module.analysis, recipe)
+                          ? firstPointerIn(fn, fn.type(recipe.type()), original)
+                          : nullptr;
   return data ? data : original;
 }
 
@@ -82,22 +81,14 @@ llvm::Value *findLink(FunctionLowering &fn, llvm::Value *list, llvm::Value *key)
   return loadPointer(fn, cursor);
 }
 
-llvm::GlobalVariable *createList(FunctionLowering &fn, Op op) {
-  auto *list = new llvm::GlobalVariable(fn.module.output, fn.b.getPtrTy(), /*isConstant=*/false,
-                                        llvm::GlobalValue::InternalLinkage, nullPointer(fn.b),
-                                        "teams_totals");
-  fn.module.adopt(list, op.location());
-  return list;
-}
-
 } // namespace
 
 bool TeamsTotal::isCommon(FunctionLowering &fn, Op construct, DeclareReductionOp recipe,
                           Value variable) {
   // Each team runs this function, and so has its own slots.
   const bool isOwnSlot = llvm::isa<llvm::AllocaInst>(llvm::getUnderlyingObject(fn.value(variable)));
-  return (!isOwnSlot || isDescriptor(recipe)) &&
-         !isTeamsOwn(variable, construct, isDescriptor(recipe));
+  const bool pointsToData = isDescriptor(fn.module.analysis, recipe);
+  return (!isOwnSlot || pointsToData) && !isTeamsOwn(variable, construct, pointsToData);
 }
 
 // Both steps are functions of their own, so that a GPU guards each as a whole.
@@ -143,7 +134,7 @@ void TeamsTotal::contribute(FunctionLowering &fn) const {
   if (!op.parent().is<WsloopOp>())
     return contribute(fn, fn.b.getInt64(1));
   // Each thread has a copy. The primary thread goes last, and counts for its team.
-  llvm::Value *isPrimary = fn.b.CreateIsNull(fn.module.platform.worker(fn, Level::Team).number);
+  llvm::Value *isPrimary = fn.b.CreateIsNull(platformOf(fn).worker(fn, Level::Team).number);
   llvm::Value *ownTurn = fn.b.CreateZExt(isPrimary, fn.b.getInt64Ty());
   fn.emitFor(fn.b.getInt64(0), fn.b.getInt64(2), fn.b.getInt64(1), [&](llvm::Value *turn) {
     emitBarrier(fn, op.parent());
@@ -162,7 +153,9 @@ void TeamsTotal::contribute(FunctionLowering &fn, llvm::Value *teams) const {
   b.CreateStore(key, word(in, mine, Key));
 
   emitLocked(in, op, reductionLock(in), [&] {
-    llvm::Value *link = findLink(in, createList(in, op), key), *found = loadPointer(in, link);
+    llvm::Value *list = in.module.createVariable(nullPointer(b), "teams_totals",
+                                                 llvm::GlobalValue::InternalLinkage);
+    llvm::Value *link = findLink(in, list, key), *found = loadPointer(in, link);
     total = b.CreateSelect(b.CreateIsNull(found), mine, found);
     in.emitIf(b.CreateIsNotNull(found),
               [&] { combineInto(in, recipe, copyIn(total), copyIn(mine)); });
@@ -170,12 +163,12 @@ void TeamsTotal::contribute(FunctionLowering &fn, llvm::Value *teams) const {
     llvm::Value *finished =
         b.CreateAdd(b.CreateLoad(b.getInt64Ty(), count), in.function->getArg(2));
     b.CreateStore(finished, count);
-    isLast = b.CreateICmpEQ(finished, in.module.platform.worker(in, Level::League).count);
+    isLast = b.CreateICmpEQ(finished, platformOf(in).worker(in, Level::League).count);
     b.CreateStore(b.CreateSelect(isLast, loadPointer(in, word(in, total, Next)), total), link);
   });
   in.emitIf(b.CreateICmpNE(total, mine), [&] { destroy(in, mine); });
   in.emitIf(isLast, [&] {
-    in.module.platform.combine(in, op, Reduction{recipe, variable, copyIn(total)}, Level::League);
+    platformOf(in).combine(in, op, Reduction{recipe, variable, copyIn(total)}, Level::League);
     destroy(in, total);
   });
   in.finish();

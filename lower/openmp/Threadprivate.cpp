@@ -5,10 +5,11 @@
 
 #include "lower/openmp/Threadprivate.h"
 
-#include "lower/openmp/Helpers.h"
+#include "ir/Queries.h"
 #include "lower/openmp/Platform.h"
 #include "lower/openmp/Recipes.h"
-#include "lower/scalar/Values.h"
+#include "lower/openmp/Surroundings.h"
+#include "lower/runtime/Helpers.h"
 
 namespace davit {
 namespace {
@@ -26,12 +27,11 @@ void makeRecord(FunctionLowering &fn, llvm::Value *original, llvm::Value *size, 
                 llvm::Value *mayHaveTwin) {
   llvm::IRBuilder<> &b = fn.b;
   llvm::Value *loadedFile = fn.slot(llvm::ArrayType::get(b.getPtrTy(), 4)); // a `Dl_info`
-  llvm::Value *hasTwin = b.CreateAnd(
-      mayHaveTwin,
-      b.CreateIsNull(callRuntime(fn, "dladdr", b.getInt32Ty(), {original, loadedFile})));
+  llvm::Value *hasTwin =
+      b.CreateAnd(mayHaveTwin, b.CreateIsNull(callRuntime(fn, "dladdr", {original, loadedFile})));
   llvm::Value *header = b.getInt64(fn.module.sizeOf(recordType(b)));
   llvm::Value *twinSize = b.CreateSelect(hasTwin, size, b.getInt64(0));
-  llvm::Value *record = callRuntime(fn, "malloc", b.getPtrTy(), {b.CreateAdd(header, twinSize)});
+  llvm::Value *record = callRuntime(fn, "malloc", {b.CreateAdd(header, twinSize)});
   llvm::Value *twin = b.CreatePtrAdd(record, header);
   b.CreateMemCpy(twin, {}, original, {}, twinSize);
   b.CreateStore(nullPointer(b), record);
@@ -41,7 +41,7 @@ void makeRecord(FunctionLowering &fn, llvm::Value *original, llvm::Value *size, 
       b.CreateAtomicCmpXchg(cell, nullPointer(b), record, {}, llvm::AtomicOrdering::AcquireRelease,
                             llvm::AtomicOrdering::Acquire);
   fn.emitIf(b.CreateNot(b.CreateExtractValue(exchanged, 1)),
-            [&] { callRuntime(fn, "free", nullptr, {record}); });
+            [&] { callRuntime(fn, "free", {record}); });
 }
 
 llvm::Value *emitLookup(FunctionLowering &fn, llvm::Argument *given) {
@@ -59,7 +59,7 @@ llvm::Value *emitLookup(FunctionLowering &fn, llvm::Argument *given) {
   llvm::Value *record = loadRecord();
   llvm::Value *known = b.CreateLoad(b.getPtrTy(), b.CreateStructGEP(recordType(b), record, 1));
   llvm::Value *copy = callRuntimeAt(fn, {&given[0], &given[1]}, "__kmpc_threadprivate_cached",
-                                    b.getPtrTy(), {known, size, record});
+                                    {known, size, record});
   return b.CreateSelect(b.CreateICmpEQ(copy, known), original, copy); // the initial thread's
 }
 
@@ -71,12 +71,12 @@ llvm::Value *addressOf(FunctionLowering &fn, Op op, Value variable) {
   }
   if (global.threadLocal())
     return fn.value(variable);
-  llvm::GlobalValue *original = fn.module.symbol(global.name());
+  llvm::GlobalValue *original = fn.module.symbols.get(global.name());
   // A device's image is linked whole, and cannot refer weakly to anything outside it.
-  const bool isDefinedHere = fn.module.isDevice || global.value() || !global.region(0).empty() ||
-                             !original->isDeclaration();
+  const bool isDefinedHere =
+      fn.module.isDevice() || isDefinition(global) || !original->isDeclaration();
   return threadprivateAddress(fn, callerAt(fn, op),
-                              {original, fn.module.sizeOf(fn.type(global.type())), isDefinedHere});
+                              {original, fn.sizeOf(global.type()), isDefinedHere});
 }
 
 /// Calls `emit` for each variable of `copyin`, with its index and its place in `list`. The code
@@ -90,7 +90,7 @@ void forEachCopyin(FunctionLowering &fn, ParallelOp op, llvm::Value *list,
     FunctionLowering part(fn, "copyin", type, op);
     if (count > copyinsPerFunction)
       part.function->addFnAttr(llvm::Attribute::NoInline);
-    part.threadId = part.function->getArg(0);
+    part.part<ThreadId>().value = part.function->getArg(0);
     for (size_t i = first; i < std::min(count, first + copyinsPerFunction); ++i)
       emit(part, i, part.b.CreateConstGEP1_64(part.b.getPtrTy(), part.function->getArg(1), i));
     part.finish();
@@ -136,7 +136,7 @@ llvm::Value *listCopyinSources(FunctionLowering &fn, ParallelOp op) {
 
 void emitCopyin(FunctionLowering &fn, ParallelOp op, llvm::Value *sources) {
   const auto clause = fn.take<CopyinClause>(op);
-  fn.emitIf(fn.b.CreateIsNotNull(fn.module.platform.worker(fn, Level::Team).number), [&] {
+  fn.emitIf(fn.b.CreateIsNotNull(platformOf(fn).worker(fn, Level::Team).number), [&] {
     forEachCopyin(fn, op, sources, [&](FunctionLowering &part, size_t index, llvm::Value *place) {
       llvm::Value *own = addressOf(part, op, clause.copyinVars()[index]);
       assign(part, fn.module.ir.lookup(clause.copyinSyms()[index]),
@@ -148,8 +148,7 @@ void emitCopyin(FunctionLowering &fn, ParallelOp op, llvm::Value *sources) {
 void lowerOp(FunctionLowering &fn, ThreadprivateOp op) {
   // The op can stand only inside a taskloop's loop, but each task need ask only once.
   const llvm::IRBuilderBase::InsertPointGuard comeBack(fn.b);
-  if (op.parent().is<LoopNestOp>() && !fn.enclosing.empty() &&
-      fn.enclosing.back().op.is<TaskloopOp>())
+  if (op.parent().is<LoopNestOp>() && around(fn).innermost().is<TaskloopOp>())
     fn.b.SetInsertPoint(fn.entry()->getTerminator());
   fn.bind(op.result(), addressOf(fn, op, op.variable()));
 }

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "lower/openmp/Runtime.h"
+#include "lower/runtime/Runtime.h"
 
 namespace davit {
 

@@ -1,8 +1,8 @@
 // Lowers the worksharing constructs that are not loops: sections, single and scope.
 
 #include "lower/openmp/DataSharing.h"
-#include "lower/openmp/Synchronization.h"
 #include "lower/openmp/Team.h"
+#include "lower/runtime/OpenMPBuilder.h"
 
 namespace davit {
 namespace {
@@ -22,8 +22,8 @@ void emitSection(FunctionLowering &fn, llvm::ArrayRef<Op> sections, llvm::Value 
 
 void emitCopyprivate(FunctionLowering &fn, SingleOp op, llvm::Value *isSource) {
   const auto clause = fn.take<CopyprivateClause>(op);
-  // A list would be one more cache miss for each thread. A GPU finds what to share through it.
-  if (clause.copyprivateVars().size() == 1 && !fn.module.platform.isGpu())
+  // A list would be one more cache miss for each thread.
+  if (clause.copyprivateVars().size() == 1)
     return emitBroadcast(fn, op, isSource, fn.value(clause.copyprivateVars()[0]),
                          [&](FunctionLowering &helper, llvm::Value *to, llvm::Value *from) {
                            assign(helper, fn.module.ir.lookup(clause.copyprivateSyms()[0]), from,
@@ -68,7 +68,7 @@ void lowerOp(FunctionLowering &fn, SectionsOp op) {
                 [&] { sharing.copyOut(); });
   };
   const bool cancelled = emitCancellable(fn, op, [&] {
-    Worker thread = fn.module.platform.worker(fn, Level::Team);
+    Worker thread = platformOf(fn).worker(fn, Level::Team);
     llvm::Value *count = fn.b.getInt64(sections.size());
     if (llvm::Value *alone = sharing.needsOneThread()) {
       thread.number = fn.b.CreateSelect(alone, fn.b.CreateMul(thread.number, count), thread.number);
@@ -86,7 +86,7 @@ void lowerOp(FunctionLowering &fn, SingleOp op) {
   llvm::Value *ranIt = CopyprivateClause(op) ? fn.slot(fn.b.getInt1Ty(), "ran") : nullptr;
   if (ranIt)
     fn.b.CreateStore(fn.b.getFalse(), ranIt);
-  emitSingle(fn, op, [&] {
+  emitSingleRegion(fn, op, [&] {
     DataSharing sharing(fn, op, Level::Thread);
     sharing.enter();
     fn.lowerRegion(op.body());

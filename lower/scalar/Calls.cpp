@@ -1,7 +1,6 @@
 // Lowers calls of functions and of LLVM's intrinsics.
 
 #include "ir/TypeRules.h"
-#include "lower/openmp/Routines.h"
 #include "lower/scalar/Flags.h"
 
 #include <llvm/IR/Intrinsics.h>
@@ -16,11 +15,11 @@ void describeCall(FunctionLowering &fn, Op op, llvm::CallInst *call) {
   if (own || result || each) {
     llvm::SmallVector<llvm::AttributeSet> arguments;
     for (auto [index, argument] : llvm::enumerate(call->args()))
-      arguments.push_back(
-          fn.module.attributes(op, each.argumentAttributes().lookup(index), argument->getType()));
+      arguments.push_back(lowerAttributes(fn.module, op, each.argumentAttributes().lookup(index),
+                                          argument->getType()));
     call->setAttributes(llvm::AttributeList::get(
-        fn.module.context, fn.module.attributes(op, own.attributes(), nullptr),
-        fn.module.attributes(op, result.resultAttributes(), call->getType()), arguments));
+        fn.module.context, lowerAttributes(fn.module, op, own.attributes(), nullptr),
+        lowerAttributes(fn.module, op, result.resultAttributes(), call->getType()), arguments));
   }
   const llvm::FastMathFlags fastMath = takeFastMath(fn, op);
   if (llvm::isa<llvm::FPMathOperator>(call))
@@ -54,9 +53,9 @@ void lowerOp(FunctionLowering &fn, CallOp op) {
       llvm::CallInst::TCK_NoTail};
   fn.take<SignatureClause>(op);
   const Symbol name = op.callee().symbol();
-  llvm::Value *callee =
-      name ? programRoutine(fn.module, fn.module.symbol(name)) : fn.value(op.callee());
-  llvm::CallInst *call = fn.b.CreateCall(fn.module.functionType(calleeSignature(op)), callee,
+  llvm::Value *callee = name ? fn.module.handlers.calleeFor(fn.module, fn.module.symbols.get(name))
+                             : fn.value(op.callee());
+  llvm::CallInst *call = fn.b.CreateCall(fn.module.types.function(calleeSignature(op)), callee,
                                          fn.values(op.arguments()));
   if (const auto convention = fn.take<CallingConventionClause>(op))
     call->setCallingConv(convention.callingConvention());
@@ -80,11 +79,8 @@ void lowerOp(FunctionLowering &fn, IntrinsicOp op) {
     return fn.poison(op);
   }
   const llvm::SmallVector<llvm::Value *> arguments = fn.values(op.arguments());
-  llvm::SmallVector<llvm::Type *> types;
-  for (const llvm::Value *argument : arguments)
-    types.push_back(argument->getType());
-  llvm::Function *overload =
-      findOverload(fn.module.output, id, llvm::FunctionType::get(fn.type(op.type()), types, false));
+  llvm::Function *overload = findOverload(
+      fn.module.output, id, llvm::FunctionType::get(fn.type(op.type()), typesOf(arguments), false));
   if (!overload) {
     fn.error(op, "intrinsic '" + name + "' does not have these argument and result types");
     return fn.poison(op);

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "lower/FunctionLowering.h"
+#include "lower/scalar/Aliasing.h"
 
 namespace davit {
 
@@ -21,7 +21,7 @@ inline llvm::FastMathFlags takeFastMath(FunctionLowering &fn, Op op) {
 
 inline void takeAliasTypes(FunctionLowering &fn, Op op, llvm::Instruction *access) {
   if (const auto clause = fn.take<AliasClause>(op))
-    access->setMetadata(llvm::LLVMContext::MD_tbaa, fn.module.aliasTag(clause.aliasTypes()));
+    access->setMetadata(llvm::LLVMContext::MD_tbaa, aliasTag(fn.module, clause.aliasTypes()));
 }
 
 inline llvm::AtomicOrdering orderingOf(MemoryOrder order) {

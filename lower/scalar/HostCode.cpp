@@ -1,10 +1,12 @@
-// Holds the code of a callback to the rules that let it go into any function and module.
+// A callback's code may land in an outlined function or a device's module. These are the rules of
+// docs/embedding.md that make that safe.
 
-#include "lower/scalar/HostOps.h"
+#include "lower/scalar/HostCode.h"
+
+#include "lower/core/InstructionEffects.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>
-#include <llvm/IR/IntrinsicInst.h>
 
 namespace davit {
 namespace {
@@ -12,17 +14,10 @@ namespace {
 using llvm::BasicBlock;
 using llvm::Instruction;
 
-const llvm::Value *addressWritten(const Instruction &instruction) {
-  if (const auto *store = llvm::dyn_cast<llvm::StoreInst>(&instruction))
-    return store->getPointerOperand();
-  const auto *intrinsic = llvm::dyn_cast<llvm::MemIntrinsic>(&instruction);
-  return intrinsic ? intrinsic->getRawDest() : nullptr;
-}
-
 class Checker {
 public:
-  Checker(const RunningCallback &callback, llvm::ArrayRef<llvm::Value *> given)
-      : fn(callback.fn), op(callback.op), operands(given) {}
+  Checker(FunctionLowering &lowering, HostOp host, llvm::ArrayRef<llvm::Value *> given)
+      : fn(lowering), op(host), operands(given) {}
 
   void run(BasicBlock *first, Instruction *before) {
     blocks.insert(first);
@@ -51,7 +46,7 @@ private:
     if (!llvm::isa<llvm::Constant>(value))
       return false;
     const auto *symbol = llvm::dyn_cast<llvm::GlobalValue>(value->stripInBoundsConstantOffsets());
-    return symbol && symbol->getParent() != &fn.module.output && !fn.module.isDevice;
+    return symbol && symbol->getParent() != &fn.module.output && !fn.module.isDevice();
   }
 
   void checkOperands(Instruction &instruction) {
@@ -67,13 +62,15 @@ private:
       fn.error(op, "the callback uses " + name + " of another " + advice);
       operand = llvm::PoisonValue::get(operand->getType());
     }
-    // A variable that lives elsewhere is only lost to the debugger.
+    // A debug record that names a value of another function is no error: it just loses its
+    // location.
     for (llvm::DbgVariableRecord &record : llvm::filterDbgVars(instruction.getDbgRecordRange()))
       if (llvm::any_of(record.location_ops(), [&](llvm::Value *at) { return isForeign(at); }))
         record.setKillLocation();
   }
 
-  /// Finds what is certain to go against the op's word. Its regions speak for themselves.
+  /// Reports a certain side effect in an op whose `effects` clause rules them out. An op with
+  /// regions is not checked, since the code of its regions lies among the callback's.
   void checkEffects(const Instruction &instruction) {
     if (op.effects() == Effects::Any || op.regionCount() != 0)
       return;
@@ -119,9 +116,9 @@ private:
 
 } // namespace
 
-void checkHostCode(const RunningCallback &callback, llvm::ArrayRef<llvm::Value *> operands,
+void checkHostCode(FunctionLowering &fn, HostOp op, llvm::ArrayRef<llvm::Value *> operands,
                    BasicBlock *block, Instruction *before) {
-  Checker(callback, operands).run(block, before);
+  Checker(fn, op, operands).run(block, before);
 }
 
 } // namespace davit

@@ -1,31 +1,22 @@
 // Lowers `host` ops by calling back into the embedding compiler, and checks what that emits.
-//
-// A callback may call `lowerInPlace`, which is given nothing but a builder. So while a callback
-// runs, a note in the LLVM module's metadata leads back to it.
 
-#include "lower/scalar/HostOps.h"
+#include "lower/scalar/CallbackNote.h"
+#include "lower/scalar/HostCode.h"
 
 namespace davit {
 namespace {
 
-constexpr llvm::StringLiteral noteName = "davit.running_callback";
-
-void setRunningCallback(llvm::Module &module, const RunningCallback *callback) {
-  llvm::NamedMDNode *note = module.getOrInsertNamedMetadata(noteName);
-  if (!callback)
-    return module.eraseNamedMetadata(note);
-  llvm::LLVMContext &context = module.getContext();
-  llvm::Constant *address = llvm::ConstantInt::get(llvm::Type::getInt64Ty(context),
-                                                   reinterpret_cast<uintptr_t>(callback));
-  note->clearOperands();
-  note->addOperand(llvm::MDNode::get(context, llvm::ConstantAsMetadata::get(address)));
+RunningCallback describe(FunctionLowering &fn, HostOp op) {
+  const std::optional<RunningCallback> outer = runningCallback(fn.module.output);
+  return {outer ? outer->depth + 1 : 1, fn.function, fn.module.device,
+          fn.module.isDevice() && fn.module.isKernelCode(op), op.effects() == Effects::Any};
 }
 
-class Call final : public HostCall, RunningCallback {
+class Call final : public HostCall {
 public:
   Call(FunctionLowering &lowering, HostOp host)
-      : RunningCallback{lowering, host, runningCallback(lowering.module.output)},
-        arguments(lowering.values(host.arguments())), hostsTurn(lowering.module.output) {}
+      : fn(lowering), op(host), arguments(fn.values(op.arguments())), hostsTurn(fn.module.output),
+        note(fn.module.output, describe(fn, op)) {}
 
   llvm::Value *run() {
     llvm::BasicBlock *first = fn.b.GetInsertBlock();
@@ -33,19 +24,17 @@ public:
     const llvm::IRBuilderBase::FastMathFlagGuard keepFlags(fn.b);
     const llvm::DebugLoc location = fn.b.getCurrentDebugLocation();
 
-    setRunningCallback(fn.module.output, this);
     llvm::Value *result = (*fn.module.ir.callback(op.callback()))(*this);
-    setRunningCallback(fn.module.output, outer);
     endHostsTurn();
     fn.b.SetCurrentDebugLocation(location);
 
-    // As an operand, the result is checked like all the rest.
+    // A temporary use has the result checked like any other operand in the callback's code.
     llvm::Instruction *use = nullptr;
     if (op.result() && suits(op.type(), result))
       use = llvm::cast<llvm::Instruction>(fn.b.CreateFreeze(result));
     else if (op.result() && !hasFailed)
       error("the callback must return a value of type " + op.type().str());
-    checkHostCode(*this, arguments, first, before);
+    checkHostCode(fn, op, arguments, first, before);
     if (!use)
       return nullptr;
     result = use->getOperand(0);
@@ -83,7 +72,10 @@ private:
   }
 
   void endHostsTurn() {
-    fn.module.ofCallbacks.insert_range(hostsTurn.additions());
+    const auto ofFragments = note.collect(fn.module, op.location());
+    for (llvm::GlobalValue *added : hostsTurn.additions())
+      if (!ofFragments.contains(added))
+        fn.module.changes.leaveToHost(added);
     llvm::BasicBlock *block = fn.b.GetInsertBlock();
     if (block && block->getParent() == fn.function && !block->getTerminator() &&
         fn.b.GetInsertPoint() == block->end())
@@ -92,25 +84,18 @@ private:
     fn.b.SetInsertPoint(llvm::BasicBlock::Create(fn.module.context, "", fn.function));
   }
 
+  FunctionLowering &fn;
+  HostOp op;
   llvm::SmallVector<llvm::Value *> arguments;
-  ModuleMark hostsTurn;
+  ModuleMark hostsTurn; ///< Set when the callback last got control.
+  CallbackNote note;
   bool hasFailed = false;
 };
 
 } // namespace
 
-const RunningCallback *runningCallback(const llvm::Module &module) {
-  const llvm::NamedMDNode *note = module.getNamedMetadata(noteName);
-  if (!note)
-    return nullptr;
-  const auto *address =
-      llvm::mdconst::extract<llvm::ConstantInt>(note->getOperand(0)->getOperand(0));
-  return reinterpret_cast<const RunningCallback *>(address->getZExtValue());
-}
-
 void lowerOp(FunctionLowering &fn, HostOp op) {
-  fn.take<EffectsClause>(op); // read by the analyses
-  fn.take<RegionArgumentsClause>(op);
+  fn.takeAll<EffectsClause, RegionArgumentsClause>(op);
   if (llvm::Value *result = Call(fn, op).run())
     fn.bind(op.result(), result);
   else

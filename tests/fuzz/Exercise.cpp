@@ -1,7 +1,7 @@
 // What must hold for any input: it is refused with a location, or it prints to a fixed point and
 // lowers to valid LLVM IR, for the host and for the device.
 
-#include "lower/target/DeviceFormat.h"
+#include "lower/device/DeviceFormat.h"
 #include "tests/fuzz/Fuzz.h"
 
 #include <davit/Import.h>

@@ -1,7 +1,7 @@
 // Contexts and their options.
 
 #include "lower/api/c/Session.h"
-#include "lower/target/Device.h"
+#include "lower/device/Device.h"
 
 #include <llvm/ADT/StringExtras.h>
 

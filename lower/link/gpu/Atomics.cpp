@@ -47,17 +47,16 @@ void makePlain(Instruction *atomic) {
 
 void takeLock(Instruction *atomic, Value *address) {
   llvm::IRBuilder<> ir(atomic);
-  address = ir.CreateAddrSpaceCast(address, ir.getPtrTy());
-  callDevice(ir, "__davit_lock_address", ir.getVoidTy(), {address});
+  callRuntime(ir, "__davit_lock_address", {address});
   ir.SetInsertPoint(atomic->getNextNode());
-  callDevice(ir, "__davit_unlock_address", ir.getVoidTy(), {address});
+  callRuntime(ir, "__davit_unlock_address", {address});
   makePlain(atomic);
 }
 
 /// Uses a plain access if the address is on the stack. LLVM folds the test where it can tell.
 void bypassOnStack(Instruction *atomic, Value *address) {
   llvm::IRBuilder<> ir(atomic);
-  Value *isOnStack = callDevice(ir, "__davit_is_stack", ir.getInt1Ty(), {address});
+  Value *isOnStack = callRuntime(ir, "__davit_is_stack", {address});
   Instruction *onStack = nullptr;
   Instruction *elsewhere = nullptr;
   llvm::SplitBlockAndInsertIfThenElse(isOnStack, atomic->getIterator(), &onStack, &elsewhere);
@@ -117,10 +116,9 @@ void legalize(Instruction *atomic) {
 } // namespace
 
 void declareAtomicHelpers(llvm::Module &module) {
-  llvm::IRBuilder<> ir(module.getContext());
-  module.getOrInsertFunction("__davit_lock_address", ir.getVoidTy(), ir.getPtrTy());
-  module.getOrInsertFunction("__davit_unlock_address", ir.getVoidTy(), ir.getPtrTy());
-  module.getOrInsertFunction("__davit_is_stack", ir.getInt1Ty(), ir.getPtrTy());
+  for (const RuntimeFunction helper : std::initializer_list<RuntimeFunction>{
+           "__davit_lock_address", "__davit_unlock_address", "__davit_is_stack"})
+    helper.declareIn(module);
 }
 
 void legalizeAtomics(llvm::Module &module) {

@@ -2,7 +2,7 @@
 
 #include "lower/link/gpu/Legalize.h"
 
-#include "analysis/DeviceLibrary.h"
+#include "analysis/KnownFunctions.h"
 #include "lower/gpu/DeviceCalls.h"
 #include "lower/link/gpu/Replace.h"
 
@@ -41,10 +41,12 @@ Value *callScalar(llvm::IRBuilder<> &ir, StringRef name, llvm::Type *result,
   for (Value *&operand : operands)
     operand = operand->getType()->isIntegerTy() ? ir.CreateSExtOrTrunc(operand, ir.getInt32Ty())
                                                 : ir.CreateFPCast(operand, real);
-  std::string callee = ("__nv_" + name + (isDouble ? "" : "f")).str();
-  if (result->isIntegerTy())
-    return ir.CreateSExtOrTrunc(callDevice(ir, callee, ir.getInt64Ty(), operands), result);
-  return ir.CreateFPCast(callDevice(ir, callee, real, operands), result);
+  auto *type = llvm::FunctionType::get(result->isIntegerTy() ? ir.getInt64Ty() : real,
+                                       typesOf(operands), false);
+  Value *call = ir.CreateCall(ir.GetInsertBlock()->getModule()->getOrInsertFunction(
+                                  ("__nv_" + name + (isDouble ? "" : "f")).str(), type),
+                              operands);
+  return result->isIntegerTy() ? ir.CreateSExtOrTrunc(call, result) : ir.CreateFPCast(call, result);
 }
 
 Value *callForEachElement(llvm::IRBuilder<> &ir, StringRef name, llvm::Type *type,

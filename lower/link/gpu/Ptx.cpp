@@ -3,7 +3,7 @@
 #include "lower/link/gpu/Legalize.h"
 
 #include "lower/codegen/Codegen.h"
-#include "lower/target/DeviceFormat.h"
+#include "lower/device/DeviceFormat.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ConstantFolding.h>

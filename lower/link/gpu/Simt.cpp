@@ -26,8 +26,8 @@ void check(Instruction &before, Value *address, Value *bytes, llvm::MaybeAlign a
   if (!before.isAtomic() && llvm::isa<llvm::AllocaInst>(llvm::getUnderlyingObject(address)))
     return;
   llvm::IRBuilder<> ir(&before);
-  callDevice(
-      ir, "__davit_simt_access", ir.getVoidTy(),
+  callRuntime(
+      ir, "__davit_simt_access",
       {ir.CreateAddrSpaceCast(address, ir.getPtrTy()), ir.CreateZExtOrTrunc(bytes, ir.getInt64Ty()),
        ir.getInt64(alignment.valueOrOne().value()), ir.getInt32(static_cast<uint32_t>(access))});
 }
@@ -80,7 +80,7 @@ uint64_t relocateTeamVariables(llvm::Module &module) {
       llvm::IRBuilder<> ir(&*user->getFunction()->getEntryBlock().begin());
       Instruction *&base = bases[user->getFunction()];
       if (!base)
-        base = callDevice(ir, "__davit_simt_team_memory", ir.getPtrTy());
+        base = callRuntime(ir, "__davit_simt_team_memory");
       // Compute the address next to its use: thousands of addresses that are live from the entry
       // block on would choke the register allocator.
       auto *phi = dyn_cast<llvm::PHINode>(user);

@@ -1,7 +1,7 @@
 // What the lowering and the device link refuse, and the command cannot show.
 
-#include "lower/FunctionLowering.h"
-#include "lower/openmp/Platform.h"
+#include "lower/api/Pipeline.h"
+#include "lower/core/FunctionLowering.h"
 
 #include <davit/DeviceLink.h>
 #include <davit/Text.h>
@@ -28,12 +28,13 @@ bool says(const davit::Diagnostics &found, llvm::StringRef part) {
 
 TEST_CASE("a clause that its op's handler does not take is an error") {
   Program program("func @f() { omp.parallel num_threads(2) if(true) { } }");
-  davit::Platform platform;
+  davit::ModuleAnalysis analysis(program.module);
   davit::Diagnostics found;
-  davit::ModuleLowering lowering(program.module, program.host, program.options, platform, found);
+  davit::ModuleLowering lowering(analysis, program.host, program.options, davit::allHandlers(),
+                                 found);
   const davit::Op function = program.module.ops()[0], op = function.region(0).entry().front();
   davit::FunctionLowering fn(
-      lowering, llvm::cast<llvm::Function>(lowering.symbol(function.symbol())), function);
+      lowering, llvm::cast<llvm::Function>(lowering.symbols.get(function.symbol())), function);
   fn.handle(op, [&] { fn.take<davit::IfClause>(op); });
   CHECK_EQ(found.errorCount(), 1);
   CHECK(says(found,

@@ -1,9 +1,8 @@
 // The descriptor programs depend on map finalization: lowering alone refuses them.
 
-#include "lower/ModuleLowering.h"
-#include "lower/openmp/Platform.h"
+#include "lower/api/Pipeline.h"
+#include "lower/offload/Offloading.h"
 #include "lower/prepare/FinalizeMaps.h"
-#include "lower/target/Offloading.h"
 #include "tests/unit/text/Text.h"
 
 #include <llvm/Support/MemoryBuffer.h>
@@ -17,9 +16,9 @@ std::string errorsOfLowering(Module &module) {
   llvm::Module host("host", context);
   const LowerOptions options{.offload = "cpu"};
   Diagnostics diagnostics;
-  Platform libomp;
-  ModuleLowering lowering(module, host, options, libomp, diagnostics);
-  lowering.requestHostDefinitions();
+  ModuleAnalysis analysis(module);
+  ModuleLowering lowering(analysis, host, options, allHandlers(), diagnostics);
+  lowering.symbols.requestHostDefinitions();
   Offloading(lowering).finish();
   return diagnostics.str();
 }

@@ -1,0 +1,74 @@
+#include "analysis/AddressUses.h"
+
+#include "analysis/Constructs.h"
+#include "analysis/KnownFunctions.h"
+#include "ir/Queries.h"
+
+#include <llvm/ADT/SetVector.h>
+
+namespace davit {
+namespace {
+
+/// The address at which the op reads or writes one value; null if it does not.
+Value accessedAddress(Op op) {
+  const bool isAccess =
+      isAnyOf<LoadOp, StoreOp, AtomicRmwOp, CmpXchgOp>(op) || isAtomicConstruct(op);
+  return isAccess ? op.get<Value>(*op.info().findField("address")) : Value();
+}
+
+/// What the op itself does with one of its operands. A callee's parameter adds its own uses.
+AddressUseSet useBy(Op op, Value operand) {
+  if (const auto call = op.as<CallOp>()) {
+    const Op callee = operand == call.callee() ? Op() : calleeOf(call);
+    const bool isFollowed = isFinalDefinition(callee) && !callee.as<FuncOp>().type().isVariadic();
+    // A library function may return its argument, but none that writes nothing does.
+    const bool onlyReads = callee && !hasBody(callee) &&
+                           !mayHave(libraryEffects(callee.symbol().str()), Effect::Writes);
+    return isFollowed || onlyReads ? AddressUse::Read : AddressUse::Escapes;
+  }
+  if (const Value destination = bulkDestination(op))
+    return operand == destination ? AddressUse::Written : AddressUse::Read;
+  if (isAnyOf<GepOp, ICmpOp, YieldOp>(op))
+    return op.is<YieldOp>() ? AddressUse::Yielded : AddressUse::Read;
+
+  if (operand != accessedAddress(op))
+    return AddressUse::Escapes;
+  unsigned times = 0; // an op may store an address at that same address
+  op.forEachOperand([&](Value each) { times += each == operand; });
+  AddressUseSet uses = times > 1 ? AddressUse::Escapes : AddressUseSet();
+  if (AtomicClause(op) || !isAnyOf<LoadOp, StoreOp>(op))
+    uses |= AddressUse::Atomic;
+  return uses | (isAnyOf<LoadOp, AtomicReadOp>(op) ? AddressUse::Read : AddressUse::Written);
+}
+
+/// The slot or block argument in which the address lies; null if it comes from anywhere else.
+Value trackedObjectAt(Value address) {
+  const Value object = objectAt(address);
+  const Op op = object.definingOp();
+  return object.constant() || (op && !op.is<AllocaOp>()) ? Value() : object;
+}
+
+} // namespace
+
+AddressUses::AddressUses(llvm::ArrayRef<Op> code) {
+  llvm::SetVector<Op> scanned(llvm::from_range, code);
+  const auto scan = [&](Op op) {
+    op.forEachOperand([&](Value operand) {
+      if (const Value object = trackedObjectAt(operand))
+        uses[object] |= useBy(op, operand);
+    });
+    const auto call = op.as<CallOp>();
+    const Block entry = call ? calleeOf(call).body().entry() : Block();
+    for (const auto [argument, parameter] : llvm::zip(call.arguments(), entry.arguments())) {
+      if (const Value object = trackedObjectAt(argument)) {
+        uses.inherit(object, parameter);
+        scanned.insert(calleeOf(call));
+      }
+    }
+  };
+  for (size_t i = 0; i < scanned.size(); ++i)
+    Op(scanned[i]).walk(scan);
+  uses.solve();
+}
+
+} // namespace davit

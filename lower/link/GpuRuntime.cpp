@@ -1,0 +1,139 @@
+#include "lower/link/GpuRuntime.h"
+
+#include "analysis/KnownFunctions.h"
+#include "lower/device/DeviceFormat.h"
+#include "lower/gpu/DeviceCalls.h"
+#include "lower/link/Bindings.h"
+#include "lower/link/Libdevice.h"
+#include "lower/link/LocatedError.h"
+#include "lower/link/gpu/Legalize.h"
+
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/Support/MemoryBuffer.h>
+
+namespace davit::gpu {
+namespace {
+
+using llvm::Error;
+using llvm::Function;
+using llvm::StringRef;
+
+alignas(4) constexpr char nvptxRuntime[] =
+#include "runtime-shims/nvptx.inc"
+    ;
+alignas(4) constexpr char simtRuntime[] =
+#include "runtime-shims/simt.inc"
+    ;
+
+void redirectCLibrary(llvm::Module &module) {
+  for (Function &function : llvm::make_early_inc_range(module)) {
+    if (!function.isDeclaration() || !isRedirectedFunction(function.getName()))
+      continue;
+    std::string name = ("__davit_" + function.getName()).str();
+    function.replaceAllUsesWith(
+        module.getOrInsertFunction(name, function.getFunctionType()).getCallee());
+    function.eraseFromParent();
+  }
+}
+
+/// Drops the function attributes that would keep LLVM from inlining library code into kernels.
+void dropCompilerSettings(llvm::Module &module) {
+  for (Function &function : module)
+    for (StringRef setting : {"target-cpu", "target-features", "tune-cpu", "no-builtins",
+                              "frame-pointer", "min-legal-vector-width"})
+      function.removeFnAttr(setting);
+}
+
+Error addBitcode(DeviceProgram &program, llvm::MemoryBufferRef bitcode) {
+  auto library = llvm::parseBitcodeFile(bitcode, program.module().getContext());
+  if (!library)
+    return llvm::createFileError(bitcode.getBufferIdentifier(), library.takeError());
+  dropCompilerSettings(**library);
+  return program.addLibrary(std::move(*library));
+}
+
+Error addLibdevice(DeviceProgram &program, const DeviceLinkOptions &options) {
+  llvm::Expected<std::string> path = findLibdevice(options);
+  if (!path)
+    return path.takeError();
+  auto file = llvm::MemoryBuffer::getFile(*path);
+  if (!file)
+    return llvm::createStringError("the kernels' math needs CUDA's libdevice, but '" + *path +
+                                   "' cannot be read: " + file.getError().message());
+  if (Error error = addBitcode(program, **file))
+    return error;
+  return program.seal();
+}
+
+/// The functions that the program itself calls and does not define, aside from math and the
+/// intrinsics that a GPU has.
+std::vector<std::string> findImports(const llvm::Module &module) {
+  std::vector<std::string> names;
+  for (const Function &function : module)
+    if (function.isDeclaration() &&
+        !(function.isIntrinsic() && isGpuIntrinsic(function.getName())) &&
+        !isRealMathFunction(function.getName()) && function.getName() != "__davit_simt_launch")
+      names.push_back(function.getName().str());
+  return names;
+}
+
+std::string describeMissing(StringRef name) {
+  if (name.consume_front(format::refusalPrefix))
+    return name.str();
+  return ("'" + name +
+          "' cannot run on a GPU: no input defines it for the device, and the device "
+          "runtime does not have it")
+      .str();
+}
+
+Error refuseMissing(DeviceProgram &program, llvm::ArrayRef<std::string> imports) {
+  Error errors = Error::success();
+  for (const std::string &name : imports)
+    if (Function *function = program.module().getFunction(name);
+        function && function->isDeclaration())
+      errors = llvm::joinErrors(std::move(errors), errorAtUse(*function, describeMissing(name)));
+  return errors;
+}
+
+Error refuseInitializedTeamMemory(const llvm::Module &module) {
+  for (const llvm::GlobalVariable &variable : module.globals())
+    if (variable.getAddressSpace() == teamSharedAddressSpace && variable.hasInitializer() &&
+        !llvm::isa<llvm::UndefValue>(variable.getInitializer()))
+      return errorAtUse(variable, "'" + variable.getName() +
+                                      "' is in address space 3, a GPU's team-shared memory, where "
+                                      "the only initializer is 'undef'");
+  return Error::success();
+}
+
+} // namespace
+
+Error completeProgram(DeviceProgram &program, const DeviceLinkOptions &options) {
+  llvm::Module &module = program.module();
+  bool isNvidia = module.getTargetTriple().isNVPTX();
+  redirectCLibrary(module);
+  expandWideConversions(module);
+  declareAtomicHelpers(module);
+  std::vector<std::string> imports = findImports(module);
+  declareStop(module);
+  StringRef runtime = isNvidia ? StringRef(nvptxRuntime, sizeof(nvptxRuntime) - 1)
+                               : StringRef(simtRuntime, sizeof(simtRuntime) - 1);
+  if (Error error = addBitcode(program, {runtime, "the device runtime"}))
+    return error;
+  legalizeAtomics(module);
+  stopInUnusableBindings(module, [&](const llvm::GlobalObject &object) {
+    std::string problem = program.problemWith(object);
+    if (problem.empty() && object.isDeclaration() && llvm::is_contained(imports, object.getName()))
+      problem = describeMissing(object.getName());
+    return problem;
+  });
+  if (Error error = program.seal())
+    return error;
+  if (Error error = refuseMissing(program, imports))
+    return error;
+  if (Error error = refuseInitializedTeamMemory(module))
+    return error;
+  return isNvidia && redirectMathToLibdevice(module) ? addLibdevice(program, options)
+                                                     : Error::success();
+}
+
+} // namespace davit::gpu

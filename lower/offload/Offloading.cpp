@@ -1,0 +1,313 @@
+#include "lower/offload/Offloading.h"
+
+#include "analysis/Constructs.h"
+#include "analysis/KernelModes.h"
+#include "analysis/LaunchBounds.h"
+#include "ir/DynamicTypes.h"
+#include "lower/device/DeviceFormat.h"
+#include "lower/device/Uses.h"
+#include "lower/gpu/CallEffects.h"
+#include "lower/gpu/GpuModule.h"
+#include "lower/gpu/GpuPlatform.h"
+#include "lower/offload/HostDefinitions.h"
+#include "lower/offload/Kernel.h"
+#include "lower/scalar/CallbackNote.h"
+
+#include <llvm/ADT/StringSet.h>
+#include <llvm/Bitcode/BitcodeWriter.h>
+#include <llvm/Frontend/Offloading/Utility.h>
+#include <llvm/Object/OffloadBinary.h>
+#include <llvm/TargetParser/Host.h>
+#include <llvm/Transforms/Utils/ModuleUtils.h>
+
+namespace davit {
+namespace {
+
+/// The `cpu` device could call MPI, but refuses to, as a GPU must.
+class CpuDevicePlatform : public Platform {
+  void lower(FunctionLowering &fn, Op op, Emit usual) override {
+    if (!op.has(Trait::Mpi))
+      return Platform::lower(fn, op, usual);
+    fn.error(op, "'" + op.mnemonic() + "' cannot run on a device");
+    fn.poison(op);
+  }
+};
+
+/// libomptarget's flags for entries.
+enum EntryFlag : uint8_t { PlainEntry = 0, LinkEntry = 0x1, RequirementsEntry = 0x10 };
+
+llvm::Triple hostTriple(const llvm::Module &host) {
+  return host.getTargetTriple().empty() ? llvm::Triple(llvm::sys::getProcessTriple())
+                                        : host.getTargetTriple();
+}
+
+Requirement requirementsOf(const Module &module) {
+  Requirement all = Requirement::None;
+  for (const Op op : module.ops())
+    all = all | op.as<RequiresOp>().requirements();
+  return all;
+}
+
+/// In libomptarget's numbering, bit 0 means that there are none and the IR's bits follow in order.
+/// It stops a program whose entries disagree about memory, so a file that asks nothing of the
+/// memory must have no entry.
+uint64_t runtimeRequirements(Requirement requirements) {
+  const Requirement ofMemory = Requirement::UnifiedAddress | Requirement::UnifiedSharedMemory;
+  return uint64_t(requirements & ofMemory) << 1;
+}
+
+void refuseReverseOffload(ModuleLowering &device) {
+  for (const Op op : device.ir.ops())
+    if (has(op.as<RequiresOp>().requirements(), Requirement::ReverseOffload))
+      device.diagnostics.error(op.location(), "no device can meet 'reverse_offload'");
+}
+
+/// What tells one use in place from another: the host's module and how far it has got.
+std::string saltOf(const llvm::Module &host) {
+  std::string salt = host.getSourceFileName();
+  // No other module of the program can define this.
+  const auto own = llvm::find_if(host.global_values(), [](const llvm::GlobalValue &value) {
+    return !value.isDeclaration() && value.hasExternalLinkage();
+  });
+  if (own != host.global_values().end())
+    (salt += '\0') += own->getName();
+  if (const std::optional<RunningCallback> outer = runningCallback(host))
+    salt.append(outer->depth, '>'); // the outer lowerings have not embedded their code yet
+  const llvm::NamedMDNode *embedded = host.getNamedMetadata("llvm.embedded.objects");
+  return salt + '\0' + std::to_string(embedded ? embedded->getNumOperands() : 0);
+}
+
+/// The device memory routines serve the host too, but libomptarget crashes in them unless it has
+/// been started. With a device, registering the image does that.
+void startRuntimeForRoutines(ModuleLowering &host) {
+  constexpr RuntimeFunction start("__tgt_rtl_init");
+  const auto isRoutine = [&](Op op) {
+    return op.is<FuncOp>() && op.region(0).empty() && host.symbols.lookup(op.symbol()) &&
+           (op.symbol().str().starts_with("omp_target_") ||
+            op.symbol().str().starts_with("omp_get_mapped_ptr"));
+  };
+  if (host.output.getFunction(start.name()) || llvm::none_of(host.ir.ops(), isRoutine))
+    return;
+  llvm::FunctionCallee callee = start.declareIn(host.output);
+  llvm::appendToGlobalCtors(host.output, llvm::cast<llvm::Function>(callee.getCallee()), 101);
+}
+
+/// Lets the link refuse a program whose files were built for different devices.
+void addMarker(ModuleLowering &host) {
+  if (llvm::any_of(host.analysis.constructs(), isTargetConstruct))
+    host.defineMarker(format::markerOf(host.options.offload));
+}
+
+void requestDeclaredSymbols(ModuleLowering &device) {
+  for (const Op op : device.ir.ops()) {
+    const DeclareTargetClause clause(op);
+    if (clause.declareTarget() != DeclareTargetKind::None &&
+        clause.deviceType() != DeviceType::Host && !isTypeDescription(op.symbol().str()))
+      device.symbols.get(op.symbol());
+  }
+}
+
+void refuseHostOnlySymbols(ModuleLowering &device) {
+  for (const Op op : device.ir.ops())
+    if (DeclareTargetClause(op).deviceType() == DeviceType::Host &&
+        device.symbols.lookup(op.symbol()))
+      device.diagnostics.error(op.location(), "'@" + op.symbol().str() +
+                                                  "' is declared for the host only, but device "
+                                                  "code uses it");
+}
+
+void finishForGpu(ModuleLowering &device, const llvm::MapVector<Op, llvm::Function *> &functions,
+                  bool isEmulated) {
+  const ModeChoices choices = chooseKernelModes(device.analysis, device.options.genericKernels);
+  // The analysis cannot see what callbacks have emitted, which may be impossible to guard.
+  std::optional<gpu::CallEffects> emitted;
+  if (device.ir.callback(1))
+    emitted.emplace(device.output);
+  llvm::SmallVector<GpuKernel> kernels;
+  for (const auto &[op, function] : functions) {
+    const bool hasLimit =
+        ThreadLimitClause(op) || findLaunchBounds(device.analysis, op.as<TargetOp>()).threadLimit;
+    const bool isUnguardable =
+        emitted && emitted->inside(*function).hasAny({Effect::CallsUnknown, Effect::Fences});
+    kernels.push_back(
+        {function, isUnguardable ? KernelMode::Generic : choices.find(op)->second.mode, hasLimit});
+  }
+  finishGpuModule(device.output, kernels,
+                  {isEmulated, has(requirementsOf(device.ir), Requirement::UnifiedSharedMemory)});
+}
+
+} // namespace
+
+void lowerForDevice(ModuleLowering &module, llvm::StringRef device) {
+  module.device = device;
+  if (isGpu(device))
+    module.part<ChosenPlatform>().platform = std::make_unique<GpuPlatform>();
+  else
+    module.part<ChosenPlatform>().platform = std::make_unique<CpuDevicePlatform>();
+}
+
+Offloading::Offloading(ModuleLowering &lowering)
+    : host(lowering), kind(parseDevice(lowering.options.offload).value_or(DeviceKind::None)) {
+  if (kind == DeviceKind::None)
+    return;
+  host.part<Offloading *>() = this;
+  isMemoryUnified = has(requirementsOf(host.ir), Requirement::UnifiedSharedMemory);
+  tag = tagOf(host.ir, [&] { return saltOf(host.output); });
+  kernelNames = nameKernels(host.analysis.constructs(), tag);
+  emitDeviceModule();
+}
+
+void Offloading::emitDeviceModule() {
+  llvm::Module &module = deviceModule.emplace(host.output.getName(), host.context);
+  module.setSourceFileName(host.output.getSourceFileName());
+  module.setTargetTriple(tripleOf(kind, hostTriple(host.output)));
+  module.setDataLayout(module.getTargetTriple().computeDataLayout());
+  triple = module.getTargetTriple().str();
+
+  ModuleLowering device(host.analysis, module, host.options, host.handlers, deviceDiagnostics);
+  lowerForDevice(device, host.options.offload);
+  device.types.useTypesOf(host.types);
+  device.lines.useFolderOf(host.lines);
+  llvm::MapVector<Op, llvm::Function *> kernels;
+  for (const auto &[op, name] : kernelNames)
+    kernels[op] = emitKernel(device, op.as<TargetOp>(), name);
+  requestDeclaredSymbols(device);
+  const HostCopies copies = emitWithHostDefinitions(device, host.output);
+  refuseHostOnlySymbols(device);
+  refuseReverseOffload(device);
+  variables.bind(host, device, copies, emitTypeDescriptions(device), tag, isMemoryUnified);
+  if (!device.finish())
+    return;
+
+  noteUses(device);
+  if (kind != DeviceKind::Cpu)
+    finishForGpu(device, kernels, kind == DeviceKind::Simt);
+
+  // The host's constructors are not the device's.
+  for (const llvm::StringRef list : {"llvm.global_ctors", "llvm.global_dtors"})
+    if (llvm::GlobalVariable *global = module.getNamedGlobal(list))
+      global->eraseFromParent();
+  llvm::raw_string_ostream stream(bitcode);
+  llvm::WriteBitcodeToFile(module, stream);
+}
+
+/// A kernel's first parameter is the runtime's launch environment.
+llvm::Function *Offloading::emitKernel(ModuleLowering &device, TargetOp op, llvm::StringRef name) {
+  const KernelSignature signature(device, op);
+  llvm::SmallVector<llvm::Type *> types{llvm::PointerType::get(device.context, 0)};
+  if (kind == DeviceKind::Simt)
+    types.append(3, llvm::Type::getInt64Ty(device.context));
+  const size_t hidden = types.size();
+  types.append(parameterTypes(device, signature));
+
+  auto *kernel = llvm::Function::Create(
+      llvm::FunctionType::get(llvm::Type::getVoidTy(device.context), types, false),
+      tag.isOfContents ? llvm::GlobalValue::WeakODRLinkage : llvm::GlobalValue::ExternalLinkage,
+      name, device.output);
+  kernel->setVisibility(llvm::GlobalValue::ProtectedVisibility);
+  kernel->setDoesNotThrow();
+  // The `cpu` device is the host's processor, whose instructions the region may use.
+  for (const llvm::StringRef setting : processorSettings)
+    if (const auto given = AttributesClause(op.topLevel()).attributes().find(setting);
+        given && kind == DeviceKind::Cpu)
+      kernel->addFnAttr(setting, given->text.str());
+  device.changes.adopt(kernel, op.location());
+  device.lines.describe(kernel, op.location());
+
+  FunctionLowering fn(device, kernel, op);
+  const auto parameters = llvm::to_vector_of<llvm::Value *>(
+      llvm::make_pointer_range(llvm::drop_begin(kernel->args(), hidden)));
+  if (isGpu(device.device))
+    emitRegionBody(fn, signature, parameters);
+  else
+    emitRegionCall(fn, signature, parameters);
+  fn.finish();
+  return kernel;
+}
+
+llvm::Constant *Offloading::handleOf(TargetOp op) {
+  llvm::Constant *&handle = handles[op];
+  if (handle)
+    return handle;
+  // Only its address matters, so it must not be merged with another.
+  llvm::GlobalVariable *byte =
+      host.createConstant(llvm::ConstantInt::get(llvm::Type::getInt8Ty(host.context), 0),
+                          kernelNames[op] + ".region_id");
+  byte->setUnnamedAddr(llvm::GlobalValue::UnnamedAddr::None);
+  return handle = byte;
+}
+
+bool Offloading::finish() {
+  if (kind == DeviceKind::None) {
+    if (!host.finish())
+      return false;
+    startRuntimeForRoutines(host);
+    addMarker(host);
+    return true;
+  }
+  host.symbols.emitRequested();
+  for (size_t i = 0; i < mappers.size(); ++i) {
+    defineMapper(host, mappers.begin()[i].first.as<DeclareMapperOp>());
+    host.symbols.emitRequested();
+  }
+
+  llvm::StringSet<> reported;
+  for (const Diagnostic &diagnostic : host.diagnostics)
+    reported.insert(diagnostic.str());
+  for (const Diagnostic &diagnostic : deviceDiagnostics)
+    if (!reported.contains(diagnostic.str()))
+      host.diagnostics.add(diagnostic);
+  if (!host.finish())
+    return false;
+  // Each addition makes these lists anew, and many uses in place would pile the old ones up.
+  llvm::SmallVector<llvm::WeakVH, 2> oldLists;
+  for (const llvm::StringRef name : {"llvm.used", "llvm.compiler.used"})
+    if (llvm::GlobalVariable *list = host.output.getNamedGlobal(name))
+      oldLists.emplace_back(list->getInitializer());
+  addMarker(host);
+  addEntries();
+  embed();
+  for (llvm::Value *old : oldLists)
+    if (auto *list = llvm::dyn_cast_or_null<llvm::ConstantArray>(old); list && list->use_empty())
+      list->destroyConstant();
+  return true;
+}
+
+void Offloading::addEntries() {
+  llvm::SmallVector<llvm::GlobalValue *> entries;
+  const auto add = [&](llvm::Constant *address, llvm::StringRef name, uint64_t size, EntryFlag flag,
+                       uint64_t data = 0) {
+    llvm::GlobalVariable *entry =
+        llvm::offloading::emitOffloadingEntry(host.output, llvm::object::OFK_OpenMP, address, name,
+                                              size, flag, data, nullptr, format::entrySection);
+    // An entry that a linker dropped as a duplicate could leave its own address unregistered.
+    entry->setLinkage(llvm::GlobalValue::InternalLinkage);
+    entries.push_back(entry);
+  };
+  for (const auto &[op, handle] : handles)
+    add(handle, kernelNames[op], 0, PlainEntry);
+  for (const DeviceVariables::Pair &pair : variables.pairs())
+    add(llvm::cast<llvm::Constant>(pair.onHost), format::identifierOf(pair.name), pair.size,
+        pair.isReference ? LinkEntry : PlainEntry);
+  if (const uint64_t requirements = runtimeRequirements(requirementsOf(host.ir)))
+    add(llvm::ConstantPointerNull::get(llvm::PointerType::get(host.context, 0)), ".requires", 0,
+        RequirementsEntry, requirements);
+  // Nothing refers to an entry, so the linker must be told to keep it.
+  llvm::appendToUsed(host.output, entries);
+}
+
+void Offloading::embed() {
+  using llvm::object::OffloadBinary;
+  const std::string ofHost = hostTriple(host.output).str();
+  OffloadBinary::OffloadingImage image;
+  image.TheImageKind = llvm::object::IMG_Bitcode;
+  image.TheOffloadKind = llvm::object::OFK_OpenMP;
+  image.StringData["triple"] = triple;
+  image.StringData[format::deviceKey] = host.options.offload;
+  image.StringData[format::hostTripleKey] = ofHost;
+  image.Image = llvm::MemoryBuffer::getMemBuffer(bitcode, "", /*RequiresNullTerminator=*/false);
+  llvm::embedBufferInModule(host.output, {OffloadBinary::write(image), ""}, format::codeSection,
+                            llvm::Align(OffloadBinary::getAlignment()));
+}
+
+} // namespace davit
