@@ -224,9 +224,13 @@ Attributes FactReader::parameterAttributes(Attr dictionary) {
   for (Dictionary::Entry &entry : fields.entries()) {
     StringRef name = entry.name;
     entry.taken = true;
-    // flang says `nocapture` even of a dummy argument that a task uses after the call has returned.
-    if (!name.consume_front("llvm.") || name == "range" || name == "nocapture")
+    if (!name.consume_front("llvm.") || name == "range" ||
+        llvm::is_contained(untrustedAttributes, name))
       continue;
+    if (name == "nocapture") {
+      list.push_back({module.name("captures"), llvm::CaptureInfo::none().toIntValue()});
+      continue;
+    }
     entry.taken = llvm::is_contained(parameterAttributeNames, name);
     Attribute attribute{module.name(name)};
     if (name == "byval" || name == "byref" || name == "sret" || name == "elementtype")

@@ -25,6 +25,9 @@ public:
   /// A name for an op that the file does not name.
   Symbol freshSymbol(StringRef prefix);
 
+  /// `parameterAttributes` leaves these out.
+  llvm::ArrayRef<StringRef> untrustedAttributes;
+
 private:
   Location parseLocation(Cursor &cursor);
   Symbol aliasNode(Attr node);

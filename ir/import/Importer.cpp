@@ -1,8 +1,5 @@
 // The structure of a file: aliases, ops, regions and blocks.
 #include "ir/import/OpReader.h"
-#include "ir/import/flang/Targets.h"
-
-#include <davit/Import.h>
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/SaveAndRestore.h>
@@ -20,13 +17,14 @@ Importer::Importer(Module &module, StringRef text, StringRef fileName)
       rules[rule.name] = &rule;
 }
 
-Diagnostics Importer::run() {
-  for (const StringRef op : readAliases())
+Diagnostics Importer::run(MendChooser chooseMends) {
+  for (const StringRef op : readAliases(chooseMends))
     readTopLevelOps(op);
   if (!source.failed()) {
     resolveSymbolReferences(*this);
     resolveCriticalHints(*this);
-    declareTestedTypes(module);
+    if (mends.finish)
+      mends.finish(module);
   }
   if (const std::optional<Source::Error> &error = source.error()) {
     diagnostics.error(error->at ? positionOf(error->at) : Location{fileName}, error->message);
@@ -41,9 +39,10 @@ Location Importer::positionOf(const char *at) {
   return {fileName, position.line, position.column};
 }
 
-/// Defines the file's aliases, and gives the text of each op that stands among them.
-llvm::SmallVector<StringRef> Importer::readAliases() {
+/// Defines the file's aliases, chooses the mends, and returns the text of each outermost op.
+llvm::SmallVector<StringRef> Importer::readAliases(MendChooser chooseMends) {
   llvm::SmallVector<StringRef> ops;
+  std::optional<Dictionary> attributes;
   GenericOp op(source);
   Cursor cursor(source, source.contents());
   if (source.contents().size() > limits::inputBytes)
@@ -60,8 +59,12 @@ llvm::SmallVector<StringRef> Importer::readAliases() {
     } else {
       op.read(cursor);
       ops.emplace_back(start, cursor.here() - start);
+      if (!attributes && op.name == "builtin.module")
+        attributes = op.properties;
     }
   }
+  mends = chooseMends(attributes.value_or(Dictionary()));
+  facts.untrustedAttributes = mends.untrustedAttributes;
   return ops;
 }
 
@@ -90,6 +93,9 @@ const Mapping *Importer::mappingOf(const GenericOp &op) {
     return nullptr;
   }
   mapping = std::make_unique<Mapping>(*rule);
+  for (const OpHook &hook : mends.hooks)
+    if (hook.rule == rule->name)
+      mapping->hook = hook;
   return mapping.get();
 }
 
@@ -200,9 +206,3 @@ void Importer::checkLabels() {
 }
 
 } // namespace davit::importer
-
-davit::Diagnostics davit::importMlir(Module &module, llvm::StringRef text,
-                                     llvm::StringRef fileName) {
-  text.consume_front("\xEF\xBB\xBF");
-  return importer::Importer(module, text, fileName).run();
-}

@@ -39,6 +39,26 @@ std::span<const OpRule> memRefRules();
 std::span<const OpRule> memRefViewRules();
 std::span<const OpRule> mpiRules();
 
+/// Code to run around the reading of each op that has the rule of that name.
+struct OpHook {
+  llvm::StringLiteral rule;
+  /// May take properties, which the reader then leaves out.
+  void (*before)(OpReader &) = nullptr;
+  /// Runs if the op and its regions were read without an error.
+  void (*after)(OpReader &, Op made) = nullptr;
+};
+
+/// Corrections for the known faults of one producer. Without any, MLIR is read as it is written.
+struct Mends {
+  std::span<const OpHook> hooks{};
+  /// Attributes of parameters that are left out, without their prefix `llvm.`.
+  llvm::ArrayRef<StringRef> untrustedAttributes{};
+  /// Runs once the whole file has been read.
+  void (*finish)(Module &) = nullptr;
+};
+/// Picks the mends from the attributes of the file's first `builtin.module`.
+using MendChooser = llvm::function_ref<Mends(const Dictionary &)>;
+
 /// A rule with its field names looked up.
 struct Mapping {
   struct Property;
@@ -47,6 +67,7 @@ struct Mapping {
   explicit Mapping(const OpRule &rule);
 
   const OpRule *rule;
+  OpHook hook{""};
   llvm::SmallVector<unsigned, 4> operandFields;
   std::optional<unsigned> resultTypeField;
   llvm::SmallVector<std::pair<const Property *, unsigned>, 4> properties;
@@ -72,7 +93,7 @@ class Importer {
 public:
   Importer(Module &module, StringRef text, StringRef fileName);
 
-  Diagnostics run();
+  Diagnostics run(MendChooser chooseMends);
 
   /// Reads a region into `entry` and new blocks after it. The arguments in its first label name
   /// `arguments`. Afterwards the builder is where it was.
@@ -81,8 +102,6 @@ public:
   void readTopLevelOps(StringRef text);
   /// The block with that label in the region being read, as the target of a branch.
   Successor successor(StringRef label, llvm::ArrayRef<Value> arguments);
-  /// The rule for the op; null, after an error, if there is none.
-  const Mapping *mappingOf(const GenericOp &op);
   /// Calls a function of the C library, which is declared in the end unless the file has it.
   Value callLibrary(StringRef name, Type result, llvm::ArrayRef<Value> arguments);
 
@@ -106,7 +125,9 @@ private:
     llvm::SmallDenseMap<StringRef, Label, 8> labels{};
   };
 
-  llvm::SmallVector<StringRef> readAliases();
+  llvm::SmallVector<StringRef> readAliases(MendChooser chooseMends);
+  /// The rule for the op; null, after an error, if there is none.
+  const Mapping *mappingOf(const GenericOp &op);
   void readOp(GenericOp &op);
   void readBlock(Cursor &cursor);
   void defineArguments(StringRef at, llvm::ArrayRef<BlockArgument> names,
@@ -115,6 +136,7 @@ private:
   Location positionOf(const char *at);
 
   Name fileName;
+  Mends mends;
   llvm::DenseMap<StringRef, const OpRule *> rules;
   llvm::DenseMap<StringRef, std::unique_ptr<Mapping>> mappings;
   OpenRegion *open = nullptr;

@@ -1,8 +1,8 @@
 // Folds the body of a global into a constant.
 //
-// flang builds an initializer with one `insertvalue` for each element. Folding those one at a time
-// would copy the whole aggregate at each step, so a chain of them is only recorded, and turned into
-// a constant when its last link is used.
+// Producers build an initializer with one `insertvalue` for each element. Folding those one at a
+// time would copy the whole aggregate at each step, so a chain of them is only recorded, and turned
+// into a constant when its last link is used.
 #include "ir/import/LlvmOps.h"
 
 #include <llvm/ADT/STLExtras.h>

@@ -30,27 +30,12 @@ void readGep(OpReader &op) {
   op.create();
 }
 
-/// flang puts fast-math flags on every call and select; they mean something only for some types.
-void dropNeedlessFastMath(OpReader &op) {
-  Type type = op.resultType();
-  if (type.is(Type::Struct))
-    type = type.member(0);
-  if (!type.scalar().is(Type::Float))
-    op.take("fastmathFlags");
-}
-
-void readSelect(OpReader &op) {
-  dropNeedlessFastMath(op);
-  op.translate();
-}
-
 void finishIntrinsic(OpReader &op, StringRef name, llvm::ArrayRef<Value> arguments) {
   IntrinsicOperands intrinsic;
   intrinsic.intrinsic = op.module.name(name);
   intrinsic.arguments.assign(arguments.begin(), arguments.end());
   intrinsic.type = op.resultType();
   op.state = intrinsic.state();
-  dropNeedlessFastMath(op);
   op.takeProperties();
   op.create();
 }
@@ -117,7 +102,6 @@ void readCall(OpReader &op) {
   }
   call.arguments.assign(arguments.begin(), arguments.end());
   op.state = call.state();
-  dropNeedlessFastMath(op);
   op.takeProperties();
   op.set("attributes", op.importer.facts.functionAttributes(op.syntax.properties));
   op.create();
@@ -174,7 +158,7 @@ constexpr OpRule rules[] = {
     {"llvm.freeze", OpCode::Freeze},
     {"llvm.icmp", OpCode::ICmp},
     {"llvm.fcmp", OpCode::FCmp},
-    {"llvm.select", OpCode::Select, nullptr, readSelect},
+    {"llvm.select", OpCode::Select},
     {"llvm.extractvalue", OpCode::ExtractValue},
     {"llvm.insertvalue", OpCode::InsertValue},
     {"llvm.extractelement", OpCode::ExtractElement},

@@ -207,11 +207,18 @@ OpReader::OpReader(Importer &importer, GenericOp &syntax, const Mapping &mapping
 }
 
 void OpReader::read() {
+  if (mapping.hook.before)
+    mapping.hook.before(*this);
   if (mapping.rule->read)
     mapping.rule->read(*this);
   else
     translate();
   rejectUnused();
+  if (!mapping.hook.after || !made || failed())
+    return;
+  const Block block = builder.insertionBlock();
+  mapping.hook.after(*this, made);
+  builder.setInsertionPointToEnd(block);
 }
 
 void OpReader::rejectUnused() {
@@ -370,7 +377,7 @@ Op OpReader::create() {
   const Type declared = resultType();
   if (failed())
     return {};
-  const Op op = builder.create(state, {}, state.code() == OpCode::Call ? declared : Type());
+  const Op op = made = builder.create(state, {}, state.code() == OpCode::Call ? declared : Type());
   if (!declared)
     return op;
   // MLIR types a map as a pointer.

@@ -11,7 +11,7 @@ class OpReader {
 public:
   OpReader(Importer &importer, GenericOp &syntax, const Mapping &mapping);
 
-  /// Reads the op by its rule, and rejects whatever the rule has not used.
+  /// Reads the op by its rule, rejects whatever the rule has not used, and runs the hook.
   void read();
   void rejectUnused();
   /// All that a plain rule needs: `takeOperands`, `takeProperties` and `create`.
@@ -71,11 +71,19 @@ private:
   void takeProperty(const Mapping::Property &property, unsigned number, Attr value);
   detail::Word decode(const Mapping::Property &property, const FieldInfo &field, Attr value);
 
+  Op made;
   bool regionsUsed = false, successorsUsed = false, resultsUsed = false;
 };
 
 inline llvm::SmallVector<Type> typesOf(llvm::ArrayRef<Value> values) {
   return llvm::map_to_vector(values, [](Value value) { return value.type(); });
+}
+
+/// Updates the op with what `change` makes of its operand struct.
+template <typename View, typename Change> void edit(Builder &builder, View op, Change change) {
+  auto fields = op.operands();
+  change(fields);
+  builder.update(op, fields.state());
 }
 
 template <typename Operands> Value makeBinary(Builder &builder, Value lhs, Value rhs) {

@@ -3,7 +3,6 @@
 #include "ir/import/OpenMpOps.h"
 
 #include "ir/TypeRules.h"
-#include "ir/import/flang/Workshare.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -82,18 +81,7 @@ void readWsloop(OpReader &op) {
     op.set("ordered", true);
     op.set("orderedLoops", loops.integer());
   }
-  const auto loop = translateConstruct(op).as<WsloopOp>();
-  if (op.failed() || loop.orderedLoops() == 0)
-    return;
-  // flang keeps `ordered(n)` but not the n loops. Without doacross ops the clause orders nothing.
-  bool waits = false;
-  loop.walk([&](Op inner) { waits = waits || inner.is<DoacrossOp>() || inner.is<OrderedOp>(); });
-  if (waits)
-    return;
-  WsloopOperands fields = loop.operands();
-  fields.ordered = false;
-  fields.orderedLoops = 0;
-  op.builder.update(loop, fields.state());
+  translateConstruct(op);
 }
 
 // In MLIR an `aligned` operand is the address of the pointer variable; in Davit, the pointer.
@@ -120,11 +108,6 @@ void readSimd(OpReader &op) {
   }
   op.builder.update(simd, fields.state());
   op.builder.setInsertionPointToEnd(simd.block());
-}
-
-void readSingle(OpReader &op) {
-  if (const auto single = translateConstruct(op).as<SingleOp>())
-    dropLastBroadcast(op.builder, single);
 }
 
 void readCritical(OpReader &op) {
@@ -154,6 +137,24 @@ void readDoacross(OpReader &op) {
   }
 }
 
+// MLIR may leave out the lower bound, and give an extent in place of the upper one.
+void readMapBounds(OpReader &op) {
+  const auto groups = op.segments(5);
+  op.takeOperands();
+  op.takeProperties();
+  const llvm::ArrayRef<Value> given = groups[1].empty() ? groups[2] : groups[1];
+  if (given.empty() || !given[0].type().is(Type::Integer))
+    return op.fail("bounds need an integer upper bound or extent");
+  const Type type = given[0].type();
+  const Value lower = groups[0].empty() ? op.builder.integer(type, 0) : groups[0][0];
+  op.set("lower", lower);
+  if (groups[1].empty())
+    op.set("upper",
+           makeBinary<SubOperands>(op.builder, makeBinary<AddOperands>(op.builder, lower, given[0]),
+                                   op.builder.integer(type, 1)));
+  op.create();
+}
+
 constexpr OpRule rules[] = {
     {"omp.terminator", OpCode::Yield, ""},
     {"omp.yield", OpCode::Yield},
@@ -166,7 +167,7 @@ constexpr OpRule rules[] = {
      readConstruct},
     {"omp.section", OpCode::Section, "", readConstruct},
     {"omp.single", OpCode::Single, "allocateVars allocators copyprivateVars privateVars",
-     readSingle},
+     readConstruct},
     {"omp.master", OpCode::Master, "", readConstruct},
     {"omp.masked", OpCode::Masked, "filter", readConstruct},
 
@@ -212,9 +213,9 @@ constexpr OpRule rules[] = {
     {"omp.threadprivate", OpCode::Threadprivate},
 
     {"omp.map.bounds", OpCode::MapBounds, "lower upper extent stride start", readMapBounds},
-    {"omp.map.info", OpCode::MapInfo, "variable pointerAddress members bounds", readMapInfo},
+    {"omp.map.info", OpCode::MapInfo, "variable pointerAddress members bounds"},
     {"omp.declare_mapper.info", OpCode::DeclareMapperInfo, "maps"},
-    // `is_device_ptr` binds no argument in MLIR; flang repeats its variables in `has_device_addr`.
+    // The operands of `is_device_ptr` bind no argument, so the isolated region cannot use them.
     {"omp.target", OpCode::Target,
      "allocateVars allocators dependVars device hasDeviceAddr values ifExpr inReductionVars - maps "
      "privateVars threadLimit",

@@ -17,12 +17,4 @@ void readCanonicalLoop(OpReader &op);
 void readTile(OpReader &op);
 void readUnroll(OpReader &op);
 
-// Maps.cpp
-void readMapBounds(OpReader &op);
-void readMapInfo(OpReader &op);
-
-// Optionals.cpp
-/// Keeps flang's absent arguments absent in the constructs of a function that has been read.
-void mendOptionals(Builder &builder, Op function, llvm::ArrayRef<Attr> parameterAttributes);
-
 } // namespace davit::importer

@@ -1,8 +1,5 @@
 // The module and what stands directly in it: functions, globals, comdats and constructors.
 #include "ir/import/LlvmOps.h"
-#include "ir/import/OpenMpOps.h"
-#include "ir/import/flang/Targets.h"
-#include "ir/import/flang/TaskCaptures.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -55,11 +52,9 @@ void takeDeclareTarget(OpReader &op) {
   };
   op.set("declareTarget",
          has("capture_clause", "link") ? DeclareTargetKind::Link : DeclareTargetKind::Enter);
-  // flang marks `nohost` every function that only kernels call in this file, though other files
-  // may call it on the host.
   if (has("device_type", "host"))
     op.set("deviceType", DeviceType::Host);
-  else if (has("device_type", "nohost") && op.state.code() == OpCode::Global)
+  else if (has("device_type", "nohost"))
     op.set("deviceType", DeviceType::Nohost);
   if (const Attr automap = fields.take("automap"); automap.flag())
     automap.fail("'automap' is not supported");
@@ -90,13 +85,7 @@ void readFunction(OpReader &op) {
   // Calls of an intrinsic become `intrinsic` ops, which need no declaration.
   if (StringRef(name).starts_with("llvm.") && op.isEmpty(op.syntax.regions[0]))
     return;
-  const Op function = op.create();
-  op.readRegion(op.syntax.regions[0], function, 0);
-  if (op.failed())
-    return;
-  mendTargetConstructs(op.builder, function);
-  mendOptionals(op.builder, function, op.take("arg_attrs").elements());
-  mendTaskCaptures(op.builder, function);
+  op.readRegion(op.syntax.regions[0], op.create(), 0);
 }
 
 void readGlobal(OpReader &op) {

@@ -2,7 +2,7 @@
 
 #include "lower/cli/Fortran.h"
 
-#include "ir/import/flang/LoopIndices.h"
+#include "ir/import/flang/Mends.h"
 #include "lower/cli/FortranModules.h"
 #include "lower/cli/Toolchain.h"
 

@@ -2,7 +2,7 @@
 
 #include "ir/DynamicTypes.h"
 #include "ir/Queries.h"
-#include "ir/import/flang/Targets.h"
+#include "ir/import/flang/Mends.h"
 
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/SetVector.h>
@@ -116,7 +116,6 @@ void mendTargetConstructs(Builder &builder, Op function) {
       intrinsics.push_back(op.as<IntrinsicOp>());
   });
 
-  const Block block = builder.insertionBlock();
   Copies copies;
   for (const IntrinsicOp call : intrinsics)
     if (!components.empty() && call.intrinsic().str() == "llvm.memcpy" &&
@@ -134,7 +133,6 @@ void mendTargetConstructs(Builder &builder, Op function) {
       restoreDescriptors(builder, construct);
     }
   }
-  builder.setInsertionPointToEnd(block);
 }
 
 } // namespace davit::importer

@@ -3,9 +3,7 @@
 //
 // The final value follows from the bounds, so each thread stores it before it starts on its share.
 // That costs the iterations nothing, and the threads all store the same.
-#include "ir/import/flang/LoopIndices.h"
-
-#include <davit/Builder.h>
+#include "ir/import/flang/Mends.h"
 
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/STLExtras.h>
@@ -17,7 +15,7 @@ struct Privatized {
   Value original;
   Symbol recipe;
   /// flang names a recipe after its variable: `_QFmainEi_private_i32`.
-  llvm::StringRef name() const { return recipe.str().rsplit('E').second.rsplit("_private_").first; }
+  StringRef name() const { return recipe.str().rsplit('E').second.rsplit("_private_").first; }
 };
 
 class Mender {
@@ -26,7 +24,7 @@ public:
     function.walk([&](Op op) { note(op); });
   }
 
-  void run(llvm::function_ref<bool(Location, llvm::StringRef)> isLastprivate);
+  void run(llvm::function_ref<bool(Location, StringRef)> isLastprivate);
 
 private:
   void note(Op op);
@@ -90,7 +88,7 @@ void Mender::storeFinalValue(LoopNestOp nest, size_t dimension, Value variable, 
   builder.createStore(last, variable);
 }
 
-void Mender::run(llvm::function_ref<bool(Location, llvm::StringRef)> isLastprivate) {
+void Mender::run(llvm::function_ref<bool(Location, StringRef)> isLastprivate) {
   for (const LoopNestOp nest : nests) {
     const Block body = nest.region(0).entry();
     for (const auto [dimension, counter] : llvm::enumerate(body.arguments())) {
@@ -110,8 +108,7 @@ void Mender::run(llvm::function_ref<bool(Location, llvm::StringRef)> isLastpriva
 
 } // namespace
 
-void mendLoopIndices(Module &module,
-                     llvm::function_ref<bool(Location, llvm::StringRef)> isLastprivate) {
+void mendLoopIndices(Module &module, llvm::function_ref<bool(Location, StringRef)> isLastprivate) {
   Builder builder(module);
   for (const Op op : module.ops())
     if (op.is<FuncOp>())

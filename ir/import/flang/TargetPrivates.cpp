@@ -7,7 +7,7 @@
 
 #include "ir/DynamicTypes.h"
 #include "ir/Queries.h"
-#include "ir/import/flang/Targets.h"
+#include "ir/import/flang/Mends.h"
 
 namespace davit::importer {
 namespace {
@@ -29,7 +29,7 @@ bool copiesBits(PrivateOp recipe) {
   recipe.walk([&](Op op) {
     // An allocatable's `init` tests whether the original is allocated.
     const bool branches = op.is<CondBrOp>() && op.block().region() == recipe.init();
-    const llvm::StringRef callee = op.as<CallOp>().callee().symbol().str();
+    const StringRef callee = op.as<CallOp>().callee().symbol().str();
     isPlain &= !branches && (!op.is<CallOp>() ||
                              llvm::is_contained({"malloc", "free", "_FortranAAssign"}, callee));
   });

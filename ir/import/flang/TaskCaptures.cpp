@@ -2,7 +2,7 @@
 // thread's copy of a threadprivate variable once in each procedure and each `parallel`. And it
 // reuses the temporary descriptor of an earlier call, which may describe such a copy, and may be
 // changed or gone when a task runs. So each task and team makes these again.
-#include "ir/import/flang/TaskCaptures.h"
+#include "ir/import/flang/Mends.h"
 
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/STLExtras.h>
@@ -34,13 +34,13 @@ Op runnerOf(Op op) {
 
 /// Whether the op fills a temporary descriptor. That of a variable is filled by `memcpy`.
 bool fillsDescriptor(StoreOp store) {
-  constexpr int64_t versionMember = 2, version = 20240719;
+  constexpr int64_t version = 20240719;
   const auto last = store.value().definingOp().as<InsertValueOp>();
   if (!last || !store.address().definingOp().is<AllocaOp>() ||
       !last.value().type().is(Type::Pointer))
     return false;
   for (auto step = last; step; step = step.aggregate().definingOp().as<InsertValueOp>())
-    if (llvm::equal(step.path().indices(), std::array{versionMember}))
+    if (llvm::equal(step.path().indices(), std::array{int64_t(Version)}))
       return step.value().integer() == version;
   return false;
 }
@@ -127,10 +127,6 @@ private:
 
 } // namespace
 
-void mendTaskCaptures(Builder &builder, Op function) {
-  const Block block = builder.insertionBlock();
-  Mender(builder).run(function);
-  builder.setInsertionPointToEnd(block);
-}
+void mendTaskCaptures(Builder &builder, Op function) { Mender(builder).run(function); }
 
 } // namespace davit::importer

@@ -8,7 +8,7 @@
 // so there device code uses the host's descriptions.
 
 #include "ir/DynamicTypes.h"
-#include "ir/import/flang/Targets.h"
+#include "ir/import/flang/Mends.h"
 
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/MapVector.h>

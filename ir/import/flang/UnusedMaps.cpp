@@ -6,7 +6,7 @@
 
 #include "ir/DynamicTypes.h"
 #include "ir/Queries.h"
-#include "ir/import/flang/Targets.h"
+#include "ir/import/flang/Mends.h"
 
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/SetVector.h>
@@ -153,7 +153,7 @@ void unmapPrivatized(Builder &builder, TargetOp target) {
     const bool isDescriptor = has(map.mapType(), MapType::IsDescriptor);
     const MapInfoOp data = isDescriptor ? mapOf(map.members()[0]) : map;
     // Members have no name.
-    const llvm::StringRef name = map.label().str();
+    const StringRef name = map.label().str();
     if (name.empty() || name.ends_with(".implicit_map") || map.byCopy() ||
         map.members().size() != (isDescriptor ? 1 : 0) || !has(data.mapType(), MapType::Implicit))
       continue;

@@ -28,7 +28,7 @@
   // CHECK: global @hex : [2 x f32] = [1.0, -2.0]
   "llvm.mlir.global"() <{global_type = !llvm.array<2 x f32>, linkage = #llvm.linkage<external>, sym_name = "hex", value = dense<"0x0000803F000000C0"> : tensor<2xf32>}> ({}) : () -> ()
 
-  // CHECK: func @f({{%.*}}: ptr [align(16), noalias], {{%.*}}: i8 [signext])
+  // CHECK: func @f({{%.*}}: ptr [align(16), noalias, captures(0)], {{%.*}}: i8 [signext])
   // CHECK-SAME: attributes [noinline, {{"?}}target-cpu{{"?}}("haswell")]
   "llvm.func"() <{arg_attrs = [{fir.name = "a", llvm.align = 16 : i64, llvm.noalias, llvm.nocapture}, {llvm.signext}], function_type = !llvm.func<void (ptr, i8)>, no_inline, sym_name = "f", target_cpu = "haswell"}> ({
   ^bb0(%a: !llvm.ptr, %n: i8):

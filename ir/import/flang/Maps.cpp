@@ -1,8 +1,9 @@
-// Maps and the bounds of array sections.
+// flang writes many an `omp.map.info` with the wrong bounds, direction or members. Each function
+// here names one such fault, and `mendMap` applies them to a map as soon as it has been read.
+
 #include "ir/DynamicTypes.h"
 #include "ir/Queries.h"
-#include "ir/import/OpenMpOps.h"
-#include "ir/import/flang/Targets.h"
+#include "ir/import/flang/Mends.h"
 
 namespace davit::importer {
 namespace {
@@ -113,7 +114,6 @@ void mendFromDescriptor(Builder &builder, MapInfoOp map, GepOp descriptor) {
       fields.type = builder.module().integerType(8);
     fields.bounds.insert(fields.bounds.begin(), builder.createMapBounds(bytes));
   }
-  builder.setInsertionPointToEnd(map.block());
   builder.update(map, fields.state());
 }
 
@@ -164,7 +164,6 @@ void mapComponentsInPlace(Builder &builder, MapInfoOp record) {
     fields.members.erase(fields.members.begin() + i - 1);
     fields.memberPaths.erase(fields.memberPaths.begin() + i);
   }
-  builder.setInsertionPointToEnd(record.block());
   if (fields.members.size() != record.members().size())
     builder.update(record, fields.state());
 }
@@ -224,47 +223,28 @@ bool mapsDescriptor(Module &module, MapInfoOp map) {
 
 } // namespace
 
-// MLIR may leave out the lower bound, and give an extent in place of the upper one.
-void readMapBounds(OpReader &op) {
-  const auto groups = op.segments(5);
-  op.takeOperands();
-  op.takeProperties();
-  const llvm::ArrayRef<Value> given = groups[1].empty() ? groups[2] : groups[1];
-  if (given.empty() || !given[0].type().is(Type::Integer))
-    return op.fail("bounds need an integer upper bound or extent");
-  const Type type = given[0].type();
-  const Value lower = groups[0].empty() ? op.builder.integer(type, 0) : groups[0][0];
-  op.set("lower", lower);
-  if (groups[1].empty())
-    op.set("upper",
-           makeBinary<SubOperands>(op.builder, makeBinary<AddOperands>(op.builder, lower, given[0]),
-                                   op.builder.integer(type, 1)));
-  op.create();
-}
-
-void readMapInfo(OpReader &op) {
-  const auto map = op.translate().as<MapInfoOp>();
+void mendMap(Builder &builder, MapInfoOp map) {
   if (map.byCopy() && map.mapType() == MapType::Implicit &&
       (map.type().is(Type::Array) || !map.bounds().empty()))
-    mapString(op.builder, map);
+    mapString(builder, map);
   if (mayBeString(map) && !map.bounds().empty()) {
-    mendCharacterStride(op.builder, map);
-    if (mendCharacterBounds(op.builder, map) && map.bounds().empty() && !map.byCopy() &&
+    mendCharacterStride(builder, map);
+    if (mendCharacterBounds(builder, map) && map.bounds().empty() && !map.byCopy() &&
         !map.pointerAddress() && map.mapType() == (MapType::To | MapType::Implicit))
-      mapString(op.builder, map);
+      mapString(builder, map);
   }
   if (map.mapType() == (MapType::To | MapType::Implicit))
-    copyWideScalar(op.builder, map);
+    copyWideScalar(builder, map);
   if (map.members().size() > 1)
-    mapComponentsInPlace(op.builder, map);
+    mapComponentsInPlace(builder, map);
   if (map.partial())
-    keepWholeRecord(op.builder, map);
-  if (const GepOp descriptor = descriptorOf(op.module, map))
-    mendFromDescriptor(op.builder, map, descriptor);
-  else if (mapsDescriptor(op.module, map))
-    markDescriptor(op.builder, map);
+    keepWholeRecord(builder, map);
+  if (const GepOp descriptor = descriptorOf(builder.module(), map))
+    mendFromDescriptor(builder, map, descriptor);
+  else if (mapsDescriptor(builder.module(), map))
+    markDescriptor(builder, map);
   if (has(map.mapType(), MapType::IsDescriptor) && map.members().size() > 1)
-    makeDoWithComponents(op.builder, map);
+    makeDoWithComponents(builder, map);
 }
 
 } // namespace davit::importer

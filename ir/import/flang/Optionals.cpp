@@ -1,7 +1,6 @@
 // An absent argument has a null address, and that is what `present` tests. But for a construct
 // flang copies descriptors and scalars, and a copy always has an address.
-#include "ir/import/OpenMpOps.h"
-#include "ir/import/flang/Targets.h"
+#include "ir/import/flang/Mends.h"
 
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/STLExtras.h>
@@ -213,9 +212,7 @@ void Mender::mendCopies(TargetOp target) {
 } // namespace
 
 void mendOptionals(Builder &builder, Op function, llvm::ArrayRef<Attr> parameterAttributes) {
-  const Block block = builder.insertionBlock();
   Mender(builder, function, parameterAttributes).run(function);
-  builder.setInsertionPointToEnd(block);
 }
 
 } // namespace davit::importer
