@@ -5,7 +5,8 @@ add_custom_command(OUTPUT Options.inc DEPENDS Options.td
 add_custom_target(davit-options DEPENDS Options.inc)
 add_dependencies(davit-generated davit-options)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp flang/*.cpp)
+# The mends of HLFIR need flang to be run again, so only the command has them.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp ${Davit_SOURCE_DIR}/ir/import/flang/hlfir/*.cpp)
 add_executable(davit ${sources})
 davit_configure(davit)
 add_dependencies(davit davit-options DavitSimt)

@@ -2,9 +2,9 @@
 
 #pragma once
 
+#include "lower/cli/FlangTranslation.h"
 #include "lower/cli/Options.h"
 #include "lower/cli/Report.h"
-#include "lower/cli/flang/Translation.h"
 
 #include <memory>
 

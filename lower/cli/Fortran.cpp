@@ -18,6 +18,7 @@ namespace davit::cli {
 namespace {
 
 namespace fs = llvm::sys::fs;
+using llvm::StringRef;
 
 class FrontEnd {
 public:
@@ -142,10 +143,10 @@ llvm::Expected<std::vector<Translation>> translateFortran(const Options &options
 
 Diagnostics importFortran(Module &module, const Translation &translation, const Input &input) {
   Diagnostics diagnostics = importMlir(module, *translation.mlir, nameOfMlir(input));
-  const std::map<SourceLine, Directive> &loops = translation.loopDirectives;
+  const auto &loops = translation.loopDirectives;
   if (!diagnostics.failed() && !loops.empty())
-    importer::mendLoopIndices(module, [&](Location place, StringRef index) {
-      const auto loop = loops.find(sourceLine(place.file.str(), place.line));
+    importer::mendLoopIndices(module, [&](Location place, llvm::StringRef index) {
+      const auto loop = loops.find(hlfir::sourceLine(place.file.str(), place.line));
       return loop != loops.end() && !loop->second.lists("private", index);
     });
   return diagnostics;

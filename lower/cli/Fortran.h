@@ -2,8 +2,8 @@
 
 #pragma once
 
+#include "lower/cli/FlangTranslation.h"
 #include "lower/cli/Report.h"
-#include "lower/cli/flang/Translation.h"
 
 #include <davit/IR.h>
 

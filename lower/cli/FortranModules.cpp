@@ -4,6 +4,8 @@
 
 #include "lower/cli/FortranModules.h"
 
+#include "ir/import/flang/hlfir/Prescanned.h"
+
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SmallVector.h>
 #include <llvm/ADT/StringExtras.h>
@@ -78,31 +80,9 @@ llvm::Error describeCycle(llvm::ArrayRef<FortranModules> files,
 
 } // namespace
 
-std::vector<std::string> splitStatements(StringRef source) {
-  std::vector<std::string> statements(1);
-  for (StringRef line : llvm::split(source, '\n')) {
-    line = line.trim();
-    line.consume_front("!$ ");
-    char quote = 0;
-    for (char c : line) {
-      if (quote)
-        quote = c == quote ? 0 : quote;
-      else if (c == '\'' || c == '"')
-        quote = c;
-      else if (c == ';')
-        statements.emplace_back();
-      else if (c != '&' && !llvm::isSpace(c))
-        statements.back() += llvm::toLower(c);
-    }
-    if (!line.ends_with("&"))
-      statements.emplace_back();
-  }
-  return statements;
-}
-
 FortranModules scanModules(StringRef path, StringRef prescanned) {
   FortranModules file{path.str(), {}, {}};
-  for (const std::string &statement : splitStatements(prescanned))
+  for (const std::string &statement : hlfir::splitStatements(prescanned))
     scanStatement(statement, file);
   return file;
 }

@@ -17,10 +17,6 @@ struct FortranModules {
   std::vector<std::string> used;
 };
 
-/// Splits a source into statements, dropping blanks and the contents of strings. The prescanner
-/// has joined continued lines, except those behind OpenMP's conditional sentinel.
-std::vector<std::string> splitStatements(llvm::StringRef source);
-
 /// Reads the module, submodule and use statements of a source as flang's prescanner leaves it:
 /// preprocessed, in lower case and without comments.
 FortranModules scanModules(llvm::StringRef path, llvm::StringRef prescanned);

@@ -1,0 +1,123 @@
+// A region that uses a record unasked maps its allocatable components too. Unless an earlier clause
+// has made flang write a mapper for the type, it maps only those that the region names in a single
+// record. In an array of records, or in a record that goes to a procedure, they keep the host's
+// addresses.
+//
+// Such a map gets a mapper here. It is marked `attach_auto`, so a record that is on the device
+// already stays as the program has arranged it, and costs nothing for each element.
+
+#include "ir/import/flang/hlfir/Mends.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringSet.h>
+
+namespace davit::hlfir {
+namespace {
+
+bool holdsAllocatables(const FirType &type) { return type.element.contains("!fir.heap<"); }
+
+/// Whether code may follow an allocatable component of the records that the value stands for.
+/// `areNamedOnesMapped` says that flang has seen to those that the region names.
+bool followsComponents(const Hlfir &hlfir, FirValue records, bool areNamedOnesMapped) {
+  return llvm::any_of(hlfir.uses(records), [&](FirUse use) {
+    const FirOp &user = *use.user;
+    if (!user.is({"hlfir.declare", "hlfir.designate", "fir.load", "fir.box_addr", "fir.embox",
+                  "fir.rebox"}))
+      return !user.name.starts_with("omp.") && !user.is({"fir.box_dims", "fir.is_present"});
+    return llvm::any_of(user.results, [&](FirValue result) {
+      const FirType type(result.type);
+      if (type.isAllocatable())
+        return !areNamedOnesMapped;
+      return holdsAllocatables(type) && followsComponents(hlfir, result, areNamedOnesMapped);
+    });
+  });
+}
+
+/// Writes a mapper for each record type, once.
+class Mappers {
+public:
+  explicit Mappers(Hlfir &hlfir) : hlfir(hlfir) {}
+
+  /// The `mapper_id` property for elements of the type, with a comma before it; empty if they need
+  /// no mapper.
+  std::string propertyFor(const FirType &type, const FirOp &user);
+
+private:
+  void write(StringRef symbol, StringRef record, const FirOp &user);
+
+  Hlfir &hlfir;
+  llvm::StringSet<> started;
+};
+
+std::string Mappers::propertyFor(const FirType &type, const FirOp &user) {
+  const std::string symbol = ("davit.mapper." + type.recordName()).str();
+  // Within itself, a recursive type is spelled by its name alone.
+  if (!started.contains(symbol)) {
+    if (!holdsAllocatables(type))
+      return "";
+    started.insert(symbol);
+    write(symbol, type.element, user);
+  }
+  return ", mapper_id = @" + symbol;
+}
+
+void Mappers::write(StringRef symbol, StringRef record, const FirOp &user) {
+  // The mappers of the components come first, since ops are written one after the other.
+  const llvm::SmallVector<StringRef> components = FirType(record).components();
+  std::vector<std::string> inner;
+  for (const StringRef component : components)
+    inner.push_back(FirType(component).isPointer() ? "" : propertyFor(FirType(component), user));
+
+  FirBuilder builder(hlfir, hlfir.topLevelOps().front()->text.begin(), user);
+  builder.declareMapper(symbol, record, [&](FirValue element) {
+    llvm::SmallVector<FirValue> members;
+    std::vector<std::string> paths;
+    for (const auto [number, component] : llvm::enumerate(components)) {
+      const FirType type(component);
+      if (!type.isAllocatable() && inner[number].empty())
+        continue;
+      const FirValue address = builder.component(element, number, component);
+      paths.push_back("[" + std::to_string(number) + "]");
+      members.push_back(
+          builder.map(address, {}, {}, component, type.isAllocatable() ? "" : inner[number]));
+      if (!type.isAllocatable())
+        continue;
+      paths.push_back("[" + std::to_string(number) + ", 0]");
+      members.push_back(builder.mapData(address, inner[number]));
+    }
+    members.insert(
+        members.begin(),
+        builder.map(element, {}, members, record,
+                    members.empty() ? "" : ", members_index = [" + llvm::join(paths, ", ") + "]"));
+    builder.create("omp.declare_mapper.info", members);
+  });
+}
+
+} // namespace
+
+void mapAllocatableComponents(Hlfir &hlfir) {
+  Mappers mappers(hlfir);
+  hlfir.walk([&](const FirOp &target) {
+    if (target.name != "omp.target")
+      return;
+    for (const auto [handle, argument] :
+         llvm::zip_equal(target.segment(TargetSegment::Maps), mapArguments(target))) {
+      const FirOp *map = hlfir.definition(handle);
+      const FirType variable(map->property("var_type"));
+      llvm::ArrayRef<FirValue> members = map->segment(MapSegment::Members);
+      // flang itself gives a mapper to an allocatable or a pointer.
+      if (!holdsAllocatables(variable) || variable.isAllocatable() || variable.isPointer() ||
+          (!variable.box.empty() && members.empty()))
+        continue;
+      if (!variable.box.empty())
+        map = hlfir.definition(members.consume_front());
+      const StringRef type = map->property("map_type");
+      if (type.contains("implicit") && !map->has("mapper_id") &&
+          map->property("map_capture_type").contains("ByRef") &&
+          followsComponents(hlfir, argument, !members.empty()))
+        hlfir.replace(type.take_back(), "|attach_auto>" + mappers.propertyFor(variable, target));
+    }
+  });
+}
+
+} // namespace davit::hlfir

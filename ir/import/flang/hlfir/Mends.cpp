@@ -1,0 +1,46 @@
+// The order in which the mends run.
+
+#include "ir/import/flang/hlfir/Mends.h"
+
+namespace davit::hlfir {
+
+bool mendRefusedSource(Prescanned &source, StringRef refusal) {
+  mendCommonBlocks(source);
+  renameReductions(source);
+  associateUpdatedItems(source);
+  mapRecordsFirst(source, refusal);
+  hideOtherClauses(source, refusal);
+  return prepareTargetPrivates(source);
+}
+
+void mendHlfir(std::optional<Hlfir> &hlfir, std::string &mended,
+               llvm::function_ref<Prescanned &()> source, bool isForGpu, Diagnostics &diagnostics) {
+  // The text is read again after each mend that edits it, so that later mends see the new code.
+  const auto apply = [&](llvm::function_ref<void(Hlfir &)> mend) {
+    mend(*hlfir);
+    if (!hlfir->isEdited())
+      return;
+    mended = hlfir->edited();
+    const unsigned newValueCount = hlfir->newValueCount;
+    hlfir.emplace(mended, newValueCount);
+  };
+  refuseAllMemory(*hlfir, diagnostics);
+  apply([&](Hlfir &text) { chooseReductions(text, diagnostics); });
+  apply(mendWorkshare);
+  apply(mendEquivalences);
+  apply(keepDynamicTypeOfPrivates);
+  if (mayShareWithTasks(*hlfir))
+    apply([&](Hlfir &text) { privatizeInTasks(text, source()); });
+  apply([&](Hlfir &text) { mendPrivateRecords(text, isForGpu); });
+  apply(mendAbsentInIntrinsics);
+  apply(mendAbsentArguments);
+  apply(mendAssociations);
+  apply([&](Hlfir &text) { mendDeferredPrivates(text, diagnostics); });
+  apply(addMappersToUpdates);
+  apply(mapAllocatableComponents);
+  if (mayMoveWholeRecords(*hlfir))
+    apply([&](Hlfir &text) { moveOnlyComponents(text, source()); });
+  apply(mapDynamicTypes);
+}
+
+} // namespace davit::hlfir
