@@ -1,3 +1,5 @@
+// Recognizes flang's polymorphic variables and type descriptions, for the importer and for offload.
+
 #pragma once
 
 #include <davit/IR.h>
@@ -12,11 +14,11 @@ inline bool hasDynamicType(MapInfoOp map) {
          array.element().is(Type::Pointer);
 }
 
-/// Whether flang has given the name to the description of a derived type.
+/// Whether the symbol is flang's run-time description of a derived type.
 inline bool isTypeDescription(llvm::StringRef name) { return name.contains("EXdtX"); }
 
-/// Whether it is that of a description's table of type-bound procedures, of final subroutines and
-/// the like, or of the defaults of procedure pointers.
+/// Whether the symbol is one of a description's tables of procedures: the type-bound ones, the
+/// special ones such as final subroutines, or the defaults of procedure pointers.
 inline bool isBindingTable(llvm::StringRef name) {
   return name.contains("EXvX") || name.contains("EXsX") || name.contains("EXpX");
 }

@@ -7,30 +7,29 @@
 
 namespace davit::limits {
 
-/// Ids and offsets have 32 bits, and no byte of input takes more than two of them.
+/// Ids and pool offsets have 32 bits, and a byte of input uses up at most two of them.
 constexpr uint64_t inputBytes = uint64_t(1) << 30;
 /// Each loop of a nest counts as a region, and so does each loop over tiles.
 constexpr unsigned regionDepth = 256;
 /// For types, and so for the constants that have them.
 constexpr unsigned typeDepth = 256;
-/// With every alias spelled out, as LLVM prints it. A few aliases can double a type again and
-/// again.
+/// Counted with all aliases expanded, as LLVM prints a type. Each alias can double its size.
 constexpr uint64_t typeParts = uint64_t(1) << 20;
 /// Arithmetic on literals, and LLVM's expansion of wide division, take quadratic time.
 constexpr unsigned integerBits = 4096;
 constexpr unsigned numberLength = 2048;
 /// The widest that LLVM's code generator takes.
 constexpr uint64_t vectorElements = 65535;
-/// Far more than any address space, and small enough that its bits can be counted in 64.
+/// More than any address space holds, and small enough that the size in bits fits in 64 bits.
 constexpr uint64_t typeBytes = uint64_t(1) << 52;
 constexpr uint64_t alignment = uint64_t(1) << 32;
 /// LLVM folds an `insertvalue` of constants by copying every element of each array on the way.
 constexpr uint64_t elementsToInsertInto = uint64_t(1) << 20;
 constexpr unsigned loopsInNest = 64;
-/// On addresses, in one constant of LLVM. A function computes the rest when it runs.
+/// Operations on addresses that fold into one LLVM constant. Further ones run as instructions.
 constexpr unsigned operationsInConstant = 256;
 constexpr unsigned aliasTypeDepth = 256;
-/// Setting one copies the others.
+/// Setting an attribute copies all the others, which takes quadratic time.
 constexpr unsigned moduleAttributes = 256;
 /// LLVM keeps an address space in 24 bits.
 constexpr unsigned addressSpace = (1U << 24) - 1;

@@ -122,15 +122,15 @@ struct ModuleStorage {
   Type i1, i32, i64, pointer;
 
   std::mutex mutex; // guards what follows
-  /// Its slabs grow quickly, so that there are few to search for a node's owner.
+  /// Its slabs grow quickly, because `canHold` searches them all to see who owns a node.
   llvm::BumpPtrAllocatorImpl<llvm::MallocAllocator, 4096, 4096, /*GrowthDelay=*/2> arena;
   llvm::DenseSet<const Node *, NodeHash> nodes;
   /// What builders were asked to do and could not. The verifier reports it.
   Diagnostics misuse;
 };
 
-/// Whether a field of that storage can hold the word. An interned thing must be of the right family
-/// and belong to the module. The word may be anything, even a pointer into a module that is gone.
+/// Whether `word` is valid in a field of kind `storage`: a name, type or constant must be of that
+/// kind and belong to the module. Safe for any word, even a pointer into a destroyed module.
 bool canHold(const Module &module, Storage storage, Word word);
 
 /// One more than the largest id of that kind in the top-level op that holds `op`.
