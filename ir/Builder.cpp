@@ -85,7 +85,7 @@ void report(const Module &module, Location at, const llvm::Twine &message) {
   module.storage().misuse.error(known ? at : Location(), message);
 }
 
-/// The thing if the module has interned it, and otherwise null.
+/// Returns `thing` if this module has interned it. Otherwise reports misuse and returns null.
 template <typename T> T own(const Module &module, Location at, T thing) {
   constexpr Storage storage = std::is_same_v<T, Type>   ? Storage::Type
                               : std::is_same_v<T, Name> ? Storage::String
@@ -129,8 +129,7 @@ Value Builder::floating(Type type, double value) {
   return constant(ir.floating(number));
 }
 
-/// The entry's word as `unit` must store it. Constants move freely between units; nothing else
-/// does.
+/// The entry's word for storing in `unit`. Only constants may come from another unit.
 Word Builder::localWord(Unit &unit, const OpState::Entry &entry, const FieldInfo &field) {
   const bool isValue = field.storage == Storage::Operand || entry.passedToSuccessor;
   if (entry.unit ? !isValue && field.storage != Storage::Successor
@@ -176,7 +175,7 @@ void Builder::storeFields(Op op, const OpState &state) {
       elements.push_back(field.storage == Storage::Successor && word ? pool(unit, successor)
                                                                      : word);
     }
-    // A list of nothing but absent elements says no more than an empty one, unless it makes rows.
+    // A list whose elements are all absent is dropped, unless its length sets the number of rows.
     const bool makesRows = field.storage == Storage::Operand || field.storage == Storage::Integer;
     if (field.isList && !makesRows && llvm::all_of(elements, std::logical_not()))
       continue;
@@ -196,12 +195,9 @@ void Builder::storeFields(Op op, const OpState &state) {
 Op Builder::create(const OpState &state, llvm::ArrayRef<BodyBuilder> bodies, Type resultType) {
   const OpInfo &info = opInfo(state.code());
   const bool topLevel = info.has(Trait::TopLevel);
-  if (!topLevel && !current) {
-    misuse("'" + llvm::StringRef(info.name) + "' was built outside any region");
-    return {};
-  }
   if (!topLevel && !belongs(ir, current)) {
-    misuse("'" + llvm::StringRef(info.name) + "' was built in a block of another module");
+    misuse("'" + llvm::StringRef(info.name) + "' was built " +
+           (current ? "in a block of another module" : "outside any region"));
     return {};
   }
   const size_t regions = info.has(Trait::ManyRegions) ? bodies.size() : info.regions.size();

@@ -23,6 +23,12 @@ const ValueRecord &record(const Value &value) { return row(value, &Unit::values)
 const BlockRecord &record(const Block &block) { return row(block, &Unit::blocks); }
 const RegionRecord &record(const Region &region) { return row(region, &Unit::regions); }
 
+/// Where a present field's word is in the pool: after those of the present fields before it.
+uint32_t offsetOf(Op op, unsigned field) {
+  const OpRecord &row = record(op);
+  return row.firstWord + std::popcount(row.present & ((1U << field) - 1));
+}
+
 /// Visits the word of each present field of that storage, or of each element if it is a list.
 template <typename Visit> void forEachWord(Op op, Storage storage, Visit visit) {
   const OpInfo &info = op.info();
@@ -120,10 +126,14 @@ bool Op::isPresent(const ClauseInfo &clause) const {
   return ((record(*this).present >> clause.firstField) & ((1U << clause.fieldCount) - 1)) != 0;
 }
 
+List<Word> detail::wordsOf(Op op, unsigned field) {
+  if (!op.isPresent(field) || op.info().fields[field].isList)
+    return op.list<Word>(field);
+  return {op.tables(), offsetOf(op, field), 1};
+}
+
 Word Op::word(unsigned field) const {
-  const OpRecord &op = record(*this);
-  const uint32_t earlierFields = op.present & ((1U << field) - 1);
-  return isPresent(field) ? pooled(unit, op.firstWord + std::popcount(earlierFields)) : 0;
+  return isPresent(field) ? pooled(unit, offsetOf(*this, field)) : 0;
 }
 
 List<Value> Op::boundArguments(unsigned field) const {
@@ -220,12 +230,7 @@ ClauseView::ClauseView(Op owner, ClauseCode code) {
 
 OpState::OpState(Op op) : opCode(op.code()) {
   for (auto [field, kind] : llvm::enumerate(op.info().fields)) {
-    if (!op.isPresent(field))
-      continue;
-    llvm::SmallVector<Word> words{op.word(field)};
-    if (kind.isList)
-      words = llvm::to_vector(op.list<Word>(field));
-    for (const Word word : words) {
+    for (const Word word : wordsOf(op, field)) {
       if (kind.storage == Storage::Successor)
         add(field, Successor::decode(op.tables(), word));
       else if (kind.storage == Storage::Operand)

@@ -36,7 +36,7 @@ const Node *ownNode(detail::ModuleStorage &storage, Word word) {
   return storage.arena.identifyObject(node) ? node : nullptr;
 }
 
-/// Whether that word of a node refers to another node.
+/// Whether word number `index` of a node with that tag points to another node.
 bool isReference(uint32_t tag, size_t index) {
   if (tag == Set)
     return index % wordsPerAttribute != 1 && index % wordsPerAttribute != 2;
@@ -71,7 +71,7 @@ T intern(const Module &module, uint32_t tag, llvm::ArrayRef<Word> words,
 }
 
 template <typename T>
-llvm::SmallVector<Word> wordsOf(std::initializer_list<Word> head, llvm::ArrayRef<T> tail) {
+llvm::SmallVector<Word> concat(std::initializer_list<Word> head, llvm::ArrayRef<T> tail) {
   llvm::SmallVector<Word> words(head);
   for (const T item : tail)
     words.push_back(item.word());
@@ -89,21 +89,16 @@ constexpr llvm::APFloat::Semantics floatFormats[] = {
     llvm::APFloat::S_IEEEsingle,        llvm::APFloat::S_IEEEdouble,
     llvm::APFloat::S_x87DoubleExtended, llvm::APFloat::S_IEEEquad};
 
-// Types can nest and share members, so their text may be far longer than what made them.
-constexpr size_t longestTypeText = 200;
+} // namespace
 
-void describe(Type type, std::string &out);
-
-void describeMembers(Type type, std::string &out) {
-  for (uint64_t i = 0; i < type.size() && out.size() <= longestTypeText; ++i) {
-    out += i ? ", " : "";
-    describe(type.member(i), out);
-  }
-}
-
-void describe(Type type, std::string &out) {
-  if (out.size() > longestTypeText)
-    return;
+void detail::spellType(Type type, std::string &out, llvm::function_ref<void(Type)> spellPart,
+                       size_t limit) {
+  const auto spellMembers = [&] {
+    for (uint64_t i = 0; i < type.size() && out.size() <= limit; ++i) {
+      out += i ? ", " : "";
+      spellPart(type.member(i));
+    }
+  };
   switch (type.kind()) {
   case Type::Void:
     out += "void";
@@ -120,28 +115,27 @@ void describe(Type type, std::string &out) {
   case Type::Array:
   case Type::Vector:
     out += (type.is(Type::Array) ? "[" : "<") + std::to_string(type.size()) + " x ";
-    describe(type.element(), out);
+    spellPart(type.element());
     out += type.is(Type::Array) ? "]" : ">";
     return;
   case Type::Struct:
     out += type.isPacked() ? "<{" : "{";
-    describeMembers(type, out);
+    spellMembers();
     out += type.isPacked() ? "}>" : "}";
     return;
   case Type::Function:
     out += "(";
-    describeMembers(type, out);
+    spellMembers();
     out += !type.isVariadic() ? ")" : type.size() ? ", ...)" : "...)";
+    out += type.result() ? " -> " : "";
     if (type.result())
-      describe(type.result(), out += " -> ");
+      spellPart(type.result());
     return;
   case Type::Opaque:
     out += "!" + type.opaqueName().str();
     return;
   }
 }
-
-} // namespace
 
 bool detail::NodeHash::isEqual(const Node *lhs, const Node *rhs) {
   if (lhs == rhs)
@@ -234,10 +228,10 @@ Type Module::vectorType(Type element, uint64_t size) const {
   return intern<Type>(*this, tagOf(Type::Vector), {size, element.word()});
 }
 Type Module::structType(llvm::ArrayRef<Type> members, bool packed) const {
-  return intern<Type>(*this, tagOf(Type::Struct), wordsOf({Word(packed)}, members));
+  return intern<Type>(*this, tagOf(Type::Struct), concat({Word(packed)}, members));
 }
 Type Module::functionType(Type result, llvm::ArrayRef<Type> parameters, bool variadic) const {
-  llvm::SmallVector<Word> words = wordsOf({Word(variadic)}, parameters);
+  llvm::SmallVector<Word> words = concat({Word(variadic)}, parameters);
   words.push_back(result.word());
   return intern<Type>(*this, tagOf(Type::Function), words);
 }
@@ -299,9 +293,15 @@ llvm::StringRef Type::opaqueName() const {
   return node ? node->text : "";
 }
 std::string Type::str() const {
+  // Types can nest and share members, so the whole text may be exponentially long.
+  constexpr size_t longest = 200;
   std::string text;
-  describe(*this, text);
-  return text.size() > longestTypeText ? text.substr(0, longestTypeText) + "..." : text;
+  const std::function<void(Type)> append = [&](Type type) {
+    if (text.size() <= longest)
+      detail::spellType(type, text, append, longest);
+  };
+  append(*this);
+  return text.size() > longest ? text.substr(0, longest) + "..." : text;
 }
 
 // A constant's first word is its type.
@@ -339,7 +339,7 @@ Constant Module::bytes(llvm::StringRef text) const {
                           {arrayType(integerType(8), text.size()).word()}, text);
 }
 Constant Module::aggregate(Type type, llvm::ArrayRef<Constant> elements) const {
-  return intern<Constant>(*this, tagOf(Constant::Aggregate), wordsOf({type.word()}, elements));
+  return intern<Constant>(*this, tagOf(Constant::Aggregate), concat({type.word()}, elements));
 }
 
 Constant::Kind Constant::kind() const { return node ? Kind(node->tag) : Poison; }

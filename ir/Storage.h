@@ -133,6 +133,14 @@ struct ModuleStorage {
 /// kind and belong to the module. Safe for any word, even a pointer into a destroyed module.
 bool canHold(const Module &module, Storage storage, Word word);
 
+/// A field as a list: its elements, or its one word. Empty if the field is absent.
+List<Word> wordsOf(Op op, unsigned field);
+
+/// Appends the `.dvt` spelling of a type, and calls `spellPart` to append each type inside it.
+/// Lists no more members once `out` is longer than `limit`.
+void spellType(Type type, std::string &out, llvm::function_ref<void(Type)> spellPart,
+               size_t limit = SIZE_MAX);
+
 /// One more than the largest id of that kind in the top-level op that holds `op`.
 inline size_t valueIdLimit(Op op) { return op.tables()->values.size(); }
 inline size_t blockIdLimit(Op op) { return op.tables()->blocks.size(); }

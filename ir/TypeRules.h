@@ -1,5 +1,5 @@
 // What the type rules in the op tables mean. The builder and the parser infer types with these,
-// the printer leaves out what they would infer, and the verifier holds ops to them.
+// the printer leaves out what they would infer, and the verifier checks ops against them.
 //
 // All of them accept unverified ops, and return null where they cannot tell.
 

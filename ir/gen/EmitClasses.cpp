@@ -1,17 +1,9 @@
-// Writes the typed C++ face of the ops: enums, operand structs, views and builder methods.
+// Writes the typed C++ interface of the ops: enums, operand structs, views and builder methods.
 
 #include "ir/gen/Model.h"
 
-#include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/FormatVariadic.h>
-#include <llvm/Support/raw_ostream.h>
-
 namespace davit::gen {
 namespace {
-
-using llvm::formatv;
-using llvm::raw_ostream;
 
 std::string caseName(const std::string &spelling) {
   return spelling.empty() ? "None" : llvm::convertToCamelFromSnakeCase(spelling, true);
@@ -30,7 +22,7 @@ template <typename Item, typename Name>
 void emitCodes(const char *type, const std::vector<Item> &items, Name name, raw_ostream &os) {
   os << "enum class " << type << " : uint16_t {\n";
   for (const Item &item : items)
-    os << "  " << item.*name << ",\n";
+    os << "  " << std::invoke(name, item) << ",\n";
   os << "};\n";
 }
 
@@ -148,7 +140,7 @@ void emitEnums(const Model &model, raw_ostream &os) {
     emitEnum(type, os);
   emitCodes("OpCode", model.ops, &Op::name, os);
   emitCodes("ClauseCode", model.clauses, &FieldGroup::name, os);
-  emitCodes("Trait", model.traits, &Trait::name, os);
+  emitCodes("Trait", model.traits, std::identity(), os);
 }
 
 void emitDeclarations(const Model &model, raw_ostream &os) {

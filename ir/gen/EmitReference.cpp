@@ -2,14 +2,8 @@
 
 #include "ir/gen/Model.h"
 
-#include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/raw_ostream.h>
-
 namespace davit::gen {
 namespace {
-
-using llvm::raw_ostream;
 
 std::string fieldSyntax(const Field &field) {
   if (field.storage == "Flag" || field.storage == "Enum" || field.storage == "Bits")

@@ -2,16 +2,8 @@
 
 #include "ir/gen/Model.h"
 
-#include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/FormatVariadic.h>
-#include <llvm/Support/raw_ostream.h>
-
 namespace davit::gen {
 namespace {
-
-using llvm::formatv;
-using llvm::raw_ostream;
 
 /// Defines an array of the rows and returns the expression for it. C++ has no empty arrays.
 std::string emitArray(const char *type, const std::string &name,

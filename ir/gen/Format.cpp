@@ -2,9 +2,6 @@
 
 #include "ir/gen/Model.h"
 
-#include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringExtras.h>
-
 namespace davit::gen {
 namespace {
 

@@ -5,7 +5,6 @@
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/InitLLVM.h>
 #include <llvm/TableGen/Main.h>
-#include <llvm/TableGen/Record.h>
 #include <llvm/TableGen/TableGenBackend.h>
 
 namespace {

@@ -2,10 +2,8 @@
 
 #include "ir/gen/Model.h"
 
-#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringSet.h>
 #include <llvm/TableGen/Error.h>
-#include <llvm/TableGen/Record.h>
 
 namespace davit::gen {
 namespace {
@@ -105,7 +103,7 @@ Model::Model(const llvm::RecordKeeper &records) {
         {record->getName().str(), {cases.begin(), cases.end()}, record->isSubClassOf("BitEnum")});
   }
   for (const Record *record : inOrder(records, "Trait"))
-    traits.push_back({record->getName().str(), text(record, "summary")});
+    traits.push_back(record->getName().str());
   const std::vector<const Record *> clauseRecords = inOrder(records, "Clause");
   for (const Record *record : clauseRecords)
     clauses.push_back(readGroup(record, "Clause", "keyword"));

@@ -2,15 +2,18 @@
 
 #pragma once
 
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FormatVariadic.h>
+#include <llvm/TableGen/Record.h>
+
 #include <string>
 #include <vector>
 
-namespace llvm {
-class RecordKeeper;
-class raw_ostream;
-} // namespace llvm
-
 namespace davit::gen {
+
+using llvm::formatv;
+using llvm::raw_ostream;
 
 struct Rule {
   std::string name, opaque;
@@ -59,10 +62,6 @@ struct Enum {
   bool isBits = false;
 };
 
-struct Trait {
-  std::string name, summary;
-};
-
 struct Model {
   /// Stops the build, with a message at the offending record, if a definition is unusable.
   explicit Model(const llvm::RecordKeeper &records);
@@ -71,21 +70,20 @@ struct Model {
   std::vector<Field> allFields(const Op &op) const;
 
   std::vector<Enum> enums;
-  std::vector<Trait> traits;
+  std::vector<std::string> traits;
   std::vector<FieldGroup> clauses;
   std::vector<Op> ops;
 };
 
-/// Splits `group.format` into tokens and marks the required fields. Returns what is wrong, if
-/// anything.
+/// Splits `group.format` into tokens and marks the required fields. Returns an error, or "".
 std::string compileFormat(FieldGroup &group);
 
-void emitEnums(const Model &model, llvm::raw_ostream &os);
-void emitDeclarations(const Model &model, llvm::raw_ostream &os);
-void emitBuilderMethods(const Model &model, llvm::raw_ostream &os);
-void emitDefinitions(const Model &model, llvm::raw_ostream &os);
-void emitTables(const Model &model, llvm::raw_ostream &os);
-void emitOpList(const Model &model, llvm::raw_ostream &os);
-void emitReference(const Model &model, llvm::raw_ostream &os);
+void emitEnums(const Model &model, raw_ostream &os);
+void emitDeclarations(const Model &model, raw_ostream &os);
+void emitBuilderMethods(const Model &model, raw_ostream &os);
+void emitDefinitions(const Model &model, raw_ostream &os);
+void emitTables(const Model &model, raw_ostream &os);
+void emitOpList(const Model &model, raw_ostream &os);
+void emitReference(const Model &model, raw_ostream &os);
 
 } // namespace davit::gen

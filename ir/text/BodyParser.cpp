@@ -238,7 +238,7 @@ uint32_t BodyParser::define(const Token &token, Value value, uint32_t waitsFor) 
   return current;
 }
 
-/// Gives the region's definitions to the uses that came before them, and forgets its names.
+/// Resolves the uses that came before their definition in this region, and forgets its names.
 void BodyParser::closeScope(size_t firstDefinition, size_t firstEarlyUse) {
   size_t kept = firstEarlyUse;
   for (size_t i = firstEarlyUse; i < earlyUses.size(); ++i) {
@@ -313,7 +313,8 @@ void BodyParser::typeLiterals(Draft &draft, Region region) {
   }
 }
 
-// A declared type counts first, then a value, then a typed literal, then the first literal.
+// Operands that share a type take it from the first of these that exists: a declared type, a named
+// value, a typed literal, the default type of the first literal.
 void BodyParser::typeLiteralsByPeers(Draft &draft, TypeRule::Kind rule) {
   const auto isPeer = [&](const Item &item) {
     return !item.passedToSuccessor && draft.info->fields[item.field].type.kind == rule;

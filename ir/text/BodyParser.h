@@ -1,8 +1,8 @@
 // Parses the regions of one top-level op: scopes, blocks, and the types of literals.
 //
 // An op is built as soon as it is read. If it names a block or a value that comes later, it is
-// built with gaps and waits. At the end the waiting ops are finished, each after those that give
-// its operands their types.
+// built without those fields and put on a waiting list. At the end the waiting ops are completed,
+// each after the ops that give its operands their types.
 
 #pragma once
 

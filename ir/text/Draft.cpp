@@ -178,7 +178,7 @@ void DraftParser::parseOptional(Format group, Format after) {
   }
   if (present)
     return parseFormat(group);
-  // The lists of a row stay equally long.
+  // Give each list in the skipped part an absent element, so that a row's lists stay equally long.
   for (const FormatToken &token : group) {
     if (token.kind == FormatToken::BeginRows)
       break;
@@ -243,6 +243,7 @@ bool DraftParser::startsField(const FieldInfo &field) const {
 }
 
 void DraftParser::add(Item item) {
+  assert(item.field < draft.info->fields.size() && "the op has no such field");
   item.index = lengths[item.field]++;
   draft.items.push_back(item);
 }

@@ -16,6 +16,14 @@ Format takeGroup(Format &rest) {
   return group;
 }
 
+size_t countRows(Op op, Format group, unsigned firstField) {
+  size_t rows = 0;
+  for (const FormatToken &token : group)
+    if (token.kind == FormatToken::Field)
+      rows = std::max(rows, op.list<detail::Word>(firstField + token.field).size());
+  return rows;
+}
+
 TypeSource typeSource(TypeRule::Kind rule) {
   switch (rule) {
   case TypeRule::Any:

@@ -20,6 +20,9 @@ inline Format formatOf(std::span<const FormatToken> tokens) {
 /// Splits off the inside of the group whose opening token was just taken, with its closing token.
 Format takeGroup(Format &rest);
 
+/// The length of the longest list in a group of rows, whose clause starts at `firstField`.
+size_t countRows(Op op, Format group, unsigned firstField);
+
 /// A flag that no format spells: its clause's keyword sets it.
 inline bool isKeywordFlag(const FieldInfo &field) {
   return field.storage == Storage::Flag && field.detail.empty();

@@ -155,6 +155,7 @@ bool Lexer::nextItem(bool &first, llvm::StringRef closer) {
 
 void Lexer::skipGroup() {
   const Token opening = current;
+  assert((opening.is("{") || opening.is("[") || opening.is("(")) && "not at an opening bracket");
   const char open = opening.text.front(), close = open == '{' ? '}' : open == '[' ? ']' : ')';
   for (size_t depth = 1; depth != 0;) {
     skipBlanks(cursor);

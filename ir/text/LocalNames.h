@@ -1,7 +1,7 @@
 // What the values and blocks of one top-level op are called in text.
 //
-// They keep their own names, unless the parser would then take a use for another definition; those
-// get a suffix. The unnamed are numbered in the order in which they are written.
+// Each keeps its own name, with a suffix if the parser would otherwise bind a use to another
+// definition. Those without a name are numbered in the order in which they are written.
 
 #pragma once
 

@@ -17,7 +17,7 @@ namespace {
 
 using detail::Word;
 
-/// What the parser will make of the literals among the operands that share a type.
+/// The type that the parser will infer for the literals among operands that must have one type.
 struct Peers {
   Type type;
   /// Whether there are only literals, so that the first one has to give the type.
@@ -61,7 +61,6 @@ private:
 
   void printFormat(Format format, size_t row);
   bool isPresent(Format group, size_t row) const;
-  size_t countRows(Format group) const;
   void printField(unsigned field, size_t row);
   void printCases(const FieldInfo &field, Word word);
   void printSignature(unsigned field);
@@ -71,7 +70,7 @@ private:
   Word wordAt(unsigned field, size_t row) const {
     return op.info().fields[field].isList ? op.list<Word>(field).lookup(row) : op.word(field);
   }
-  /// The output, after any space that is owed.
+  /// The output, after appending the space that the format has asked for, if any.
   std::string &spaced() { return std::exchange(owesSpace, false) ? out += ' ' : out; }
 
   const Module &module;
@@ -203,7 +202,7 @@ void OpPrinter::printFormat(Format format, size_t row) {
       break;
     case FormatToken::BeginRows: {
       const Format group = takeGroup(format);
-      for (size_t i = 0, rows = countRows(group); i < rows; ++i) {
+      for (size_t i = 0, rows = countRows(op, group, firstField); i < rows; ++i) {
         out += i ? "," : "";
         owesSpace |= i != 0;
         printFormat(group, i);
@@ -226,14 +225,6 @@ bool OpPrinter::isPresent(Format group, size_t row) const {
       return true;
   }
   return false;
-}
-
-size_t OpPrinter::countRows(Format group) const {
-  size_t rows = 0;
-  for (const FormatToken &token : group)
-    if (token.kind == FormatToken::Field)
-      rows = std::max(rows, op.list<Word>(firstField + token.field).size());
-  return rows;
 }
 
 void OpPrinter::printField(unsigned field, size_t row) {

@@ -1,6 +1,7 @@
 #include "ir/text/TermPrinter.h"
 
 #include "ir/Limits.h"
+#include "ir/Storage.h"
 
 #include <llvm/ADT/SmallString.h>
 #include <llvm/Support/JSON.h>
@@ -12,7 +13,7 @@
 namespace davit::text {
 namespace {
 
-// About half a line for a struct. Other types repeat no member, so they seldom need an alias.
+// A type whose text is longer gets an alias. Structs get one sooner, as they repeat their members.
 constexpr size_t longestStruct = 40, longestType = 200;
 
 /// An alias for `i64` would stand for every `i64`, so only these types are written by an alias.
@@ -83,11 +84,7 @@ void printKey(std::string &out, llvm::StringRef key) {
 }
 
 void printPath(std::string &out, Path path) {
-  out += '[';
-  llvm::ListSeparator comma;
-  for (const int64_t index : path.indices())
-    (out += llvm::StringRef(comma)) += std::to_string(index);
-  out += ']';
+  out += "[" + llvm::join(llvm::map_range(path.indices(), llvm::itostr), ", ") + "]";
 }
 
 LiteralShape shapeOf(Constant constant) {
@@ -120,7 +117,7 @@ TermPrinter::TermPrinter(const Module &module) {
   }
 }
 
-/// Defines an alias, under the wished name or one like it, and returns how it is written.
+/// Defines an alias for `text`, named `wish` if that is valid and free, and returns its spelling.
 std::string TermPrinter::define(llvm::StringRef wish, llvm::StringRef text) {
   std::string stem = wish.str();
   std::ranges::replace(stem, '.', '_');
@@ -139,30 +136,13 @@ llvm::StringRef TermPrinter::spell(Type type) {
   if (depth > limits::typeDepth + 1) // a function type may hold the deepest type
     return tooDeep;
   const llvm::SaveAndRestore inside(depth, depth + 1);
-  std::string text = spellOut(type);
+  std::string text;
+  detail::spellType(type, text, [&](Type part) { text += spell(part); });
   const Name wish = wishes.lookup(type.word());
   if (wish ||
       (isCompound(type) && text.size() > (type.is(Type::Struct) ? longestStruct : longestType)))
     text = define(wish.str(), text);
   return spellings[type.word()] = texts.emplace_back(std::move(text));
-}
-
-std::string TermPrinter::spellOut(Type type) {
-  if (type.is(Type::Array) || type.is(Type::Vector)) {
-    const std::string inside = std::to_string(type.size()) + " x " + spell(type.element()).str();
-    return type.is(Type::Array) ? "[" + inside + "]" : "<" + inside + ">";
-  }
-  if (!isCompound(type))
-    return type.str();
-  std::string members;
-  llvm::ListSeparator comma;
-  for (uint64_t i = 0; i < type.size(); ++i)
-    (members += llvm::StringRef(comma)) += spell(type.member(i));
-  if (type.is(Type::Struct))
-    return type.isPacked() ? "<{" + members + "}>" : "{" + members + "}";
-  if (type.isVariadic())
-    (members += llvm::StringRef(comma)) += "...";
-  return "(" + members + ")" + (type.result() ? " -> " + spell(type.result()).str() : "");
 }
 
 void TermPrinter::printLiteral(std::string &out, Constant constant) {

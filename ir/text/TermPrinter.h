@@ -37,7 +37,6 @@ public:
   const std::string &aliasDefinitions() const { return definitions; }
 
 private:
-  std::string spellOut(Type type);
   std::string define(llvm::StringRef wish, llvm::StringRef text);
 
   llvm::DenseMap<detail::Word, Name> wishes; // the module's own alias for a type

@@ -92,6 +92,7 @@ void Dominance::add(Region region) {
 }
 
 bool Dominance::dominates(Block first, Block second) const {
+  assert(first.region() == second.region() && "the blocks are in different regions");
   const Span outer = spans[first.id()], inner = spans[second.id()];
   return inner.size == 0 || (outer.begin <= inner.begin && inner.begin < outer.begin + outer.size);
 }

@@ -14,8 +14,7 @@ public:
   explicit Dominance(Op topLevel);
   void add(Region region);
 
-  /// Of two different blocks of an added region. No path leads to an unreachable block, so every
-  /// block dominates it.
+  /// The blocks must be in one added region. Every block dominates an unreachable one.
   bool dominates(Block first, Block second) const;
 
 private:

@@ -1,6 +1,7 @@
-// Holds an op's fields to its table.
+// Checks an op's fields against its entry in the op tables.
 
 #include "ir/Limits.h"
+#include "ir/Storage.h"
 #include "ir/text/Grammar.h"
 #include "ir/verify/OpCheck.h"
 
@@ -75,13 +76,10 @@ void checkWord(OpCheck &check, unsigned number, Word word) {
   }
 }
 
-/// The lists that a format zips are equally long and have no gaps. One that is optional or may
-/// hold zeros can also be left empty.
+/// The lists that a format prints side by side, as rows, must be equally long and have no absent
+/// element. A list that is optional or may hold zeros can have absent elements, or be left empty.
 void checkRows(OpCheck &check, text::Format row, unsigned firstField) {
-  size_t rows = 0;
-  for (const FormatToken &token : row)
-    if (token.kind == FormatToken::Field)
-      rows = std::max(rows, check.op.list<Word>(firstField + token.field).size());
+  const size_t rows = text::countRows(check.op, row, firstField);
   int optional = 0;
   for (const FormatToken &token : row) {
     optional +=
@@ -104,15 +102,13 @@ void checkGroup(OpCheck &check, unsigned first, unsigned count, text::Format for
   const Op op = check.op;
   for (unsigned number = first; number < first + count; ++number) {
     const FieldInfo &field = op.info().fields[number];
-    if (!op.isPresent(number)) {
-      if ((field.required && !takesZero(field)) || (text::isKeywordFlag(field) && !field.isList))
-        check.error(check.describe(number) + " is missing");
-    } else if (!field.isList) {
-      checkWord(check, number, op.word(number));
-    } else {
-      for (const Word word : op.list<Word>(number))
+    if (op.isPresent(number)) {
+      for (const Word word : detail::wordsOf(op, number))
         if (word != 0)
           checkWord(check, number, word);
+    } else if ((field.required && !takesZero(field)) ||
+               (text::isKeywordFlag(field) && !field.isList)) {
+      check.error(check.describe(number) + " is missing");
     }
   }
   while (!format.empty())

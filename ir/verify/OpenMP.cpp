@@ -160,7 +160,7 @@ void checkClause(OpCheck &check, ClauseCode code) {
   }
 }
 
-/// A variable that is written back at the end can be so by one clause only.
+/// At most one clause may write a variable back at the end of the construct.
 void checkDataSharing(OpCheck &check) {
   const Op op = check.op;
   const std::pair<List<Value>, llvm::StringRef> writers[] = {

@@ -21,41 +21,42 @@ bool isValidBitCast(Type from, Type to) {
   return bits(from) != 0 && bits(from) == bits(to);
 }
 
-bool isValidCast(OpCode code, Type source, Type target) {
-  if (code == OpCode::BitCast)
-    return isValidBitCast(source, target);
+/// What each cast other than `bitcast` converts, lane by lane.
+struct CastRule {
+  OpCode code;
+  Type::Kind from, to;
+  /// The result must have fewer bits (-1) or more bits (1), or may have any number (0).
+  int growth = 0;
+};
+constexpr CastRule castRules[] = {
+    {OpCode::Trunc, Type::Integer, Type::Integer, -1},
+    {OpCode::ZExt, Type::Integer, Type::Integer, 1},
+    {OpCode::SExt, Type::Integer, Type::Integer, 1},
+    {OpCode::FPTrunc, Type::Float, Type::Float, -1},
+    {OpCode::FPExt, Type::Float, Type::Float, 1},
+    {OpCode::FPToSI, Type::Float, Type::Integer},
+    {OpCode::FPToUI, Type::Float, Type::Integer},
+    {OpCode::SIToFP, Type::Integer, Type::Float},
+    {OpCode::UIToFP, Type::Integer, Type::Float},
+    {OpCode::PtrToInt, Type::Pointer, Type::Integer},
+    {OpCode::IntToPtr, Type::Integer, Type::Pointer},
+    {OpCode::AddrSpaceCast, Type::Pointer, Type::Pointer},
+};
+
+bool isValidCast(const CastRule &rule, Type source, Type target) {
   const Type from = source.scalar(), to = target.scalar();
-  const auto goes = [&](Type::Kind first, Type::Kind second) {
-    return from.is(first) && to.is(second) && lanes(source) == lanes(target);
-  };
-  switch (code) {
-  case OpCode::Trunc:
-    return goes(Type::Integer, Type::Integer) && from.bits() > to.bits();
-  case OpCode::ZExt:
-  case OpCode::SExt:
-    return goes(Type::Integer, Type::Integer) && from.bits() < to.bits();
-  case OpCode::FPTrunc:
-    return goes(Type::Float, Type::Float) && from.bits() > to.bits();
-  case OpCode::FPExt:
-    return goes(Type::Float, Type::Float) && from.bits() < to.bits();
-  case OpCode::FPToSI:
-  case OpCode::FPToUI:
-    return goes(Type::Float, Type::Integer);
-  case OpCode::SIToFP:
-  case OpCode::UIToFP:
-    return goes(Type::Integer, Type::Float);
-  case OpCode::PtrToInt:
-    return goes(Type::Pointer, Type::Integer);
-  case OpCode::IntToPtr:
-    return goes(Type::Integer, Type::Pointer);
-  default:
-    return goes(Type::Pointer, Type::Pointer) && from != to;
-  }
+  return from.is(rule.from) && to.is(rule.to) && from != to && lanes(source) == lanes(target) &&
+         (rule.growth == 0 || (int(to.bits()) - int(from.bits())) * rule.growth > 0);
 }
 
+/// Does nothing if the op is no cast.
 void checkCast(OpCheck &check) {
+  const CastRule *rule = std::ranges::find(castRules, check.op.code(), &CastRule::code);
+  const bool isBitCast = check.op.is<BitCastOp>();
+  if (rule == std::end(castRules) && !isBitCast)
+    return;
   const Type from = check.op.get<Value>(0).type(), to = check.op.result().type();
-  if (!isValidCast(check.op.code(), from, to))
+  if (isBitCast ? !isValidBitCast(from, to) : !isValidCast(*rule, from, to))
     check.error(check.name() + " cannot convert " + from.str() + " to " + to.str());
 }
 
@@ -179,7 +180,7 @@ void checkExit(OpCheck &check) {
   if (op.is<YieldOp>() && owner.is<FuncOp>())
     return check.error("a function is left by 'return', not by 'yield'");
   const Type expected = yieldedType(op.block().region());
-  // These work in place, so by default they give back the argument that they worked on.
+  // These recipes work in place, so a `yield` of nothing gives back the argument they worked on.
   const bool mayOmit = owner.is<PrivateOp>() || owner.as<DeclareReductionOp>().byRef();
   if (op.isPresent(0) && !expected)
     check.error(check.name() + " takes no value here");
@@ -192,20 +193,6 @@ void checkExit(OpCheck &check) {
 void checkScalarOp(OpCheck &check) {
   const Op op = check.op;
   switch (op.code()) {
-  case OpCode::Trunc:
-  case OpCode::ZExt:
-  case OpCode::SExt:
-  case OpCode::FPTrunc:
-  case OpCode::FPExt:
-  case OpCode::FPToSI:
-  case OpCode::FPToUI:
-  case OpCode::SIToFP:
-  case OpCode::UIToFP:
-  case OpCode::PtrToInt:
-  case OpCode::IntToPtr:
-  case OpCode::BitCast:
-  case OpCode::AddrSpaceCast:
-    return checkCast(check);
   case OpCode::ExtractValue:
     return checkPath(check, op.as<ExtractValueOp>().path());
   case OpCode::InsertValue:
@@ -242,7 +229,7 @@ void checkScalarOp(OpCheck &check) {
   case OpCode::Yield:
     return checkExit(check);
   default:
-    return;
+    return checkCast(check);
   }
 }
 

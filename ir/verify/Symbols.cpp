@@ -46,23 +46,12 @@ void checkFunction(OpCheck &check, FuncOp function) {
                 "a priority is a number from 0 to 65535");
 }
 
-/// Whether a linker can apply the op to an address.
+/// Whether a linker can apply the op to an address. LLVM often folds `icmp` and `select` away.
 bool isRelocatable(Op op) {
-  switch (op.code()) {
-  case OpCode::Gep:
-  case OpCode::PtrToInt:
-  case OpCode::IntToPtr:
-  case OpCode::BitCast:
-  case OpCode::AddrSpaceCast:
-  case OpCode::Trunc:
-  case OpCode::Add:
-  case OpCode::Sub:
-  case OpCode::InsertValue:
-  case OpCode::InsertElement:
-    return true;
-  default:
-    return op.is<ICmpOp>() || op.is<SelectOp>(); // these often fold all the same
-  }
+  using enum OpCode;
+  return llvm::is_contained({Gep, PtrToInt, IntToPtr, BitCast, AddrSpaceCast, Trunc, Add, Sub,
+                             InsertValue, InsertElement, ICmp, Select},
+                            op.code());
 }
 
 void checkInitializer(OpCheck &check, Block body) {

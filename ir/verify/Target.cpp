@@ -6,22 +6,24 @@
 namespace davit::verifier {
 namespace {
 
-void forbidMapType(OpCheck &check, List<Value> maps, MapType forbidden, llvm::StringRef spelling) {
-  for (const Value map : maps) {
-    if (!has(mapOf(map).mapType(), forbidden))
+/// Reports the op, with `problem` after its name, for each map that `isForbidden`.
+void forbidMaps(OpCheck &check, List<Value> maps, const llvm::Twine &problem,
+                llvm::function_ref<bool(MapInfoOp)> isForbidden) {
+  for (const Value handle : maps) {
+    if (!mapOf(handle) || !isForbidden(mapOf(handle)))
       continue;
-    check.error(check.name() + " cannot take a map of type '" + spelling + "'");
-    check.note(map.definingOp(), "the map is here");
+    check.error(check.name() + problem);
+    check.note(mapOf(handle), "the map is here");
   }
 }
 
+void forbidMapType(OpCheck &check, List<Value> maps, MapType forbidden, llvm::StringRef spelling) {
+  forbidMaps(check, maps, " cannot take a map of type '" + spelling + "'",
+             [&](MapInfoOp map) { return has(map.mapType(), forbidden); });
+}
+
 void forbidCopies(OpCheck &check, List<Value> maps) {
-  for (const Value map : maps) {
-    if (!isCopied(mapOf(map)))
-      continue;
-    check.error(check.name() + " cannot take a map by copy; only 'omp.target' can");
-    check.note(map.definingOp(), "the map is here");
-  }
+  forbidMaps(check, maps, " cannot take a map by copy; only 'omp.target' can", isCopied);
 }
 
 void checkMotion(OpCheck &check) {
@@ -35,16 +37,11 @@ void checkMotion(OpCheck &check) {
   forbidMapType(check, maps, MapType::Delete, "delete");
   if (op.is<TargetEnterDataOp>())
     forbidMapType(check, maps, MapType::From, "from");
-  if (!op.is<TargetUpdateOp>())
-    return;
-  for (const Value map : maps) {
-    const auto info = mapOf(map);
-    if (!info || !info.members().empty() || has(info.mapType(), MapType::IsDescriptor) ||
-        has(info.mapType(), MapType::To) != has(info.mapType(), MapType::From))
-      continue;
-    check.error("'omp.target_update' copies either 'to' or 'from'");
-    check.note(info, "the map is here");
-  }
+  if (op.is<TargetUpdateOp>())
+    forbidMaps(check, maps, " copies either 'to' or 'from'", [](MapInfoOp map) {
+      return map.members().empty() && !has(map.mapType(), MapType::IsDescriptor) &&
+             has(map.mapType(), MapType::To) == has(map.mapType(), MapType::From);
+    });
 }
 
 void checkTarget(OpCheck &check, TargetOp target) {

@@ -12,12 +12,12 @@
 
 namespace davit::verifier {
 
-/// Each check returns what is wrong, or nothing.
+/// Each check returns an error message, or an empty string if all is well.
 class TermChecker {
 public:
   explicit TermChecker(const Module &checked);
 
-  /// That values of the type can be stored and passed.
+  /// Checks that values of the type can be stored and passed.
   std::string checkType(Type type);
   std::string checkSignature(Type type);
   std::string checkConstant(Constant constant);

@@ -1,5 +1,6 @@
-// Holds operands, successors, results and region arguments to the type rules.
+// Checks operands, successors, results and region arguments against the type rules.
 
+#include "ir/Storage.h"
 #include "ir/TypeRules.h"
 #include "ir/verify/OpCheck.h"
 
@@ -12,7 +13,7 @@ bool takesAnyAddressSpace(Op op) {
          op.is<CmpXchgOp>();
 }
 
-/// That the value is sound in itself, and may be passed around.
+/// Checks that a constant is well formed, and that a value of an opaque type may be passed around.
 bool checkValue(OpCheck &check, Value value) {
   std::string problem;
   if (value.constant())
@@ -114,13 +115,9 @@ void checkRegionArguments(OpCheck &check, unsigned index) {
 void checkTypes(OpCheck &check) {
   const Op op = check.op;
   for (auto [field, kind] : llvm::enumerate(op.info().fields)) {
-    if ((kind.storage != Storage::Operand && kind.storage != Storage::Successor) ||
-        !op.isPresent(field))
+    if (kind.storage != Storage::Operand && kind.storage != Storage::Successor)
       continue;
-    const List<detail::Word> list =
-        kind.isList ? op.list<detail::Word>(field) : List<detail::Word>();
-    for (size_t i = 0; i < std::max<size_t>(list.size(), 1); ++i) {
-      const detail::Word word = kind.isList ? list[i] : op.word(field);
+    for (const auto [i, word] : llvm::enumerate(detail::wordsOf(op, field))) {
       if (kind.storage == Storage::Successor)
         checkSuccessor(check, Successor::decode(op.tables(), word));
       else if (word != 0)
