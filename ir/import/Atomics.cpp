@@ -1,18 +1,11 @@
-// OpenMP's atomics. MLIR's copy from memory to memory, and a capture is a pair of ops. Davit's
-// give a value, and a capture is one update whose result is stored.
-#include "ir/import/OpenMpOps.h"
+// OpenMP's atomics. In MLIR a read copies from memory to memory, and a capture is a pair of ops. In
+// Davit a read returns a value, and a capture is one update whose result is stored.
+#include "ir/import/Readers.h"
 
 namespace davit::importer {
 namespace {
 
-void store(OpReader &op, Value value, Value address) {
-  StoreOperands store;
-  store.value = value;
-  store.address = address;
-  op.builder.create(store.state());
-}
-
-/// Makes the update that `update` spells, with the clauses of `op`.
+/// Makes an update with the address and body of `update`, and the clauses of `op`.
 Op makeUpdate(OpReader &op, OpReader &update) {
   if (!update.hasOperands(1) || !update.hasRegions(1))
     return {};
@@ -24,8 +17,7 @@ Op makeUpdate(OpReader &op, OpReader &update) {
   }
   op.set("type", op.importer.types.read(arguments[0].type));
   op.set("address", update.operands[0]);
-  op.takeProperties();
-  const Op made = op.create();
+  const Op made = op.complete();
   op.readRegion(body, made, 0);
   return made;
 }
@@ -37,11 +29,7 @@ Op makeExchange(OpReader &op, OpReader &write) {
   op.set("type", write.operands[1].type());
   op.set("address", write.operands[0]);
   op.takeProperties();
-  const auto yieldValue = [&](llvm::ArrayRef<Value>) {
-    YieldOperands yield;
-    yield.value = write.operands[1];
-    op.builder.create(yield.state());
-  };
+  const auto yieldValue = [&](llvm::ArrayRef<Value>) { op.builder.createYield(write.operands[1]); };
   return op.failed() ? Op() : op.builder.create(op.state, {yieldValue});
 }
 
@@ -51,9 +39,8 @@ void readAtomicRead(OpReader &op) {
   if (!op.hasOperands(2))
     return;
   op.set("address", op.operands[0]);
-  op.takeProperties();
-  if (const Op read = op.create())
-    store(op, read.result(), op.operands[1]);
+  if (const Op read = op.complete())
+    op.builder.createStore(read.result(), op.operands[1]);
 }
 
 void readAtomicUpdate(OpReader &op) { makeUpdate(op, op); }
@@ -84,7 +71,7 @@ void readAtomicCapture(OpReader &op) {
   if (read.operands[0] != change.operands[0] ||
       op.importer.types.read(read.require("element_type")) != update.result().type())
     return op.fail("both halves of an atomic capture must access the same variable");
-  store(op, update.result(), read.operands[1]);
+  op.builder.createStore(update.result(), read.operands[1]);
   read.rejectUnused();
   change.rejectUnused();
 }

@@ -1,8 +1,6 @@
 // Readers for the few shapes that MLIR's attributes take.
 #include "ir/import/Attr.h"
 
-#include <llvm/ADT/STLExtras.h>
-
 namespace davit::importer {
 
 int64_t Attr::integer() const {
@@ -77,10 +75,7 @@ llvm::SmallVector<Attr, 4> Attr::elements() const {
 }
 
 llvm::SmallVector<int64_t> Attr::integers() const {
-  llvm::SmallVector<int64_t> integers;
-  for (const Attr &element : elements())
-    integers.push_back(element.integer());
-  return integers;
+  return llvm::map_to_vector(elements(), [](Attr element) { return element.integer(); });
 }
 
 llvm::SmallVector<StringRef> Attr::keywords() const {
@@ -136,13 +131,11 @@ void Dictionary::read(Cursor &cursor, char closer) {
 }
 
 Attr Dictionary::take(StringRef name) {
-  for (Entry &entry : list) {
-    if (entry.name == name) {
-      entry.taken = true;
-      return {*source, entry.value};
-    }
-  }
-  return {};
+  auto *entry = llvm::find_if(list, [&](const Entry &entry) { return entry.name == name; });
+  if (entry == list.end())
+    return {};
+  entry->taken = true;
+  return {*source, entry->value};
 }
 
 Attr Dictionary::peek(StringRef name) const {

@@ -3,9 +3,6 @@
 
 #include "ir/import/Source.h"
 
-#include <llvm/ADT/ArrayRef.h>
-#include <llvm/ADT/SmallVector.h>
-
 namespace davit::importer {
 
 class Dictionary;
@@ -20,6 +17,7 @@ public:
   explicit operator bool() const { return source != nullptr; }
   StringRef spelling() const { return text; }
   void fail(const Twine &message) const { source->fail(text, message); }
+  void failUnsupported() const { fail("unsupported value '" + excerpt(text) + "'"); }
 
   /// `12` or `12 : i32`.
   int64_t integer() const;
@@ -44,7 +42,7 @@ private:
   StringRef text;
 };
 
-/// Named attributes. It notes which were taken, so that none is dropped in silence.
+/// Named attributes. It records which ones were read, so that the others can be reported.
 class Dictionary {
 public:
   struct Entry {

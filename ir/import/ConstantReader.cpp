@@ -3,8 +3,6 @@
 
 #include "ir/TypeRules.h"
 
-#include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Error.h>
 
 namespace davit::importer {

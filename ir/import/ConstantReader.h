@@ -1,5 +1,5 @@
-// Turns MLIR's value attributes into constants. The IR's type leads, since an attribute's own type
-// only hints at it: `dense<0> : vector<4xi8>` may well stand for an array.
+// Turns MLIR's value attributes into constants. The caller gives the type, because the attribute's
+// own may differ: `dense<0> : vector<4xi8>` can initialize an array.
 #pragma once
 
 #include "ir/import/Attr.h"
@@ -17,7 +17,7 @@ public:
 
   /// The shortest constant with these elements: zero, bytes or an aggregate.
   Constant aggregate(Type type, llvm::ArrayRef<Constant> elements);
-  /// Whether `count` more elements may be written out; if not, that is an error at `at`.
+  /// Charges `count` elements to the file's memory budget. Fails at `at` if that is spent.
   bool afford(uint64_t count, StringRef at);
 
 private:

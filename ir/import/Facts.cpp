@@ -1,6 +1,5 @@
 #include "ir/import/Facts.h"
 
-#include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/ModRef.h>
 
 namespace davit::importer {
@@ -12,32 +11,14 @@ struct Renaming {
   StringLiteral mlir, llvm;
 };
 
-constexpr StringLiteral parameterAttributeNames[] = {"align",
-                                                     "alignstack",
-                                                     "allocalign",
-                                                     "allocptr",
-                                                     "byref",
-                                                     "byval",
-                                                     "dead_on_return",
-                                                     "dead_on_unwind",
-                                                     "elementtype",
-                                                     "immarg",
-                                                     "dereferenceable",
-                                                     "dereferenceable_or_null",
-                                                     "inreg",
-                                                     "nest",
-                                                     "noalias",
-                                                     "nofree",
-                                                     "nonnull",
-                                                     "noundef",
-                                                     "readnone",
-                                                     "readonly",
-                                                     "returned",
-                                                     "signext",
-                                                     "sret",
-                                                     "writable",
-                                                     "writeonly",
-                                                     "zeroext"};
+// The attributes of parameters, by the argument that they take.
+constexpr StringLiteral takingType[] = {"byref", "byval", "elementtype", "sret"};
+constexpr StringLiteral takingNumber[] = {"align", "alignstack", "dereferenceable",
+                                          "dereferenceable_or_null"};
+constexpr StringLiteral takingNothing[] = {
+    "allocalign", "allocptr", "dead_on_return", "dead_on_unwind", "immarg",    "inreg",
+    "nest",       "noalias",  "nofree",         "nonnull",        "noundef",   "readnone",
+    "readonly",   "returned", "signext",        "writable",       "writeonly", "zeroext"};
 
 constexpr Renaming functionFlags[] = {
     {"no_inline", "noinline"},        {"always_inline", "alwaysinline"},
@@ -46,20 +27,21 @@ constexpr Renaming functionFlags[] = {
     {"convergent", "convergent"},     {"llvm.nosync", "nosync"},
     {"llvm.nocallback", "nocallback"}};
 
-constexpr Renaming functionStrings[] = {{"target_cpu", "target-cpu"},
-                                        {"tune_cpu", "tune-cpu"},
-                                        {"frame_pointer", "frame-pointer"},
-                                        {"target_features", "target-features"},
-                                        {"prefer_vector_width", "prefer-vector-width"},
-                                        {"reciprocal_estimates", "reciprocal-estimates"},
-                                        {"no_infs_fp_math", "no-infs-fp-math"},
-                                        {"no_nans_fp_math", "no-nans-fp-math"},
-                                        {"no_signed_zeros_fp_math", "no-signed-zeros-fp-math"},
-                                        {"denormal_fp_math", "denormal-fp-math"},
-                                        {"denormal_fp_math_f32", "denormal-fp-math-f32"},
-                                        {"fp_contract", "fp-contract"},
-                                        {"instrument_function_entry", "instrument-function-entry"},
-                                        {"instrument_function_exit", "instrument-function-exit"}};
+/// Attributes of functions that take a string. LLVM spells their names with `-` for `_`.
+constexpr StringLiteral functionStrings[] = {"target_cpu",
+                                             "tune_cpu",
+                                             "frame_pointer",
+                                             "target_features",
+                                             "prefer_vector_width",
+                                             "reciprocal_estimates",
+                                             "no_infs_fp_math",
+                                             "no_nans_fp_math",
+                                             "no_signed_zeros_fp_math",
+                                             "denormal_fp_math",
+                                             "denormal_fp_math_f32",
+                                             "fp_contract",
+                                             "instrument_function_entry",
+                                             "instrument_function_exit"};
 
 struct LoopHint {
   enum Form : uint8_t { Number, Boolean, NegatedBoolean, IfTrue, IfFalse };
@@ -127,7 +109,7 @@ Location FactReader::location(StringRef spelling) {
   return spelling.starts_with('#') ? locations[spelling] = location : location;
 }
 
-// Whatever follows the first file position is of no use, and is not read.
+// Reading stops at the first file position, because an op keeps only one.
 Location FactReader::parseLocation(Cursor &cursor) {
   while (cursor.consume("callsite("))
     ;
@@ -176,7 +158,7 @@ Symbol FactReader::aliasNode(Attr node) {
   AliasTypeOperands type;
   type.label = module.name(fields.take("id").string());
   if (const Attr members = fields.take("members")) {
-    // Only `{<parent, 0>}` is a node of a tree; anything else describes a struct.
+    // A scalar type has the one member `{<parent, 0>}`. Anything else is a struct, and is dropped.
     Cursor cursor(source, members.spelling());
     if (cursor.consume('{') && cursor.consume('<')) {
       const Attr parent(source, cursor.item());
@@ -231,11 +213,12 @@ Attributes FactReader::parameterAttributes(Attr dictionary) {
       list.push_back({module.name("captures"), llvm::CaptureInfo::none().toIntValue()});
       continue;
     }
-    entry.taken = llvm::is_contained(parameterAttributeNames, name);
     Attribute attribute{module.name(name)};
-    if (name == "byval" || name == "byref" || name == "sret" || name == "elementtype")
+    if (llvm::is_contained(takingType, name))
       attribute.type = types.read(entry.value);
-    else if (entry.taken && !entry.value.empty())
+    else if (!llvm::is_contained(takingNumber, name) && !llvm::is_contained(takingNothing, name))
+      entry.taken = false;
+    else if (!entry.value.empty())
       attribute.number = Attr(source, entry.value).integer();
     list.push_back(attribute);
   }
@@ -263,11 +246,10 @@ Attributes FactReader::functionAttributes(Dictionary &properties) {
       continue;
     const auto named = [&](const Renaming &renaming) { return renaming.mlir == entry.name; };
     const auto *flag = llvm::find_if(functionFlags, named);
-    const auto *text = llvm::find_if(functionStrings, named);
     if (flag != std::end(functionFlags) && properties.take(entry.name).flag())
       list.push_back({module.name(flag->llvm)});
-    else if (text != std::end(functionStrings))
-      list.push_back({.name = module.name(text->llvm),
+    else if (llvm::is_contained(functionStrings, entry.name))
+      list.push_back({.name = module.name(llvm::join(llvm::split(entry.name, '_'), "-")),
                       .text = module.name(attributeText(source, properties.take(entry.name)))});
   }
   if (const Attr effects = properties.take("memory_effects"))

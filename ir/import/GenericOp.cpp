@@ -23,10 +23,10 @@ void readName(Cursor &cursor, GenericOp &op) {
   }
   op.name = cursor.word();
   if (op.name != "module" && op.name != "return" && !op.name.contains('.'))
-    op.source.fail(op.name, "expected an op");
-  op.source.fail(op.name, "'" + excerpt(op.name) +
-                              "' is in MLIR's custom form; convert the file with 'mlir-opt "
-                              "--mlir-print-op-generic --mlir-print-debuginfo'");
+    op.fail("expected an op");
+  op.fail("'" + excerpt(op.name) +
+          "' is in MLIR's custom form; convert the file with 'mlir-opt "
+          "--mlir-print-op-generic --mlir-print-debuginfo'");
 }
 
 void readTypeList(Cursor &cursor, llvm::SmallVectorImpl<StringRef> &types) {
@@ -37,19 +37,20 @@ void readTypeList(Cursor &cursor, llvm::SmallVectorImpl<StringRef> &types) {
 
 void checkCounts(const GenericOp &op) {
   if (op.operands.size() != op.operandTypes.size())
-    op.source.fail(op.name, "the op has " + Twine(op.operands.size()) +
-                                " operands, but its type lists " + Twine(op.operandTypes.size()));
+    op.fail("the op has " + Twine(op.operands.size()) + " operands, but its type lists " +
+            Twine(op.operandTypes.size()));
   uint64_t named = 0;
   for (const GenericOp::ValueName &result : op.results)
     named = llvm::SaturatingAdd(named, result.number);
   if (!op.results.empty() && named != op.resultTypes.size())
-    op.source.fail(op.name, "the op names " + Twine(named) + " results, but its type lists " +
-                                Twine(op.resultTypes.size()));
+    op.fail("the op names " + Twine(named) + " results, but its type lists " +
+            Twine(op.resultTypes.size()));
 }
 
 } // namespace
 
-void GenericOp::read(Cursor &cursor) {
+StringRef GenericOp::read(Cursor &cursor) {
+  const char *start = cursor.here();
   results.clear();
   operands.clear();
   successors.clear();
@@ -83,6 +84,20 @@ void GenericOp::read(Cursor &cursor) {
   readSignature(cursor, operandTypes, resultTypes);
   location = readTrailingLocation(cursor);
   checkCounts(*this);
+  return {start, size_t(cursor.here() - start)};
+}
+
+void readFile(Source &source, llvm::function_ref<void(const GenericOp &, StringRef)> visit) {
+  GenericOp op(source);
+  for (Cursor cursor(source, source.contents()); !cursor.atEnd();) {
+    if (const char sigil = cursor.peek(); sigil == '#' || sigil == '!') {
+      const StringRef name = cursor.identifier(sigil);
+      cursor.expect('=');
+      source.defineAlias(name, cursor.item('\n'));
+    } else {
+      visit(op, op.read(cursor));
+    }
+  }
 }
 
 void GenericOp::rejectUnread() {

@@ -19,9 +19,9 @@ struct GenericOp {
 
   explicit GenericOp(Source &source) : source(source), properties(source) {}
 
-  /// Replaces this op by the one at the cursor.
-  void read(Cursor &cursor);
-  /// Fails at the first property that was not taken, unless it is a note left by another dialect.
+  /// Replaces this op by the one at the cursor, and returns its text.
+  StringRef read(Cursor &cursor);
+  /// Fails at the first property that was not taken. Attributes of other dialects are ignored.
   void rejectUnread();
   void fail(const Twine &message) const { source.fail(name, message); }
 
@@ -39,6 +39,9 @@ struct GenericOp {
   /// What stands inside `loc(...)`; empty if there is none.
   StringRef location;
 };
+
+/// Reads a whole file: defines its aliases, and visits each outermost op together with its text.
+void readFile(Source &source, llvm::function_ref<void(const GenericOp &, StringRef)> visit);
 
 /// `%name: type`, in the label of a block.
 struct BlockArgument {

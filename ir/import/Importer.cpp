@@ -1,7 +1,6 @@
 // The structure of a file: aliases, ops, regions and blocks.
 #include "ir/import/OpReader.h"
 
-#include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/SaveAndRestore.h>
 
 namespace davit::importer {
@@ -14,11 +13,31 @@ Importer::Importer(Module &module, StringRef text, StringRef fileName)
        {llvmRules(), symbolRules(), openMpRules(), recipeRules(), standardRules(), memRefRules(),
         memRefViewRules(), mpiRules()})
     for (const OpRule &rule : table)
-      rules[rule.name] = &rule;
+      rules[rule.name] = rule;
+  for (const OpCode code : llvmInstructions()) {
+    auto &entry = *rules.try_emplace("llvm." + std::string(opInfo(code).name)).first;
+    entry.second = {entry.first(), code};
+  }
 }
 
 Diagnostics Importer::run(MendChooser chooseMends) {
-  for (const StringRef op : readAliases(chooseMends))
+  Cursor start(source, source.contents());
+  if (source.contents().size() > limits::inputBytes)
+    start.fail("the file is larger than " + Twine(limits::inputBytes) + " bytes");
+  if (start.rest().starts_with("ML\xEFR"))
+    start.fail("this is MLIR bytecode; convert the file with 'mlir-opt --mlir-print-op-generic "
+               "--mlir-print-debuginfo'");
+  llvm::SmallVector<StringRef> ops;
+  std::optional<Dictionary> attributes;
+  readFile(source, [&](const GenericOp &op, StringRef text) {
+    ops.push_back(text);
+    if (!attributes && op.name == "builtin.module")
+      attributes = op.properties;
+  });
+  mends = chooseMends(attributes.value_or(Dictionary()));
+  facts.untrustedAttributes = mends.untrustedAttributes;
+
+  for (const StringRef op : ops)
     readTopLevelOps(op);
   if (!source.failed()) {
     resolveSymbolReferences(*this);
@@ -26,46 +45,18 @@ Diagnostics Importer::run(MendChooser chooseMends) {
     if (mends.finish)
       mends.finish(module);
   }
+  Diagnostics diagnostics;
   if (const std::optional<Source::Error> &error = source.error()) {
     diagnostics.error(error->at ? positionOf(error->at) : Location{fileName}, error->message);
     if (origin && origin->file)
       diagnostics.note(*origin, "the op comes from here");
   }
-  return std::move(diagnostics);
+  return diagnostics;
 }
 
 Location Importer::positionOf(const char *at) {
-  const LineAndColumn position = source.position(at);
-  return {fileName, position.line, position.column};
-}
-
-/// Defines the file's aliases, chooses the mends, and returns the text of each outermost op.
-llvm::SmallVector<StringRef> Importer::readAliases(MendChooser chooseMends) {
-  llvm::SmallVector<StringRef> ops;
-  std::optional<Dictionary> attributes;
-  GenericOp op(source);
-  Cursor cursor(source, source.contents());
-  if (source.contents().size() > limits::inputBytes)
-    cursor.fail("the file is larger than " + Twine(limits::inputBytes) + " bytes");
-  if (cursor.rest().starts_with("ML\xEFR"))
-    cursor.fail("this is MLIR bytecode; convert the file with 'mlir-opt --mlir-print-op-generic "
-                "--mlir-print-debuginfo'");
-  while (!cursor.atEnd()) {
-    const char *start = cursor.here();
-    if (*start == '#' || *start == '!') {
-      const StringRef name = cursor.identifier(*start);
-      cursor.expect('=');
-      source.defineAlias(name, cursor.item('\n'));
-    } else {
-      op.read(cursor);
-      ops.emplace_back(start, cursor.here() - start);
-      if (!attributes && op.name == "builtin.module")
-        attributes = op.properties;
-    }
-  }
-  mends = chooseMends(attributes.value_or(Dictionary()));
-  facts.untrustedAttributes = mends.untrustedAttributes;
-  return ops;
+  const auto [line, column] = source.position(at);
+  return {fileName, line, column};
 }
 
 void Importer::readTopLevelOps(StringRef text) {
@@ -85,16 +76,16 @@ const Mapping *Importer::mappingOf(const GenericOp &op) {
   std::unique_ptr<Mapping> &mapping = mappings[op.name];
   if (mapping)
     return mapping.get();
-  const OpRule *rule = rules.lookup(op.name);
-  if (!rule)
-    rule = rules.lookup(op.name.take_front(op.name.find('.', op.name.find('.') + 1) + 1));
-  if (!rule) {
+  auto rule = rules.find(op.name);
+  if (rule == rules.end()) // try the name up to its second dot, as in `llvm.intr.`
+    rule = rules.find(op.name.take_front(op.name.find('.', op.name.find('.') + 1) + 1));
+  if (rule == rules.end()) {
     op.fail("unsupported op '" + excerpt(op.name) + "'");
     return nullptr;
   }
-  mapping = std::make_unique<Mapping>(*rule);
+  mapping = std::make_unique<Mapping>(rule->second);
   for (const OpHook &hook : mends.hooks)
-    if (hook.rule == rule->name)
+    if (hook.rule == rule->first())
       mapping->hook = hook;
   return mapping.get();
 }
@@ -110,7 +101,7 @@ void Importer::readOp(GenericOp &op) {
         positionOf(op.results.empty() ? op.name.data() - 1 : op.results[0].name.data()));
 
   const Mapping *mapping = mappingOf(op);
-  if (mapping && opInfo(mapping->rule->code).has(Trait::TopLevel) == (open != nullptr))
+  if (mapping && opInfo(mapping->rule.code).has(Trait::TopLevel) == (open != nullptr))
     op.fail("'" + excerpt(op.name) + (open ? "' must stand" : "' cannot stand") +
             " directly in the module");
   if (!open && !(op.operands.empty() && op.successors.empty() && op.resultTypes.empty()))
@@ -163,14 +154,11 @@ void Importer::readBlock(Cursor &cursor) {
     source.fail(name, "'" + excerpt(name) + "' is defined twice");
   if (source.failed())
     return;
-  if (label.block) {
+  const auto typeOf = [&](BlockArgument argument) { return types.read(argument.type); };
+  if (label.block) // an earlier branch has made it
     builder.moveToEnd(label.block);
-  } else {
-    llvm::SmallVector<Type> argumentTypes;
-    for (const BlockArgument &argument : names)
-      argumentTypes.push_back(types.read(argument.type));
-    label.block = builder.appendBlock(open->region, argumentTypes);
-  }
+  else
+    label.block = builder.appendBlock(open->region, llvm::map_to_vector(names, typeOf));
   label.defined = true;
   builder.setInsertionPointToEnd(label.block);
   defineArguments(name, names, llvm::to_vector(label.block.arguments()));
@@ -190,6 +178,7 @@ void Importer::defineArguments(StringRef at, llvm::ArrayRef<BlockArgument> names
 }
 
 Successor Importer::successor(StringRef label, llvm::ArrayRef<Value> arguments) {
+  assert(open && "only an op in a region has successors");
   Block &block = open->labels[label].block;
   if (!block)
     block = builder.appendBlock(open->region, typesOf(arguments));

@@ -2,8 +2,8 @@
 //
 // A first scan finds only the aliases, which may follow their uses, and where regions end. Each
 // kind of op then has a rule. Most rules are data: which of Davit's ops it is, and which fields
-// its operands fill. Properties go to fields by one table (OpReader.cpp). What differs in shape has
-// a function as well.
+// its operands fill. Properties go to fields by the tables in OpReader.cpp. An op whose structure
+// differs from Davit's also has a function that reads it.
 #pragma once
 
 #include "ir/import/ConstantReader.h"
@@ -20,16 +20,20 @@ class OpReader;
 
 struct OpRule {
   /// MLIR's name for the op. One that ends in a dot stands for all that start with it.
-  llvm::StringLiteral name;
-  /// What it becomes. If that is nothing, an op that may stand in the same places.
+  StringRef name;
+  /// The op that it becomes. If it makes none, any op that is allowed in the same places.
   OpCode code;
   /// The fields that MLIR's groups of operands go to, in order; `-` drops a group. Null means all
   /// the op's operand fields, with its field `type` taken from the result.
   const char *operands = nullptr;
   /// Reads the op, where `OpReader::translate` alone will not do.
   void (*read)(OpReader &) = nullptr;
+  /// If not zero, the op is refused unless it has so many regions.
+  unsigned regions = 0;
 };
 
+/// The ops that the `llvm` dialect has under the same name and with the same order of operands.
+std::span<const OpCode> llvmInstructions();
 std::span<const OpRule> llvmRules();
 std::span<const OpRule> symbolRules();
 std::span<const OpRule> openMpRules();
@@ -61,19 +65,24 @@ using MendChooser = llvm::function_ref<Mends(const Dictionary &)>;
 
 /// A rule with its field names looked up.
 struct Mapping {
-  struct Property;
+  struct Property {
+    StringRef name;
+    std::string_view field;
+    /// For a flag that is an enum in MLIR: the case that sets it, and the one that does not.
+    StringRef whenTrue = "", whenFalse = "";
+  };
   static constexpr unsigned dropped = ~0U;
 
   explicit Mapping(const OpRule &rule);
 
-  const OpRule *rule;
+  OpRule rule;
   OpHook hook{""};
   llvm::SmallVector<unsigned, 4> operandFields;
   std::optional<unsigned> resultTypeField;
-  llvm::SmallVector<std::pair<const Property *, unsigned>, 4> properties;
+  llvm::SmallVector<std::pair<Property, unsigned>, 4> properties;
 };
 
-/// What some ops say about others, which may come before or after them.
+/// Facts that one op states about another. They are applied at the end, as either may come first.
 struct CrossReferences {
   llvm::DenseMap<detail::Word, ComdatKind> comdatKinds;
   llvm::DenseMap<detail::Word, int64_t> criticalHints;
@@ -95,14 +104,14 @@ public:
 
   Diagnostics run(MendChooser chooseMends);
 
-  /// Reads a region into `entry` and new blocks after it. The arguments in its first label name
-  /// `arguments`. Afterwards the builder is where it was.
+  /// Reads a region into `entry` and new blocks after it, and restores the insertion point. The
+  /// names in the region's first label are bound to `arguments`.
   void readRegion(StringRef text, Block entry, llvm::ArrayRef<Value> arguments);
   /// Reads ops that belong directly in the module.
   void readTopLevelOps(StringRef text);
   /// The block with that label in the region being read, as the target of a branch.
   Successor successor(StringRef label, llvm::ArrayRef<Value> arguments);
-  /// Calls a function of the C library, which is declared in the end unless the file has it.
+  /// Calls a function of the C library. If the file does not declare it, that is done at the end.
   Value callLibrary(StringRef name, Type result, llvm::ArrayRef<Value> arguments);
 
   Module &module;
@@ -113,7 +122,6 @@ public:
   FactReader facts;
   Scope scope;
   CrossReferences references;
-  Diagnostics diagnostics;
 
 private:
   struct Label {
@@ -125,7 +133,6 @@ private:
     llvm::SmallDenseMap<StringRef, Label, 8> labels{};
   };
 
-  llvm::SmallVector<StringRef> readAliases(MendChooser chooseMends);
   /// The rule for the op; null, after an error, if there is none.
   const Mapping *mappingOf(const GenericOp &op);
   void readOp(GenericOp &op);
@@ -137,11 +144,11 @@ private:
 
   Name fileName;
   Mends mends;
-  llvm::DenseMap<StringRef, const OpRule *> rules;
+  llvm::StringMap<OpRule> rules;
   llvm::DenseMap<StringRef, std::unique_ptr<Mapping>> mappings;
   OpenRegion *open = nullptr;
   unsigned depth = 0, moduleDepth = 0;
-  /// Where the op that failed came from, if it says.
+  /// The source location of the op that failed, if it has a `loc(...)`.
   std::optional<Location> origin;
 };
 

@@ -3,14 +3,12 @@
 // Producers build an initializer with one `insertvalue` for each element. Folding those one at a
 // time would copy the whole aggregate at each step, so a chain of them is only recorded, and turned
 // into a constant when its last link is used.
-#include "ir/import/LlvmOps.h"
-
-#include <llvm/ADT/STLExtras.h>
+#include "ir/import/Readers.h"
 
 namespace davit::importer {
 namespace {
 
-/// A constant, or the link before it with one element replaced.
+/// The value of one op: the constant `whole`, or else `previous` with `element` inserted at `path`.
 struct Link {
   Type type;
   Constant whole{};
@@ -128,7 +126,8 @@ Constant Folder::operand(size_t index) {
   return last.whole = apply(first->whole, changes, 0);
 }
 
-/// Makes the changes, oldest first, whose paths all lead through `base` after `level` steps.
+/// Applies insertions, given oldest first, to `base`. The first `level` indices of each path lead
+/// to `base`. An insertion that replaces all of `base` makes the earlier ones irrelevant.
 Constant Folder::apply(Constant base, llvm::MutableArrayRef<const Link *> changes, size_t level) {
   for (size_t i = changes.size(); i-- > 0;) {
     if (changes[i]->path.indices().size() == level) {

@@ -1,9 +1,9 @@
 // The ops of the `llvm` dialect that stand inside functions. Constants and addresses become
 // values, and all the ways of calling an intrinsic become one op.
-#include "ir/import/LlvmOps.h"
+#include "ir/import/Readers.h"
 
-#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringSwitch.h>
+#include <llvm/IR/CallingConv.h>
 
 namespace davit::importer {
 namespace {
@@ -25,9 +25,7 @@ void readGep(OpReader &op) {
   for (const int64_t index : indices)
     gep.indices.push_back(index == dynamicIndex ? rest.consume_front()
                                                 : op.builder.i32(static_cast<int32_t>(index)));
-  op.state = gep.state();
-  op.takeProperties();
-  op.create();
+  op.complete(gep.state());
 }
 
 void finishIntrinsic(OpReader &op, StringRef name, llvm::ArrayRef<Value> arguments) {
@@ -35,9 +33,7 @@ void finishIntrinsic(OpReader &op, StringRef name, llvm::ArrayRef<Value> argumen
   intrinsic.intrinsic = op.module.name(name);
   intrinsic.arguments.assign(arguments.begin(), arguments.end());
   intrinsic.type = op.resultType();
-  op.state = intrinsic.state();
-  op.takeProperties();
-  op.create();
+  op.complete(intrinsic.state());
 }
 
 /// The arguments of a call, without its operand bundles, of which there must be none.
@@ -48,7 +44,7 @@ llvm::ArrayRef<Value> callArguments(OpReader &op) {
 }
 
 void readIntrinsic(OpReader &op) {
-  // Arguments that must be constants are properties in MLIR.
+  // Arguments that must be constants are properties in MLIR. Each is listed with its width.
   static constexpr std::pair<llvm::StringLiteral, unsigned> immediates[] = {
       {"is_zero_poison", 1}, {"is_int_min_poison", 1},
       {"bit", 32},           {"len", 64},
@@ -59,7 +55,7 @@ void readIntrinsic(OpReader &op) {
     if (const Attr value = op.take(name))
       op.operands.push_back(
           op.builder.constant(op.importer.constants.read(value, op.module.integerType(bits))));
-  const StringRef name = op.syntax.name.drop_front(op.mapping.rule->name.size());
+  const StringRef name = op.syntax.name.drop_front(op.mapping.rule.name.size());
   const StringRef inLlvm = llvm::StringSwitch<StringRef>(name)
                                .Case("vastart", "va_start")
                                .Case("vacopy", "va_copy")
@@ -72,10 +68,9 @@ void readCallIntrinsic(OpReader &op) {
   finishIntrinsic(op, op.require("intrin").string(), callArguments(op));
 }
 
-/// A call of a function that is named like an intrinsic. LLVM knows that one's attributes itself.
+/// Reads a call of a function named `llvm.*`. Its attributes are dropped, since LLVM supplies them.
 void readDeclaredIntrinsic(OpReader &op, StringRef name) {
-  static constexpr OpRule rule{"llvm.call", OpCode::Intrinsic, ""};
-  const Mapping mapping(rule);
+  const Mapping mapping({"llvm.call", OpCode::Intrinsic, ""});
   op.take("TailCallKind");
   op.importer.facts.functionAttributes(op.syntax.properties);
   OpReader intrinsic(op.importer, op.syntax, mapping);
@@ -101,10 +96,8 @@ void readCall(OpReader &op) {
                                   : op.module.functionType(op.resultType(), typesOf(arguments));
   }
   call.arguments.assign(arguments.begin(), arguments.end());
-  op.state = call.state();
-  op.takeProperties();
-  op.set("attributes", op.importer.facts.functionAttributes(op.syntax.properties));
-  op.create();
+  call.attributes = op.importer.facts.functionAttributes(op.syntax.properties);
+  op.complete(call.state());
 }
 
 void readReturn(OpReader &op) {
@@ -123,54 +116,9 @@ constexpr OpRule rules[] = {
     {"llvm.mlir.zero", OpCode::Freeze, "", readConstant},
     {"llvm.mlir.undef", OpCode::Freeze, "", readConstant},
     {"llvm.mlir.poison", OpCode::Freeze, "", readConstant},
-    {"llvm.add", OpCode::Add},
-    {"llvm.sub", OpCode::Sub},
-    {"llvm.mul", OpCode::Mul},
-    {"llvm.sdiv", OpCode::SDiv},
-    {"llvm.udiv", OpCode::UDiv},
-    {"llvm.srem", OpCode::SRem},
-    {"llvm.urem", OpCode::URem},
-    {"llvm.shl", OpCode::Shl},
-    {"llvm.lshr", OpCode::LShr},
-    {"llvm.ashr", OpCode::AShr},
-    {"llvm.and", OpCode::And},
-    {"llvm.or", OpCode::Or},
-    {"llvm.xor", OpCode::Xor},
-    {"llvm.fadd", OpCode::FAdd},
-    {"llvm.fsub", OpCode::FSub},
-    {"llvm.fmul", OpCode::FMul},
-    {"llvm.fdiv", OpCode::FDiv},
-    {"llvm.frem", OpCode::FRem},
-    {"llvm.fneg", OpCode::FNeg},
-    {"llvm.trunc", OpCode::Trunc},
-    {"llvm.zext", OpCode::ZExt},
-    {"llvm.sext", OpCode::SExt},
-    {"llvm.fptrunc", OpCode::FPTrunc},
-    {"llvm.fpext", OpCode::FPExt},
-    {"llvm.fptosi", OpCode::FPToSI},
-    {"llvm.fptoui", OpCode::FPToUI},
-    {"llvm.sitofp", OpCode::SIToFP},
-    {"llvm.uitofp", OpCode::UIToFP},
-    {"llvm.ptrtoint", OpCode::PtrToInt},
-    {"llvm.inttoptr", OpCode::IntToPtr},
-    {"llvm.bitcast", OpCode::BitCast},
-    {"llvm.addrspacecast", OpCode::AddrSpaceCast},
-    {"llvm.freeze", OpCode::Freeze},
-    {"llvm.icmp", OpCode::ICmp},
-    {"llvm.fcmp", OpCode::FCmp},
-    {"llvm.select", OpCode::Select},
-    {"llvm.extractvalue", OpCode::ExtractValue},
-    {"llvm.insertvalue", OpCode::InsertValue},
-    {"llvm.extractelement", OpCode::ExtractElement},
     {"llvm.insertelement", OpCode::InsertElement, "vector value index"},
-    {"llvm.shufflevector", OpCode::ShuffleVector},
     {"llvm.getelementptr", OpCode::Gep, "", readGep},
     {"llvm.alloca", OpCode::Alloca, nullptr, readAlloca},
-    {"llvm.load", OpCode::Load},
-    {"llvm.store", OpCode::Store},
-    {"llvm.atomicrmw", OpCode::AtomicRmw},
-    {"llvm.cmpxchg", OpCode::CmpXchg},
-    {"llvm.fence", OpCode::Fence},
     {"llvm.call", OpCode::Call, "", readCall},
     {"llvm.call_intrinsic", OpCode::Intrinsic, "", readCallIntrinsic},
     {"llvm.intr.", OpCode::Intrinsic, "", readIntrinsic},
@@ -181,10 +129,21 @@ constexpr OpRule rules[] = {
     {"llvm.cond_br", OpCode::CondBr, "", readConditionalBranch},
     {"llvm.switch", OpCode::Switch, "", readSwitch},
     {"llvm.return", OpCode::Return, nullptr, readReturn},
-    {"llvm.unreachable", OpCode::Unreachable},
 };
 
 } // namespace
+
+std::span<const OpCode> llvmInstructions() {
+  using enum OpCode;
+  static constexpr OpCode codes[] = {
+      Add,    Sub,    Mul,       SDiv,    UDiv,         SRem,        URem,           Shl,
+      LShr,   AShr,   And,       Or,      Xor,          FAdd,        FSub,           FMul,
+      FDiv,   FRem,   FNeg,      Trunc,   ZExt,         SExt,        FPTrunc,        FPExt,
+      FPToSI, FPToUI, SIToFP,    UIToFP,  PtrToInt,     IntToPtr,    BitCast,        AddrSpaceCast,
+      Freeze, ICmp,   FCmp,      Select,  ExtractValue, InsertValue, ExtractElement, ShuffleVector,
+      Load,   Store,  AtomicRmw, CmpXchg, Fence,        Unreachable};
+  return codes;
+}
 
 std::span<const OpRule> llvmRules() { return rules; }
 
@@ -207,17 +166,17 @@ int64_t callingConvention(Attr convention) {
   if (!convention)
     return 0;
   const int64_t number = llvm::StringSwitch<int64_t>(convention.keywords().front())
-                             .Case("ccc", 0)
-                             .Case("fastcc", 8)
-                             .Case("coldcc", 9)
-                             .Case("preserve_mostcc", 14)
-                             .Case("preserve_allcc", 15)
-                             .Case("tailcc", 18)
-                             .Case("x86_64_sysvcc", 78)
-                             .Case("win64cc", 79)
+                             .Case("ccc", llvm::CallingConv::C)
+                             .Case("fastcc", llvm::CallingConv::Fast)
+                             .Case("coldcc", llvm::CallingConv::Cold)
+                             .Case("preserve_mostcc", llvm::CallingConv::PreserveMost)
+                             .Case("preserve_allcc", llvm::CallingConv::PreserveAll)
+                             .Case("tailcc", llvm::CallingConv::Tail)
+                             .Case("x86_64_sysvcc", llvm::CallingConv::X86_64_SysV)
+                             .Case("win64cc", llvm::CallingConv::Win64)
                              .Default(-1);
   if (number < 0)
-    convention.fail("unsupported value '" + excerpt(convention.spelling()) + "'");
+    convention.failUnsupported();
   return number;
 }
 
@@ -230,8 +189,7 @@ void readBranch(OpReader &op) {
   if (!op.hasSuccessors(1))
     return;
   op.set("destination", op.importer.successor(op.syntax.successors[0], op.operands));
-  op.takeProperties();
-  op.create();
+  op.complete();
 }
 
 void readConditionalBranch(OpReader &op) {
@@ -242,9 +200,7 @@ void readConditionalBranch(OpReader &op) {
   branch.condition = groups[0].size() == 1 ? groups[0][0] : Value();
   branch.ifTrue = op.importer.successor(op.syntax.successors[0], groups[1]);
   branch.ifFalse = op.importer.successor(op.syntax.successors[1], groups[2]);
-  op.state = branch.state();
-  op.takeProperties();
-  op.create();
+  op.complete(branch.state());
 }
 
 void readSwitch(OpReader &op) {
@@ -272,9 +228,7 @@ void readSwitch(OpReader &op) {
   }
   if (!groups[2].empty())
     op.fail("'" + op.syntax.name + "' has too many operands");
-  op.state = branch.state();
-  op.takeProperties();
-  op.create();
+  op.complete(branch.state());
 }
 
 } // namespace davit::importer

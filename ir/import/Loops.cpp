@@ -1,13 +1,11 @@
 // OpenMP's loops. MLIR has two kinds: `omp.loop_nest`, and canonical loops that later ops transform
 // through handles. Both become `omp.loop_nest`, with the transformations as its clauses.
-#include "ir/import/OpenMpOps.h"
-
-#include <llvm/ADT/STLExtras.h>
+#include "ir/import/Readers.h"
 
 namespace davit::importer {
 namespace {
 
-/// The loop that a handle names. Unless `mayBeGenerated`, it must be one that the file spells.
+/// The loop that a handle names. Unless `mayBeGenerated`, it must not be the result of a `tile`.
 LoopNestOp loopOf(OpReader &op, Value handle, bool mayBeGenerated) {
   const auto [loop, generated] = op.importer.references.loops.lookup(handle);
   if (!loop || (generated && !mayBeGenerated)) {
@@ -24,6 +22,7 @@ bool holdsOnly(LoopNestOp outer, LoopNestOp inner) {
 
 /// Turns perfectly nested loops into one nest, which keeps the innermost body.
 LoopNestOp merge(Builder &builder, llvm::ArrayRef<LoopNestOp> loops, LoopNestOperands fields) {
+  assert(!loops.empty() && fields.lowerBounds.empty() && "the bounds come from the loops");
   const LoopNestOp nest = loops.back();
   const Block body = nest.region(0).entry(), current = builder.insertionBlock();
   llvm::DenseMap<Value, Value> indices;
@@ -112,9 +111,7 @@ void readUnroll(OpReader &op) {
   const LoopNestOp loop = op.hasOperands(1) ? loopOf(op, op.operands[0], true) : LoopNestOp();
   if (!loop)
     return;
-  LoopNestOperands fields = loop.operands();
-  fields.unroll = UnrollKind::Heuristic;
-  op.builder.update(loop, fields.state());
+  edit(op.builder, loop, [](auto &fields) { fields.unroll = UnrollKind::Heuristic; });
   op.importer.references.loops.erase(op.operands[0]);
 }
 

@@ -1,17 +1,13 @@
 #include "ir/import/MemRef.h"
 
-#include <llvm/ADT/STLExtras.h>
-
 namespace davit::importer {
 namespace {
 
 Value bytesOf(Builder &builder, const MemRef &memref) {
   const Module &module = builder.module();
-  PtrToIntOperands cast;
-  cast.value = advance(builder, memref.type.element,
-                       builder.constant(module.zero(module.pointerType())), memref.count(builder));
-  cast.type = module.integerType(64);
-  return builder.create(cast.state()).result();
+  const Value null = builder.constant(module.zero(module.pointerType()));
+  const Value end = builder.createGep(memref.type.element, null, memref.count(builder));
+  return builder.createPtrToInt(end, module.integerType(64));
 }
 
 Value addressAt(Builder &builder, const MemRef &memref, llvm::ArrayRef<Value> indices) {
@@ -25,9 +21,9 @@ Value addressAt(Builder &builder, const MemRef &memref, llvm::ArrayRef<Value> in
       index = multiply(builder, memref.strides[dimension], index);
     else
       offset = multiply(builder, offset, memref.sizes[dimension]);
-    offset = makeBinary<AddOperands>(builder, offset, index);
+    offset = builder.createAdd(offset, index);
   }
-  return advance(builder, memref.type.element, memref.address, offset);
+  return builder.createGep(memref.type.element, memref.address, offset);
 }
 
 } // namespace
@@ -36,11 +32,7 @@ Value multiply(Builder &builder, Value lhs, Value rhs) {
   int64_t product = 0;
   if (lhs.integer() && rhs.integer() && !llvm::MulOverflow(*lhs.integer(), *rhs.integer(), product))
     return builder.i64(product);
-  return lhs.integer() == 1 ? rhs : makeBinary<MulOperands>(builder, lhs, rhs);
-}
-
-Value advance(Builder &builder, Type element, Value base, Value count) {
-  return builder.createGep(element, base, {count});
+  return lhs.integer() == 1 ? rhs : builder.createMul(lhs, rhs);
 }
 
 Value elementAddress(OpReader &op, const MemRef &memref, llvm::ArrayRef<Value> indices) {
@@ -70,18 +62,16 @@ void MemRef::allocate(Importer &importer, int64_t alignment) {
   alignment = std::max<int64_t>(alignment, 16);
   // C wants the size to be a multiple of the alignment.
   Value bytes = bytesOf(builder, *this);
-  bytes = makeBinary<AddOperands>(builder, bytes, builder.i64(alignment - 1));
-  bytes = makeBinary<AndOperands>(builder, bytes, builder.i64(-alignment));
+  bytes = builder.createAdd(bytes, builder.i64(alignment - 1));
+  bytes = builder.createAnd(bytes, builder.i64(-alignment));
   address = importer.callLibrary("aligned_alloc", importer.module.pointerType(),
                                  {builder.i64(alignment), bytes});
 }
 
 void MemRef::copyTo(Builder &builder, const MemRef &to) const {
   if (strides.empty() && to.strides.empty()) {
-    IntrinsicOperands copy;
-    copy.intrinsic = builder.module().name("llvm.memmove");
-    copy.arguments = {to.address, address, bytesOf(builder, *this), builder.i1(false)};
-    builder.create(copy.state());
+    builder.createIntrinsic(builder.module().name("llvm.memmove"),
+                            {to.address, address, bytesOf(builder, *this), builder.i1(false)});
     return;
   }
   LoopNestOperands loops;
@@ -126,10 +116,8 @@ MemRef memRefOperand(OpReader &op, size_t index) {
     return number == MemRefType::dynamic ? member() : op.builder.i64(number);
   };
   memref.address = member();
-  for (const int64_t size : memref.type.shape)
-    memref.sizes.push_back(valueOf(size));
-  for (const int64_t stride : memref.type.strides)
-    memref.strides.push_back(valueOf(stride));
+  memref.sizes = llvm::map_to_vector(memref.type.shape, valueOf);
+  memref.strides = llvm::map_to_vector(memref.type.strides, valueOf);
   return memref;
 }
 

@@ -1,8 +1,6 @@
 // The part of the `memref` dialect that makes, reads and writes buffers.
 #include "ir/import/MemRef.h"
 
-#include <llvm/ADT/STLExtras.h>
-
 namespace davit::importer {
 namespace {
 
@@ -13,14 +11,13 @@ bool isAllocatable(OpReader &op, const MemRefType &type) {
   return !op.failed();
 }
 
-/// The memref that an allocation asks for, as yet without an address.
+/// The type and sizes of the memref that an `alloc` or `alloca` makes. It has no address yet.
 MemRef requested(OpReader &op) {
   op.take("operandSegmentSizes");
   MemRef memref{resultMemRef(op)};
-  if (!isAllocatable(op, memref.type) ||
-      !op.hasOperands(llvm::count(memref.type.shape, MemRefType::dynamic)))
-    return memref;
-  memref.sizes = mixedValues(op, memref.type.shape, op.operands);
+  if (isAllocatable(op, memref.type) &&
+      op.hasOperands(llvm::count(memref.type.shape, MemRefType::dynamic)))
+    memref.sizes = mixedValues(op, memref.type.shape, op.operands);
   return memref;
 }
 
@@ -30,7 +27,7 @@ void readAlloca(OpReader &op) {
   alloca.type = memref.type.element;
   alloca.count = memref.count(op.builder);
   alloca.align = op.take("alignment").natural();
-  memref.address = op.builder.create(alloca.state()).result();
+  memref.address = op.builder.createAlloca(alloca);
   defineMemRef(op, memref);
 }
 
@@ -53,8 +50,7 @@ void readLoad(OpReader &op) {
     return;
   op.set("type", memref.type.element);
   op.set("address", elementAddress(op, memref, llvm::ArrayRef(op.operands).drop_front()));
-  op.takeProperties();
-  op.create();
+  op.complete();
 }
 
 void readStore(OpReader &op) {
@@ -65,12 +61,11 @@ void readStore(OpReader &op) {
     op.fail("the value is not of the memref's element type");
   op.set("value", op.operands[0]);
   op.set("address", elementAddress(op, memref, llvm::ArrayRef(op.operands).drop_front(2)));
-  op.takeProperties();
-  op.create();
+  op.complete();
 }
 
-/// MLIR 22's conversion from `shard` to `mpi` asks for an open size not by the number of its
-/// dimension, but by the marker that stands for `?`.
+/// Reads a `memref.dim` whose index is the marker for `?`, which is undefined in MLIR. MLIR 22's
+/// conversion from `shard` to `mpi` writes that when it means the dynamic dimension.
 void readOpenSize(OpReader &op, const MemRef &memref) {
   const llvm::ArrayRef<int64_t> shape = memref.type.shape;
   if (llvm::count(shape, MemRefType::dynamic) != 1)
@@ -134,9 +129,7 @@ void readGlobal(OpReader &op) {
                                             : op.importer.constants.read(value, global.type);
   if (op.take("sym_visibility").string() == "private" && global.value)
     global.linkage = Linkage::Internal;
-  op.state = global.state();
-  op.takeProperties();
-  op.create();
+  op.complete(global.state());
 }
 
 constexpr OpRule rules[] = {

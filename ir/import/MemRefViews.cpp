@@ -2,12 +2,10 @@
 // view's address, sizes and strides; the result's type says which of them the value holds.
 #include "ir/import/MemRef.h"
 
-#include <llvm/ADT/STLExtras.h>
-
 namespace davit::importer {
 namespace {
 
-/// What `memref.subview` and `memref.reinterpret_cast` say, in properties and operands together.
+/// The offsets, sizes and strides of a `memref.subview` or `memref.reinterpret_cast`.
 struct Window {
   explicit Window(OpReader &op) {
     const auto groups = op.segments(4);
@@ -23,7 +21,7 @@ struct Window {
   PerDimension offsets, sizes, strides;
 };
 
-/// For each dimension of the shorter of two shapes, how many of the longer one it stands for.
+/// For a collapse or an expansion: how many dimensions of the longer shape each group holds.
 llvm::SmallVector<size_t, 4> groupLengths(OpReader &op, size_t longerRank) {
   llvm::SmallVector<size_t, 4> lengths;
   int64_t next = 0;
@@ -48,8 +46,8 @@ Value baseOf(OpReader &op, const MemRef &memref) {
             "'memref.subview', without 'expand-strided-metadata'");
   if (op.failed() || memref.type.offset == 0)
     return memref.address;
-  return advance(op.builder, memref.type.element, memref.address,
-                 op.builder.i64(-memref.type.offset));
+  return op.builder.createGep(memref.type.element, memref.address,
+                              op.builder.i64(-memref.type.offset));
 }
 
 void readCast(OpReader &op) {
@@ -90,7 +88,8 @@ void readCollapse(OpReader &op) {
       size = multiply(builder, size, memref.sizes[inner]);
       if (memref.strides.empty())
         continue;
-      // The innermost stride counts, but a dimension of size 1 may have any.
+      // The group takes its innermost stride. Dimensions of size 1 are skipped: theirs is
+      // arbitrary.
       const Value isUnit =
           builder.createICmp(IntPredicate::Eq, memref.sizes[inner], builder.i64(1));
       collapsed.strides.back() =
@@ -131,9 +130,9 @@ void readReinterpret(OpReader &op) {
   const Value base = baseOf(op, memref);
   if (op.failed())
     return;
-  defineMemRef(op,
-               {resultMemRef(op), advance(op.builder, memref.type.element, base, window.offsets[0]),
-                window.sizes, window.strides});
+  defineMemRef(op, {resultMemRef(op),
+                    op.builder.createGep(memref.type.element, base, window.offsets[0]),
+                    window.sizes, window.strides});
 }
 
 void readMetadata(OpReader &op) {

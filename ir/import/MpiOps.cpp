@@ -2,19 +2,15 @@
 // which is an optional first result in MLIR, goes through memory.
 #include "ir/import/MemRef.h"
 
-#include <llvm/ADT/STLExtras.h>
-
 namespace davit::importer {
 namespace {
 
-/// A slot in the region's entry block, where it is reserved only once.
+/// An `alloca` for the return code. It goes in the entry block, so a loop does not grow the stack.
 Value reserveCode(OpReader &op) {
   const Block block = op.builder.insertionBlock();
   if (const Op first = block.region().entry().front())
     op.builder.setInsertionPointBefore(first);
-  AllocaOperands slot;
-  slot.type = op.module.integerType(32);
-  const Value address = op.builder.create(slot.state()).result();
+  const Value address = op.builder.createAlloca(op.module.integerType(32));
   op.builder.setInsertionPointToEnd(block);
   return address;
 }
@@ -22,16 +18,14 @@ Value reserveCode(OpReader &op) {
 void finishCall(OpReader &op) {
   const bool givesValue = opInfo(op.state.code()).result.kind != TypeRule::None;
   const bool givesCode = op.syntax.resultTypes.size() > (givesValue ? 1 : 0);
-  LoadOperands code;
-  code.type = op.module.integerType(32);
-  code.address = givesCode ? reserveCode(op) : Value();
-  op.set("retval", code.address);
+  const Value code = givesCode ? reserveCode(op) : Value();
+  op.set("retval", code);
   if (op.failed())
     return;
   const Op call = op.builder.create(op.state);
   llvm::SmallVector<Value, 2> results;
   if (givesCode)
-    results.push_back(op.builder.create(code.state()).result());
+    results.push_back(op.builder.createLoad(op.module.integerType(32), code));
   if (givesValue)
     results.push_back(call.result());
   op.defineResults(results);
@@ -95,7 +89,7 @@ void readAllreduce(OpReader &op) {
     return op.fail("both buffers must have the same element type");
   takeElements(op, from, from.count(op.builder));
   op.set("reduction", reductions[index]);
-  // MPI forbids one buffer in both roles, and has a name for what that would mean.
+  // MPI forbids sending from and receiving into one buffer, and offers `MPI_IN_PLACE` instead.
   const bool isInPlace = op.operands[0] == op.operands[1];
   const MemRef sent = isInPlace ? from : pack(op, from), received = pack(op, into);
   op.operands[0] =
@@ -116,7 +110,7 @@ void readRetvalCheck(OpReader &op) {
   const auto cases = opInfo(OpCode::MpiRetvalCheck).fields[op.field("errorClass")].cases;
   const auto found = llvm::find(cases, name.lower());
   if (found == cases.end())
-    return spelled.fail("unsupported value '" + excerpt(spelled.spelling()) + "'");
+    return spelled.failUnsupported();
   op.set("errorClass", found - cases.begin());
   op.translate();
 }

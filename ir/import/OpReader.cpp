@@ -4,25 +4,44 @@
 
 #include "ir/TypeRules.h"
 
-#include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringExtras.h>
-
-#include <cassert>
-
 namespace davit::importer {
 
 using llvm::StringLiteral;
 
-struct Mapping::Property {
-  StringLiteral name;
-  std::string_view field;
-  /// For a flag that is an enum in MLIR: the case that sets it, and the one that does not.
-  StringLiteral whenTrue = "", whenFalse = "";
-};
-
 namespace {
 
-/// A property goes to the first of its fields that the op has.
+/// Properties whose field has the same name, in camel case.
+constexpr StringRef sameNames[] = {"predicate",
+                                   "mask",
+                                   "nontemporal",
+                                   "invariant",
+                                   "weak",
+                                   "linkage",
+                                   "dso_local",
+                                   "section",
+                                   "unnamed_addr",
+                                   "constant",
+                                   "private_syms",
+                                   "private_maps",
+                                   "reduction_syms",
+                                   "in_reduction_syms",
+                                   "task_reduction_syms",
+                                   "copyprivate_syms",
+                                   "nowait",
+                                   "schedule_simd",
+                                   "safelen",
+                                   "simdlen",
+                                   "alignments",
+                                   "depend_kinds",
+                                   "untied",
+                                   "mergeable",
+                                   "nogroup",
+                                   "hint",
+                                   "memory_order",
+                                   "map_type",
+                                   "stride_in_bytes"};
+
+/// The other properties. One that is listed twice goes to the first of its fields that the op has.
 constexpr Mapping::Property propertyFields[] = {
     // Scalar, memory, call and branch ops.
     {"overflowFlags", "wrap"},
@@ -31,21 +50,16 @@ constexpr Mapping::Property propertyFields[] = {
     {"isExact", "exact"},
     {"isDisjoint", "disjoint"},
     {"nonNeg", "nonNegative"},
-    {"predicate", "predicate"},
     {"position", "path"},
-    {"mask", "mask"},
     {"elem_type", "type"},
     {"noWrapFlags", "flags"},
     {"alignment", "align"},
     {"volatile_", "isVolatile"},
-    {"nontemporal", "nontemporal"},
-    {"invariant", "invariant"},
     {"ordering", "order"},
     {"success_ordering", "order"},
     {"failure_ordering", "failureOrder"},
     {"syncscope", "syncScope"},
     {"bin_op", "kind"},
-    {"weak", "weak"},
     {"tbaa", "aliasTypes"},
     {"TailCallKind", "tail"},
     {"arg_attrs", "argumentAttributes"},
@@ -54,57 +68,33 @@ constexpr Mapping::Property propertyFields[] = {
     {"loop_annotation", "loopHints"},
     {"branch_weights", "weights"},
     // Functions and globals.
-    {"linkage", "linkage"},
     {"visibility_", "visibility"},
-    {"dso_local", "dsoLocal"},
-    {"section", "section"},
-    {"unnamed_addr", "unnamedAddr"},
     {"addr_space", "addressSpace"},
-    {"constant", "constant"},
     {"thread_local_", "threadLocal"},
     // OpenMP.
     {"data_sharing_type", "firstprivate", "firstprivate", "private"},
-    {"private_syms", "privateSyms"},
     {"private_needs_barrier", "privateBarrier"},
-    {"private_maps", "privateMaps"},
-    {"reduction_syms", "reductionSyms"},
     {"reduction_mod", "reductionModifier"},
-    {"in_reduction_syms", "inReductionSyms"},
-    {"task_reduction_syms", "taskReductionSyms"},
-    {"copyprivate_syms", "copyprivateSyms"},
     {"linear_var_types", "linearTypes"},
-    {"nowait", "nowait"},
     {"proc_bind_kind", "procBind"},
     {"schedule_kind", "schedule"},
     {"schedule_mod", "scheduleModifier"},
-    {"schedule_simd", "scheduleSimd"},
     {"dist_schedule_static", "distSchedule"},
     {"order", "concurrent", "concurrent"},
     {"order_mod", "orderModifier"},
     {"bind_kind", "bind"},
     {"loop_inclusive", "inclusive"},
-    {"safelen", "safelen"},
-    {"simdlen", "simdlen"},
-    {"alignments", "alignments"},
     {"par_level_simd", "simd"},
-    {"depend_kinds", "dependKinds"},
-    {"untied", "untied"},
-    {"mergeable", "mergeable"},
-    {"nogroup", "nogroup"},
     {"grainsize_mod", "grainsizeStrict", "strict"},
     {"num_tasks_mod", "numTasksStrict", "strict"},
     {"cancel_directive", "kind"},
-    {"hint", "hint"},
-    {"memory_order", "memoryOrder"},
     {"element_type", "type"},
     {"var_type", "type"},
-    {"map_type", "mapType"},
     {"map_capture_type", "byCopy", "ByCopy", "ByRef"},
     {"members_index", "memberPaths"},
     {"partial_map", "partial"},
     {"mapper_id", "mapper"},
     {"name", "label"},
-    {"stride_in_bytes", "strideInBytes"},
 };
 
 /// Properties that only permit optimizations which the IR cannot express, or that restate a fact.
@@ -130,17 +120,14 @@ constexpr std::pair<StringLiteral, StringLiteral> synonyms[] = {
 /// The number of the field's case that MLIR calls `word`; -1 for "none".
 int caseNumber(const FieldInfo &field, StringRef word, Attr value) {
   word.consume_front("taskdepend");
-  for (bool renamed = true; std::exchange(renamed, false);) {
-    const auto found = llvm::find(field.cases, std::string_view(word));
-    if (found != field.cases.end())
-      return static_cast<int>(found - field.cases.begin());
-    for (const auto &[mlir, davit] : synonyms) {
-      renamed = renamed || word == mlir;
-      word = word == mlir ? StringRef(davit) : word;
-    }
-  }
+  for (const auto &[mlir, davit] : synonyms)
+    if (word == mlir && !llvm::is_contained(field.cases, std::string_view(word)))
+      word = davit;
+  const auto found = llvm::find(field.cases, std::string_view(word));
+  if (found != field.cases.end())
+    return static_cast<int>(found - field.cases.begin());
   if (word != "none")
-    value.fail("unsupported value '" + excerpt(value.spelling()) + "'");
+    value.failUnsupported();
   return -1;
 }
 
@@ -163,6 +150,8 @@ detail::Word decodeEnum(const FieldInfo &field, Attr value) {
   return std::max(caseNumber(field, word, value), 0);
 }
 
+} // namespace
+
 // Where MLIR prints a set of flags as a number, its bits are in the same order as Davit's.
 detail::Word decodeBits(const FieldInfo &field, Attr value) {
   const uint32_t all = (1U << field.cases.size()) - 1;
@@ -178,9 +167,20 @@ detail::Word decodeBits(const FieldInfo &field, Attr value) {
   return bits;
 }
 
-} // namespace
+Value defineGlobal(Builder &builder, StringRef name, Constant value, Linkage linkage,
+                   bool isConstant) {
+  GlobalOperands global;
+  global.name = builder.module().symbol(name);
+  global.type = value.type();
+  global.value = value;
+  global.linkage = linkage;
+  global.constant = isConstant;
+  if (!builder.module().lookup(global.name))
+    builder.createGlobal(global);
+  return builder.address(name);
+}
 
-Mapping::Mapping(const OpRule &rule) : rule(&rule) {
+Mapping::Mapping(const OpRule &rule) : rule(rule) {
   const OpInfo &info = opInfo(rule.code);
   if (!rule.operands) {
     for (const auto [number, field] : llvm::enumerate(info.fields))
@@ -194,23 +194,28 @@ Mapping::Mapping(const OpRule &rule) : rule(&rule) {
     if (!name.empty())
       operandFields.push_back(info.findField(name).value_or(dropped));
   }
+  for (const StringRef name : sameNames)
+    if (const auto number = info.findField(llvm::convertToCamelFromSnakeCase(name)))
+      properties.push_back({{name, ""}, *number});
   for (const Property &property : propertyFields)
     if (const std::optional<unsigned> number = info.findField(property.field))
-      properties.emplace_back(&property, *number);
+      properties.emplace_back(property, *number);
 }
 
 OpReader::OpReader(Importer &importer, GenericOp &syntax, const Mapping &mapping)
     : importer(importer), module(importer.module), builder(importer.builder), syntax(syntax),
-      mapping(mapping), state(mapping.rule->code) {
+      mapping(mapping), state(mapping.rule.code) {
   for (const auto [name, type] : llvm::zip(syntax.operands, syntax.operandTypes))
     operands.push_back(importer.scope.use(name, type));
 }
 
 void OpReader::read() {
+  if (mapping.rule.regions != 0 && !hasRegions(mapping.rule.regions))
+    return;
   if (mapping.hook.before)
     mapping.hook.before(*this);
-  if (mapping.rule->read)
-    mapping.rule->read(*this);
+  if (mapping.rule.read)
+    mapping.rule.read(*this);
   else
     translate();
   rejectUnused();
@@ -234,8 +239,17 @@ void OpReader::rejectUnused() {
 
 Op OpReader::translate() {
   takeOperands();
+  return complete();
+}
+
+Op OpReader::complete() {
   takeProperties();
   return create();
+}
+
+Op OpReader::complete(const OpState &fields) {
+  state = fields;
+  return complete();
 }
 
 unsigned OpReader::field(std::string_view name) const {
@@ -298,12 +312,12 @@ void OpReader::takeOperands() {
   const size_t count = mapping.operandFields.size();
   if (mapping.resultTypeField)
     state.add(*mapping.resultTypeField, resultType());
-  const bool segmented = mapping.rule->operands && count > 1 && take("operandSegmentSizes");
+  const bool segmented = mapping.rule.operands && count > 1 && take("operandSegmentSizes");
   const auto groups = segmented ? segments(count) : llvm::SmallVector<llvm::ArrayRef<Value>>();
   llvm::ArrayRef<Value> rest = segmented ? llvm::ArrayRef<Value>() : operands;
   for (const auto [index, number] : llvm::enumerate(mapping.operandFields)) {
     const bool isList = number == Mapping::dropped || fields[number].isList;
-    // Without sizes, the lists that remain are equally long.
+    // Without `operandSegmentSizes`, the remaining lists share the operands equally.
     const llvm::ArrayRef<Value> group =
         segmented ? groups[index] : rest.take_front(isList ? rest.size() / (count - index) : 1);
     rest = rest.drop_front(segmented ? 0 : group.size());
@@ -317,26 +331,21 @@ void OpReader::takeOperands() {
 }
 
 void OpReader::takeProperties() {
-  for (Dictionary::Entry &entry : syntax.properties.entries()) {
-    for (const auto &[property, number] : mapping.properties) {
-      if (entry.taken || property->name != entry.name)
-        continue;
-      takeProperty(*property, number, take(entry.name));
-      break;
-    }
-  }
+  for (const Dictionary::Entry &entry : syntax.properties.entries())
+    for (const auto &[property, number] : mapping.properties)
+      if (!entry.taken && property.name == entry.name)
+        takeProperty(property, number, take(entry.name));
 }
 
 void OpReader::takeProperty(const Mapping::Property &property, unsigned number, Attr value) {
   const FieldInfo &field = opInfo(state.code()).fields[number];
   // MLIR lists the attributes of all results, of which there is at most one.
-  if (!field.isList && field.name != "resultAttributes") {
-    state.add(number, decode(property, field, value));
-    return;
-  }
+  if (!field.isList && field.name != "resultAttributes")
+    return state.add(number, decode(property, field, value));
   llvm::SmallVector<detail::Word> words;
   for (const Attr element : value.elements())
     words.push_back(decode(property, field, element));
+  // An access with a TBAA tag that the IR cannot express may alias anything, so it keeps no tag.
   if (field.name != "aliasTypes" || !llvm::is_contained(words, 0))
     state.addAll(number, words);
 }
@@ -350,7 +359,7 @@ detail::Word OpReader::decode(const Mapping::Property &property, const FieldInfo
     if (value.keywords().front() == property.whenTrue)
       return 1;
     if (value.keywords().front() != property.whenFalse)
-      value.fail("unsupported value '" + excerpt(value.spelling()) + "'");
+      value.failUnsupported();
     return 0;
   case Storage::Enum:
     return decodeEnum(field, value);
@@ -380,7 +389,7 @@ Op OpReader::create() {
   const Op op = made = builder.create(state, {}, state.code() == OpCode::Call ? declared : Type());
   if (!declared)
     return op;
-  // MLIR types a map as a pointer.
+  // A map's result is a pointer in MLIR, but has an opaque type in Davit.
   if (op.result().type() != declared && !op.is<MapInfoOp>())
     fail("'" + syntax.name + "' cannot give a result of type " + declared.str() + " here");
   defineResult(op.result());
@@ -407,7 +416,7 @@ void OpReader::closeRegion(Region region) {
   if (!block || (block.back() && block.back().has(Trait::Terminator)))
     return;
   builder.setInsertionPointToEnd(block);
-  builder.create(OpState(OpCode::Yield));
+  builder.createYield();
   builder.setInsertionPointToEnd(outer);
 }
 

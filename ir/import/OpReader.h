@@ -3,8 +3,6 @@
 
 #include "ir/import/Importer.h"
 
-#include <llvm/ADT/SmallVectorExtras.h>
-
 namespace davit::importer {
 
 class OpReader {
@@ -23,6 +21,9 @@ public:
   void takeProperties();
   /// Makes the op from `state` and names its result. Null after an error.
   Op create();
+  /// `takeProperties` and `create`, for an op whose operands are in `state` or in `fields`.
+  Op complete();
+  Op complete(const OpState &fields);
   /// Makes the op's one result stand for `value`.
   void defineResult(Value value) { defineResults(value); }
   void defineResults(llvm::ArrayRef<Value> values);
@@ -41,16 +42,15 @@ public:
   llvm::SmallVector<llvm::ArrayRef<Value>> segments(size_t count);
   /// The type of the first result; null if there is none.
   Type resultType();
-  /// Whether the op has exactly so many operands; if not, that is an error. Likewise for the
-  /// others.
+  /// These report an error unless the op has exactly `count`, and return false after any error.
   bool hasOperands(size_t count);
   bool hasResults(size_t count);
   bool hasSuccessors(size_t count);
   bool hasRegions(size_t count);
   bool isEmpty(StringRef region) { return Cursor(importer.source, region).atEnd(); }
 
-  /// Reads `text` as the op's region number `index`, unless it is empty. Its first label names the
-  /// first `count` of that region's arguments, or all of them.
+  /// Reads `text` as the op's region number `index`, unless it is empty. MLIR names only the first
+  /// `count` of the arguments that the region has in Davit.
   void readRegion(StringRef text, Op op, unsigned index, size_t count = SIZE_MAX);
   /// Ends a region that has no terminator in MLIR with a `yield`.
   void closeRegion(Region region);
@@ -86,11 +86,22 @@ template <typename View, typename Change> void edit(Builder &builder, View op, C
   builder.update(op, fields.state());
 }
 
-template <typename Operands> Value makeBinary(Builder &builder, Value lhs, Value rhs) {
-  Operands operands;
-  operands.lhs = lhs;
-  operands.rhs = rhs;
-  return builder.create(operands.state()).result();
+/// Sets the insertion point before `op`, and gives the new ops its location.
+inline void insertBefore(Builder &builder, Op op) {
+  builder.setInsertionPointBefore(op);
+  builder.setLocation(op.location());
 }
+
+/// The outermost of the loop wrappers around `op`, or `op` itself. Code can be inserted before it.
+inline Op outermostWrapper(Op op) {
+  return op.parent().has(Trait::LoopWrapper) ? outermostWrapper(op.parent()) : op;
+}
+
+/// Defines a global that holds `value`, unless the module has it already, and returns its address.
+Value defineGlobal(Builder &builder, StringRef name, Constant value, Linkage linkage,
+                   bool isConstant);
+
+/// The bits of `field` for one of MLIR's sets of flags.
+detail::Word decodeBits(const FieldInfo &field, Attr value);
 
 } // namespace davit::importer

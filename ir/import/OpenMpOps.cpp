@@ -1,10 +1,8 @@
 // OpenMP's constructs. They keep their shape; what differs is the order of a region's arguments,
 // and that Davit gives `linear` variables an argument too.
-#include "ir/import/OpenMpOps.h"
+#include "ir/import/Readers.h"
 
 #include "ir/TypeRules.h"
-
-#include <llvm/ADT/STLExtras.h>
 
 namespace davit::importer {
 namespace {
@@ -31,16 +29,14 @@ void checkByReference(OpReader &op, StringRef flagsName, StringRef recipesName) 
   }
 }
 
-/// A privatizer without regions does not show that it works on values, but its uses do.
+/// Marks a privatizer `by_value` if a construct gives it a value that is no pointer. For one
+/// without regions, nothing else shows that.
 void markByValuePrivatizers(OpReader &op, Op construct) {
   const PrivateClause clause(construct);
   for (const auto [name, variable] : llvm::zip(clause.privateSyms(), clause.privateVars())) {
     const auto recipe = op.module.lookup(name).as<PrivateOp>();
-    if (!recipe || recipe.byValue() || variable.type().is(Type::Pointer))
-      continue;
-    PrivateOperands fields = recipe.operands();
-    fields.byValue = true;
-    op.builder.update(recipe, fields.state());
+    if (recipe && !recipe.byValue() && !variable.type().is(Type::Pointer))
+      edit(op.builder, recipe, [](auto &fields) { fields.byValue = true; });
   }
 }
 
@@ -89,21 +85,15 @@ void readSimd(OpReader &op) {
   const auto simd = translateConstruct(op).as<SimdOp>();
   if (op.failed() || simd.alignedVars().empty())
     return;
-  Op outermost = simd;
-  while (outermost.parent().has(Trait::LoopWrapper))
-    outermost = outermost.parent();
   SimdOperands fields = simd.operands();
   fields.alignedVars.clear();
   fields.alignments.clear();
-  op.builder.setInsertionPointBefore(outermost);
+  op.builder.setInsertionPointBefore(outermostWrapper(simd));
   for (const auto [index, variable] : llvm::enumerate(simd.alignedVars())) {
     const Op owner = variable.block().region().owner();
     if (owner && owner.has(Trait::LoopWrapper))
       continue; // a private copy, which does not exist yet where the pointer could be loaded
-    LoadOperands load;
-    load.type = op.module.pointerType();
-    load.address = variable;
-    fields.alignedVars.push_back(op.builder.create(load.state()).result());
+    fields.alignedVars.push_back(op.builder.createLoad(op.module.pointerType(), variable));
     fields.alignments.push_back(simd.alignments().lookup(index));
   }
   op.builder.update(simd, fields.state());
@@ -119,22 +109,18 @@ void readCritical(OpReader &op) {
     op.importer.references.criticals.push_back(critical);
 }
 
-// One op in MLIR may wait for several iterations.
+// One op in MLIR may wait for several iterations, and becomes one `doacross` for each.
 void readDoacross(OpReader &op) {
   const StringRef kind = op.require("doacross_depend_type").keywords().front();
   const size_t loops = op.require("doacross_num_loops").natural();
-  DoacrossOperands doacross;
-  doacross.kind = kind == "dependsink" ? DoacrossKind::Sink : DoacrossKind::Source;
   if (kind == "dependsource") {
-    op.builder.create(doacross.state());
+    op.builder.createDoacross(DoacrossKind::Source);
     return;
   }
   if (kind != "dependsink" || loops == 0 || op.operands.size() % loops != 0)
     return op.fail("expected a source, or sinks with one value for each loop");
-  for (llvm::ArrayRef<Value> rest = op.operands; !rest.empty(); rest = rest.drop_front(loops)) {
-    doacross.iteration.assign(rest.begin(), rest.begin() + loops);
-    op.builder.create(doacross.state());
-  }
+  for (llvm::ArrayRef<Value> rest = op.operands; !rest.empty(); rest = rest.drop_front(loops))
+    op.builder.createDoacross(DoacrossKind::Sink, rest.take_front(loops));
 }
 
 // MLIR may leave out the lower bound, and give an extent in place of the upper one.
@@ -149,9 +135,8 @@ void readMapBounds(OpReader &op) {
   const Value lower = groups[0].empty() ? op.builder.integer(type, 0) : groups[0][0];
   op.set("lower", lower);
   if (groups[1].empty())
-    op.set("upper",
-           makeBinary<SubOperands>(op.builder, makeBinary<AddOperands>(op.builder, lower, given[0]),
-                                   op.builder.integer(type, 1)));
+    op.set("upper", op.builder.createSub(op.builder.createAdd(lower, given[0]),
+                                         op.builder.integer(type, 1)));
   op.create();
 }
 

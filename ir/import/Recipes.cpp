@@ -13,8 +13,6 @@ void takeNameAndType(OpReader &op, Type type) {
 }
 
 void readPrivatizer(OpReader &op) {
-  if (!op.hasRegions(3))
-    return;
   takeNameAndType(op, op.importer.types.read(op.require("type")));
   for (const StringRef region : op.syntax.regions)
     if (const auto arguments = entryArguments(op.importer.source, region); !arguments.empty())
@@ -48,19 +46,15 @@ Type allocatedType(OpReader &op, StringRef region) {
   return type;
 }
 
-/// MLIR's region yields where a descriptor keeps its data pointer; Davit's key is that pointer.
+/// MLIR's `data_ptr_ptr` region yields the address of a pointer; Davit's `key` yields the pointer.
 void loadYielded(Builder &builder, Region region) {
   for (const Block block : region.blocks()) {
     const auto yield = block.back().as<YieldOp>();
     if (!yield)
       continue;
     builder.setInsertionPointBefore(yield);
-    LoadOperands load;
-    load.type = builder.module().pointerType();
-    load.address = yield.value();
-    YieldOperands key;
-    key.value = builder.create(load.state()).result();
-    builder.update(yield, key.state());
+    const Value key = builder.createLoad(builder.module().pointerType(), yield.value());
+    edit(builder, yield, [&](auto &fields) { fields.value = key; });
   }
   builder.setInsertionPointToEnd({});
 }
@@ -73,22 +67,18 @@ void readReduction(OpReader &op) {
   const Type type = op.importer.types.read(op.require("type"));
   const Type allocated = allocatedType(op, regions[Alloc]);
   op.set("byRef", type.is(Type::Pointer));
-  // This serves MLIR's way of moving the data between a GPU's threads.
+  // MLIR needs this type to move the data between a GPU's threads; Davit does not.
   op.take("byref_element_type");
   takeNameAndType(op, allocated ? allocated : type);
   const Op recipe = op.create();
   op.readRegion(regions[Init], recipe, 0, allocated ? 2 : 1);
-  op.readRegion(regions[Combiner], recipe, 1);
-  op.readRegion(regions[Atomic], recipe, 2);
-  op.readRegion(regions[Cleanup], recipe, 3);
-  op.readRegion(regions[DataPointer], recipe, 4);
+  for (const unsigned index : {Combiner, Atomic, Cleanup, DataPointer})
+    op.readRegion(regions[index], recipe, index - Init); // Davit has no `alloc` region
   if (!op.failed())
-    loadYielded(op.builder, recipe.region(4));
+    loadYielded(op.builder, recipe.as<DeclareReductionOp>().key());
 }
 
 void readMapper(OpReader &op) {
-  if (!op.hasRegions(1))
-    return;
   takeNameAndType(op, op.importer.types.read(op.require("type")));
   const Op mapper = op.create();
   op.readRegion(op.syntax.regions[0], mapper, 0);
@@ -101,9 +91,9 @@ void readCriticalName(OpReader &op) {
 }
 
 constexpr OpRule rules[] = {
-    {"omp.private", OpCode::Private, "", readPrivatizer},
+    {"omp.private", OpCode::Private, "", readPrivatizer, /*regions=*/3},
     {"omp.declare_reduction", OpCode::DeclareReduction, "", readReduction},
-    {"omp.declare_mapper", OpCode::DeclareMapper, "", readMapper},
+    {"omp.declare_mapper", OpCode::DeclareMapper, "", readMapper, /*regions=*/1},
     {"omp.critical.declare", OpCode::Requires, "", readCriticalName},
 };
 
@@ -113,9 +103,8 @@ std::span<const OpRule> recipeRules() { return rules; }
 
 void resolveCriticalHints(Importer &importer) {
   for (const CriticalOp critical : importer.references.criticals) {
-    CriticalOperands fields = critical.operands();
-    fields.hint = importer.references.criticalHints.lookup(fields.lockName.word());
-    importer.builder.update(critical, fields.state());
+    const int64_t hint = importer.references.criticalHints.lookup(critical.lockName().word());
+    edit(importer.builder, critical, [&](auto &fields) { fields.hint = hint; });
   }
 }
 

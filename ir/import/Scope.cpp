@@ -1,7 +1,5 @@
 #include "ir/import/Scope.h"
 
-#include <llvm/ADT/STLExtras.h>
-
 namespace davit::importer {
 
 void Scope::leaveRegion() {
@@ -42,14 +40,13 @@ Value Scope::use(GenericOp::ValueName name, StringRef type) {
 }
 
 Value Scope::makeStandIn(Type type) {
-  FreezeOperands freeze;
-  freeze.value = builder.constant(builder.module().poison(type));
-  const Op op = builder.create(freeze.state());
-  builder.erase(op);
-  return op.result();
+  const Value standIn = builder.createFreeze(builder.constant(builder.module().poison(type)));
+  builder.erase(standIn.definingOp());
+  return standIn;
 }
 
 void Scope::finish(Op topLevel) {
+  assert(regionStarts.empty() && "a region is still open");
   if (!awaited.empty()) {
     const auto earlier = [](const auto &lhs, const auto &rhs) {
       return lhs.first.first.data() < rhs.first.first.data();
@@ -59,7 +56,7 @@ void Scope::finish(Op topLevel) {
   }
   if (replacements.empty() || source.failed())
     return;
-  // A name may stand for another value, so that one stand-in leads to another.
+  // An op such as a no-op cast defines its result as its operand, which may be a stand-in too.
   const auto definition = [&](Value value) {
     for (unsigned steps = 0; steps < deepestNesting && replacements.contains(value); ++steps)
       value = replacements.lookup(value);

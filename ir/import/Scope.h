@@ -42,10 +42,10 @@ private:
   Builder &builder;
   TypeReader &types;
   llvm::DenseMap<Key, Binding> bindings;
-  /// What each definition in the open regions has hidden.
+  /// For each definition in the open regions, the binding that it shadows.
   std::vector<std::pair<Key, Binding>> undo;
   llvm::SmallVector<size_t> regionStarts;
-  llvm::DenseMap<Key, Value> awaited;
+  llvm::DenseMap<Key, Value> awaited; // the stand-ins of names that are not defined yet
   llvm::DenseMap<Value, Value> replacements;
   llvm::SmallVector<std::pair<Value, Value>> substitutions;
 };

@@ -1,9 +1,6 @@
 // Scanning of MLIR text. The inner loops look characters up in one table and never recurse.
 #include "ir/import/Source.h"
 
-#include <llvm/ADT/SmallVector.h>
-#include <llvm/ADT/StringExtras.h>
-
 #include <algorithm>
 #include <array>
 #include <cstring>
@@ -101,7 +98,7 @@ void Source::fail(const char *at, const Twine &message) {
     firstError = Error{at, message.str()};
 }
 
-LineAndColumn Source::position(const char *at) {
+std::pair<unsigned, unsigned> Source::position(const char *at) {
   if (at < counted) {
     counted = lineStart = text.begin();
     line = 1;
@@ -117,6 +114,7 @@ LineAndColumn Source::position(const char *at) {
 const char *Source::endOfBraces(const char *brace) {
   // Shorter ones, which are mostly property lists, are cheaper to scan again than to remember.
   constexpr std::ptrdiff_t worthRemembering = 512;
+  assert(*brace == '{' && "not at an opening brace");
   if (const char *known = braceEnds.lookup(brace))
     return known;
   const char *end = text.end();

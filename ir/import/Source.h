@@ -9,13 +9,12 @@
 #include "ir/Limits.h"
 
 #include <llvm/ADT/DenseMap.h>
-#include <llvm/ADT/StringRef.h>
 #include <llvm/ADT/Twine.h>
 
-#include <algorithm>
-#include <cstdint>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/ADT/StringExtras.h>
 #include <optional>
-#include <string>
 
 namespace davit::importer {
 
@@ -24,11 +23,6 @@ using llvm::Twine;
 
 /// How deep regions, types and attributes may nest. Reading each level takes some stack.
 constexpr unsigned deepestNesting = std::min(limits::regionDepth, limits::typeDepth);
-
-struct LineAndColumn {
-  unsigned line;
-  unsigned column;
-};
 
 class Source {
 public:
@@ -46,11 +40,11 @@ public:
   bool failed() const { return firstError.has_value(); }
   const std::optional<Error> &error() const { return firstError; }
 
-  /// Takes constant amortized time when asked for positions in increasing order.
-  LineAndColumn position(const char *at);
+  /// The line and column. Takes constant amortized time when asked in increasing order.
+  std::pair<unsigned, unsigned> position(const char *at);
 
-  /// The end of the `{...}` that opens at `brace`. Long ones are remembered from the first scan of
-  /// the braces round them, so skipping nested regions takes linear time.
+  /// The end of the `{...}` that opens at `brace`. Scanning a pair of braces also caches the ends
+  /// of the long pairs inside it, so skipping nested regions takes linear time.
   const char *endOfBraces(const char *brace);
 
   void defineAlias(StringRef name, StringRef value);

@@ -1,15 +1,11 @@
 // The `func`, `arith` and `cf` dialects, which MLIR's MPI programs are written in.
 #include "ir/TypeRules.h"
-#include "ir/import/LlvmOps.h"
-
-#include <llvm/ADT/StringSwitch.h>
+#include "ir/import/Readers.h"
 
 namespace davit::importer {
 namespace {
 
 void readFunc(OpReader &op) {
-  if (!op.hasRegions(1))
-    return;
   const bool isDeclaration = op.isEmpty(op.syntax.regions[0]);
   const Attr signature = op.require("function_type");
   if (isDeclaration && signature.spelling().contains("memref<"))
@@ -23,9 +19,7 @@ void readFunc(OpReader &op) {
   if (op.take("sym_visibility").string() == "private" && !isDeclaration)
     function.linkage = Linkage::Internal;
   function.attributes = op.importer.facts.functionAttributes(op.syntax.properties);
-  op.state = function.state();
-  op.takeProperties();
-  op.readRegion(op.syntax.regions[0], op.create(), 0);
+  op.readRegion(op.syntax.regions[0], op.complete(function.state()), 0);
 }
 
 void readFuncCall(OpReader &op) {
@@ -55,16 +49,12 @@ void readIndexCast(OpReader &op) {
   op.create();
 }
 
+/// `arith.maxsi` becomes `llvm.smax`, `arith.minnumf` becomes `llvm.minnum`, and so on.
 void readExtremum(OpReader &op) {
-  op.set("intrinsic", op.module.name(llvm::StringSwitch<StringRef>(op.syntax.name)
-                                         .Case("arith.maxsi", "llvm.smax")
-                                         .Case("arith.minsi", "llvm.smin")
-                                         .Case("arith.maxui", "llvm.umax")
-                                         .Case("arith.minui", "llvm.umin")
-                                         .Case("arith.maximumf", "llvm.maximum")
-                                         .Case("arith.minimumf", "llvm.minimum")
-                                         .Case("arith.maxnumf", "llvm.maxnum")
-                                         .Default("llvm.minnum")));
+  StringRef name = op.syntax.name.split('.').second;
+  const StringRef sign = name.consume_back("si") ? "s" : name.consume_back("ui") ? "u" : "";
+  name.consume_back("f");
+  op.set("intrinsic", op.module.name(("llvm." + sign + name).str()));
   op.set("type", op.resultType());
   op.translate();
 }
@@ -75,30 +65,21 @@ void readAssert(OpReader &op) {
   if (!op.hasOperands(1))
     return;
   Builder &builder = op.builder;
-  CondBrOperands branch;
-  branch.condition = op.operands[0];
-  branch.ifFalse.block = builder.createBlock();
-  branch.ifTrue.block = builder.createBlock();
-  builder.create(branch.state());
+  const Block failing = builder.createBlock(), passing = builder.createBlock();
+  builder.createCondBr(op.operands[0], {passing}, {failing});
 
-  builder.setInsertionPointToEnd(branch.ifFalse.block);
-  GlobalOperands text;
-  text.name = op.importer.facts.freshSymbol("assert.");
-  text.value = op.module.bytes(message);
-  text.type = text.value.type();
-  text.constant = true;
-  text.linkage = Linkage::Private;
-  builder.create(text.state());
+  builder.setInsertionPointToEnd(failing);
+  const Value text = defineGlobal(builder, op.importer.facts.freshSymbol("assert.").str(),
+                                  op.module.bytes(message), Linkage::Private, /*isConstant=*/true);
   op.importer.callLibrary("write", op.module.integerType(64),
-                          {builder.i32(2), builder.address(text.name.str()),
-                           builder.i64(static_cast<int64_t>(message.size()))});
+                          {builder.i32(2), text, builder.i64(int64_t(message.size()))});
   op.importer.callLibrary("abort", {}, {});
   builder.create(OpState(OpCode::Unreachable));
-  builder.setInsertionPointToEnd(branch.ifTrue.block);
+  builder.setInsertionPointToEnd(passing);
 }
 
 constexpr OpRule rules[] = {
-    {"func.func", OpCode::Func, "", readFunc},
+    {"func.func", OpCode::Func, "", readFunc, /*regions=*/1},
     {"func.call", OpCode::Call, "arguments", readFuncCall},
     {"func.return", OpCode::Return, nullptr, readFuncReturn},
     {"cf.br", OpCode::Br, "", readBranch},

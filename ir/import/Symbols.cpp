@@ -1,31 +1,10 @@
 // The module and what stands directly in it: functions, globals, comdats and constructors.
-#include "ir/import/LlvmOps.h"
-
-#include <llvm/ADT/STLExtras.h>
+#include "ir/import/Readers.h"
 
 namespace davit::importer {
 namespace {
 
-void readRequirements(OpReader &op) {
-  const FieldInfo &field = opInfo(OpCode::Requires).fields.front();
-  const Attr clauses = op.take("omp.requires");
-  uint32_t bits = 0;
-  for (const StringRef word : clauses.keywords()) {
-    const auto found = llvm::find(field.cases, std::string_view(word));
-    if (found != field.cases.end())
-      bits |= 1U << (found - field.cases.begin());
-    else if (word != "none")
-      clauses.fail("unsupported value '" + excerpt(clauses.spelling()) + "'");
-  }
-  RequiresOperands requirements;
-  requirements.requirements = Requirement(bits);
-  if (bits != 0)
-    op.builder.create(requirements.state());
-}
-
 void readModule(OpReader &op) {
-  if (!op.hasRegions(1))
-    return;
   if (const Attr triple = op.take("llvm.target_triple"))
     op.module.setAttribute("triple", triple.string());
   if (const Attr layout = op.take("llvm.data_layout"))
@@ -36,7 +15,8 @@ void readModule(OpReader &op) {
                              map.fields().take("MPI:Implementation").string());
   if (const Attr device = op.take("omp.is_target_device"); device.flag())
     device.fail("this is the MLIR for a device; Davit derives device code from the host's");
-  readRequirements(op);
+  if (const auto bits = decodeBits(opInfo(OpCode::Requires).fields[0], op.take("omp.requires")))
+    op.builder.createRequires(Requirement(bits));
   op.syntax.properties.ignore({"sym_name", "sym_visibility", "llvm.ident", "llvm.commandline",
                                "omp.version", "omp.is_gpu", "omp.target_triples", "omp.flags"});
   op.importer.readTopLevelOps(op.syntax.regions[0]);
@@ -75,8 +55,6 @@ void takeSymbolProperties(OpReader &op, StringRef name) {
 }
 
 void readFunction(OpReader &op) {
-  if (!op.hasRegions(1))
-    return;
   const std::string name = op.require("sym_name").string();
   op.set("type", op.importer.types.readFunction(op.require("function_type").spelling()));
   op.set("callingConvention", callingConvention(op.take("CConv")));
@@ -89,8 +67,6 @@ void readFunction(OpReader &op) {
 }
 
 void readGlobal(OpReader &op) {
-  if (!op.hasRegions(1))
-    return;
   const Type type = op.importer.types.read(op.require("global_type"));
   const StringRef body = op.syntax.regions[0];
   const llvm::SmallVector<StringRef> linkage = op.syntax.properties.peek("linkage").keywords();
@@ -111,11 +87,11 @@ void readGlobal(OpReader &op) {
 
 void readComdat(OpReader &op) {
   op.take("sym_name");
-  if (op.hasRegions(1))
-    op.importer.readTopLevelOps(op.syntax.regions[0]);
+  op.importer.readTopLevelOps(op.syntax.regions[0]);
 }
 
 void readComdatSelector(OpReader &op) {
+  // MLIR numbers its five kinds in Davit's order, but has no `None` before them.
   const auto kind = ComdatKind(op.require("comdat").natural(4) + 1);
   const Name key = op.module.name(op.require("sym_name").string());
   if (kind != ComdatKind::Any)
@@ -131,7 +107,7 @@ void readStartUps(OpReader &op) {
     op.fail("expected one priority for each function");
   for (const Attr data : op.take("data").elements())
     if (data.spelling() != "#llvm.zero")
-      data.fail("unsupported value '" + excerpt(data.spelling()) + "'");
+      data.failUnsupported();
   for (const auto [function, priority] : llvm::zip(functions, priorities))
     op.importer.references.startUps.push_back({function, priority, isDestructor});
 }
@@ -140,10 +116,10 @@ void readStartUps(OpReader &op) {
 void readModuleFlags(OpReader &op) { op.take("flags"); }
 
 constexpr OpRule rules[] = {
-    {"builtin.module", OpCode::Requires, "", readModule},
-    {"llvm.func", OpCode::Func, "", readFunction},
-    {"llvm.mlir.global", OpCode::Global, "", readGlobal},
-    {"llvm.comdat", OpCode::Requires, "", readComdat},
+    {"builtin.module", OpCode::Requires, "", readModule, /*regions=*/1},
+    {"llvm.func", OpCode::Func, "", readFunction, /*regions=*/1},
+    {"llvm.mlir.global", OpCode::Global, "", readGlobal, /*regions=*/1},
+    {"llvm.comdat", OpCode::Requires, "", readComdat, /*regions=*/1},
     {"llvm.comdat_selector", OpCode::Requires, "", readComdatSelector},
     {"llvm.mlir.global_ctors", OpCode::Requires, "", readStartUps},
     {"llvm.mlir.global_dtors", OpCode::Requires, "", readStartUps},

@@ -5,8 +5,6 @@
 #include "ir/TypeRules.h"
 #include "ir/import/GenericOp.h"
 
-#include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/MathExtras.h>
 
 namespace davit::importer {
@@ -179,7 +177,7 @@ Type TypeReader::parseStruct(Cursor &cursor) {
   }
   cursor.expect('>');
   const Type type = module.structType(members, packed);
-  // A name for a struct of one or two members would also label every unrelated one like it.
+  // Structs are equal by their members, so the alias of a small one would name unrelated ones too.
   if (members.size() > 2 && !name.empty() && !extents.contains(type.word()) &&
       structNames.insert(name).second)
     module.addTypeAlias(module.name(name), type);
@@ -210,9 +208,7 @@ Type TypeReader::parseBuiltinFunction(Cursor &cursor) {
   if (results.size() > 1)
     source.fail(results[1], "a function can have only one result");
   cursor.expectEnd();
-  llvm::SmallVector<Type> parameters;
-  for (const StringRef input : inputs)
-    parameters.push_back(read(input));
+  const auto parameters = llvm::map_to_vector(inputs, [&](StringRef input) { return read(input); });
   return module.functionType(results.empty() ? Type() : read(results[0]), parameters);
 }
 

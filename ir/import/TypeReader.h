@@ -16,7 +16,7 @@ struct MemRefType {
   Type element;
   bool isUnsigned = false;
   llvm::SmallVector<int64_t, 4> shape;
-  /// In elements, one for each dimension. Empty if the type shows that there are no gaps.
+  /// In elements, one for each dimension. Empty if the type is contiguous.
   llvm::SmallVector<int64_t, 4> strides;
   /// How many elements after the start of its buffer the memref starts.
   int64_t offset = 0;
@@ -36,7 +36,7 @@ public:
   MemRefType readMemRef(StringRef spelling);
 
 private:
-  /// What a type amounts to once its aliases are written out.
+  /// A type's depth and number of parts with all aliases expanded, to check them against Limits.h.
   struct Extent {
     unsigned depth = 1;
     uint64_t parts = 1;

@@ -1,23 +1,18 @@
 // flang's descriptors, and two of its faults in mapping them.
 
-#include "ir/DynamicTypes.h"
-#include "ir/Queries.h"
 #include "ir/import/flang/Mends.h"
-
-#include <llvm/ADT/DenseMap.h>
-#include <llvm/ADT/SetVector.h>
 
 namespace davit::importer {
 namespace {
 
-/// More than the largest descriptor has.
+/// The number of zeroed 64-bit words that replace an absent descriptor. No descriptor is larger.
 constexpr int64_t absentWords = 64;
 
 /// The `memcpy` ops that fill each stack slot.
 using Copies = llvm::DenseMap<Value, llvm::SmallVector<IntrinsicOp, 1>>;
 
-/// For the bounds of a component flang copies its descriptor, even if the record is an absent
-/// argument or is not allocated.
+/// To compute the bounds of a component's map, flang copies the component's descriptor, even if the
+/// record is an absent argument or is not allocated. This makes those copies read zeros instead.
 void guardBounds(Builder &builder, MapInfoOp map, Copies &copies) {
   llvm::SmallSetVector<Value, 16> sources;
   sources.insert(map.variable());
@@ -32,23 +27,21 @@ void guardBounds(Builder &builder, MapInfoOp map, Copies &copies) {
       if (!from.definingOp().is<GepOp>() ||
           copy.arguments().lookup(2).integer().value_or(INT64_MAX) > absentWords * 8)
         continue;
-      builder.setInsertionPointBefore(copy);
-      builder.setLocation(copy.location());
+      insertBefore(builder, copy);
       const Value readable = unlessAbsent(builder, from);
       builder.replaceOperands(copy, [&](Value old) { return old == from ? readable : old; });
     }
   }
 }
 
-/// For an array of assumed shape, flang gives a directive only the map of the data. A deferred one
-/// would then read the pointer after the procedure has returned.
+/// For an array of assumed shape, flang maps only the data. With `nowait`, the directive would read
+/// the data pointer after the procedure has returned, so this adds a map of the descriptor.
 void restoreDescriptors(Builder &builder, Op directive) {
   const List<Value> maps = MapClause(directive).maps();
   llvm::SmallDenseSet<Value> members;
   for (const Value handle : maps)
     members.insert_range(mapOf(handle).members());
-  builder.setInsertionPointBefore(directive);
-  builder.setLocation(directive.location());
+  insertBefore(builder, directive);
   llvm::SmallDenseMap<Value, Value> descriptors;
   for (const Value handle : llvm::to_vector(maps)) {
     const GepOp pointer = descriptorOf(builder.module(), mapOf(handle));
@@ -78,7 +71,7 @@ bool isDescriptor(Module &module, Type type) {
 
 GepOp descriptorOf(Module &module, MapInfoOp map) {
   Value address = map.pointerAddress();
-  // To enter or leave the device, flang may have loaded the pointer already.
+  // For `target enter data` and `exit data`, flang may map the loaded pointer, not its address.
   if (!address && hasDynamicType(map))
     address = map.variable().definingOp().as<LoadOp>().address();
   const auto pointer = address.definingOp().as<GepOp>();
@@ -90,37 +83,28 @@ Value unlessAbsent(Builder &builder, Value address) {
   if (!object || object.symbol() || object.definingOp().is<AllocaOp>())
     return address;
   Module &module = builder.module();
-  GlobalOperands zeros;
-  zeros.name = module.symbol("davit.absent");
-  zeros.type = module.arrayType(module.integerType(64), absentWords);
-  zeros.value = module.zero(zeros.type);
-  zeros.constant = true;
-  zeros.linkage = Linkage::Internal;
-  if (!module.lookup(zeros.name))
-    builder.createGlobal(zeros);
+  const Constant value = module.zero(module.arrayType(module.integerType(64), absentWords));
+  const Value zeros =
+      defineGlobal(builder, "davit.absent", value, Linkage::Internal, /*isConstant=*/true);
   const Value isAbsent =
       builder.createICmp(IntPredicate::Eq, object, builder.constant(module.zero(object.type())));
-  return builder.createSelect(isAbsent, builder.address(zeros.name.str()), address);
+  return builder.createSelect(isAbsent, zeros, address);
 }
 
 void mendTargetConstructs(Builder &builder, Op function) {
   llvm::SmallVector<MapInfoOp> components;
   llvm::SmallVector<Op> constructs;
-  llvm::SmallVector<IntrinsicOp> intrinsics;
+  Copies copies;
   function.walk([&](Op op) {
     if (const auto map = op.as<MapInfoOp>(); map.variable().definingOp().is<GepOp>())
       components.push_back(map);
     else if (op.is<TargetOp>() || (MapClause(op) && NowaitClause(op)))
       constructs.push_back(op);
-    else if (op.is<IntrinsicOp>())
-      intrinsics.push_back(op.as<IntrinsicOp>());
-  });
-
-  Copies copies;
-  for (const IntrinsicOp call : intrinsics)
-    if (!components.empty() && call.intrinsic().str() == "llvm.memcpy" &&
-        call.arguments()[0].definingOp().is<AllocaOp>())
+    else if (const auto call = op.as<IntrinsicOp>();
+             call.intrinsic().str() == "llvm.memcpy" &&
+             call.arguments()[0].definingOp().is<AllocaOp>())
       copies[call.arguments()[0]].push_back(call);
+  });
   for (const MapInfoOp map : components)
     if (descriptorOf(builder.module(), map))
       guardBounds(builder, map, copies);

@@ -20,11 +20,8 @@ void dropNeedlessFastMath(OpReader &op) {
 /// `ordered` or `doacross` op in the body the clause has no effect, so it is dropped.
 void dropUnusedOrdered(OpReader &op, Op made) {
   const auto loop = made.as<WsloopOp>();
-  if (loop.orderedLoops() == 0)
-    return;
-  bool waits = false;
-  loop.walk([&](Op inner) { waits = waits || inner.is<DoacrossOp>() || inner.is<OrderedOp>(); });
-  if (!waits)
+  const auto waits = [](Op inner) { return inner.is<DoacrossOp>() || inner.is<OrderedOp>(); };
+  if (loop.orderedLoops() != 0 && !anyNested(loop, waits))
     edit(op.builder, loop, [](OrderedClauseOps &clause) { clause = {}; });
 }
 

@@ -1,12 +1,9 @@
 // The index of a `loop` construct is lastprivate. flang turns the construct into `simd`, `do` or
 // `distribute`, and leaves the index private.
 //
-// The final value follows from the bounds, so each thread stores it before it starts on its share.
-// That costs the iterations nothing, and the threads all store the same.
+// The final value can be computed from the bounds, so each thread stores it before the loop. This
+// adds no work to the iterations, and all threads store the same value.
 #include "ir/import/flang/Mends.h"
-
-#include <llvm/ADT/DenseSet.h>
-#include <llvm/ADT/STLExtras.h>
 
 namespace davit::importer {
 namespace {
@@ -32,11 +29,12 @@ private:
 
   Builder &builder;
   llvm::SmallVector<LoopNestOp> nests;
-  /// What each private copy is a copy of.
+  /// The original and the privatizer of each private copy.
   llvm::DenseMap<Value, Privatized> copies;
-  /// For a value that is stored, the first place where that happens.
+  /// For each stored value, the address of its first store.
   llvm::DenseMap<Value, Value> addresses;
-  /// Variables that end with the function or the region, and those that are read.
+  /// The variables that die with their function or region, and the variables that may be read. A
+  /// local index that is never read needs no final value.
   llvm::DenseSet<Value> locals, read;
 };
 
@@ -47,7 +45,7 @@ void Mender::note(Op op) {
     locals.insert(op.result());
   if (const auto target = op.as<TargetOp>())
     for (const auto [map, argument] : llvm::zip(target.maps(), target.mapsArguments()))
-      if (argument && map.definingOp().as<MapInfoOp>().byCopy())
+      if (argument && mapOf(map).byCopy())
         locals.insert(argument);
 
   llvm::SmallDenseSet<Value> unread;
@@ -70,10 +68,7 @@ void Mender::note(Op op) {
 }
 
 void Mender::storeFinalValue(LoopNestOp nest, size_t dimension, Value variable, Type type) {
-  Op outermost = nest;
-  while (outermost.parent().has(Trait::LoopWrapper))
-    outermost = outermost.parent();
-  builder.setInsertionPointBefore(outermost);
+  builder.setInsertionPointBefore(outermostWrapper(nest));
   builder.setLocation(nest.location());
   const Value lower = nest.lowerBounds()[dimension], step = nest.steps()[dimension];
   const Value span =
@@ -92,7 +87,7 @@ void Mender::run(llvm::function_ref<bool(Location, StringRef)> isLastprivate) {
   for (const LoopNestOp nest : nests) {
     const Block body = nest.region(0).entry();
     for (const auto [dimension, counter] : llvm::enumerate(body.arguments())) {
-      // The loop may count in another width than its index has.
+      // The loop's counter may be truncated or extended before it is stored in the index.
       Value value = counter;
       for (const Op op : body.ops())
         if (!addresses.contains(value) &&

@@ -1,8 +1,7 @@
 // flang writes many an `omp.map.info` with the wrong bounds, direction or members. Each function
 // here names one such fault, and `mendMap` applies them to a map as soon as it has been read.
 
-#include "ir/DynamicTypes.h"
-#include "ir/Queries.h"
+#include "ir/TypeRules.h"
 #include "ir/import/flang/Mends.h"
 
 namespace davit::importer {
@@ -16,16 +15,13 @@ bool mayBeString(MapInfoOp map) {
 /// flang counts the characters of an argument of assumed length as if each were one byte.
 void mendCharacterStride(Builder &builder, MapInfoOp map) {
   const auto characters = map.bounds()[0].definingOp().as<MapBoundsOp>();
-  if (!characters.strideInBytes() || characters.stride().integer() != 1)
-    return;
-  MapBoundsOperands fields = characters.operands();
-  fields.strideInBytes = false;
-  builder.update(characters, fields.state());
+  if (characters.strideInBytes() && characters.stride().integer() == 1)
+    edit(builder, characters, [](auto &fields) { fields.strideInBytes = false; });
 }
 
-/// flang gives other strings one more dimension for the characters. It puts that one last though it
-/// varies fastest, and gives it an extent that is one too small. Here the characters become part of
-/// the type. Tells whether the map was of strings.
+/// For other strings, flang adds a dimension for the characters. It puts that dimension last though
+/// it varies fastest, and gives it an extent that is one too small. This makes the characters part
+/// of the element type instead. Returns whether the map was of strings.
 bool mendCharacterBounds(Builder &builder, MapInfoOp map) {
   MapInfoOperands fields = map.operands();
   const auto last = fields.bounds.back().definingOp().as<MapBoundsOp>();
@@ -36,8 +32,8 @@ bool mendCharacterBounds(Builder &builder, MapInfoOp map) {
   if (*upper == 0 && has(fields.mapType, MapType::Implicit) && !fields.byCopy)
     return false;
   fields.bounds.pop_back();
-  // The struct keeps the other bounds from being taken for those of this array. Where the length is
-  // not a constant, an element is a byte that stands for a whole stride.
+  // The array is wrapped in a struct so that the remaining bounds are not applied to it. If the
+  // length is not a constant, the element type is a byte, and the stride gives the real size.
   Module &module = builder.module();
   const bool isConstant = *upper >= 0 && *upper < UINT32_MAX;
   fields.type = isConstant ? module.structType(module.arrayType(fields.type, *upper + 1))
@@ -46,7 +42,7 @@ bool mendCharacterBounds(Builder &builder, MapInfoOp map) {
   return true;
 }
 
-/// Gives 0 if the descriptor is that of an absent argument.
+/// Loads a member of a descriptor, or 0 if the descriptor belongs to an absent argument.
 Value loadMember(Builder &builder, GepOp descriptor, llvm::ArrayRef<int32_t> path,
                  unsigned bits = 64) {
   llvm::SmallVector<Value> indices{builder.i32(0)};
@@ -56,8 +52,8 @@ Value loadMember(Builder &builder, GepOp descriptor, llvm::ArrayRef<int32_t> pat
   return builder.createLoad(builder.module().integerType(bits), unlessAbsent(builder, address));
 }
 
-/// The bounds of all that the descriptor describes. That of an array of assumed rank has room for
-/// more dimensions than it uses, and those count one element.
+/// The bounds of the whole array. The descriptor of an array of assumed rank has more dimensions
+/// than the array uses; each unused one gets an extent of 1.
 llvm::SmallVector<Value> wholeBounds(Builder &builder, GepOp descriptor, int32_t dimensions) {
   const Value rank = loadMember(builder, descriptor, Rank, 8);
   llvm::SmallVector<Value> all;
@@ -80,7 +76,7 @@ llvm::SmallVector<Value> wholeBounds(Builder &builder, GepOp descriptor, int32_t
 
 /// flang maps one character of a string whose length is in its descriptor, and derives an array's
 /// outer strides as if it were contiguous. An array of constant shape or assumed rank may get no
-/// bounds at all. The descriptor knows better.
+/// bounds at all. This reads the length, strides and bounds from the descriptor.
 void mendFromDescriptor(Builder &builder, MapInfoOp map, GepOp descriptor) {
   MapInfoOperands fields = map.operands();
   const Type dimensions = descriptor.type().member(Dimensions);
@@ -101,7 +97,7 @@ void mendFromDescriptor(Builder &builder, MapInfoOp map, GepOp descriptor) {
     while (fields.type.is(Type::Array))
       fields.type = fields.type.element();
   }
-  // An element's bytes become the first dimension.
+  // Where the type does not give an element's size, its bytes become a new first dimension.
   if (hasDynamicType(map) || (hasEachDimension && mayBeString(map)) ||
       (lacksBounds && !fields.type.is(Type::Struct))) {
     MapBoundsOperands bytes;
@@ -117,9 +113,9 @@ void mendFromDescriptor(Builder &builder, MapInfoOp map, GepOp descriptor) {
   builder.update(map, fields.state());
 }
 
-/// flang maps a descriptor like any record, and so may copy it back over what the host has made of
-/// it meanwhile, as by `move_alloc`. It also gives each descriptor storage on the device, which
-/// outlasts a local one. `partial` prevents that, and changes nothing for a member of a record.
+/// flang maps a descriptor like any record. Copying it back would undo changes on the host, such as
+/// `move_alloc`, so `from` is dropped. A local descriptor would also stay mapped after its
+/// procedure has returned; `partial` prevents that, and changes nothing for a member of a record.
 void markDescriptor(Builder &builder, MapInfoOp map) {
   dropCopyBack(builder, map);
   MapInfoOperands fields = map.operands();
@@ -128,20 +124,18 @@ void markDescriptor(Builder &builder, MapInfoOp map) {
   builder.update(map, fields.state());
 }
 
-/// For components of a record that has a descriptor, flang maps the whole record. Under another
-/// name just those components may have been mapped, and then they must do.
+/// To map components of a record that has a descriptor, flang maps the whole record. That fails if
+/// only those components are on the device, so the map becomes implicit, which accepts a part.
 void makeDoWithComponents(Builder &builder, MapInfoOp descriptor) {
   const MapInfoOp record = mapOf(descriptor.members()[0]);
-  if (!record.pointerAddress())
-    return;
-  MapInfoOperands fields = record.operands();
-  fields.mapType = fields.mapType | MapType::Implicit;
-  builder.update(record, fields.state());
+  if (record.pointerAddress())
+    edit(builder, record,
+         [](auto &fields) { fields.mapType = fields.mapType | MapType::Implicit; });
 }
 
 /// For a component such as `r%c`, if the lower bound of `c` is not 1 or `r` is an array, flang
-/// makes a descriptor on the stack. It lists that as the member, and the component as what it
-/// points to.
+/// makes a descriptor on the stack. It maps that descriptor as the record's member, and the
+/// component as its pointee. This maps the component itself as the member.
 void mapComponentsInPlace(Builder &builder, MapInfoOp record) {
   MapInfoOperands fields = record.operands();
   for (size_t i = 1; i < fields.members.size() && i < fields.memberPaths.size(); ++i) {
@@ -158,9 +152,7 @@ void mapComponentsInPlace(Builder &builder, MapInfoOp record) {
 
     // The construct lists the descriptor too, which now maps nothing.
     mapNothing(builder, descriptor);
-    MapInfoOperands unused = descriptor.operands();
-    unused.mapType = component.mapType;
-    builder.update(descriptor, unused.state());
+    edit(builder, descriptor, [&](auto &unused) { unused.mapType = component.mapType; });
     fields.members.erase(fields.members.begin() + i - 1);
     fields.memberPaths.erase(fields.memberPaths.begin() + i);
   }
@@ -173,38 +165,30 @@ void mapComponentsInPlace(Builder &builder, MapInfoOp record) {
 void keepWholeRecord(Builder &builder, MapInfoOp map) {
   bool anyAdded = false;
   for (const Value handle : map.members()) {
-    const auto member = handle.definingOp().as<MapInfoOp>();
+    const auto member = mapOf(handle);
     if (member.label().str().ends_with(".implicit_map"))
       anyAdded = true;
     else if (!member.pointerAddress())
       return;
   }
-  if (!anyAdded)
-    return;
-  MapInfoOperands fields = map.operands();
-  fields.partial = false;
-  builder.update(map, fields.state());
+  if (anyAdded)
+    edit(builder, map, [](auto &fields) { fields.partial = false; });
 }
 
-/// A scalar that a region uses unasked is firstprivate. flang maps one that is wider than a
-/// pointer, so the region would change the host's, or read an older value that is present on the
-/// device.
+/// A scalar that no clause lists is firstprivate. flang maps one that is wider than a pointer, so
+/// the region would change the host's variable, or read an older value that is on the device.
 void copyWideScalar(Builder &builder, MapInfoOp map) {
   const Type type = map.type(), part = type.member(0);
   const bool isComplex =
       type.is(Type::Struct) && type.size() == 2 && part == type.member(1) && part.is(Type::Float);
-  const bool isNumber = type.is(Type::Integer) || type.is(Type::Float);
-  const unsigned bits = isComplex ? 2 * part.bits() : isNumber ? type.bits() : 0;
-  if (bits <= 64 || map.pointerAddress() || !map.bounds().empty() || !map.members().empty() ||
-      map.mapper())
-    return;
-  MapInfoOperands fields = map.operands();
-  fields.byCopy = true;
-  builder.update(map, fields.state());
+  const unsigned bits = isComplex ? 2 * part.bits() : isNumber(type) ? type.bits() : 0;
+  if (bits > 64 && !map.pointerAddress() && map.bounds().empty() && map.members().empty() &&
+      !map.mapper())
+    edit(builder, map, [](auto &fields) { fields.byCopy = true; });
 }
 
-/// To OpenMP a string is no scalar, so a region that uses one unasked maps it. flang copies it, or
-/// if it is long, maps it only `to`.
+/// A string is not a scalar in OpenMP, so one that no clause lists is mapped `tofrom`. flang copies
+/// it, or if it is long, maps it only `to`.
 void mapString(Builder &builder, MapInfoOp map) {
   MapInfoOperands fields = map.operands();
   fields.byCopy = false;
@@ -212,7 +196,7 @@ void mapString(Builder &builder, MapInfoOp map) {
   builder.update(map, fields.state());
 }
 
-/// Whether it maps a descriptor, or the pointer and length that flang has for a string argument.
+/// Whether the map is of a descriptor, or of the pointer and length of a string argument.
 bool mapsDescriptor(Module &module, MapInfoOp map) {
   const bool isString =
       map.type() == module.structType({module.pointerType(), module.integerType(64)}) &&

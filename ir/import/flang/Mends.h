@@ -5,7 +5,12 @@
 
 #pragma once
 
+#include "ir/DynamicTypes.h"
+#include "ir/Queries.h"
 #include "ir/import/OpReader.h"
+
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/SetVector.h>
 
 namespace davit::importer {
 
@@ -18,6 +23,13 @@ enum DescriptorMember : uint8_t {
   DimensionExtent = 1,
   DimensionStride = 2
 };
+
+/// Whether `test` holds for the op or for one that is nested in it.
+inline bool anyNested(Op op, llvm::function_ref<bool(Op)> test) {
+  bool found = false;
+  op.walk([&](Op inner) { found = found || test(inner); });
+  return found;
+}
 
 // Descriptors.cpp
 bool isDescriptor(Module &module, Type type);

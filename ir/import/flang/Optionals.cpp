@@ -1,9 +1,7 @@
-// An absent argument has a null address, and that is what `present` tests. But for a construct
-// flang copies descriptors and scalars, and a copy always has an address.
+// An absent argument has a null address, which is what `present` tests. For a construct, flang
+// copies descriptors and scalars, and the copy always seems present. So wherever a copy's address
+// is tested or passed on, it is replaced by null if the original is absent.
 #include "ir/import/flang/Mends.h"
-
-#include <llvm/ADT/DenseSet.h>
-#include <llvm/ADT/STLExtras.h>
 
 namespace davit::importer {
 namespace {
@@ -28,25 +26,25 @@ private:
   void note(Op op);
   bool mayBeAbsent(Value address) const;
   Value null() { return builder.constant(builder.module().zero(builder.module().pointerType())); }
+  Value isNonNull(Value address) { return builder.createICmp(IntPredicate::Ne, address, null()); }
   Value passPresence(TargetOp target, Value address);
 
   Builder &builder;
   Block entry;
   llvm::DenseSet<Value> optionals;
-  /// The copies that are made only if an argument is present.
+  /// The `memcpy` ops that copy a descriptor to a slot only if the argument is present.
   llvm::DenseSet<Op> guardedCopies;
-  /// By the block after such a copy and its slot, the test of presence.
+  /// The condition of each such copy, keyed by the block that follows it and by its slot.
   llvm::DenseMap<std::pair<Block, Value>, Value> tests;
-  /// Slots with any other use than that and maps, which are the program's own variables.
+  /// Slots that are used by more than such copies and maps. They are the program's own variables.
   llvm::DenseSet<Value> variables;
-  /// For each private copy of an optional scalar on the host, that argument.
+  /// The optional scalar argument behind each private copy on the host.
   llvm::DenseMap<Value, Value> originals;
 };
 
 void Mender::run(Op function) {
   llvm::SmallVector<Op> ops;
-  bool hasMaps = false;
-  function.walk([&](Op op) { hasMaps |= op.is<MapInfoOp>(); });
+  const bool hasMaps = anyNested(function, [](Op op) { return op.is<MapInfoOp>(); });
   if (!hasMaps && optionals.empty())
     return;
   function.walk([&](Op op) {
@@ -69,8 +67,7 @@ void Mender::run(Op function) {
 Value Mender::readable(Value optional, Type type) {
   builder.setInsertionPointBefore(entry.front());
   const Value spare = builder.createAlloca(type);
-  return builder.createSelect(builder.createICmp(IntPredicate::Ne, optional, null()), optional,
-                              spare);
+  return builder.createSelect(isNonNull(optional), optional, spare);
 }
 
 void Mender::mendOnHost(Op op) {
@@ -81,8 +78,7 @@ void Mender::mendOnHost(Op op) {
       if (!original)
         return address;
       builder.setInsertionPointBefore(op);
-      return builder.createSelect(builder.createICmp(IntPredicate::Ne, original, null()), address,
-                                  null());
+      return builder.createSelect(isNonNull(original), address, null());
     });
 
   const PrivateClause clause(op);
@@ -129,8 +125,8 @@ void Mender::note(Op op) {
 void Mender::mendDescriptors(TargetOp target) {
   llvm::SmallDenseMap<Value, Value> addresses, replacements;
   for (const auto [index, handle] : llvm::enumerate(target.maps())) {
-    const auto map = handle.definingOp().as<MapInfoOp>();
-    const auto data = map.members()[0].definingOp().as<MapInfoOp>();
+    const auto map = mapOf(handle);
+    const auto data = mapOf(map.members()[0]);
     const Value slot = map.variable();
     if (map.members().size() != 1 || !slot.definingOp().is<AllocaOp>() ||
         variables.contains(slot) || data.pointerAddress().definingOp().as<GepOp>().base() != slot ||
@@ -147,15 +143,15 @@ void Mender::mendDescriptors(TargetOp target) {
     GepOperands pointer = data.pointerAddress().definingOp().as<GepOp>().operands();
     MapInfoOperands inner = data.operands(), outer = map.operands();
     pointer.base = inner.variable = outer.variable = address;
-    inner.pointerAddress = builder.create(pointer.state()).result();
+    inner.pointerAddress = builder.createGep(pointer);
     replacements[data.result()] = outer.members[0] = builder.createMapInfo(inner);
     replacements[handle] = builder.createMapInfo(outer);
   }
   builder.replaceOperands(target, [&](Value old) { return replacements.lookup_or(old, old); });
 }
 
-/// A data directive maps what the slot points to even if nothing was copied there. That may be an
-/// address that an earlier call has left on the stack.
+/// Sets the data pointer in a copy's slot to null first. A data directive maps what the slot points
+/// to even if the argument is absent, and an earlier call may have left an address there.
 void Mender::clearDescriptor(IntrinsicOp copy) {
   const Value slot = copy.arguments()[0];
   const auto memory = slot.definingOp().as<AllocaOp>();
@@ -169,7 +165,7 @@ void Mender::clearDescriptor(IntrinsicOp copy) {
 /// Gives the region an argument that says whether the address is that of a present variable.
 Value Mender::passPresence(TargetOp target, Value address) {
   builder.setInsertionPointBefore(target);
-  const Value isPresent = builder.createICmp(IntPredicate::Ne, address, null());
+  const Value isPresent = isNonNull(address);
   TargetOperands fields = target.operands();
   const Value argument = builder.insertArgument(
       target.body().entry(), fields.maps.size() + fields.values.size(), isPresent.type());
@@ -181,8 +177,7 @@ Value Mender::passPresence(TargetOp target, Value address) {
 void Mender::mendCopies(TargetOp target) {
   llvm::SmallDenseMap<Value, MapInfoOp> copies;
   for (const auto [handle, argument] : llvm::zip(target.maps(), target.mapsArguments()))
-    if (const auto map = handle.definingOp().as<MapInfoOp>();
-        argument && map.byCopy() && mayBeAbsent(map.variable()))
+    if (const auto map = mapOf(handle); argument && map.byCopy() && mayBeAbsent(map.variable()))
       copies[argument] = map;
   if (copies.empty())
     return;

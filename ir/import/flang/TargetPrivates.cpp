@@ -1,12 +1,10 @@
 // For `private` and `firstprivate` on `target`, flang maps the original in both directions, and has
-// a recipe copy it on the device. So the region would start from an older value that is present
-// there, and a deferred one from a later value, and both would write to the original.
+// a recipe copy it on the device. The region then starts from a stale value if the variable is on
+// the device already, or from a later one with `nowait`, and the map overwrites the original.
 //
-// Here the original goes by copy. Where that is all that the recipe would do, the recipe is
-// dropped, which spares a GPU's teams an allocation each.
+// So the original is passed by copy instead. If the recipe would only copy it once more, the recipe
+// is dropped, which saves each team on a GPU an allocation.
 
-#include "ir/DynamicTypes.h"
-#include "ir/Queries.h"
 #include "ir/import/flang/Mends.h"
 
 namespace davit::importer {
@@ -25,15 +23,13 @@ void setCopied(Builder &builder, MapInfoOp map, bool isCopied) {
 
 /// Whether the recipe copies bits, into memory that the program cannot free.
 bool copiesBits(PrivateOp recipe) {
-  bool isPlain = recipe.firstprivate() && !recipe.byValue();
-  recipe.walk([&](Op op) {
-    // An allocatable's `init` tests whether the original is allocated.
-    const bool branches = op.is<CondBrOp>() && op.block().region() == recipe.init();
-    const StringRef callee = op.as<CallOp>().callee().symbol().str();
-    isPlain &= !branches && (!op.is<CallOp>() ||
-                             llvm::is_contained({"malloc", "free", "_FortranAAssign"}, callee));
-  });
-  return isPlain;
+  return recipe.firstprivate() && !recipe.byValue() && !anyNested(recipe, [&](Op op) {
+           // An allocatable's `init` tests whether the original is allocated.
+           const bool branches = op.is<CondBrOp>() && op.block().region() == recipe.init();
+           const StringRef callee = op.as<CallOp>().callee().symbol().str();
+           return branches || (op.is<CallOp>() &&
+                               !llvm::is_contained({"malloc", "free", "_FortranAAssign"}, callee));
+         });
 }
 
 void dropRecipe(Builder &builder, TargetOp target, size_t index) {
@@ -63,14 +59,14 @@ void copyPrivateOriginals(Builder &builder, TargetOp target) {
     const int64_t number = target.privateMaps()[index];
     const MapInfoOp map = number < 0 ? MapInfoOp() : mapOf(target.maps().lookup(number));
     const MapInfoOp data = mapOf(map.members()[0]);
-    // flang gives these maps no name, and its recipes the names of its variables.
+    // flang's own maps for this purpose have no label, and its recipes' names start with `_Q`.
     if (!recipe.symbol().str().starts_with("_Q") || !map || !map.label().str().empty() ||
         map.members().size() != (data.pointerAddress() ? 1 : 0))
       continue;
 
     // A pointer's copy has nothing to free. Its target is mapped, as that of any other pointer.
     const bool isPointer = data && recipe.dealloc().empty();
-    // Only a descriptor that is mapped gets the device's description of a dynamic type.
+    // A polymorphic descriptor stays mapped, since only a map translates its type for the device.
     setCopied(builder, map, !isPointer && !hasDynamicType(data));
     if (isPointer)
       continue;

@@ -1,11 +1,8 @@
-// flang lets tasks and teams use two kinds of address that belong to their creator. It asks for a
-// thread's copy of a threadprivate variable once in each procedure and each `parallel`. And it
-// reuses the temporary descriptor of an earlier call, which may describe such a copy, and may be
-// changed or gone when a task runs. So each task and team makes these again.
+// flang lets a task or team use two kinds of address that belong to the thread that created it. One
+// is that of a threadprivate copy, which flang looks up only once in each procedure and `parallel`.
+// The other is the temporary descriptor of an earlier call, which may describe such a copy, or be
+// gone when the task runs. So each task or team (a *runner*) computes these addresses again.
 #include "ir/import/flang/Mends.h"
-
-#include <llvm/ADT/DenseSet.h>
-#include <llvm/ADT/STLExtras.h>
 
 namespace davit::importer {
 namespace {
@@ -21,7 +18,7 @@ Block firstBlockOf(Op construct) {
   return construct.regionCount() ? construct.region(0).entry() : Block();
 }
 
-/// The innermost such construct whose code the op is part of.
+/// The innermost runner that executes the op, or null. A loop's header belongs to the creator.
 Op runnerOf(Op op) {
   bool isLoopHeader = op.has(Trait::LoopWrapper) || op.is<LoopNestOp>();
   for (Op outer = op.parent(); outer; outer = outer.parent()) {
@@ -32,9 +29,9 @@ Op runnerOf(Op op) {
   return {};
 }
 
-/// Whether the op fills a temporary descriptor. That of a variable is filled by `memcpy`.
+/// Whether the store fills a temporary descriptor. A variable's descriptor is filled by `memcpy`.
 bool fillsDescriptor(StoreOp store) {
-  constexpr int64_t version = 20240719;
+  constexpr int64_t version = 20240719; // flang's CFI_VERSION
   const auto last = store.value().definingOp().as<InsertValueOp>();
   if (!last || !store.address().definingOp().is<AllocaOp>() ||
       !last.value().type().is(Type::Pointer))
@@ -50,9 +47,7 @@ public:
   explicit Mender(Builder &output) : builder(output) {}
 
   void run(Op function) {
-    bool hasRunner = false;
-    function.walk([&](Op op) { hasRunner |= runsOnAnotherThread(op); });
-    if (!hasRunner)
+    if (!anyNested(function, runsOnAnotherThread))
       return;
     llvm::SmallVector<Op> users;
     function.walk([&](Op op) {
@@ -86,11 +81,11 @@ private:
       builder.setInsertionPointBefore(own.value.definingOp().next());
     builder.setLocation(filled.location());
     const Value copy = builder.createAlloca(filled.result().type());
-    builder.createStore(builder.create(own.state()).result(), copy);
+    builder.createStore(builder.createInsertValue(own), copy);
     return remade[{runner, slot}] = copy;
   }
 
-  /// The same part of the copy that belongs to the thread of `runner`.
+  /// Recomputes an address in a threadprivate copy inside `runner`, for the thread that runs it.
   Value addressFor(Op runner, Value address) {
     if (!runner || runnerOf(address.definingOp()) == runner)
       return address;
@@ -114,11 +109,11 @@ private:
     GepOperands part = step.as<GepOp>().operands();
     part.base = remade.lookup({runner, part.base});
     builder.setInsertionPointBefore(part.base.definingOp().next());
-    return builder.create(part.state()).result();
+    return builder.createGep(part);
   }
 
   Builder &builder;
-  /// The addresses of copies, and of their parts.
+  /// The addresses of threadprivate copies, and of their parts.
   llvm::DenseSet<Value> addresses;
   /// For each temporary descriptor, the op that puts the address of its data in.
   llvm::DenseMap<Value, InsertValueOp> descriptors;

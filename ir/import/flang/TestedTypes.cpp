@@ -1,22 +1,18 @@
-// flang tells the dynamic type of a variable by the address of the type's description. A device has
+// flang identifies a variable's dynamic type by the address of the type's description. A device has
 // copies of those constants, at other addresses, so `select type` there would match no variable
 // that comes from the host, and a type-bound call would use the host's table.
 //
-// So the descriptions that device code tests for are declared for the device, and so are those with
-// a procedure that is, which any file may call. The map runtime then finds the copies, and puts
-// their addresses into the descriptors that it sends. With unified memory nothing needs to be sent,
-// so there device code uses the host's descriptions.
+// So a description becomes `declare target` if device code tests for it, or if it binds a `declare
+// target` procedure, which any file may call. The map runtime then puts the addresses of the
+// device's copies into the descriptors that it sends. With unified memory no descriptor is sent, so
+// device code uses the host's descriptions instead.
 
-#include "ir/DynamicTypes.h"
 #include "ir/import/flang/Mends.h"
-
-#include <llvm/ADT/DenseSet.h>
-#include <llvm/ADT/MapVector.h>
 
 namespace davit::importer {
 namespace {
 
-/// By the word of their symbol.
+/// The type descriptions, keyed by symbol.
 using Descriptions = llvm::MapVector<detail::Word, GlobalOp>;
 
 llvm::SmallVector<Op> deviceCodeOf(Module &module) {
@@ -34,7 +30,7 @@ llvm::SmallVector<Op> deviceCodeOf(Module &module) {
   return code;
 }
 
-/// A type-bound call reads a description, and so do the runtime's tests. Any type may come there.
+/// Whether the op is a type-bound call or a run-time type test, which may meet any dynamic type.
 bool readsDescription(Op op, Type ofDescription) {
   return (op.is<GepOp>() && op.as<GepOp>().type() == ofDescription) ||
          llvm::is_contained({"_FortranAClassIs", "_FortranAExtendsTypeOf", "_FortranASameTypeAs"},
@@ -59,22 +55,15 @@ bool bindsDeviceCode(Module &module, GlobalOp description) {
   return found;
 }
 
-/// Has the op load the address of each description from a variable, which is the host's own.
+/// Makes the op load each description's address from a host variable, to get the host's address.
 void useHostDescriptions(Builder &builder, Op op, const Descriptions &descriptions) {
-  Module &module = builder.module();
   builder.replaceOperands(op, [&](Value old) {
     if (!old.symbol() || !descriptions.contains(old.symbol().word()))
       return old;
-    builder.setInsertionPointBefore(op);
-    builder.setLocation(op.location());
-    GlobalOperands pointer;
-    pointer.name = module.symbol(old.symbol().str().str() + ".on_host");
-    pointer.type = old.type();
-    pointer.value = old.constant();
-    pointer.linkage = Linkage::Internal;
-    if (!module.lookup(pointer.name))
-      builder.createGlobal(pointer);
-    return builder.createLoad(old.type(), builder.address(pointer.name.str()));
+    insertBefore(builder, op);
+    const Value variable = defineGlobal(builder, old.symbol().str().str() + ".on_host",
+                                        old.constant(), Linkage::Internal, /*isConstant=*/false);
+    return builder.createLoad(old.type(), variable);
   });
 }
 
@@ -109,11 +98,9 @@ void declareTestedTypes(Module &module) {
       useHostDescriptions(builder, op, descriptions);
     return;
   }
-  for (const GlobalOp description : llvm::make_second_range(descriptions)) {
-    GlobalOperands fields = description.operands();
-    fields.declareTarget = DeclareTargetKind::Enter;
-    builder.update(description, fields.state());
-  }
+  for (const GlobalOp description : llvm::make_second_range(descriptions))
+    edit(builder, description,
+         [](auto &fields) { fields.declareTarget = DeclareTargetKind::Enter; });
 }
 
 } // namespace davit::importer

@@ -4,12 +4,7 @@
 // So this follows the address of an implicitly mapped array through the region. If nothing is ever
 // read or written there, the map brings no data.
 
-#include "ir/DynamicTypes.h"
-#include "ir/Queries.h"
 #include "ir/import/flang/Mends.h"
-
-#include <llvm/ADT/DenseMap.h>
-#include <llvm/ADT/SetVector.h>
 
 namespace davit::importer {
 namespace {
@@ -30,7 +25,7 @@ public:
   Need trace(Value argument, bool isDescriptor);
 
 private:
-  /// A value is the data's address or holds it, or is the address of a slot that holds it.
+  /// An `Address` is or contains the data's address. A `Slot` points to memory that holds it.
   enum Kind : uint8_t { Address, Slot };
 
   Need visit(Op user, Value value, Kind kind);
@@ -85,7 +80,7 @@ Tracer::Need Tracer::visit(Op user, Value value, Kind kind) {
     return Need::Nothing;
   if (user.is<InsertValueOp>() || user.is<ExtractValueOp>() || user.is<PtrToIntOp>())
     return follow(user.result(), Address);
-  // What is not mapped keeps the host's address, so a test for null has the same answer.
+  // A test for null needs no data, because unmapped data keeps its non-null host address.
   return user.as<ICmpOp>().rhs().integer() == 0 ? Need::Nothing : Need::Anything;
 }
 
@@ -110,23 +105,23 @@ Tracer::Need Tracer::visitClauses(Op construct, Value value) const {
 } // namespace
 
 bool ignoresOriginal(PrivateOp recipe) {
-  // A record's copy gets the allocatable components that the original has.
-  bool clones = false;
-  recipe.walk([&](Op op) { clones |= op.as<CallOp>().callee().symbol().str().contains("Clone"); });
-  return !recipe.firstprivate() && !clones;
+  // Cloning reads the original, to allocate the same components in the copy.
+  const auto clones = [](Op op) {
+    return op.as<CallOp>().callee().symbol().str().contains("Clone");
+  };
+  return !recipe.firstprivate() && !anyNested(recipe, clones);
 }
 
 void dropCopyBack(Builder &builder, MapInfoOp map) {
-  MapInfoOperands fields = map.operands();
-  fields.mapType = MapType(uint32_t(fields.mapType) & ~uint32_t(MapType::From));
-  builder.update(map, fields.state());
+  edit(builder, map, [](auto &fields) {
+    fields.mapType = MapType(uint32_t(fields.mapType) & ~uint32_t(MapType::From));
+  });
 }
 
 void mapNothing(Builder &builder, MapInfoOp map) {
-  builder.setInsertionPointBefore(map);
-  builder.setLocation(map.location());
+  insertBefore(builder, map);
   MapInfoOperands fields = map.operands();
-  // A descriptor must still name the right type.
+  // A polymorphic map keeps its type, which tells the lowering to translate the dynamic type.
   if (!hasDynamicType(map))
     fields.type = builder.module().integerType(8);
   fields.mapType = fields.mapType & MapType::Implicit;
@@ -152,7 +147,7 @@ void unmapPrivatized(Builder &builder, TargetOp target) {
     const MapInfoOp map = mapOf(handle);
     const bool isDescriptor = has(map.mapType(), MapType::IsDescriptor);
     const MapInfoOp data = isDescriptor ? mapOf(map.members()[0]) : map;
-    // Members have no name.
+    // Skip the maps of members, which have no label or one that ends in `.implicit_map`.
     const StringRef name = map.label().str();
     if (name.empty() || name.ends_with(".implicit_map") || map.byCopy() ||
         map.members().size() != (isDescriptor ? 1 : 0) || !has(data.mapType(), MapType::Implicit))
