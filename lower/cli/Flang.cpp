@@ -7,10 +7,9 @@
 
 #include "lower/cli/Flang.h"
 
+#include "ir/import/flang/hlfir/Prescanned.h"
 #include "lower/cli/Toolchain.h"
 
-#include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
@@ -41,8 +40,7 @@ std::string includeFolderOf(StringRef program) {
   return (llvm::sys::path::parent_path(folder) + "/../include/flang/").str();
 }
 
-/// Reads a named pipe until its writer closes it. Gives nothing if `writer` ends without opening
-/// it.
+/// Reads a named pipe until it is closed. Gives nothing if `writer` ends without opening it.
 std::optional<std::string> readPipe(const std::string &path, pid_t writer) {
   pollfd pipe{open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC), POLLIN, 0};
   if (pipe.fd < 0)
@@ -58,14 +56,14 @@ std::optional<std::string> readPipe(const std::string &path, pid_t writer) {
   return std::string(text);
 }
 
-/// flang goes on after it has refused a part of the source and left that out. What a pass has
-/// merely not implemented stays in the MLIR, and a complaint about an op comes from a pass too.
+/// Whether the message means that flang has refused a part of the source and left it out of the
+/// HLFIR. "Not yet implemented" and errors about an op come from later passes.
 bool spoilsHlfir(StringRef message) {
   return message.starts_with("error: loc(") && !message.contains("not yet implemented") &&
          !message.contains("' op ");
 }
 
-/// flang writes its last MLIR even after its passes have failed.
+/// Whether the message means that flang's passes have failed. It writes its last MLIR even then.
 bool spoilsMlir(StringRef message) {
   return message.contains("error: Lowering to LLVM IR failed") ||
          (message.starts_with("error: loc(") && !message.contains("not yet implemented"));
@@ -84,10 +82,8 @@ std::string tidyMessages(StringRef messages, const Input &input) {
 
 StringRef frontEndWarnings(StringRef messages) {
   StringRef rest = messages;
-  auto startsRest = [&](StringRef start) { return rest.starts_with(start); };
-  while (!rest.empty() && llvm::none_of(llvm::ArrayRef<StringRef>{"error:", "warning: loc(", "loc(",
-                                                                  "LLVM ERROR", "PLEASE submit"},
-                                        startsRest))
+  while (!rest.empty() && !hlfir::startsWithAny(rest, {"error:", "warning: loc(", "loc(",
+                                                       "LLVM ERROR", "PLEASE submit"}))
     rest = rest.split('\n').second;
   return messages.drop_back(rest.size());
 }
@@ -191,10 +187,6 @@ FlangRun Flang::translateText(StringRef text, StringRef extension) const {
   });
 }
 
-FlangRun Flang::cook() const { return prescan("-fno-reformat"); }
-
-FlangRun Flang::preprocess() const { return prescan("-fpreprocess-include-lines"); }
-
 FlangRun Flang::translate() const {
   return inNewFolder([&](const std::string &folder) { return translateFile(input.path, folder); });
 }
@@ -202,7 +194,5 @@ FlangRun Flang::translate() const {
 FlangRun Flang::translatePreprocessed(StringRef source) const {
   return translateText(source, llvm::sys::path::extension(input.path));
 }
-
-FlangRun Flang::translateHlfir(StringRef hlfir) const { return translateText(hlfir, ".mlir"); }
 
 } // namespace davit::cli

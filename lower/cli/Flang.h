@@ -5,6 +5,8 @@
 #include "lower/cli/Options.h"
 #include "lower/cli/Supervisor.h"
 
+#include <davit/Diagnostics.h>
+
 #include <optional>
 
 namespace davit::cli {
@@ -31,18 +33,18 @@ public:
       : options(options), program(program), moduleFolder(moduleFolder), input(input) {}
 
   /// The source as flang's parser sees it: in lower case, and with each statement on one line.
-  FlangRun cook() const;
-  /// The source as one that flang can read again.
-  FlangRun preprocess() const;
+  FlangRun cook() const { return prescan("-fno-reformat"); }
+  /// The preprocessed source, in a form that flang can read again.
+  FlangRun preprocess() const { return prescan("-fpreprocess-include-lines"); }
 
   bool isForGpu() const { return options.offload != "none" && options.offload != "cpu"; }
 
-  /// Has the translations from now on accept `private` and `firstprivate` on `target`.
+  /// Makes all later translations accept `private` and `firstprivate` on `target`.
   void privatizeOnTarget() { isStaging = true; }
   FlangRun translate() const;
   /// Translates a rewritten form of what `preprocess` gave.
   FlangRun translatePreprocessed(llvm::StringRef source) const;
-  FlangRun translateHlfir(llvm::StringRef hlfir) const;
+  FlangRun translateHlfir(llvm::StringRef hlfir) const { return translateText(hlfir, ".mlir"); }
 
 private:
   using Job = llvm::function_ref<llvm::Expected<FlangRun>(const std::string &folder)>;
@@ -58,5 +60,10 @@ private:
   const Input &input;
   bool isStaging = false;
 };
+
+/// Turns the messages of a failed run into located errors. flang's errors about the program stay in
+/// `messages`, and its internal errors are removed. `source` is the input after preprocessing.
+Diagnostics explainFailure(std::string &messages, const Flang &flang, const Input &input,
+                           const std::string &source);
 
 } // namespace davit::cli

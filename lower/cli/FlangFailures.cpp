@@ -1,16 +1,13 @@
 // When flang meets valid Fortran that it cannot compile, it names a place in MLIR's notation and a
 // line of its own source, and aborts. When it crashes it names no place at all, and for many
-// directives it names the statement before. Then the place is found by leaving directives out, and
-// halving their number until one makes the difference.
-
-#include "lower/cli/FlangFailures.h"
+// directives it names the statement before. Then the directive at fault is found by bisection:
+// flang is run again on the source with only its first so many directives.
 
 #include "ir/import/Source.h"
 #include "ir/import/flang/hlfir/Prescanned.h"
+#include "lower/cli/Flang.h"
 
-#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/Sequence.h>
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Regex.h>
 
 namespace davit::cli {
@@ -53,9 +50,7 @@ bool opens(StringRef head, StringRef name) {
   constexpr StringRef words[] = {"data",   "distribute", "do",        "enter",    "exit", "group",
                                  "loop",   "mas",        "parallel",  "sections", "simd", "teams",
                                  "update", "wait",       "workshare", "yield"};
-  return head.consume_front(name) && (name == "atomic" || llvm::none_of(words, [&](StringRef word) {
-                                        return head.starts_with(word);
-                                      }));
+  return head.consume_front(name) && (name == "atomic" || !startsWithAny(head, words));
 }
 
 /// The source with only its first `count` directives, and the `end` directives of those.

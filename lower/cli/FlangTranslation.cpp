@@ -4,7 +4,6 @@
 #include "lower/cli/FlangTranslation.h"
 
 #include "ir/import/flang/hlfir/Mends.h"
-#include "lower/cli/FlangFailures.h"
 
 namespace davit::cli {
 namespace {
@@ -19,7 +18,6 @@ public:
 
 private:
   void adopt(FlangRun next);
-  Prescanned &source();
   void translateSource();
   void mendSource();
   void runHlfirMends();
@@ -27,9 +25,14 @@ private:
   Flang flang;
   const Input &input;
   FlangRun run;
-  /// That of `run`; it has no ops if flang left none.
+  /// The HLFIR of `run`. It has no ops if flang left none.
   std::optional<Hlfir> hlfir;
   std::optional<Prescanned> preprocessed;
+  /// Runs the preprocessor on its first call.
+  const std::function<Prescanned &()> source = [this]() -> Prescanned & {
+    return preprocessed ? *preprocessed
+                        : preprocessed.emplace(flang.preprocess().text.value_or(""));
+  };
   Translation result;
 };
 
@@ -39,12 +42,6 @@ void Translator::adopt(FlangRun next) {
     next.messages = std::move(run.messages);
   run = std::move(next);
   hlfir.emplace(StringRef(run.hlfir).contains("\"omp.") ? StringRef(run.hlfir) : "");
-}
-
-Prescanned &Translator::source() {
-  if (!preprocessed)
-    preprocessed.emplace(flang.preprocess().text.value_or(""));
-  return *preprocessed;
 }
 
 void Translator::translateSource() {
@@ -63,22 +60,16 @@ void Translator::mendSource() {
       translateSource();
     translated = source().edited();
   } else {
-    if (mayListCommonBlocks(*hlfir))
-      mendCommonBlocks(source());
-    if (declaresReductions(*hlfir))
-      renameReductions(source());
+    mendAcceptedSource(*hlfir, source);
   }
-  if (mayDropMappers(*hlfir))
-    associateMappedItems(*hlfir, source());
+  associateMappedItems(*hlfir, source);
   if (preprocessed && source().isEdited() && source().edited() != translated)
     translateSource();
 }
 
 void Translator::runHlfirMends() {
   std::string mended;
-  mendHlfir(
-      hlfir, mended, [&]() -> Prescanned & { return source(); }, flang.isForGpu(),
-      result.diagnostics);
+  mendHlfir(hlfir, mended, source, flang.isForGpu(), result.diagnostics);
   if (const auto &error = hlfir->error())
     return result.diagnostics.add({Severity::Error, nameOfMlir(input), 0, 0, error->message});
   if (!mended.empty())

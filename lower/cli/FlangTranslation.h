@@ -5,20 +5,18 @@
 #include "ir/import/flang/hlfir/Prescanned.h"
 #include "lower/cli/Flang.h"
 
-#include <davit/Diagnostics.h>
-
 namespace davit::cli {
 
 struct Translation {
   /// Nothing after an error.
   std::optional<std::string> mlir;
-  /// What flang said, and what Davit has to say about that.
+  /// flang's own messages, and Davit's errors about what flang could not compile.
   std::string messages;
   Diagnostics diagnostics;
   std::map<hlfir::SourceLine, hlfir::Directive> loopDirectives;
 };
 
-/// What messages call the MLIR.
+/// The file name that messages give to the MLIR of an input.
 std::string nameOfMlir(const Input &input);
 
 Translation translateAndMend(const Flang &flang, const Input &input);

@@ -8,7 +8,6 @@
 
 #include <davit/Import.h>
 
-#include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
@@ -20,40 +19,23 @@ namespace {
 namespace fs = llvm::sys::fs;
 using llvm::StringRef;
 
-class FrontEnd {
-public:
-  FrontEnd(const Options &options, Reporter &reporter, StringRef flang, StringRef moduleFolder)
-      : options(options), reporter(reporter), flang(flang), moduleFolder(moduleFolder) {}
-
-  /// Groups `files`, which index the inputs, so that modules are compiled before they are used.
-  llvm::Expected<std::vector<std::vector<size_t>>> order(llvm::ArrayRef<size_t> files) const;
-
-  /// Translates `files`, which do not need each other, into their places in `translations`.
-  llvm::Error translate(llvm::ArrayRef<size_t> files, std::vector<Translation> &translations) const;
-
-private:
-  void forEach(llvm::ArrayRef<size_t> files,
-               llvm::function_ref<void(size_t, const Flang &)> job) const;
-
-  const Options &options;
-  Reporter &reporter;
-  StringRef flang, moduleFolder;
-};
-
-void FrontEnd::forEach(llvm::ArrayRef<size_t> files,
-                       llvm::function_ref<void(size_t, const Flang &)> job) const {
+/// Runs `job` on several of the inputs at once.
+void forEach(const Options &options, llvm::ArrayRef<size_t> files,
+             llvm::function_ref<void(size_t)> job) {
   llvm::DefaultThreadPool pool(llvm::hardware_concurrency(options.threads));
   for (const size_t file : files)
-    pool.async([&, file] { job(file, Flang(options, flang, moduleFolder, options.inputs[file])); });
+    pool.async([=] { job(file); });
   pool.wait();
 }
 
-llvm::Expected<std::vector<std::vector<size_t>>>
-FrontEnd::order(llvm::ArrayRef<size_t> files) const {
+/// Groups `files`, which index the inputs, so that modules are compiled before they are used.
+llvm::Expected<std::vector<std::vector<size_t>>> order(const Options &options,
+                                                       llvm::ArrayRef<size_t> files,
+                                                       llvm::function_ref<Flang(size_t)> flangFor) {
   if (files.size() == 1)
     return std::vector<std::vector<size_t>>{files.vec()};
   std::vector<FlangRun> runs(options.inputs.size());
-  forEach(files, [&](size_t file, const Flang &tool) { runs[file] = tool.cook(); });
+  forEach(options, files, [&](size_t file) { runs[file] = flangFor(file).cook(); });
   std::vector<FortranModules> modules;
   for (const size_t file : files) {
     const std::string &path = options.inputs[file].path;
@@ -72,20 +54,6 @@ FrontEnd::order(llvm::ArrayRef<size_t> files) const {
       for (size_t &index : wave)
         index = files[index];
   return waves;
-}
-
-llvm::Error FrontEnd::translate(llvm::ArrayRef<size_t> files,
-                                std::vector<Translation> &translations) const {
-  forEach(files, [&](size_t file, const Flang &tool) {
-    translations[file] = translateAndMend(tool, options.inputs[file]);
-  });
-  bool failed = false;
-  for (const size_t file : files) {
-    llvm::errs() << translations[file].messages;
-    failed |= llvm::errorToBool(reporter.show(translations[file].diagnostics)) ||
-              !translations[file].mlir;
-  }
-  return failed ? alreadyReported() : llvm::Error::success();
 }
 
 /// Copies the module files that flang wrote to where the user keeps them. One that has not changed
@@ -124,14 +92,26 @@ llvm::Expected<std::vector<Translation>> translateFortran(const Options &options
   llvm::Expected<std::string> moduleFolder = Supervisor::get().createFolder();
   if (!moduleFolder)
     return moduleFolder.takeError();
-  FrontEnd frontEnd(options, reporter, *flang, *moduleFolder);
+  const auto flangFor = [&](size_t file) {
+    return Flang(options, *flang, *moduleFolder, options.inputs[file]);
+  };
 
-  llvm::Expected<std::vector<std::vector<size_t>>> waves = frontEnd.order(files);
+  llvm::Expected<std::vector<std::vector<size_t>>> waves = order(options, files, flangFor);
   if (!waves)
     return waves.takeError();
-  for (const std::vector<size_t> &wave : *waves)
-    if (llvm::Error error = frontEnd.translate(wave, translations))
-      return error;
+  for (const std::vector<size_t> &wave : *waves) {
+    forEach(options, wave, [&](size_t file) {
+      translations[file] = translateAndMend(flangFor(file), options.inputs[file]);
+    });
+    bool failed = false;
+    for (const size_t file : wave) {
+      llvm::errs() << translations[file].messages;
+      failed |= llvm::errorToBool(reporter.show(translations[file].diagnostics)) ||
+                !translations[file].mlir;
+    }
+    if (failed)
+      return alreadyReported();
+  }
 
   if (options.compileOnly || !options.moduleFolder.empty()) {
     StringRef folder = options.moduleFolder;
@@ -145,7 +125,7 @@ Diagnostics importFortran(Module &module, const Translation &translation, const 
   Diagnostics diagnostics = importMlir(module, *translation.mlir, nameOfMlir(input));
   const auto &loops = translation.loopDirectives;
   if (!diagnostics.failed() && !loops.empty())
-    importer::mendLoopIndices(module, [&](Location place, llvm::StringRef index) {
+    importer::mendLoopIndices(module, [&](Location place, StringRef index) {
       const auto loop = loops.find(hlfir::sourceLine(place.file.str(), place.line));
       return loop != loops.end() && !loop->second.lists("private", index);
     });

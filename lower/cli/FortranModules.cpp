@@ -6,9 +6,6 @@
 
 #include "ir/import/flang/hlfir/Prescanned.h"
 
-#include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/SmallVector.h>
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringMap.h>
 
 namespace davit::cli {

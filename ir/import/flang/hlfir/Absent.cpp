@@ -22,26 +22,26 @@ bool sharesData(const FirOp &op) {
                 "omp.sections", "omp.single", "omp.task", "omp.taskloop", "omp.taskgroup"});
 }
 
-/// Whether the op may take an absent variable, and then does something else.
+/// Whether the op may take an absent variable, and behaves differently if it does.
 bool observesPresence(const FirOp &op) {
   if (op.name != "fir.call")
     return op.is({"fir.is_present", "fir.dispatch", "hlfir.sum", "hlfir.product", "hlfir.maxval",
                   "hlfir.minval", "hlfir.maxloc", "hlfir.minloc", "hlfir.eoshift"});
-  // These make and release the copy itself.
+  // These runtime calls create and destroy the private copy, so they need its real address.
   return !op.callsRuntime({"Initialize", "Destroy", "Allocatable", "Assign"});
 }
 
-/// Whether the operand is one of `in_reduction`. There may be no reduction for an absent argument
-/// to join, so it keeps its null address, for which Davit looks for none.
+/// Whether the operand is listed in `in_reduction`. An absent argument keeps its null address
+/// there, because it may have no reduction to join, and Davit skips the look-up for a null address.
 bool joinsReduction(FirUse use) {
   const FirOp &task = *use.user;
   return task.is({"omp.task", "omp.taskloop"}) && task.has("in_reduction_syms") &&
-         llvm::any_of(task.segment(TaskSegment::InReductions), [&](const FirValue &operand) {
+         llvm::any_of(task.segment(TaskInReductions), [&](const FirValue &operand) {
            return &operand == &task.operands[use.index];
          });
 }
 
-/// Whether the op makes something of the operand that stands for the same variable in a call.
+/// Whether the op only changes the form of the variable, on its way to being an actual argument.
 bool converts(const Hlfir &hlfir, FirUse use) {
   const FirOp &op = *use.user;
   if (use.index != 0)
@@ -77,11 +77,10 @@ bool losesAbsence(const Hlfir &hlfir, FirUse use, bool isLost = false) {
 }
 
 bool canBeAbsent(StringRef type) {
-  return type.starts_with("!fir.ref<") || type.starts_with("!fir.box") ||
-         type.starts_with("!fir.class<");
+  return startsWithAny(type, {"!fir.ref<", "!fir.box", "!fir.class<"});
 }
 
-/// The first target construct from the op on, which is the one whose maps the op may prepare.
+/// The first target construct at or after the op. The op may be computing one of its maps.
 const FirOp *nextOffload(const FirOp &op) {
   for (const FirOp *next = &op; next; next = next->next)
     if (next->name.starts_with("omp.target"))
@@ -94,8 +93,7 @@ bool guardsMap(const Hlfir &hlfir, const FirOp &op) {
   const auto isForMap = [](FirUse use) { return use.user->name.starts_with("omp.map."); };
   const auto fillsSlot = [&](const FirOp *inner) {
     return inner->name == "fir.store" && !FirType(inner->operands[0].type).box.empty() &&
-           hlfir.definition(inner->operands[1]) &&
-           hlfir.definition(inner->operands[1])->name == "fir.alloca" &&
+           hlfir.definition(inner->operands[1], "fir.alloca") &&
            llvm::any_of(hlfir.uses(inner->operands[1]), isForMap);
   };
   return op.name == "fir.is_present" && llvm::any_of(hlfir.uses(op), [&](FirUse use) {
@@ -135,7 +133,7 @@ private:
   llvm::SmallPtrSet<const FirOp *, 4> constructs;
   /// The target constructs that need the stand-in, with the argument's declarations in each.
   llvm::SmallMapVector<const FirOp *, llvm::SmallVector<const FirOp *>, 2> offloads;
-  /// As the code that is being mended sees it.
+  /// Whether the argument is present, as a value that is visible in the code being mended.
   FirValue isPresent;
 };
 
@@ -178,8 +176,8 @@ bool Argument::isPrivatized() const {
   });
 }
 
-/// The importer mends a number that is the function's own parameter, and only private or
-/// firstprivate, without a run of flang.
+/// Whether ../Optionals.cpp can mend it, which saves a run of flang. It handles a numeric scalar
+/// that is a parameter of the function itself, and is only private or firstprivate.
 bool Argument::isMendedByImporter() const {
   if (!type.box.empty() || !type.extents.empty() || type.element.starts_with("!fir.type") ||
       type.isString() || !hlfir.binder(address))
@@ -234,18 +232,13 @@ FirValue Argument::allocate(FirBuilder &builder, llvm::ArrayRef<FirValue> extent
   for (const auto [spelled, extent] : llvm::zip_equal(type.extents, extents))
     if (spelled == "?")
       sizes.push_back(extent);
-  const std::string properties =
-      ("in_type = " + type.data + ", operandSegmentSizes = array<i32: " + Twine(length.size()) +
-       ", " + Twine(sizes.size() - length.size()))
-          .str() +
-      ">";
   const FirValue none = builder.create("fir.zero_bits", {}, "!fir.heap<" + type.data + ">");
   const FirValue isAbsent =
       builder.create("arith.xori", {isPresent, builder.integer("1", "i1")}, "i1");
   const FirValue memory = builder.ifElse(
       isAbsent,
       [&] {
-        const FirValue fresh = builder.create("fir.allocmem", sizes, none.type, properties);
+        const FirValue fresh = builder.allocate(type.data, sizes, length.size());
         if (type.element.starts_with("!fir.type"))
           builder.initialize(initializeRecords,
                              builder.embox(fresh, extents, {}, "!fir.box<" + type.data + ">"));
@@ -268,7 +261,7 @@ FirValue Argument::makeSpare(FirBuilder &builder, llvm::ArrayRef<FirValue> lengt
       continue;
     }
     // A `fir.shape_shift` has a lower bound before each extent.
-    const FirOp &shape = *hlfir.definition(declaration.segment(DeclareSegment::Shape)[0]);
+    const FirOp &shape = *hlfir.definition(declaration.segment(DeclaredShape)[0]);
     extents.push_back(shape.operands[shape.name == "fir.shape" ? index : 2 * index + 1]);
   }
   if (!type.hasVariableLength())
@@ -284,7 +277,8 @@ FirValue Argument::makeSpare(FirBuilder &builder, llvm::ArrayRef<FirValue> lengt
   return builder.spill(builder.embox(none, extents, length, type.box));
 }
 
-/// `value` is what `use` takes, and stands for the argument or a copy.
+/// Makes `use` take `value`, which is the stand-in or a copy. If the user can observe presence, it
+/// takes an absent value instead whenever the argument is absent.
 void Argument::showAbsence(FirUse use, FirValue value) {
   const FirOp &user = *use.user;
   if ((observesPresence(user) || joinsReduction(use)) && canBeAbsent(value.type) &&
@@ -312,7 +306,7 @@ void Argument::showAbsence(llvm::ArrayRef<const FirOp *> declarations) {
 void Argument::mend() {
   FirBuilder builder = FirBuilder::after(hlfir, declaration);
   isPresent = builder.isPresent(address);
-  const FirValue spare = makeSpare(builder, declaration.segment(DeclareSegment::Length));
+  const FirValue spare = makeSpare(builder, declaration.segment(DeclaredLength));
   const auto standIn = builder.repeat(declaration, builder.select(isPresent, address, spare));
 
   const bool privatized = isPrivatized();

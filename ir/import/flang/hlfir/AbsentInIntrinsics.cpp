@@ -1,8 +1,8 @@
 // Inside a construct flang forgets that an argument is optional. Given to an intrinsic procedure,
 // as in `max(a, b, c)` or `index(s, t, back=b)`, it is then read or written without a test.
 //
-// No other valid code reaches an absent argument's memory, so a guard changes nothing else. The op
-// that takes the value tells which intrinsic it is, and so what stands in for the argument.
+// So those accesses get a test of presence, which changes no other valid code. The op that uses the
+// value shows which intrinsic it is, and so which default replaces the absent argument.
 
 #include "ir/import/flang/hlfir/Mends.h"
 
@@ -49,7 +49,8 @@ std::optional<StringRef> defaultOf(const Hlfir &hlfir, FirValue value) {
   return std::nullopt;
 }
 
-/// `chain` leads from the variable to a value, by way of an element if it is an array.
+/// Makes a read give `number` if the variable is absent. `chain` is the load, after the op that
+/// addresses the element if the variable is an array.
 void guardRead(Hlfir &hlfir, FirValue variable, llvm::ArrayRef<const FirOp *> chain,
                StringRef number) {
   const FirValue read = chain.back()->results[0];
@@ -98,11 +99,7 @@ FirValue asBoxchar(Hlfir &hlfir, FirBuilder &builder, FirValue string, const Fir
   const bool isExpression = string.type.starts_with("!hlfir.expr");
   const FirValue length = isExpression ? builder.create("hlfir.get_length", string, "index")
                                        : builder.integer(count.empty() ? "1" : count);
-  const FirValue memory =
-      isExpression
-          ? builder.create("fir.allocmem", length, "!fir.heap<" + open + ">",
-                           "in_type = " + open + ", operandSegmentSizes = array<i32: 1, 0>")
-          : string;
+  const FirValue memory = isExpression ? builder.allocate(open, length, 1) : string;
   const FirValue boxchar =
       builder.create("fir.emboxchar", {builder.convert(memory, "!fir.ref<" + open + ">"), length},
                      "!fir.boxchar<" + kind + ">");

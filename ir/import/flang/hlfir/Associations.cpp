@@ -1,8 +1,8 @@
-// The name that `associate` gives to a threadprivate variable, or to a part of one, stays with the
-// copy of the thread that has reached the statement. In flang's last MLIR the two names are one
-// address, which the importer makes each task ask for again.
+// An `associate` name for a threadprivate variable, or for a part of one, keeps referring to the
+// copy of the thread that executed the statement. In flang's last MLIR both names are one address,
+// which ../TaskCaptures.cpp would look up again in each task.
 //
-// So the selector gets its address by way of an integer, which the importer does not follow.
+// So the selector's address is converted to an integer and back, which that mend does not follow.
 
 #include "ir/import/flang/hlfir/Mends.h"
 
@@ -19,34 +19,28 @@ FirUse baseOf(const Hlfir &hlfir, const FirOp &op, llvm::ArrayRef<StringRef> ste
 }
 
 bool isThreadprivate(const Hlfir &hlfir, const FirOp &declaration) {
-  const FirOp *memory =
-      hlfir.definition(baseOf(hlfir, declaration, {"fir.convert", "fir.coordinate_of"}).value());
-  return memory && memory->name == "omp.threadprivate";
+  const FirUse base = baseOf(hlfir, declaration, {"fir.convert", "fir.coordinate_of"});
+  return hlfir.definition(base.value(), "omp.threadprivate") != nullptr;
 }
 
 } // namespace
 
 void mendAssociations(Hlfir &hlfir) {
-  bool hasTasks = false;
-  llvm::SmallVector<FirUse> selectors;
-  hlfir.walk([&](const FirOp &op) {
-    hasTasks |= op.is({"omp.task", "omp.taskloop", "omp.teams"});
-    if (op.name != "hlfir.declare")
-      return;
-    const FirUse selector = baseOf(hlfir, op, {"hlfir.designate", "fir.convert"});
-    const FirOp *variable = hlfir.definition(selector.value());
-    if (variable && variable->name == "hlfir.declare" && isThreadprivate(hlfir, *variable))
-      selectors.push_back(selector);
-  });
-  if (!hasTasks)
+  const auto isTask = [](const FirOp &op) {
+    return op.is({"omp.task", "omp.taskloop", "omp.teams"});
+  };
+  if (llvm::none_of(hlfir.allOps(), isTask))
     return;
-  for (const FirUse selector : selectors) {
-    const FirOp &variable = *hlfir.definition(selector.value());
+  for (const FirOp &op : hlfir.opsNamed("hlfir.declare")) {
+    const FirUse selector = baseOf(hlfir, op, {"hlfir.designate", "fir.convert"});
+    const FirOp *variable = hlfir.definition(selector.value(), "hlfir.declare");
+    if (!variable || !isThreadprivate(hlfir, *variable))
+      continue;
     FirBuilder builder = FirBuilder::before(hlfir, *selector.user);
-    const FirValue address = variable.operands[0];
+    const FirValue address = variable->operands[0];
     const FirValue again = builder.convert(builder.convert(address, "i64"), address.type);
-    const unsigned result = selector.value().name == variable.results[0].name ? 0 : 1;
-    hlfir.replace(selector, builder.repeat(variable, again)[result]);
+    const unsigned result = selector.value().name == variable->results[0].name ? 0 : 1;
+    hlfir.replace(selector, builder.repeat(*variable, again)[result]);
   }
 }
 

@@ -5,7 +5,6 @@
 
 #include "ir/import/flang/hlfir/Mends.h"
 
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringMap.h>
 
 namespace davit::hlfir {
@@ -28,7 +27,7 @@ llvm::StringMap<std::vector<Members>> findMembers(const Prescanned &source) {
     StringRef statement = text;
     if (!statement.consume_front("common") || splitList(statement, '=').size() != 1)
       continue;
-    // After those of the blank common block come a name and its members, in turn.
+    // After the members of the blank common block, block names and member lists alternate.
     const llvm::SmallVector<StringRef> parts = splitList(statement, '/');
     for (size_t index = 1; index + 1 < parts.size(); index += 2) {
       Members members{position, source.endOfScope(position), {}};
@@ -40,7 +39,7 @@ llvm::StringMap<std::vector<Members>> findMembers(const Prescanned &source) {
   return blocks;
 }
 
-/// The members of a block, as the innermost scope round `position` that has the block names them.
+/// The members of a block, as the innermost scope around `position` that has the block names them.
 std::vector<std::string> membersAt(llvm::ArrayRef<Members> statements, size_t position) {
   std::vector<std::string> names;
   size_t scope = 0;
@@ -86,9 +85,9 @@ bool copiesVariables(const FirOp &op) {
 
 bool mayListCommonBlocks(const Hlfir &hlfir) {
   const auto isInStorage = [](const FirOp *declaration) {
-    return !declaration->segment(DeclareSegment::Storage).empty();
+    return !declaration->segment(DeclaredStorage).empty();
   };
-  bool hasBlocks = false, copies = false;
+  bool hasBlocks = false;
   for (const FirVariable &variable : hlfir.variables()) {
     if (!isInStorage(variable.declarations[0]))
       continue;
@@ -98,9 +97,7 @@ bool mayListCommonBlocks(const Hlfir &hlfir) {
         }))
       return true;
   }
-  if (hasBlocks)
-    hlfir.walk([&](const FirOp &op) { copies = copies || copiesVariables(op); });
-  return copies;
+  return hasBlocks && llvm::any_of(hlfir.allOps(), copiesVariables);
 }
 
 void mendCommonBlocks(Prescanned &source) {
@@ -111,15 +108,14 @@ void mendCommonBlocks(Prescanned &source) {
     splitAfterBlocks(directive, "copyprivate");
     for (const StringRef clause : {"firstprivate", "lastprivate"}) {
       directive.rewrite(clause, [&](StringRef list) {
-        std::string result;
-        llvm::ListSeparator comma(",");
+        std::vector<std::string> items;
         for (const StringRef item : llvm::split(list, ',')) {
           const std::string block = blockName(item.trim());
           const auto members = membersAt(blocks[block], directive.position);
           const bool expands = !block.empty() && !members.empty() && mentions.lookup(block) > 1;
-          result += StringRef(comma).str() + (expands ? llvm::join(members, ", ") : item.str());
+          items.push_back(expands ? llvm::join(members, ", ") : item.str());
         }
-        return result;
+        return llvm::join(items, ",");
       });
     }
   }

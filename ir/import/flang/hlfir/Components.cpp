@@ -8,11 +8,6 @@
 namespace davit::hlfir {
 namespace {
 
-/// A construct's map of such a record, and that of the descriptor, which has the record's name.
-struct HeldRecord {
-  const FirOp *construct, *descriptor, *record;
-};
-
 /// Whether the record's map could change what the other components hold.
 bool mayOverwrite(const FirOp &construct, const FirOp &record) {
   const StringRef type = record.property("map_type");
@@ -20,22 +15,8 @@ bool mayOverwrite(const FirOp &construct, const FirOp &record) {
     return true;
   if (!type.contains("from") || type.contains("implicit"))
     return false;
-  // While a region runs that is not deferred, the host changes nothing.
+  // `tofrom` on a region without `nowait` is harmless: the host changes nothing while it runs.
   return construct.name != "omp.target" || construct.has("nowait") || !type.contains("to|");
-}
-
-std::vector<HeldRecord> findHeldRecords(const Hlfir &hlfir) {
-  std::vector<HeldRecord> found;
-  hlfir.walk([&](const FirOp &op) {
-    if (op.name != "omp.map.info" || op.segment(MapSegment::Members).size() < 2 ||
-        FirType(op.property("var_type")).box.empty())
-      return;
-    const FirOp *record = hlfir.definition(op.segment(MapSegment::Members)[0]);
-    for (const FirUse use : hlfir.uses(op))
-      if (use.user->name.starts_with("omp.target") && mayOverwrite(*use.user, *record))
-        found.push_back({use.user, &op, record});
-  });
-  return found;
 }
 
 /// Whether the arguments of a clause list the variable, or a section of it.
@@ -62,27 +43,37 @@ bool movesWhole(const Directive &directive, StringRef variable) {
   return false;
 }
 
+void keepOtherComponents(Hlfir &hlfir, const FirOp &construct, const FirOp &record) {
+  // Each map of an update must have a direction, so that one becomes partial instead. On entry the
+  // record is still copied whole, since a region that maps it implicitly may read any component.
+  const StringRef type = record.property("map_type");
+  const StringRef from = type.substr(type.find("from"), strlen("from"));
+  if (construct.name == "omp.target_update")
+    hlfir.replace(record.property("partial_map"), "true");
+  else if (construct.name == "omp.target_exit_data")
+    hlfir.replace(from, "storage");
+  else
+    hlfir.replace(from,
+                  construct.name == "omp.target" && !construct.has("nowait") ? "to|from" : "to");
+}
+
 } // namespace
 
-bool mayMoveWholeRecords(const Hlfir &hlfir) { return !findHeldRecords(hlfir).empty(); }
-
-void moveOnlyComponents(Hlfir &hlfir, Prescanned &source) {
-  for (const auto [construct, descriptor, record] : findHeldRecords(hlfir)) {
-    const StringRef variable = descriptor->property("name").split('(').first;
-    const auto directives = source.directivesAt(hlfir.place(*construct));
-    if (directives.empty() || movesWhole(*directives[0], variable))
+void moveOnlyComponents(Hlfir &hlfir, LazySource source) {
+  for (const FirOp &descriptor : hlfir.opsNamed("omp.map.info")) {
+    // The first member is the record, and the others are its components.
+    const llvm::ArrayRef<FirValue> members = descriptor.segment(MapMembers);
+    if (members.size() < 2 || FirType(descriptor.property("var_type")).box.empty())
       continue;
-    // Each map of an update must have a direction. On entry the record still goes whole, since
-    // regions that use it unasked may read its other components.
-    const StringRef type = record->property("map_type");
-    const StringRef from = type.substr(type.find("from"), strlen("from"));
-    if (construct->name == "omp.target_update")
-      hlfir.replace(record->property("partial_map"), "true");
-    else if (construct->name == "omp.target_exit_data")
-      hlfir.replace(from, "storage");
-    else
-      hlfir.replace(from, construct->name == "omp.target" && !construct->has("nowait") ? "to|from"
-                                                                                       : "to");
+    const FirOp &record = *hlfir.definition(members[0]);
+    for (const FirUse use : hlfir.uses(descriptor)) {
+      if (!use.user->name.starts_with("omp.target") || !mayOverwrite(*use.user, record))
+        continue;
+      const auto directives = source().directivesAt(hlfir.place(*use.user));
+      if (!directives.empty() &&
+          !movesWhole(*directives[0], descriptor.property("name").split('(').first))
+        keepOtherComponents(hlfir, *use.user, record);
+    }
   }
 }
 

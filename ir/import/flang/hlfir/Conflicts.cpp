@@ -1,17 +1,15 @@
 // flang refuses a variable that one `target` both maps and makes private or shared. But it also
-// counts the clauses of earlier and outer constructs. In a `block` that gives it an attribute, the
-// variable counts as another.
+// counts the clauses of earlier and outer constructs. So the region is put in a `block` that
+// declares the variable `asynchronous`, which makes flang treat it as a different variable.
 
 #include "ir/import/flang/hlfir/Mends.h"
-
-#include <llvm/ADT/StringExtras.h>
 
 #include <set>
 
 namespace davit::hlfir {
 namespace {
 
-/// Puts a `block` round the region that `from` starts with, if it needs one and has an end.
+/// Puts a `block` around the region that `from` starts with, if it needs one and has an end.
 bool enclose(llvm::MutableArrayRef<Directive> from, StringRef refusal) {
   Directive &start = from.front();
   std::set<std::string> names;

@@ -12,11 +12,11 @@ constexpr StringRef defaultMapper = "_omp_default_mapper";
 /// The program's own mappers. flang makes others, whose maps are implicit.
 llvm::SmallVector<const FirOp *> declaredMappers(const Hlfir &hlfir) {
   llvm::SmallVector<const FirOp *> mappers;
-  for (const FirOp *op : hlfir.topLevelOps())
-    if (op->name == "omp.declare_mapper" && llvm::any_of(op->regions[0].ops, [](const FirOp *map) {
+  for (const FirOp &op : hlfir.opsNamed("omp.declare_mapper"))
+    if (llvm::any_of(op.regions[0].ops, [](const FirOp *map) {
           return map->name == "omp.map.info" && !map->property("map_type").contains("implicit");
         }))
-      mappers.push_back(op);
+      mappers.push_back(&op);
   return mappers;
 }
 
@@ -36,15 +36,15 @@ size_t nearness(const FirOp &mapper, const FirOp &function) {
   return scope.contains('F') ? 0 : 1;
 }
 
-/// Whether the map only leads to components that the update names.
+/// Whether the map is only the parent of components that the update names, and so needs no mapper.
 bool leadsToComponents(const Hlfir &hlfir, const FirOp &map) {
-  return !map.segment(MapSegment::Members).empty() || llvm::any_of(hlfir.uses(map), [](FirUse use) {
+  return !map.segment(MapMembers).empty() || llvm::any_of(hlfir.uses(map), [](FirUse use) {
     const FirOp &record = *use.user;
     if (record.name != "omp.map.info")
       return false;
     const auto paths = record.properties.peek("members_index").elements();
     const auto own =
-        paths[&record.operands[use.index] - record.segment(MapSegment::Members).begin()].integers();
+        paths[&record.operands[use.index] - record.segment(MapMembers).begin()].integers();
     return llvm::any_of(paths, [&](importer::Attr path) {
       const auto other = path.integers();
       return other.size() > own.size() && llvm::ArrayRef(other).take_front(own.size()).equals(own);
@@ -69,57 +69,40 @@ void addMapper(Hlfir &hlfir, const FirOp &map, llvm::ArrayRef<const FirOp *> map
                   ", mapper_id = @" + best->property("sym_name"));
 }
 
-struct Dropped {
-  const FirOp *construct, *map, *mapper;
-};
-
-/// The maps of arrays of assumed shape, with each mapper that they may have lost.
-std::vector<Dropped> findDropped(const Hlfir &hlfir) {
-  std::vector<Dropped> found;
-  const llvm::SmallVector<const FirOp *> mappers = declaredMappers(hlfir);
-  hlfir.walk([&](const FirOp &map) {
-    const FirOp *address = map.name == "omp.map.info" ? hlfir.definition(map.operands[0]) : nullptr;
-    if (!address || address->name != "fir.load" || map.has("mapper_id") ||
-        !address->operands[0].type.starts_with("!fir.llvm_ptr<"))
-      return;
-    for (const FirUse use : hlfir.uses(map))
-      for (const FirOp *mapper : mappers)
-        if (use.user->is({"omp.target_enter_data", "omp.target_exit_data"}) &&
-            mapper->property("type") == map.property("var_type"))
-          found.push_back({use.user, &map, mapper});
-  });
-  return found;
+/// Wraps the directive in `associate (name => name)`. flang keeps the mapper of an associate name.
+void associate(Directive &directive, StringRef name, const FirOp &mapper) {
+  const auto namesMapper = [](StringRef clause) { return clause.contains_insensitive("mapper"); };
+  if (!isDefault(mapper) && llvm::none_of(directive.arguments("map"), namesMapper))
+    return;
+  directive.before.push_back(("associate (" + name + " => " + name + ")").str());
+  directive.after.emplace_back("end associate");
 }
 
 } // namespace
 
-bool mayDropMappers(const Hlfir &hlfir) { return !findDropped(hlfir).empty(); }
-
-// An associate name is no argument, and keeps its mapper.
-void associateMappedItems(Hlfir &hlfir, Prescanned &source) {
-  for (const auto [construct, map, mapper] : findDropped(hlfir)) {
-    const StringRef name = map->property("name").split('(').first;
-    for (Directive *directive : source.directivesAt(hlfir.place(*construct))) {
-      const auto namesMapper = [](StringRef clause) {
-        return clause.contains_insensitive("mapper");
-      };
-      if (!isDefault(*mapper) && llvm::none_of(directive->arguments("map"), namesMapper))
-        continue;
-      directive->before.push_back(("associate (" + name + " => " + name + ")").str());
-      directive->after.emplace_back("end associate");
-    }
+void associateMappedItems(Hlfir &hlfir, LazySource source) {
+  const llvm::SmallVector<const FirOp *> mappers = declaredMappers(hlfir);
+  for (const FirOp &map : hlfir.opsNamed("omp.map.info")) {
+    // The map of an array of assumed shape takes the data pointer that is loaded from its
+    // descriptor.
+    const FirOp *load = hlfir.definition(map.operands[0], "fir.load");
+    if (!load || map.has("mapper_id") || !load->operands[0].type.starts_with("!fir.llvm_ptr<"))
+      continue;
+    for (const FirUse use : hlfir.uses(map))
+      for (const FirOp *mapper : mappers)
+        if (use.user->is({"omp.target_enter_data", "omp.target_exit_data"}) &&
+            mapper->property("type") == map.property("var_type"))
+          for (Directive *directive : source().directivesAt(hlfir.place(*use.user)))
+            associate(*directive, map.property("name").split('(').first, *mapper);
   }
 }
 
 void addMappersToUpdates(Hlfir &hlfir) {
   const llvm::SmallVector<const FirOp *> mappers = declaredMappers(hlfir);
-  if (mappers.empty())
-    return;
   const auto isUpdate = [](FirUse use) { return use.user->name == "omp.target_update"; };
-  hlfir.walk([&](const FirOp &op) {
-    if (op.name == "omp.map.info" && llvm::any_of(hlfir.uses(op), isUpdate))
-      addMapper(hlfir, op, mappers);
-  });
+  for (const FirOp &map : hlfir.opsNamed("omp.map.info"))
+    if (!mappers.empty() && llvm::any_of(hlfir.uses(map), isUpdate))
+      addMapper(hlfir, map, mappers);
 }
 
 } // namespace davit::hlfir

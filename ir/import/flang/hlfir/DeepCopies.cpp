@@ -1,14 +1,13 @@
-// A region that uses a record unasked maps its allocatable components too. Unless an earlier clause
+// The implicit map of a record must include its allocatable components. Unless an earlier clause
 // has made flang write a mapper for the type, it maps only those that the region names in a single
-// record. In an array of records, or in a record that goes to a procedure, they keep the host's
-// addresses.
+// record. In an array of records, or in a record that is passed to a procedure, they keep the
+// host's addresses.
 //
 // Such a map gets a mapper here. It is marked `attach_auto`, so a record that is on the device
 // already stays as the program has arranged it, and costs nothing for each element.
 
 #include "ir/import/flang/hlfir/Mends.h"
 
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSet.h>
 
 namespace davit::hlfir {
@@ -17,7 +16,7 @@ namespace {
 bool holdsAllocatables(const FirType &type) { return type.element.contains("!fir.heap<"); }
 
 /// Whether code may follow an allocatable component of the records that the value stands for.
-/// `areNamedOnesMapped` says that flang has seen to those that the region names.
+/// `areNamedOnesMapped` says that flang has already mapped the components that the region names.
 bool followsComponents(const Hlfir &hlfir, FirValue records, bool areNamedOnesMapped) {
   return llvm::any_of(hlfir.uses(records), [&](FirUse use) {
     const FirOp &user = *use.user;
@@ -68,7 +67,7 @@ void Mappers::write(StringRef symbol, StringRef record, const FirOp &user) {
   for (const StringRef component : components)
     inner.push_back(FirType(component).isPointer() ? "" : propertyFor(FirType(component), user));
 
-  FirBuilder builder(hlfir, hlfir.topLevelOps().front()->text.begin(), user);
+  FirBuilder builder = FirBuilder::atTop(hlfir, user);
   builder.declareMapper(symbol, record, [&](FirValue element) {
     llvm::SmallVector<FirValue> members;
     std::vector<std::string> paths;
@@ -97,14 +96,12 @@ void Mappers::write(StringRef symbol, StringRef record, const FirOp &user) {
 
 void mapAllocatableComponents(Hlfir &hlfir) {
   Mappers mappers(hlfir);
-  hlfir.walk([&](const FirOp &target) {
-    if (target.name != "omp.target")
-      return;
+  for (const FirOp &target : hlfir.opsNamed("omp.target")) {
     for (const auto [handle, argument] :
-         llvm::zip_equal(target.segment(TargetSegment::Maps), mapArguments(target))) {
+         llvm::zip_equal(target.segment(TargetMaps), mapArguments(target))) {
       const FirOp *map = hlfir.definition(handle);
       const FirType variable(map->property("var_type"));
-      llvm::ArrayRef<FirValue> members = map->segment(MapSegment::Members);
+      llvm::ArrayRef<FirValue> members = map->segment(MapMembers);
       // flang itself gives a mapper to an allocatable or a pointer.
       if (!holdsAllocatables(variable) || variable.isAllocatable() || variable.isPointer() ||
           (!variable.box.empty() && members.empty()))
@@ -117,7 +114,7 @@ void mapAllocatableComponents(Hlfir &hlfir) {
           followsComponents(hlfir, argument, !members.empty()))
         hlfir.replace(type.take_back(), "|attach_auto>" + mappers.propertyFor(variable, target));
     }
-  });
+  }
 }
 
 } // namespace davit::hlfir

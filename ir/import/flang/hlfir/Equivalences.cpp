@@ -6,9 +6,9 @@
 namespace davit::hlfir {
 
 void mendEquivalences(Hlfir &hlfir) {
-  for (const FirOp *op : hlfir.topLevelOps())
-    if (op->name == "omp.private" && op->property("type").starts_with("!fir.ptr<"))
-      hlfir.replace(op->property("type"), FirType(op->property("type")).data);
+  for (const FirOp &recipe : hlfir.opsNamed("omp.private"))
+    if (const StringRef type = recipe.property("type"); type.starts_with("!fir.ptr<"))
+      hlfir.replace(type, FirType(type).data);
 }
 
 } // namespace davit::hlfir

@@ -3,8 +3,6 @@
 
 #include "ir/import/flang/hlfir/Mends.h"
 
-#include <llvm/ADT/StringExtras.h>
-
 namespace davit::hlfir {
 namespace {
 
@@ -13,8 +11,8 @@ struct FinalSubroutine {
   StringRef parameter;
 };
 
-/// Those of the type `_QMmTname` are in the table `_QMmE.s.name`, beside its defined assignments,
-/// input and output, which have more parameters.
+/// The final subroutines of the type `_QMmTname` are in the table `_QMmE.s.name`. That also lists
+/// its defined assignment, input and output, which have more than one parameter.
 llvm::SmallVector<FinalSubroutine> finalSubroutinesOf(const Hlfir &hlfir, const FirType &type) {
   const auto [scope, name] = type.recordName().rsplit('T');
   const FirOp *table =

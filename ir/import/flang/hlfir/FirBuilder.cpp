@@ -1,6 +1,5 @@
 #include "ir/import/flang/hlfir/FirBuilder.h"
 
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
 
 namespace davit::hlfir {
@@ -13,6 +12,11 @@ std::string join(llvm::ArrayRef<FirValue> values, StringRef FirValue::*part) {
 
 std::string list(llvm::ArrayRef<FirValue> values, StringRef FirValue::*part) {
   return "(" + join(values, part) + ")";
+}
+
+/// The property that gives the sizes of an op's groups of operands.
+std::string segments(llvm::ArrayRef<size_t> sizes) {
+  return llvm::formatv("operandSegmentSizes = array<i32: {0}>", llvm::iterator_range(sizes));
 }
 
 /// Inserts an item into the list that starts after the first `(` of `text`.
@@ -74,9 +78,8 @@ llvm::SmallVector<FirValue, 2> FirBuilder::openBlock(unsigned count, const Twine
 }
 
 FirValue FirBuilder::spill(FirValue value) {
-  const FirValue slot =
-      create("fir.alloca", {}, "!fir.ref<" + value.type + ">",
-             "in_type = " + value.type + ", operandSegmentSizes = array<i32: 0, 0>");
+  const FirValue slot = create("fir.alloca", {}, "!fir.ref<" + value.type + ">",
+                               "in_type = " + value.type + ", " + segments({0, 0}));
   create("fir.store", {value, slot});
   return slot;
 }
@@ -91,21 +94,27 @@ FirValue FirBuilder::embox(FirValue address, llvm::ArrayRef<FirValue> extents,
   if (!extents.empty())
     operands.push_back(create("fir.shape", extents, "!fir.shape<" + Twine(extents.size()) + ">"));
   llvm::append_range(operands, length);
-  return create("fir.embox", operands, type,
-                "operandSegmentSizes = array<i32: 1, " + Twine(extents.empty() ? 0 : 1) + ", 0, " +
-                    Twine(length.size()) + ", 0>");
+  return create("fir.embox", operands, type, segments({1, !extents.empty(), 0, length.size(), 0}));
+}
+
+FirValue FirBuilder::embox(FirValue address, llvm::ArrayRef<FirValue> length) {
+  const FirType type(address.type);
+  const auto extents = llvm::map_to_vector(type.extents, [&](StringRef n) { return integer(n); });
+  return embox(address, extents, length, "!fir.box<" + type.data + ">");
+}
+
+FirValue FirBuilder::allocate(const Twine &type, llvm::ArrayRef<FirValue> sizes,
+                              size_t lengthCount) {
+  return create("fir.allocmem", sizes, "!fir.heap<" + type + ">",
+                "in_type = " + type + ", " + segments({lengthCount, sizes.size() - lengthCount}));
 }
 
 FirValue FirBuilder::describe(FirValue variable) {
   const FirType type(variable.type);
-  if (type.box.empty()) {
-    llvm::SmallVector<FirValue> extents;
-    for (const StringRef extent : type.extents)
-      extents.push_back(integer(extent));
-    variable = embox(variable, extents, {}, "!fir.box<" + type.data + ">");
-  } else if (type.isReference) {
+  if (type.box.empty())
+    variable = embox(variable);
+  else if (type.isReference)
     variable = create("fir.load", variable, type.box);
-  }
   return convert(variable, "!fir.box<none>");
 }
 
@@ -113,7 +122,7 @@ void FirBuilder::callRuntime(StringRef name, llvm::ArrayRef<FirValue> arguments)
   create("fir.call", arguments, "", "callee = @" + name);
   if (!hlfir.symbols.try_emplace(name, nullptr).second)
     return;
-  FirBuilder atEnd = after(hlfir, *hlfir.topLevel.back());
+  FirBuilder atEnd(hlfir, hlfir.moduleBody.end(), hlfir.ops.front());
   atEnd.write(R"("func.func"() <{sym_visibility = "private", sym_name = ")" + name +
               "\", function_type = " + list(arguments, &FirValue::type) +
               " -> ()}> ({}) {fir.runtime}");
@@ -121,9 +130,7 @@ void FirBuilder::callRuntime(StringRef name, llvm::ArrayRef<FirValue> arguments)
 }
 
 void FirBuilder::initialize(StringRef function, llvm::ArrayRef<FirValue> variables) {
-  llvm::SmallVector<FirValue> arguments;
-  for (const FirValue variable : variables)
-    arguments.push_back(describe(variable));
+  auto arguments = llvm::map_to_vector(variables, [&](FirValue each) { return describe(each); });
   // A file and a line, for the runtime's messages.
   arguments.push_back(create("fir.zero_bits", {}, "!fir.ref<i8>"));
   arguments.push_back(integer("0", "i32"));
@@ -151,9 +158,7 @@ void FirBuilder::allocateLike(FirValue original, FirValue own) {
       bounds.append({lower, extent});
       size = create("arith.muli", {size, extent}, "index");
     }
-    const FirValue memory =
-        create("fir.allocmem", size, "!fir.heap<!fir.array<?xi8>>",
-               "in_type = !fir.array<?xi8>, operandSegmentSizes = array<i32: 0, 1>");
+    const FirValue memory = allocate("!fir.array<?xi8>", size, 0);
 
     llvm::SmallVector<FirValue> operands = {convert(memory, "!fir.heap<" + type.data + ">")};
     if (!bounds.empty())
@@ -165,10 +170,9 @@ void FirBuilder::allocateLike(FirValue original, FirValue own) {
     }
     if (type.isPolymorphic())
       operands.push_back(mold);
-    const std::string segments =
-        llvm::formatv("operandSegmentSizes = array<i32: 1, {0}, 0, {1}, {2}>", int(!bounds.empty()),
-                      int(type.hasVariableLength()), int(type.isPolymorphic()));
-    create("fir.store", {create("fir.embox", operands, type.box, segments), own});
+    const std::string sizes =
+        segments({1, !bounds.empty(), 0, type.hasVariableLength(), type.isPolymorphic()});
+    create("fir.store", {create("fir.embox", operands, type.box, sizes), own});
   });
 }
 
@@ -266,9 +270,9 @@ FirValue FirBuilder::map(FirValue variable, llvm::ArrayRef<FirValue> pointer,
   llvm::append_range(operands, members);
   return create("omp.map.info", operands, pointer.empty() ? variable.type : pointer[0].type,
                 "map_capture_type = #omp<variable_capture_kind(ByRef)>, map_type = "
-                "#omp<clause_map_flags to|from|implicit>, operandSegmentSizes = array<i32: 1, " +
-                    Twine(pointer.size()) + ", " + Twine(members.size()) +
-                    ", 0>, var_type = " + type + more);
+                "#omp<clause_map_flags to|from|implicit>, " +
+                    segments({1, pointer.size(), members.size(), 0}) + ", var_type = " + type +
+                    more);
 }
 
 FirValue FirBuilder::mapData(FirValue descriptor, const Twine &more) {
@@ -330,9 +334,9 @@ llvm::SmallVector<FirValue> FirBuilder::addOperands(Hlfir &hlfir, const FirOp &c
   count->second = hlfir.strings.save(Twine(before + operands.size()));
 
   FirBuilder inside(hlfir, body.text.begin(), construct);
-  llvm::SmallVector<FirValue> arguments;
-  for (const FirValue operand : operands)
-    arguments.push_back({inside.freshName(), operand.type});
+  llvm::SmallVector<FirValue> arguments(operands);
+  for (FirValue &argument : arguments)
+    argument.name = inside.freshName();
   if (body.arguments.empty())
     inside.write("^entry(" + inside.declareArguments(arguments) + "):\n");
   else
@@ -342,9 +346,8 @@ llvm::SmallVector<FirValue> FirBuilder::addOperands(Hlfir &hlfir, const FirOp &c
 
 llvm::SmallVector<FirValue> FirBuilder::addMaps(Hlfir &hlfir, const FirOp &target,
                                                 llvm::ArrayRef<FirValue> maps) {
-  const size_t place =
-      target.regions[0].arguments.size() - target.segment(TargetSegment::Privates).size();
-  return addOperands(hlfir, target, unsigned(TargetSegment::Maps), maps, place);
+  const size_t place = target.regions[0].arguments.size() - target.segment(TargetPrivates).size();
+  return addOperands(hlfir, target, TargetMaps, maps, place);
 }
 
 FirValue FirBuilder::passInto(Hlfir &hlfir, const FirOp &target, FirValue number) {

@@ -6,7 +6,7 @@
 
 namespace davit::hlfir {
 
-/// Functions of flang's runtime. Cloning allocates the components that the original has allocated.
+/// Functions of flang's runtime. Cloning allocates those components that the original has.
 constexpr StringRef initializeRecords = "_FortranAInitialize";
 constexpr StringRef cloneRecords = "_FortranAInitializeClone";
 constexpr StringRef destroyRecords = "_FortranADestroy";
@@ -19,6 +19,10 @@ public:
       : hlfir(hlfir), at(at, 0), location(origin.location) {}
   static FirBuilder before(Hlfir &hlfir, const FirOp &op) { return {hlfir, op.text.begin(), op}; }
   static FirBuilder after(Hlfir &hlfir, const FirOp &op) { return {hlfir, op.text.end(), op}; }
+  /// For top-level ops, which go before all others.
+  static FirBuilder atTop(Hlfir &hlfir, const FirOp &origin) {
+    return {hlfir, hlfir.ops.front().text.begin(), origin};
+  }
 
   /// Any op without regions. It has a result unless `type` is empty.
   FirValue create(StringRef name, llvm::ArrayRef<FirValue> operands, const Twine &type = "",
@@ -36,17 +40,19 @@ public:
   }
   FirValue embox(FirValue address, llvm::ArrayRef<FirValue> extents,
                  llvm::ArrayRef<FirValue> length, const Twine &type);
+  /// A descriptor of a variable of constant shape.
+  FirValue embox(FirValue address, llvm::ArrayRef<FirValue> length = {});
+  /// Heap memory for `type`, whose lengths and then extents that are not constants are `sizes`.
+  FirValue allocate(const Twine &type, llvm::ArrayRef<FirValue> sizes, size_t lengthCount);
   /// A descriptor of a variable, of the type that flang's runtime takes.
   FirValue describe(FirValue variable);
-  FirValue addressIn(FirValue descriptor) {
-    return create("fir.box_addr", descriptor, "!fir.ref<none>");
-  }
+  FirValue addressIn(FirValue box) { return create("fir.box_addr", box, "!fir.ref<none>"); }
   /// Calls a subroutine of flang's runtime, and declares it if the module does not.
   void callRuntime(StringRef name, llvm::ArrayRef<FirValue> arguments);
   /// Calls `initializeRecords` or `cloneRecords` on the variables, unless the first is unallocated.
   void initialize(StringRef function, llvm::ArrayRef<FirValue> variables);
-  /// Makes the descriptor at `own` describe new memory, for what that at `original` describes. It
-  /// has the same bounds, length and dynamic type.
+  /// Allocates a variable with the bounds, length and dynamic type that the descriptor at
+  /// `original` has, and stores its descriptor at `own`.
   void allocateLike(FirValue original, FirValue own);
   /// Repeats `body` for the address of each element of a contiguous variable, if it is allocated.
   void forEachElement(FirValue variable, llvm::function_ref<void(FirValue)> body);
@@ -69,7 +75,7 @@ public:
   /// properties, each after a comma.
   FirValue map(FirValue variable, llvm::ArrayRef<FirValue> pointer,
                llvm::ArrayRef<FirValue> members, StringRef type, const Twine &more);
-  /// Such a map of what the descriptor at the address describes. The importer adds the bounds.
+  /// An implicit map of the data of the descriptor at that address. The importer adds the bounds.
   FirValue mapData(FirValue descriptor, const Twine &more);
   /// `body` gets the address of an element.
   void declareMapper(StringRef symbol, StringRef record, llvm::function_ref<void(FirValue)> body);
@@ -81,8 +87,8 @@ public:
   /// Fills a region of a recipe that is empty.
   void fillRecipeRegion(unsigned argumentCount, StringRef type, RecipeRegion body);
 
-  /// Adds operands at the end of one group of a construct, and gives the arguments that stand for
-  /// them in its region, from the position `place` on. Once only, if it has no arguments yet.
+  /// Appends operands to one group of a construct, inserts region arguments for them at `place`,
+  /// and returns those. If the region has no arguments yet, this may be called only once.
   static llvm::SmallVector<FirValue> addOperands(Hlfir &hlfir, const FirOp &construct,
                                                  unsigned segment,
                                                  llvm::ArrayRef<FirValue> operands, size_t place);
@@ -102,7 +108,7 @@ private:
   void countTo(FirValue count, llvm::function_ref<void(FirValue)> body);
   StringRef freshName();
   void write(const Twine &text) { hlfir.replace(at, text); }
-  /// What follows the regions of an op.
+  /// Writes the type and location that end an op.
   void finish(llvm::ArrayRef<FirValue> operands, StringRef type);
 
   Hlfir &hlfir;

@@ -1,7 +1,5 @@
 #include "ir/import/flang/hlfir/Hlfir.h"
 
-#include <llvm/ADT/StringExtras.h>
-
 namespace davit::hlfir {
 namespace {
 
@@ -23,13 +21,6 @@ StringRef spelling(GenericOp::ValueName operand) {
   while (*end == '#' || llvm::isDigit(*end))
     ++end;
   return {operand.name.begin(), size_t(end - operand.name.begin())};
-}
-
-/// Reads the next op, and gives its text.
-StringRef readOp(Cursor &cursor, GenericOp &syntax) {
-  const char *start = cursor.here();
-  syntax.read(cursor);
-  return {start, size_t(cursor.here() - start)};
 }
 
 } // namespace
@@ -67,8 +58,8 @@ llvm::SmallVector<StringRef> FirType::components() const {
 
 llvm::ArrayRef<FirValue> mapArguments(const FirOp &target) {
   return llvm::ArrayRef(target.regions[0].arguments)
-      .drop_back(target.segment(TargetSegment::Privates).size())
-      .take_back(target.segment(TargetSegment::Maps).size());
+      .drop_back(target.segment(TargetPrivates).size())
+      .take_back(target.segment(TargetMaps).size());
 }
 
 bool isMapArgument(const FirOp &op, FirValue value) {
@@ -80,6 +71,7 @@ StringRef FirOp::property(StringRef key) const { return properties.peek(key).spe
 
 llvm::ArrayRef<FirValue> FirOp::segment(unsigned index) const {
   const llvm::SmallVector<int64_t> sizes = properties.peek("operandSegmentSizes").integers();
+  assert(index < sizes.size() && "the op has no such group of operands");
   llvm::ArrayRef<FirValue> rest = operands;
   for (const int64_t size : llvm::ArrayRef(sizes).take_front(index))
     rest = rest.drop_front(size);
@@ -88,8 +80,7 @@ llvm::ArrayRef<FirValue> FirOp::segment(unsigned index) const {
 
 bool FirOp::callsRuntime(llvm::ArrayRef<StringRef> families) const {
   StringRef callee = property("callee");
-  return callee.consume_front("@_FortranA") &&
-         llvm::any_of(families, [&](StringRef family) { return callee.starts_with(family); });
+  return callee.consume_front("@_FortranA") && startsWithAny(callee, families);
 }
 
 const FirOp *FirOp::enclosing(llvm::ArrayRef<StringRef> names) const {
@@ -109,20 +100,13 @@ void FirOp::walk(llvm::function_ref<void(const FirOp &)> visit) const {
 }
 
 Hlfir::Hlfir(StringRef text, unsigned newValueCount) : newValueCount(newValueCount), source(text) {
+  importer::readFile(source, [&](const GenericOp &op, StringRef) {
+    if (!op.regions.empty())
+      moduleBody = op.regions[0];
+  });
   GenericOp syntax(source);
-  StringRef body;
-  for (Cursor cursor(source, text); !cursor.atEnd();) {
-    if (const char sigil = cursor.peek(); sigil == '#' || sigil == '!') {
-      const StringRef alias = cursor.identifier(sigil);
-      cursor.expect('=');
-      source.defineAlias(alias, cursor.item('\n'));
-    } else if (syntax.read(cursor); !syntax.regions.empty()) {
-      body = syntax.regions[0];
-    }
-  }
-  for (Cursor cursor(source, body); !cursor.atEnd();) {
-    FirOp &op = add(syntax, readOp(cursor, syntax), nullptr);
-    topLevel.push_back(&op);
+  for (Cursor cursor(source, moduleBody); !cursor.atEnd();) {
+    FirOp &op = add(syntax, syntax.read(cursor), nullptr);
     symbols[op.property("sym_name")] = &op;
     if (op.name == "fir.global" || !op.text.contains("\"omp."))
       continue;
@@ -132,7 +116,8 @@ Hlfir::Hlfir(StringRef text, unsigned newValueCount) : newValueCount(newValueCou
       findVariables(op);
   }
   if (source.failed()) {
-    topLevel.clear();
+    ops.clear();
+    symbols.clear();
     allVariables.clear();
   }
 }
@@ -178,7 +163,7 @@ void Hlfir::readRegion(FirRegion &region, const FirOp &owner) {
       }
       continue;
     }
-    FirOp &op = add(syntax, readOp(cursor, syntax), &owner);
+    FirOp &op = add(syntax, syntax.read(cursor), &owner);
     region.ops.push_back(&op);
     if (previous)
       previous->next = &op;
@@ -191,7 +176,7 @@ void Hlfir::readRegion(FirRegion &region, const FirOp &owner) {
 void Hlfir::findVariables(const FirOp &function) {
   llvm::DenseMap<StringRef, size_t> indices;
   function.walk([&](const FirOp &op) {
-    // Temporaries share their names, and have no prefix.
+    // Skip temporaries. Their names are not unique, and lack the prefix of the program's variables.
     if (op.name != "hlfir.declare" || !op.property("uniq_name").starts_with("_Q"))
       return;
     const auto [entry, isNew] = indices.try_emplace(op.property("uniq_name"), allVariables.size());
@@ -199,11 +184,6 @@ void Hlfir::findVariables(const FirOp &function) {
       allVariables.emplace_back();
     allVariables[entry->second].declarations.push_back(&op);
   });
-}
-
-void Hlfir::walk(llvm::function_ref<void(const FirOp &)> visit) const {
-  for (const FirOp *op : topLevel)
-    op->walk(visit);
 }
 
 llvm::ArrayRef<FirUse> Hlfir::uses(FirValue value) const {
@@ -219,6 +199,8 @@ llvm::SmallVector<FirUse> Hlfir::uses(const FirOp &op) const {
 }
 
 void Hlfir::replace(StringRef slice, const Twine &replacement) {
+  assert(slice.begin() >= source.contents().begin() && slice.end() <= source.contents().end() &&
+         "not a slice of the text");
   edits.emplace(std::pair(slice.begin(), slice.end()), strings.save(replacement));
 }
 

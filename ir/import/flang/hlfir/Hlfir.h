@@ -8,15 +8,14 @@
 
 #include "ir/import/Facts.h"
 #include "ir/import/GenericOp.h"
+#include "ir/import/flang/hlfir/Prescanned.h"
 
 #include <llvm/Support/StringSaver.h>
 
 #include <deque>
-#include <map>
 
 namespace davit::hlfir {
 
-using llvm::StringRef;
 using llvm::Twine;
 
 struct FirValue {
@@ -35,7 +34,7 @@ struct FirType {
   bool isString() const { return element.starts_with("!fir.char<"); }
   bool hasVariableLength() const { return isString() && element.ends_with("?>"); }
 
-  /// Those of an element that is a record; otherwise empty.
+  /// The name and the components' types if the element is a record; otherwise empty.
   StringRef recordName() const;
   llvm::SmallVector<StringRef> components() const;
 
@@ -51,19 +50,18 @@ struct FirType {
   StringRef element;
 };
 
-/// The groups of operands of `hlfir.declare`. Storage is the common block or the equivalence.
-enum class DeclareSegment : uint8_t { Address, Shape, Length, DummyScope, Storage };
-
-/// Some of those of `omp.task` and `omp.taskloop`, of `omp.target` and of `omp.map.info`.
-enum class TaskSegment : uint8_t { InReductions = 5, Privates = 7, PrivatesOfLoop };
-enum class TargetSegment : uint8_t { Maps = 9, Privates };
-enum class MapSegment : uint8_t { Pointer = 1, Members };
+/// The numbers of some groups of operands, for `FirOp::segment`. A declaration's storage is its
+/// common block or equivalence.
+enum DeclareSegment : uint8_t { DeclaredShape = 1, DeclaredLength, DeclaredScope, DeclaredStorage };
+enum TaskSegment : uint8_t { TaskInReductions = 5, TaskPrivates = 7, TaskloopPrivates };
+enum TargetSegment : uint8_t { TargetMaps = 9, TargetPrivates };
+enum MapSegment : uint8_t { MapPointer = 1, MapMembers };
 
 struct FirOp;
 
 struct FirRegion {
   StringRef text;
-  /// Those of the entry block.
+  /// The arguments of the entry block.
   llvm::SmallVector<FirValue, 0> arguments;
   /// The ops of all blocks.
   std::vector<const FirOp *> ops;
@@ -78,18 +76,16 @@ struct FirOp {
   StringRef attributes() const { return text.rsplit("})").second; }
   /// One of the groups into which `operandSegmentSizes` cuts the operands.
   llvm::ArrayRef<FirValue> segment(unsigned index) const;
-  template <typename Segment> llvm::ArrayRef<FirValue> segment(Segment group) const {
-    return segment(unsigned(group));
-  }
   bool is(llvm::ArrayRef<StringRef> names) const { return llvm::is_contained(names, name); }
   bool calls(StringRef function) const {
     return name == "fir.call" && property("callee").drop_front() == function;
   }
   /// Whether it calls a function of flang's runtime whose name, after the prefix, starts so.
   bool callsRuntime(llvm::ArrayRef<StringRef> families) const;
-  /// The nearest op round this one that has one of the names, or null.
+  /// The nearest op around this one that has one of the names, or null.
   const FirOp *enclosing(llvm::ArrayRef<StringRef> names) const;
-  /// Whether it stands in a construct that gives even its shared variables symbols of their own.
+  /// Whether the op is in a construct that gives even shared variables new symbols inside flang, so
+  /// that they lose attributes such as `optional`.
   bool isInDataEnvironment() const {
     return enclosing({"omp.parallel", "omp.teams", "omp.task", "omp.taskloop"}) != nullptr;
   }
@@ -109,9 +105,9 @@ struct FirOp {
   const FirOp *next = nullptr;
 };
 
-/// What stands for each map of `omp.target` in its region.
+/// The region arguments of an `omp.target` that belong to its maps.
 llvm::ArrayRef<FirValue> mapArguments(const FirOp &target);
-/// Whether the op is `omp.target`, and the value is among those.
+/// Whether the op is `omp.target`, and the value is one of those arguments.
 bool isMapArgument(const FirOp &op, FirValue value);
 
 struct FirUse {
@@ -134,14 +130,16 @@ struct FirVariable {
 class Hlfir {
 public:
   /// Reads the module's own ops, and the bodies of those that have OpenMP in them.
-  /// `newValueCount` is that of the object whose edits have made the text.
+  /// If the text comes from `edited()`, pass on `newValueCount` to keep the new names unique.
   explicit Hlfir(StringRef text, unsigned newValueCount = 0);
 
   /// What stopped the reading, in which case there are no ops.
   const std::optional<importer::Source::Error> &error() const { return source.error(); }
-  llvm::ArrayRef<const FirOp *> topLevelOps() const { return topLevel; }
-  /// Visits the ops of all bodies that were read.
-  void walk(llvm::function_ref<void(const FirOp &)> visit) const;
+  /// The ops that were read, at any depth, in the order of the text.
+  const std::deque<FirOp> &allOps() const { return ops; }
+  auto opsNamed(StringRef name) const {
+    return llvm::make_filter_range(ops, [name](const FirOp &op) { return op.name == name; });
+  }
   /// The top-level op of that name, or null.
   const FirOp *lookup(StringRef symbol) const { return symbols.lookup(symbol); }
   /// The `fir.type_info` of the type's records, or null.
@@ -150,7 +148,11 @@ public:
   }
   /// The op whose result the value is; null for the argument of a block.
   const FirOp *definition(FirValue value) const { return definitions.lookup(value.name); }
-  /// The op to whose region the value is an argument, or null.
+  /// The same, but null unless that op has the name.
+  const FirOp *definition(FirValue value, StringRef name) const {
+    return definition(value) && definition(value)->name == name ? definition(value) : nullptr;
+  }
+  /// The op that has the value as an argument of its region, or null.
   const FirOp *binder(FirValue value) const { return binders.lookup(value.name); }
   /// The uses of any of the op's results.
   llvm::SmallVector<FirUse> uses(const FirOp &op) const;
@@ -184,11 +186,11 @@ private:
   llvm::StringSaver strings{allocator};
 
   std::deque<FirOp> ops;
-  std::vector<const FirOp *> topLevel;
+  StringRef moduleBody;
   std::vector<FirVariable> allVariables;
   llvm::DenseMap<StringRef, const FirOp *> symbols, definitions, binders;
   llvm::DenseMap<StringRef, llvm::SmallVector<FirUse, 2>> users;
-  /// By the start and end of what they replace. Those at one place keep their order.
+  /// The new text of each slice, by its start and end. Insertions at one place keep their order.
   std::multimap<std::pair<const char *, const char *>, StringRef> edits;
 };
 

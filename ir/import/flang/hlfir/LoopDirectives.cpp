@@ -3,14 +3,13 @@
 
 #include "ir/import/flang/hlfir/Mends.h"
 
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringMap.h>
 #include <llvm/Support/SourceMgr.h>
 
 namespace davit::hlfir {
 namespace {
 
-/// A directive's name, without blanks, from its first construct that takes a loop.
+/// Strips the outer constructs from a combined directive's name, which must have no blanks.
 StringRef fromLoopConstruct(StringRef name) {
   for (const StringRef outer : {"target", "teams", "parallel", "master", "masked"})
     name.consume_front(outer);
@@ -23,8 +22,7 @@ bool isOtherDirective(StringRef text) {
   constexpr size_t length = 200;
   std::string start = llvm::join(llvm::split(text.take_front(length).lower(), "!$omp"), "");
   llvm::erase_if(start, [](char c) { return llvm::isSpace(c) || c == '&'; });
-  return llvm::any_of(llvm::ArrayRef<StringRef>{"do", "simd", "distribute", "taskloop"},
-                      [&](StringRef name) { return fromLoopConstruct(start).starts_with(name); });
+  return startsWithAny(fromLoopConstruct(start), {"do", "simd", "distribute", "taskloop"});
 }
 
 } // namespace
@@ -43,11 +41,8 @@ bool mayHaveLoopDirectives(Hlfir &hlfir) {
     return {start,
             start ? size_t(sources.getMemoryBuffer(entry->second)->getBufferEnd() - start) : 0};
   };
-  bool found = false;
-  hlfir.walk([&](const FirOp &op) {
-    found = found || (op.name == "omp.loop_nest" && !isOtherDirective(textAt(hlfir.place(op))));
-  });
-  return found;
+  return llvm::any_of(hlfir.opsNamed("omp.loop_nest"),
+                      [&](const FirOp &op) { return !isOtherDirective(textAt(hlfir.place(op))); });
 }
 
 std::map<SourceLine, Directive> findLoopDirectives(Prescanned &source) {

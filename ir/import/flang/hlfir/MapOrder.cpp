@@ -3,12 +3,10 @@
 
 #include "ir/import/flang/hlfir/Mends.h"
 
-#include <llvm/ADT/StringExtras.h>
-
 namespace davit::hlfir {
 namespace {
 
-/// Those of a `map` clause, each with the clause's modifiers. `defaultmap` has none.
+/// The items of a `map` clause, each with the clause's modifiers. Empty for `defaultmap`.
 std::vector<std::string> mapsIn(const Directive &directive, StringRef clause) {
   const StringRef before(directive.text.data(), clause.begin() - directive.text.data());
   std::vector<std::string> maps;
@@ -34,7 +32,7 @@ void mapRecordsFirst(Prescanned &source, StringRef refusal) {
       continue;
     llvm::append_range(maps, components);
 
-    // Each clause gives way to as many as it had items.
+    // Each clause is replaced by as many one-item clauses as it had items.
     llvm::ArrayRef<std::string> rest = maps;
     directive.rewrite("map", [&](StringRef clause) {
       const llvm::ArrayRef<std::string> own = rest.take_front(mapsIn(directive, clause).size());

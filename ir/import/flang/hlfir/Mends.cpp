@@ -13,8 +13,15 @@ bool mendRefusedSource(Prescanned &source, StringRef refusal) {
   return prepareTargetPrivates(source);
 }
 
-void mendHlfir(std::optional<Hlfir> &hlfir, std::string &mended,
-               llvm::function_ref<Prescanned &()> source, bool isForGpu, Diagnostics &diagnostics) {
+void mendAcceptedSource(const Hlfir &hlfir, LazySource source) {
+  if (mayListCommonBlocks(hlfir))
+    mendCommonBlocks(source());
+  if (declaresReductions(hlfir))
+    renameReductions(source());
+}
+
+void mendHlfir(std::optional<Hlfir> &hlfir, std::string &mended, LazySource source, bool isForGpu,
+               Diagnostics &diagnostics) {
   // The text is read again after each mend that edits it, so that later mends see the new code.
   const auto apply = [&](llvm::function_ref<void(Hlfir &)> mend) {
     mend(*hlfir);
@@ -29,8 +36,7 @@ void mendHlfir(std::optional<Hlfir> &hlfir, std::string &mended,
   apply(mendWorkshare);
   apply(mendEquivalences);
   apply(keepDynamicTypeOfPrivates);
-  if (mayShareWithTasks(*hlfir))
-    apply([&](Hlfir &text) { privatizeInTasks(text, source()); });
+  apply([&](Hlfir &text) { privatizeInTasks(text, source); });
   apply([&](Hlfir &text) { mendPrivateRecords(text, isForGpu); });
   apply(mendAbsentInIntrinsics);
   apply(mendAbsentArguments);
@@ -38,8 +44,7 @@ void mendHlfir(std::optional<Hlfir> &hlfir, std::string &mended,
   apply([&](Hlfir &text) { mendDeferredPrivates(text, diagnostics); });
   apply(addMappersToUpdates);
   apply(mapAllocatableComponents);
-  if (mayMoveWholeRecords(*hlfir))
-    apply([&](Hlfir &text) { moveOnlyComponents(text, source()); });
+  apply([&](Hlfir &text) { moveOnlyComponents(text, source); });
   apply(mapDynamicTypes);
 }
 

@@ -11,7 +11,7 @@ namespace {
 
 /// Whether the map is of the data that a polymorphic descriptor points to.
 bool mapsPolymorphicData(const Hlfir &hlfir, const FirOp &map) {
-  const llvm::ArrayRef<FirValue> pointer = map.segment(MapSegment::Pointer);
+  const llvm::ArrayRef<FirValue> pointer = map.segment(MapPointer);
   const FirOp *address = hlfir.definition(pointer.empty() ? map.operands[0] : pointer[0]);
   if (address && address->name == "fir.load")
     address = hlfir.definition(address->operands[0]);
@@ -21,10 +21,8 @@ bool mapsPolymorphicData(const Hlfir &hlfir, const FirOp &map) {
 
 /// The recipes now read the descriptors of their originals, so a target region must map them all.
 void mapOriginals(Hlfir &hlfir, const FirOp &target) {
-  const llvm::ArrayRef<FirValue> originals = target.segment(TargetSegment::Privates);
-  llvm::SmallVector<int64_t> numbers;
-  if (target.has("private_maps"))
-    numbers = target.properties.peek("private_maps").integers();
+  const llvm::ArrayRef<FirValue> originals = target.segment(TargetPrivates);
+  llvm::SmallVector<int64_t> numbers = target.properties.peek("private_maps").integers();
   numbers.resize(originals.size(), -1);
   llvm::SmallVector<FirValue> maps;
   FirBuilder builder = FirBuilder::before(hlfir, target);
@@ -32,7 +30,7 @@ void mapOriginals(Hlfir &hlfir, const FirOp &target) {
     const FirType type(original.type);
     if (number >= 0 || !type.isPolymorphic() || type.isPointer())
       continue;
-    number = int64_t(target.segment(TargetSegment::Maps).size() + maps.size());
+    number = int64_t(target.segment(TargetMaps).size() + maps.size());
     const FirValue data = builder.mapData(original, "");
     maps.append({builder.map(original, {}, data, type.box, ", members_index = [[0]]"), data});
   }
@@ -49,29 +47,24 @@ void mapOriginals(Hlfir &hlfir, const FirOp &target) {
 } // namespace
 
 void keepDynamicTypeOfPrivates(Hlfir &hlfir) {
-  for (const FirOp *recipe : hlfir.topLevelOps()) {
-    if (recipe->name != "omp.private")
-      continue;
-    const FirType type(recipe->property("type"));
+  for (const FirOp &recipe : hlfir.opsNamed("omp.private")) {
+    const FirType type(recipe.property("type"));
     if (!type.isPolymorphic() || type.isPointer())
       continue;
-    const FirRegion &init = recipe->regions[0];
+    const FirRegion &init = recipe.regions[0];
     for (const FirOp *op : llvm::drop_end(init.ops))
       hlfir.replace(op->text, "");
     FirBuilder::before(hlfir, *init.ops.back()).allocateLike(init.arguments[0], init.arguments[1]);
   }
-  hlfir.walk([&](const FirOp &op) {
-    if (op.name == "omp.target")
-      mapOriginals(hlfir, op);
-  });
+  for (const FirOp &target : hlfir.opsNamed("omp.target"))
+    mapOriginals(hlfir, target);
 }
 
-// This type has the importer take the size from the descriptor; see ir/DynamicTypes.h.
+// This marker type tells the importer to take the size from the descriptor; see ir/DynamicTypes.h.
 void mapDynamicTypes(Hlfir &hlfir) {
-  hlfir.walk([&](const FirOp &op) {
-    if (op.name == "omp.map.info" && mapsPolymorphicData(hlfir, op))
-      hlfir.replace(op.property("var_type"), "tuple<!fir.array<0x!fir.ref<i8>>>");
-  });
+  for (const FirOp &map : hlfir.opsNamed("omp.map.info"))
+    if (mapsPolymorphicData(hlfir, map))
+      hlfir.replace(map.property("var_type"), "tuple<!fir.array<0x!fir.ref<i8>>>");
 }
 
 } // namespace davit::hlfir

@@ -1,7 +1,5 @@
 #include "ir/import/flang/hlfir/Prescanned.h"
 
-#include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/Regex.h>
@@ -11,8 +9,7 @@ namespace {
 
 constexpr StringRef sentinel = "!$omp", indent = "     ";
 
-/// The offset of the first `wanted` that stands outside brackets and strings; the size if none
-/// does.
+/// The offset of the first `wanted` outside brackets and strings, or else the size of the text.
 size_t findOutside(StringRef text, char wanted) {
   int depth = 0;
   char quote = 0;
@@ -55,7 +52,7 @@ void moveTo(StringRef operands, SourceLine &place) {
 }
 
 /// Writes a line as the preprocessor does, with the `&` that continues it in column 73. `start`
-/// fills the first five columns. All its parts count as `line`.
+/// fills the first five columns. Each continuation line gets the number `line` too.
 void appendLine(std::string &output, unsigned line, StringRef start, StringRef text) {
   constexpr size_t width = 66;
   const std::string opening = "#line " + std::to_string(line) + "\n" + start.str();
@@ -63,10 +60,6 @@ void appendLine(std::string &output, unsigned line, StringRef start, StringRef t
   for (; text.size() > width; text = text.drop_front(width))
     output += (text.take_front(width) + "&\n" + opening + "&").str();
   output += text.str() + "\n";
-}
-
-bool differs(const Directive &directive, StringRef original) {
-  return directive.text != original || !directive.before.empty() || !directive.after.empty();
 }
 
 } // namespace
@@ -93,6 +86,16 @@ std::vector<std::string> splitStatements(StringRef source) {
   return statements;
 }
 
+std::string normalized(StringRef text) {
+  std::string result = text.lower();
+  llvm::erase_if(result, llvm::isSpace);
+  return result;
+}
+
+bool startsWithAny(StringRef text, llvm::ArrayRef<StringRef> prefixes) {
+  return llvm::any_of(prefixes, [&](StringRef prefix) { return text.starts_with(prefix); });
+}
+
 llvm::SmallVector<StringRef> splitList(StringRef list, char separator) {
   llvm::SmallVector<StringRef> parts;
   while (!list.empty()) {
@@ -117,18 +120,11 @@ SourceLine sourceLine(StringRef file, unsigned line) {
   return {llvm::join(llvm::split(path, "''"), "\""), line};
 }
 
-std::string Directive::head() const {
-  std::string head = StringRef(text).split('(').first.lower();
-  llvm::erase_if(head, llvm::isSpace);
-  return head;
-}
+std::string Directive::head() const { return normalized(StringRef(text).split('(').first); }
 
 bool Directive::isTargetRegion() const {
-  const std::string start = head();
-  StringRef rest = start;
-  return rest.consume_front("target") &&
-         llvm::none_of(llvm::ArrayRef<StringRef>{"data", "enterdata", "exitdata", "update"},
-                       [&](StringRef name) { return rest.starts_with(name); });
+  return head().starts_with("target") && !startsWithAny(head(), {"targetdata", "targetenterdata",
+                                                                 "targetexitdata", "targetupdate"});
 }
 
 llvm::SmallVector<StringRef> Directive::arguments(StringRef name) const {
@@ -200,6 +196,7 @@ Prescanned::Prescanned(StringRef text) : source(withoutQuotesInNames(text)) {
 }
 
 const SourceLine &Prescanned::lineOf(const Directive &directive) const {
+  assert(size_t(&directive - all.data()) < all.size() && "a directive of another source");
   return originals[&directive - all.data()].place;
 }
 
@@ -242,17 +239,11 @@ size_t Prescanned::endOfScope(size_t position) const {
   return position;
 }
 
-bool Prescanned::isEdited() const {
-  return !llvm::equal(all, originals, [](const Directive &directive, const Original &original) {
-    return !differs(directive, original.text);
-  });
-}
-
 std::string Prescanned::edited() const {
   std::string output;
   size_t copied = 0;
   for (const auto &[directive, original] : llvm::zip_equal(all, originals)) {
-    if (!differs(directive, original.text))
+    if (directive.text == original.text && directive.before.empty() && directive.after.empty())
       continue;
     output.append(source, copied, original.begin - copied);
     const unsigned line = original.place.second;

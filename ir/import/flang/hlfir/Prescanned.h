@@ -8,9 +8,8 @@
 
 #include <davit/Types.h>
 
-#include <llvm/ADT/ArrayRef.h>
-#include <llvm/ADT/STLFunctionalExtras.h>
-#include <llvm/ADT/SmallVector.h>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include <map>
 #include <string>
@@ -24,10 +23,14 @@ using llvm::StringRef;
 /// has joined continued lines, except those behind OpenMP's conditional sentinel.
 std::vector<std::string> splitStatements(StringRef source);
 
+/// The text in lower case and without blanks, neither of which matters in a Fortran name.
+std::string normalized(StringRef text);
+bool startsWithAny(StringRef text, llvm::ArrayRef<StringRef> prefixes);
+
 /// Splits at the separators that stand outside brackets, and trims the parts.
 llvm::SmallVector<StringRef> splitList(StringRef list, char separator = ',');
 
-/// What follows the modifiers in the brackets of a clause.
+/// The list in a clause's arguments, without the modifiers before the colon.
 StringRef listOf(StringRef clause);
 /// The name with which a list item starts.
 StringRef variableOf(StringRef item);
@@ -37,7 +40,7 @@ struct Directive {
   std::string head() const;
   /// Whether it is `target`, alone or combined.
   bool isTargetRegion() const;
-  /// What stands in the brackets of each clause whose name ends in `name`, so that "private" finds
+  /// The text in the brackets of each clause whose name ends in `name`. So "private" finds
   /// `firstprivate` too.
   llvm::SmallVector<StringRef> arguments(StringRef name) const;
   /// The items in the lists of such clauses.
@@ -70,10 +73,10 @@ public:
 
   /// The statements in lower case, without labels, blanks and the contents of strings.
   llvm::ArrayRef<std::string> statements() const { return compact; }
-  /// The position of the statement that ends the scope in whose specification part `position` is.
+  /// Where the scope ends that holds the statement at `position`, which must be a specification.
   size_t endOfScope(size_t position) const;
 
-  bool isEdited() const;
+  bool isEdited() const { return edited() != source; }
   std::string edited() const;
 
 private:

@@ -3,9 +3,9 @@
 // lie in an array of inner records: it may leave their descriptors undefined, and does not allocate
 // them as the original's are.
 //
-// Even for plain records it calls its runtime to assign and free them, which no GPU can do. In a
-// target region their bits are copied instead. So they are wherever that assignment would first
-// finalize a copy that has no value yet.
+// Even for plain records flang calls its runtime to assign and free them, which no GPU can do. So
+// in a target region their bits are copied instead. The same is done wherever the runtime's
+// assignment would first finalize a copy that has no value yet.
 //
 // Most constructs make their copies by an `omp.private` recipe. For `single`, `sections` and
 // `teams` the code stands in the function.
@@ -83,7 +83,7 @@ void destroy(const Hlfir &hlfir, FirBuilder &builder, FirValue copy, bool isOnGp
     freeInnerArrays(hlfir, builder, copy);
 }
 
-/// Frees what flang's own code, which follows and deallocates the copy, would leave.
+/// Frees the inner components that flang's own deallocation of the copy, which follows, would leak.
 void prepareDeallocation(const Hlfir &hlfir, FirBuilder &builder, FirValue copy) {
   if (!needsOf(hlfir, FirType(copy.type)).finalization)
     freeInnerArrays(hlfir, builder, copy);
@@ -100,7 +100,7 @@ void extend(Hlfir &hlfir, const FirOp &recipe, const FirRegion &region, const Fi
                            [&](llvm::ArrayRef<FirValue> arguments) { code(builder, arguments); });
 }
 
-/// Tells whether the recipe has come to read the original.
+/// Adds missing initialization and destruction. Returns whether it now reads the original.
 bool mendRecipe(Hlfir &hlfir, const FirOp &recipe, bool isOnGpu) {
   Needs needs = needsOf(hlfir, FirType(recipe.property("type")), isOnGpu);
   const FirRegion &init = recipe.regions[0], &copy = recipe.regions[1],
@@ -133,7 +133,7 @@ bool mendRecipe(Hlfir &hlfir, const FirOp &recipe, bool isOnGpu) {
   return needs.cloning;
 }
 
-/// Whether the variable holds records whose copies start as the same bits.
+/// Whether the variable holds records that can be copied bit by bit.
 bool isPlain(const Hlfir &hlfir, const FirType &type) {
   const FirOp *info = hlfir.infoOf(type);
   if (!info || type.element.contains("!fir.heap<") || type.isPointer() || type.isPolymorphic())
@@ -179,15 +179,15 @@ bool isInDeviceCode(const FirOp &op) {
 
 llvm::DenseSet<const FirOp *> recipesOfTargets(const Hlfir &hlfir) {
   llvm::DenseSet<const FirOp *> recipes;
-  hlfir.walk([&](const FirOp &op) {
+  for (const FirOp &op : hlfir.allOps())
     if (op.has("private_syms") && isInDeviceCode(op))
       for (const importer::Attr name : op.properties.peek("private_syms").elements())
         recipes.insert(hlfir.lookup(name.symbol()));
-  });
   return recipes;
 }
 
-/// No thread may assign a lastprivate copy to the original while another still clones that.
+/// Adds a barrier, so that no thread assigns a lastprivate copy to the original while another
+/// thread is still cloning the original.
 void waitForClones(Hlfir &hlfir, const FirOp &loop, const llvm::StringSet<> &cloningRecipes) {
   const bool isShared =
       loop.name == "omp.wsloop" || (loop.name == "omp.simd" && loop.parent->name == "omp.wsloop");
@@ -201,8 +201,8 @@ void waitForClones(Hlfir &hlfir, const FirOp &loop, const llvm::StringSet<> &clo
 
 /// The construct for which `declaration` declares a copy that is made in the function, or null.
 const FirOp *constructOfCopy(const Hlfir &hlfir, const FirOp &declaration) {
-  const FirOp *memory = hlfir.definition(declaration.operands[0]);
-  if (!memory || memory->name != "fir.alloca" || !memory->has("pinned"))
+  const FirOp *memory = hlfir.definition(declaration.operands[0], "fir.alloca");
+  if (!memory || !memory->has("pinned"))
     return nullptr;
   if (declaration.parent->is({"omp.single", "omp.teams"}))
     return declaration.parent;
@@ -261,7 +261,7 @@ void assignAsNew(Hlfir &hlfir, const FirOp &declaration) {
 }
 
 void mendCopiesInFunction(Hlfir &hlfir, const FirVariable &variable, bool isForGpu) {
-  // The declarations so far, each with the op at whose end it stops standing for the variable.
+  // A stack of the declarations in scope, each with the op at whose end its scope ends.
   llvm::SmallVector<std::pair<const FirOp *, const FirOp *>> visible;
   for (const FirOp *declaration : variable.declarations) {
     while (!visible.empty() && visible.back().second->text.end() <= declaration->text.begin())
@@ -286,7 +286,7 @@ void mendCopiesInFunction(Hlfir &hlfir, const FirVariable &variable, bool isForG
       start.initialize(initializeRecords, copy);
     if (needs.cloning && !isPassedTo(hlfir, *declaration, cloneRecords)) {
       start.initialize(cloneRecords, {copy, original->results[0]});
-      // As for a loop, the last section may assign to the original.
+      // The last section may assign to the original, so all threads must finish cloning it first.
       if (construct->name == "omp.sections" && llvm::any_of(hlfir.uses(*original), [&](FirUse use) {
             return use.user->enclosing({"omp.sections"}) == construct;
           }))
@@ -308,16 +308,14 @@ void mendCopiesInFunction(Hlfir &hlfir, const FirVariable &variable, bool isForG
 void mendPrivateRecords(Hlfir &hlfir, bool isForGpu) {
   const llvm::DenseSet<const FirOp *> ofTargets = recipesOfTargets(hlfir);
   llvm::StringSet<> cloningRecipes;
-  for (const FirOp *op : hlfir.topLevelOps()) {
-    if (op->name != "omp.private")
-      continue;
-    if (ofTargets.contains(op) || needsOf(hlfir, FirType(op->property("type"))).finalization)
-      avoidRuntime(hlfir, *op);
-    if (mendRecipe(hlfir, *op, isForGpu && ofTargets.contains(op)))
-      cloningRecipes.insert(op->property("sym_name"));
+  for (const FirOp &op : hlfir.opsNamed("omp.private")) {
+    if (ofTargets.contains(&op) || needsOf(hlfir, FirType(op.property("type"))).finalization)
+      avoidRuntime(hlfir, op);
+    if (mendRecipe(hlfir, op, isForGpu && ofTargets.contains(&op)))
+      cloningRecipes.insert(op.property("sym_name"));
   }
-  if (!cloningRecipes.empty())
-    hlfir.walk([&](const FirOp &op) { waitForClones(hlfir, op, cloningRecipes); });
+  for (const FirOp &op : hlfir.allOps())
+    waitForClones(hlfir, op, cloningRecipes);
   for (const FirVariable &variable : hlfir.variables())
     if (needsOf(hlfir, FirType(variable.declarations[0]->results[0].type)).destruction)
       mendCopiesInFunction(hlfir, variable, isForGpu);

@@ -9,8 +9,6 @@
 
 #include "ir/import/flang/hlfir/Mends.h"
 
-#include <llvm/ADT/MapVector.h>
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringMap.h>
 
 namespace davit::hlfir {
@@ -31,7 +29,7 @@ struct Scope {
 
 bool isDeclaration(const Directive &directive) { return directive.head() == "declarereduction"; }
 
-/// Operators and the names of intrinsic functions also stand for reductions that nobody declares.
+/// Operators and intrinsic functions cannot be renamed, because they also name built-in reductions.
 bool canRename(StringRef identifier) {
   return llvm::isAlpha(identifier.front()) &&
          !llvm::is_contained({"max", "min", "iand", "ior", "ieor"}, identifier);
@@ -55,21 +53,18 @@ llvm::StringMap<std::vector<Scope>> findScopes(Prescanned &source) {
       continue;
     std::vector<Scope> &scopes = found[parts[0].lower()];
     const size_t end = source.endOfScope(directive.position);
-    // A name has at most 63 characters.
+    // The identifier is cut short because a Fortran name has at most 63 characters.
     if (scopes.empty() || scopes.back().end != end)
       scopes.push_back(
           {directive.position, end, (parts[0].take_front(40) + "_davit" + Twine(index)).str()});
     scopes.back().directives.push_back(&directive);
-    for (const StringRef type : splitList(parts[1])) {
-      std::string compact = type.lower();
-      llvm::erase_if(compact, llvm::isSpace);
-      scopes.back().declarations.push_back({compact, (":" + type + parts[1].end()).str()});
-    }
+    for (const StringRef type : splitList(parts[1]))
+      scopes.back().declarations.push_back({normalized(type), (":" + type + parts[1].end()).str()});
   }
   return found;
 }
 
-/// Adds the declarations of the scope round it, except for the types that it declares itself.
+/// Adds the declarations of the scope around it, except for the types that it declares itself.
 void inherit(Scope &scope, const Scope &outer) {
   for (const Declaration &declaration : outer.declarations)
     if (llvm::none_of(scope.declarations,
@@ -109,7 +104,7 @@ const FirOp *choose(const Hlfir &hlfir, const FirOp &recipe, FirValue variable) 
 } // namespace
 
 bool declaresReductions(const Hlfir &hlfir) {
-  return llvm::any_of(hlfir.topLevelOps(), isDeclared);
+  return llvm::any_of(llvm::make_pointer_range(hlfir.allOps()), isDeclared);
 }
 
 void renameReductions(Prescanned &source) {
@@ -139,7 +134,7 @@ void renameReductions(Prescanned &source) {
 }
 
 void chooseReductions(Hlfir &hlfir, Diagnostics &diagnostics) {
-  hlfir.walk([&](const FirOp &op) {
+  for (const FirOp &op : hlfir.allOps()) {
     for (const StringRef clause : {"in_reduction_syms", "reduction_syms", "task_reduction_syms"}) {
       const auto symbols = op.properties.peek(clause).elements();
       if (symbols.empty())
@@ -161,7 +156,7 @@ void chooseReductions(Hlfir &hlfir, Diagnostics &diagnostics) {
           hlfir.replace(symbol.spelling(), "@" + chosen->property("sym_name"));
       }
     }
-  });
+  }
 }
 
 } // namespace davit::hlfir

@@ -14,7 +14,7 @@ bool setsDefaultOfScalars(const Directive &directive) {
   });
 }
 
-/// Only a variable's own bytes are taken when a construct is reached. A recipe that follows its
+/// Only a variable's own bytes are copied when a construct is reached. A recipe that follows its
 /// components would read them when the region runs, by when they may have changed or gone.
 void refuseDeepCopies(Hlfir &hlfir, const FirOp &target, Diagnostics &diagnostics) {
   for (const importer::Attr name : target.properties.peek("private_syms").elements()) {
@@ -47,21 +47,21 @@ bool prepareTargetPrivates(Prescanned &source) {
   return true;
 }
 
-// For a deferred region a later pass copies the originals to the heap, and often leaves invalid
-// code. It passes over maps by copy, which is what these become anyway.
+// For a region with `nowait`, a later pass of flang copies the originals to the heap, and often
+// leaves invalid code. It skips maps by copy, which the importer would make of these anyway.
 void mendDeferredPrivates(Hlfir &hlfir, Diagnostics &diagnostics) {
-  hlfir.walk([&](const FirOp &op) {
-    if (op.name != "omp.target" || !op.has("nowait"))
-      return;
+  for (const FirOp &op : hlfir.opsNamed("omp.target")) {
+    if (!op.has("nowait"))
+      continue;
     refuseDeepCopies(hlfir, op, diagnostics);
-    const llvm::ArrayRef<FirValue> maps = op.segment(TargetSegment::Maps);
-    for (const StringRef item : splitList(op.property("private_maps").split(':').second.rtrim('>')))
-      if (size_t index = 0; !item.getAsInteger(10, index) && index < maps.size()) {
+    const llvm::ArrayRef<FirValue> maps = op.segment(TargetMaps);
+    for (const int64_t index : op.properties.peek("private_maps").integers())
+      if (size_t(index) < maps.size()) {
         const StringRef capture = hlfir.definition(maps[index])->property("map_capture_type");
         if (const size_t at = capture.find("ByRef"); at != StringRef::npos)
           hlfir.replace(capture.substr(at, strlen("ByRef")), "ByCopy");
       }
-  });
+  }
 }
 
 } // namespace davit::hlfir

@@ -7,15 +7,14 @@
 #include "ir/import/flang/hlfir/Mends.h"
 
 #include <llvm/ADT/SetVector.h>
-#include <llvm/ADT/StringExtras.h>
 
 namespace davit::hlfir {
 namespace {
 
-/// What a declaration gives: the variable in HLFIR's form, and in that of FIR.
+/// The two results of `hlfir.declare`: the variable in HLFIR's form, and in FIR's.
 using Results = llvm::SmallVector<FirValue, 2>;
 
-/// Whether a recipe takes the variable as a descriptor, which it does not have yet in memory.
+/// Whether a descriptor must be stored in a slot before the variable can be passed to a recipe.
 bool needsDescriptor(const FirOp &declaration) {
   const FirType type(declaration.results[0].type);
   return !type.isReference || (type.box.empty() && !type.extents.empty());
@@ -41,7 +40,7 @@ private:
   unsigned recipeCount = 0;
 };
 
-/// The copy of the nearest task round the op that has one, or else the original.
+/// The copy of the nearest task around the op that has one, or else the original.
 llvm::ArrayRef<FirValue> Copier::seenBy(const FirOp &op, const FirOp &declaration) const {
   for (const FirOp *outer = op.parent; outer; outer = outer->parent)
     if (const auto copy = copies.find({outer, &declaration}); copy != copies.end())
@@ -57,21 +56,16 @@ FirValue Copier::pass(const FirOp &task, const FirOp &declaration) {
   FirBuilder builder = FirBuilder::before(hlfir, task);
   if (!FirType(variable[0].type).box.empty())
     return builder.spill(variable[0]);
-  const FirType type(variable[1].type);
-  llvm::SmallVector<FirValue> extents;
-  for (const StringRef extent : type.extents)
-    extents.push_back(builder.integer(extent));
-  const llvm::ArrayRef<FirValue> length = declaration.segment(DeclareSegment::Length);
-  return builder.spill(builder.embox(variable[1], extents,
-                                     length.take_front(type.hasVariableLength() ? 1 : 0),
-                                     "!fir.box<" + type.data + ">"));
+  const size_t lengths = FirType(variable[1].type).hasVariableLength() ? 1 : 0;
+  return builder.spill(
+      builder.embox(variable[1], declaration.segment(DeclaredLength).take_front(lengths)));
 }
 
-/// Gives its symbol.
+/// Writes a firstprivate recipe for the variable, and returns its symbol.
 std::string Copier::writeRecipe(const FirOp &declaration, StringRef slotType) {
   const FirType type(slotType);
   std::string symbol = (declaration.property("uniq_name") + ".task" + Twine(recipeCount++)).str();
-  FirBuilder builder(hlfir, hlfir.topLevelOps().front()->text.begin(), declaration);
+  FirBuilder builder = FirBuilder::atTop(hlfir, declaration);
   const StringRef held = type.box.empty() ? type.data : type.box;
   const auto load = [&](FirValue slot) { return builder.create("fir.load", slot, held); };
   using Slots = llvm::ArrayRef<FirValue>;
@@ -130,10 +124,9 @@ void Copier::addCopies(const FirOp &task, llvm::ArrayRef<const FirOp *> declarat
                   ", private_syms = [" + llvm::join(recipes, ", ") + "]");
 
   const bool isLoop = task.name == "omp.taskloop";
-  const TaskSegment privates = isLoop ? TaskSegment::PrivatesOfLoop : TaskSegment::Privates;
-  const size_t place =
-      task.segment(TaskSegment::InReductions).size() + task.segment(privates).size();
-  const auto slots = FirBuilder::addOperands(hlfir, task, unsigned(privates), operands, place);
+  const TaskSegment privates = isLoop ? TaskloopPrivates : TaskPrivates;
+  const size_t place = task.segment(TaskInReductions).size() + task.segment(privates).size();
+  const auto slots = FirBuilder::addOperands(hlfir, task, privates, operands, place);
   const FirOp &body = isLoop ? *task.regions[0].ops[0] : task;
   FirBuilder builder = FirBuilder::before(hlfir, *body.regions[0].ops[0]);
   for (const auto [declaration, slot] : llvm::zip_equal(declarations, slots))

@@ -3,21 +3,20 @@
 // `parallel` names it, and one that the task uses only in an inner task or target region. The task
 // then reads whatever its creator has put there since, or a stack that is gone.
 //
-// The HLFIR shows which such variables a task takes from outside, but not whether a clause asked
-// for that. It gets a copy of those that its directive leaves open.
+// The HLFIR shows which such variables a task shares, but not whether a clause asked for that. So
+// the directive is read too, and the task gets a copy of each variable that no clause decides.
 
 #include "ir/import/flang/hlfir/Mends.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/SetVector.h>
-#include <llvm/ADT/StringExtras.h>
 
 namespace davit::hlfir {
 namespace {
 
 bool isTask(const FirOp &op) { return op.is({"omp.task", "omp.taskloop"}); }
 
-/// flang spells a variable of a block `_QFmainB2Ename`.
+/// Whether a `block` declares the variable. flang spells such a name `_QFmainB2Ename`.
 bool isOfBlock(const FirOp &declaration) {
   return declaration.property("uniq_name").rsplit('E').first.rtrim("0123456789").ends_with("B");
 }
@@ -30,7 +29,7 @@ bool passesMemoryOn(const FirOp &op) {
 /// Whether it declares a local variable, an argument or a construct's copy. The others are saved,
 /// as all of a main program's are, or are the names that `associate` and `select type` give.
 bool isPrivate(const Hlfir &hlfir, const FirOp &declaration) {
-  if (!declaration.segment(DeclareSegment::DummyScope).empty())
+  if (!declaration.segment(DeclaredScope).empty())
     return true;
   FirValue address = declaration.operands[0];
   const FirOp *memory = hlfir.definition(address);
@@ -51,12 +50,11 @@ bool canCopy(const Hlfir &hlfir, const FirOp &declaration) {
   const StringRef attributes = declaration.property("fortran_attrs");
   const FirType type(declaration.results[0].type);
   const auto isAssumedSize = [&](FirValue shape) {
-    const FirOp *last = hlfir.definition(hlfir.definition(shape)->operands.back());
-    return last && last->name == "fir.assumed_size_extent";
+    return hlfir.definition(hlfir.definition(shape)->operands.back(), "fir.assumed_size_extent");
   };
   const bool isAssumedType = type.element == "none" && !type.isPolymorphic();
   return !type.element.starts_with("*") && !isAssumedType && !attributes.contains("cray_pointee") &&
-         llvm::none_of(declaration.segment(DeclareSegment::Shape), isAssumedSize);
+         llvm::none_of(declaration.segment(DeclaredShape), isAssumedSize);
 }
 
 /// For each task, the declarations of the private variables that it takes from outside.
@@ -81,11 +79,11 @@ void findSharing(const Hlfir &hlfir, const FirOp &declaration,
 
 Sharing findSharing(const Hlfir &hlfir) {
   llvm::DenseSet<const FirOp *> nests;
-  hlfir.walk([&](const FirOp &op) {
+  for (const FirOp &op : hlfir.allOps()) {
     const FirOp *outer = isTask(op) || op.name == "omp.target" ? op.parent : nullptr;
     while (outer && nests.insert(outer).second)
       outer = outer->parent;
-  });
+  }
   Sharing found;
   for (const FirVariable &variable : hlfir.variables())
     for (const FirOp *declaration : variable.declarations)
@@ -100,8 +98,7 @@ StringRef nameOf(const FirOp &declaration) {
 
 /// The variable's common block, as a clause names it; empty if it has none.
 std::string commonBlockOf(const Hlfir &hlfir, const FirVariable &variable) {
-  const llvm::ArrayRef<FirValue> storage =
-      variable.declarations[0]->segment(DeclareSegment::Storage);
+  const llvm::ArrayRef<FirValue> storage = variable.declarations[0]->segment(DeclaredStorage);
   const FirOp *address = storage.empty() ? nullptr : hlfir.definition(storage[0]);
   // Its symbol is the name and an underscore.
   return address ? ("/" + address->property("symbol").substr(1).drop_back() + "/").str() : "";
@@ -136,7 +133,7 @@ Clauses::Clauses(const Hlfir &hlfir, Prescanned &source, const FirOp &task,
       variables.push_back(&variable);
 }
 
-/// Undoes the renaming by the `use` statements of the scopes round the directive.
+/// Undoes the renaming by the `use` statements of the scopes around the directive.
 std::string Clauses::originalName(std::string name) const {
   for (size_t position = directive.position; position-- > 0;) {
     const StringRef statement = source.statements()[position];
@@ -166,11 +163,11 @@ bool Clauses::decide(const FirOp &declaration) const {
   });
   const std::string block = commonBlockOf(hlfir, *variable);
   const auto isNamedBy = [&](StringRef item) {
-    std::string spelled = item.lower();
-    llvm::erase_if(spelled, llvm::isSpace);
+    const std::string spelled = normalized(item);
     if (symbol.contains('F') || spelled == block)
       return spelled == name || spelled == block;
-    // Another module may have renamed it. Then it was made private under a name that nothing has.
+    // Another module may have renamed the variable. That shows as a name in a private clause that
+    // no variable of the procedure has.
     const std::string original = originalName(spelled);
     const auto hasName = [&](const FirVariable *each) {
       return nameOf(*each->declarations[0]) == original;
@@ -184,19 +181,17 @@ bool Clauses::decide(const FirOp &declaration) const {
 
 } // namespace
 
-bool mayShareWithTasks(const Hlfir &hlfir) { return !findSharing(hlfir).empty(); }
-
-void privatizeInTasks(Hlfir &hlfir, Prescanned &source) {
+void privatizeInTasks(Hlfir &hlfir, LazySource source) {
   std::vector<TaskVariables> tasks;
   for (auto &[task, declarations] : findSharing(hlfir)) {
-    for (const Directive *directive : source.directivesAt(hlfir.place(*task))) {
-      const Clauses clauses(hlfir, source, *task, *directive);
+    for (const Directive *directive : source().directivesAt(hlfir.place(*task))) {
+      const Clauses clauses(hlfir, source(), *task, *directive);
       declarations.remove_if([&](const FirOp *each) { return clauses.decide(*each); });
     }
-    tasks.push_back({task, declarations.takeVector()});
+    tasks.emplace_back(task, declarations.takeVector());
   }
   llvm::sort(tasks, [](const TaskVariables &a, const TaskVariables &b) {
-    return a.task->text.begin() < b.task->text.begin();
+    return a.first->text.begin() < b.first->text.begin();
   });
   copyForTasks(hlfir, tasks);
 }

@@ -8,8 +8,6 @@
 
 #include "ir/import/flang/hlfir/Mends.h"
 
-#include <llvm/ADT/StringExtras.h>
-
 namespace davit::hlfir {
 namespace {
 
@@ -40,10 +38,8 @@ bool isSafeToShare(const FirOp &op) {
 
 /// Whether the op names a temporary that flang has put on the stack ahead of the construct.
 bool usesStackTemporary(const Hlfir &hlfir, const FirOp &op) {
-  return llvm::any_of(op.operands, [&](FirValue operand) {
-    const FirOp *definition = hlfir.definition(operand);
-    return definition && definition->name == "fir.alloca";
-  });
+  return llvm::any_of(op.operands,
+                      [&](FirValue each) { return hlfir.definition(each, "fir.alloca"); });
 }
 
 /// Statements in a row that are all safe to share, or all unsafe.
@@ -94,11 +90,10 @@ void split(Hlfir &hlfir, const FirOp &workshare) {
 } // namespace
 
 void mendWorkshare(Hlfir &hlfir) {
-  hlfir.walk([&](const FirOp &op) {
-    // flang gives a body of several blocks to one thread anyway.
-    if (op.name == "omp.workshare" && !op.regions[0].hasSeveralBlocks)
+  // flang gives a body of several blocks to one thread anyway.
+  for (const FirOp &op : hlfir.opsNamed("omp.workshare"))
+    if (!op.regions[0].hasSeveralBlocks)
       split(hlfir, op);
-  });
 }
 
 } // namespace davit::hlfir
