@@ -10,12 +10,12 @@ Op makeUpdate(OpReader &op, OpReader &update) {
   if (!update.hasOperands(1) || !update.hasRegions(1))
     return {};
   const StringRef body = update.syntax.regions[0];
-  const auto arguments = entryArguments(op.importer.source, body);
+  const auto arguments = entryArguments(op.source, body);
   if (arguments.size() != 1) {
     update.fail("the region of an atomic update must have one argument");
     return {};
   }
-  op.set("type", op.importer.types.read(arguments[0].type));
+  op.set("type", op.types.read(arguments[0].type));
   op.set("address", update.operands[0]);
   const Op made = op.complete();
   op.readRegion(body, made, 0);
@@ -48,9 +48,8 @@ void readAtomicUpdate(OpReader &op) { makeUpdate(op, op); }
 void readAtomicCapture(OpReader &op) {
   if (!op.hasOperands(0) || !op.hasRegions(1))
     return;
-  Source &source = op.importer.source;
-  GenericOp first(source), second(source), last(source);
-  Cursor cursor(source, op.syntax.regions[0]);
+  GenericOp first(op.source), second(op.source), last(op.source);
+  Cursor cursor(op.source, op.syntax.regions[0]);
   for (GenericOp *part : {&first, &second, &last})
     if (!cursor.atEnd())
       part->read(cursor);
@@ -69,7 +68,7 @@ void readAtomicCapture(OpReader &op) {
   if (!read.hasOperands(2))
     return;
   if (read.operands[0] != change.operands[0] ||
-      op.importer.types.read(read.require("element_type")) != update.result().type())
+      op.types.read(read.require("element_type")) != update.result().type())
     return op.fail("both halves of an atomic capture must access the same variable");
   op.builder.createStore(update.result(), read.operands[1]);
   read.rejectUnused();

@@ -72,7 +72,7 @@ void readCallIntrinsic(OpReader &op) {
 void readDeclaredIntrinsic(OpReader &op, StringRef name) {
   const Mapping mapping({"llvm.call", OpCode::Intrinsic, ""});
   op.take("TailCallKind");
-  op.importer.facts.functionAttributes(op.syntax.properties);
+  op.facts.functionAttributes(op.syntax.properties);
   OpReader intrinsic(op.importer, op.syntax, mapping);
   finishIntrinsic(intrinsic, name, intrinsic.operands);
   op.hasResults(op.resultType() ? 1 : 0);
@@ -92,11 +92,11 @@ void readCall(OpReader &op) {
     return op.fail("a call needs a callee");
   } else {
     call.callee = arguments.consume_front();
-    call.signature = variadicType ? op.importer.types.readFunction(variadicType.spelling())
+    call.signature = variadicType ? op.types.readFunction(variadicType.spelling())
                                   : op.module.functionType(op.resultType(), typesOf(arguments));
   }
   call.arguments.assign(arguments.begin(), arguments.end());
-  call.attributes = op.importer.facts.functionAttributes(op.syntax.properties);
+  call.attributes = op.facts.functionAttributes(op.syntax.properties);
   op.complete(call.state());
 }
 

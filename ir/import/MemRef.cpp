@@ -103,9 +103,9 @@ MemRef memRefOperand(OpReader &op, size_t index) {
     return memref;
   }
   const StringRef spelling = op.syntax.operandTypes[index];
-  memref.type = op.importer.types.readMemRef(spelling);
-  if (op.importer.types.read(spelling) != op.operands[index].type())
-    op.importer.source.fail(spelling, "the operand is not of this type");
+  memref.type = op.types.readMemRef(spelling);
+  if (op.types.read(spelling) != op.operands[index].type())
+    op.source.fail(spelling, "the operand is not of this type");
   if (op.failed())
     return memref;
   int64_t next = 0;
@@ -122,16 +122,16 @@ MemRef memRefOperand(OpReader &op, size_t index) {
 }
 
 MemRefType resultMemRef(OpReader &op) {
-  return op.hasResults(1) ? op.importer.types.readMemRef(op.syntax.resultTypes[0]) : MemRefType();
+  return op.hasResults(1) ? op.types.readMemRef(op.syntax.resultTypes[0]) : MemRefType();
 }
 
 Value memRefValue(OpReader &op, const MemRef &memref, StringRef spelling) {
-  const MemRefType type = op.importer.types.readMemRef(spelling);
+  const MemRefType type = op.types.readMemRef(spelling);
   if (type.shape.size() != memref.sizes.size())
     op.fail("the result must have " + Twine(memref.sizes.size()) + " dimensions");
   if (op.failed())
     return {};
-  Value whole = op.builder.constant(op.module.poison(op.importer.types.read(spelling)));
+  Value whole = op.builder.constant(op.module.poison(op.types.read(spelling)));
   int64_t next = 0;
   const auto add = [&](Value member) {
     whole = op.builder.createInsertValue(whole, op.module.path(next++), member);

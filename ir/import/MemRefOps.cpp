@@ -114,7 +114,7 @@ void readGetGlobal(OpReader &op) {
 void readGrid(OpReader &op) { op.syntax.properties.ignore({"sym_name", "shape"}); }
 
 void readGlobal(OpReader &op) {
-  const MemRefType memref = op.importer.types.readMemRef(op.require("type").spelling());
+  const MemRefType memref = op.types.readMemRef(op.require("type").spelling());
   if (!isAllocatable(op, memref))
     return;
   int64_t count = 1;

@@ -203,8 +203,7 @@ Mapping::Mapping(const OpRule &rule) : rule(rule) {
 }
 
 OpReader::OpReader(Importer &importer, GenericOp &syntax, const Mapping &mapping)
-    : importer(importer), module(importer.module), builder(importer.builder), syntax(syntax),
-      mapping(mapping), state(mapping.rule.code) {
+    : importer(importer), syntax(syntax), mapping(mapping), state(mapping.rule.code) {
   for (const auto [name, type] : llvm::zip(syntax.operands, syntax.operandTypes))
     operands.push_back(importer.scope.use(name, type));
 }
@@ -262,7 +261,7 @@ Attr OpReader::require(StringRef property) {
   if (const Attr value = take(property))
     return value;
   fail("'" + syntax.name + "' needs the property '" + property + "'");
-  return {importer.source, syntax.name.take_front(0)};
+  return {source, syntax.name.take_front(0)};
 }
 
 bool OpReader::hasCount(size_t actual, size_t expected, const char *what) {
@@ -290,7 +289,7 @@ bool OpReader::hasRegions(size_t count) {
 }
 
 Type OpReader::resultType() {
-  return syntax.resultTypes.empty() ? Type() : importer.types.read(syntax.resultTypes.front());
+  return syntax.resultTypes.empty() ? Type() : types.read(syntax.resultTypes.front());
 }
 
 llvm::SmallVector<llvm::ArrayRef<Value>> OpReader::segments(size_t count) {
@@ -368,14 +367,13 @@ detail::Word OpReader::decode(const Mapping::Property &property, const FieldInfo
   case Storage::String:
     return value.spelling() == "\"\"" ? 0 : module.name(value.string()).word();
   case Storage::Symbol:
-    return (field.name == "aliasTypes" ? importer.facts.aliasType(value) : symbol(value)).word();
+    return (field.name == "aliasTypes" ? facts.aliasType(value) : symbol(value)).word();
   case Storage::Type:
-    return importer.types.read(value).word();
+    return types.read(value).word();
   case Storage::Path:
     return module.path(value.integers()).word();
   case Storage::Attributes:
-    return (field.name == "loopHints" ? importer.facts.loopHints(value)
-                                      : importer.facts.parameterAttributes(value))
+    return (field.name == "loopHints" ? facts.loopHints(value) : facts.parameterAttributes(value))
         .word();
   default:
     return value.integer();

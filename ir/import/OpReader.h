@@ -47,7 +47,7 @@ public:
   bool hasResults(size_t count);
   bool hasSuccessors(size_t count);
   bool hasRegions(size_t count);
-  bool isEmpty(StringRef region) { return Cursor(importer.source, region).atEnd(); }
+  bool isEmpty(StringRef region) { return Cursor(source, region).atEnd(); }
 
   /// Reads `text` as the op's region number `index`, unless it is empty. MLIR names only the first
   /// `count` of the arguments that the region has in Davit.
@@ -55,12 +55,15 @@ public:
   /// Ends a region that has no terminator in MLIR with a `yield`.
   void closeRegion(Region region);
 
-  bool failed() const { return importer.source.failed(); }
+  bool failed() const { return source.failed(); }
   void fail(const Twine &message) const { syntax.fail(message); }
 
   Importer &importer;
-  Module &module;
-  Builder &builder;
+  Module &module = importer.module;
+  Builder &builder = importer.builder;
+  Source &source = importer.source;
+  TypeReader &types = importer.types;
+  FactReader &facts = importer.facts;
   GenericOp &syntax;
   const Mapping &mapping;
   llvm::SmallVector<Value, 8> operands;

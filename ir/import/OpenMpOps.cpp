@@ -20,8 +20,8 @@ llvm::SmallVector<Value> clauseArguments(Op op) {
 
 /// MLIR says at each use whether a reduction is by reference; Davit says so once, in the recipe.
 void checkByReference(OpReader &op, StringRef flagsName, StringRef recipesName) {
-  const llvm::SmallVector<Attr, 4> flags = op.take(flagsName).elements();
-  const llvm::SmallVector<Attr, 4> recipes = op.syntax.properties.peek(recipesName).elements();
+  const auto flags = op.take(flagsName).elements();
+  const auto recipes = op.syntax.properties.peek(recipesName).elements();
   for (const auto [flag, name] : llvm::zip(flags, recipes)) {
     const auto recipe = op.module.lookup(op.symbol(name)).as<DeclareReductionOp>();
     if (recipe && recipe.byRef() != flag.flag())
@@ -49,8 +49,8 @@ void readBody(OpReader &op, Op construct) {
   for (const auto [variable, own] : llvm::zip(linear.linearVars(), linear.linearVarsArguments()))
     op.importer.scope.substitute(variable, own);
   // A section repeats the arguments of its `omp.sections`.
-  const bool repeats = construct.is<SectionOp>() &&
-                       !entryArguments(op.importer.source, op.syntax.regions[0]).empty();
+  const bool repeats =
+      construct.is<SectionOp>() && !entryArguments(op.source, op.syntax.regions[0]).empty();
   op.importer.readRegion(op.syntax.regions[0], entry,
                          clauseArguments(repeats ? construct.parent() : construct));
   op.importer.scope.dropSubstitutions(linear.linearVars().size());

@@ -13,10 +13,10 @@ void takeNameAndType(OpReader &op, Type type) {
 }
 
 void readPrivatizer(OpReader &op) {
-  takeNameAndType(op, op.importer.types.read(op.require("type")));
+  takeNameAndType(op, op.types.read(op.require("type")));
   for (const StringRef region : op.syntax.regions)
-    if (const auto arguments = entryArguments(op.importer.source, region); !arguments.empty())
-      op.set("byValue", !op.importer.types.read(arguments[0].type).is(Type::Pointer));
+    if (const auto arguments = entryArguments(op.source, region); !arguments.empty())
+      op.set("byValue", !op.types.read(arguments[0].type).is(Type::Pointer));
   const Op recipe = op.create();
   for (unsigned index = 0; index < 3; ++index)
     op.readRegion(op.syntax.regions[index], recipe, index);
@@ -24,20 +24,20 @@ void readPrivatizer(OpReader &op) {
 
 /// The type that a reduction's `alloc` region reserves. Davit does the allocating itself.
 Type allocatedType(OpReader &op, StringRef region) {
-  Cursor cursor(op.importer.source, region);
+  Cursor cursor(op.source, region);
   llvm::SmallVector<BlockArgument> arguments;
   if (cursor.peek() == '^')
     readBlockLabel(cursor, arguments);
   Type type;
   llvm::DenseMap<StringRef, Attr> constants;
-  for (GenericOp inner(op.importer.source); !cursor.atEnd();) {
+  for (GenericOp inner(op.source); !cursor.atEnd();) {
     inner.read(cursor);
     if (inner.name == "llvm.mlir.constant" && inner.results.size() == 1) {
       constants[inner.results[0].name] = inner.properties.take("value");
     } else if (inner.name == "llvm.alloca" && !type && inner.operands.size() == 1 &&
                constants.lookup(inner.operands[0].name) && inner.properties.peek("elem_type")) {
       const uint32_t count = constants.lookup(inner.operands[0].name).natural();
-      type = op.importer.types.read(inner.properties.take("elem_type"));
+      type = op.types.read(inner.properties.take("elem_type"));
       type = count == 1 ? type : op.module.arrayType(type, count);
     } else if (inner.name != "omp.yield" || !type) {
       inner.fail("the 'alloc' region of a reduction may only reserve one variable of fixed size");
@@ -64,7 +64,7 @@ void readReduction(OpReader &op) {
   if (!op.hasRegions(Count))
     return;
   const llvm::ArrayRef<StringRef> regions = op.syntax.regions;
-  const Type type = op.importer.types.read(op.require("type"));
+  const Type type = op.types.read(op.require("type"));
   const Type allocated = allocatedType(op, regions[Alloc]);
   op.set("byRef", type.is(Type::Pointer));
   // MLIR needs this type to move the data between a GPU's threads; Davit does not.
@@ -79,7 +79,7 @@ void readReduction(OpReader &op) {
 }
 
 void readMapper(OpReader &op) {
-  takeNameAndType(op, op.importer.types.read(op.require("type")));
+  takeNameAndType(op, op.types.read(op.require("type")));
   const Op mapper = op.create();
   op.readRegion(op.syntax.regions[0], mapper, 0);
   op.closeRegion(mapper.region(0));

@@ -12,19 +12,19 @@ void readFunc(OpReader &op) {
     signature.fail("a function that is defined elsewhere cannot take or return a memref");
   FuncOperands function;
   function.name = op.module.symbol(op.require("sym_name").string());
-  function.type = op.importer.types.readFunction(signature.spelling());
+  function.type = op.types.readFunction(signature.spelling());
   // MLIR's runner calls a `main` that returns nothing, but the system needs an exit status.
   if (function.name.str() == "main" && function.type == op.module.functionType({}, {}))
     function.type = op.module.functionType(op.module.integerType(32), {});
   if (op.take("sym_visibility").string() == "private" && !isDeclaration)
     function.linkage = Linkage::Internal;
-  function.attributes = op.importer.facts.functionAttributes(op.syntax.properties);
+  function.attributes = op.facts.functionAttributes(op.syntax.properties);
   op.readRegion(op.syntax.regions[0], op.complete(function.state()), 0);
 }
 
 void readFuncCall(OpReader &op) {
   op.set("callee", op.builder.address(op.require("callee").symbol()));
-  op.set("attributes", op.importer.facts.functionAttributes(op.syntax.properties));
+  op.set("attributes", op.facts.functionAttributes(op.syntax.properties));
   op.translate();
 }
 
@@ -69,7 +69,7 @@ void readAssert(OpReader &op) {
   builder.createCondBr(op.operands[0], {passing}, {failing});
 
   builder.setInsertionPointToEnd(failing);
-  const Value text = defineGlobal(builder, op.importer.facts.freshSymbol("assert.").str(),
+  const Value text = defineGlobal(builder, op.facts.freshSymbol("assert.").str(),
                                   op.module.bytes(message), Linkage::Private, /*isConstant=*/true);
   op.importer.callLibrary("write", op.module.integerType(64),
                           {builder.i32(2), text, builder.i64(int64_t(message.size()))});

@@ -56,10 +56,10 @@ void takeSymbolProperties(OpReader &op, StringRef name) {
 
 void readFunction(OpReader &op) {
   const std::string name = op.require("sym_name").string();
-  op.set("type", op.importer.types.readFunction(op.require("function_type").spelling()));
+  op.set("type", op.types.readFunction(op.require("function_type").spelling()));
   op.set("callingConvention", callingConvention(op.take("CConv")));
   takeSymbolProperties(op, name);
-  op.set("attributes", op.importer.facts.functionAttributes(op.syntax.properties));
+  op.set("attributes", op.facts.functionAttributes(op.syntax.properties));
   // Calls of an intrinsic become `intrinsic` ops, which need no declaration.
   if (StringRef(name).starts_with("llvm.") && op.isEmpty(op.syntax.regions[0]))
     return;
@@ -67,7 +67,7 @@ void readFunction(OpReader &op) {
 }
 
 void readGlobal(OpReader &op) {
-  const Type type = op.importer.types.read(op.require("global_type"));
+  const Type type = op.types.read(op.require("global_type"));
   const StringRef body = op.syntax.regions[0];
   const llvm::SmallVector<StringRef> linkage = op.syntax.properties.peek("linkage").keywords();
   Constant value;

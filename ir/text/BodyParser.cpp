@@ -31,8 +31,7 @@ struct WaitingOp {
 
 class BodyParser {
 public:
-  BodyParser(Builder &target, Lexer &tokens, TermParser &termParser)
-      : builder(target), module(target.module()), lexer(tokens), terms(termParser) {}
+  BodyParser(Builder &target, TermParser &termParser) : builder(target), terms(termParser) {}
 
   void parseRegions(Op op, const Draft &draft, uint32_t waitsFor);
   void finishWaitingOps();
@@ -61,9 +60,9 @@ private:
   void name(Value value, llvm::StringRef text);
 
   Builder &builder;
-  Module &module;
-  Lexer &lexer;
   TermParser &terms;
+  Module &module = terms.module;
+  Lexer &lexer = terms.lexer;
 
   std::vector<Binding> bindings;
   llvm::DenseMap<llvm::StringRef, uint32_t> visible;
@@ -166,7 +165,7 @@ void BodyParser::defineLabel(const Token &label, Block block) {
 }
 
 void BodyParser::parseOp() {
-  Draft draft = parseDraft(module, lexer, terms);
+  Draft draft = parseDraft(terms);
   if (lexer.failed())
     return;
   if (draft.info->has(Trait::TopLevel))
@@ -451,8 +450,8 @@ unsigned skipRegions(Lexer &lexer, const OpInfo &info) {
   return count;
 }
 
-void parseBody(Builder &builder, Lexer &lexer, TermParser &terms, Op op, const Draft &draft) {
-  BodyParser parser(builder, lexer, terms);
+void parseBody(Builder &builder, TermParser &terms, Op op, const Draft &draft) {
+  BodyParser parser(builder, terms);
   parser.parseRegions(op, draft, none);
   parser.finishWaitingOps();
 }

@@ -19,6 +19,6 @@ OpState plainState(const Draft &draft);
 unsigned skipRegions(Lexer &lexer, const OpInfo &info);
 
 /// Parses the regions at the current token into `op`, which was made of `draft`.
-void parseBody(Builder &builder, Lexer &lexer, TermParser &terms, Op op, const Draft &draft);
+void parseBody(Builder &builder, TermParser &terms, Op op, const Draft &draft);
 
 } // namespace davit::text

@@ -27,8 +27,7 @@ std::string listCases(const FieldInfo &field) {
 
 class DraftParser {
 public:
-  DraftParser(Module &target, Lexer &tokens, TermParser &termParser, Draft &result)
-      : module(target), lexer(tokens), terms(termParser), draft(result) {}
+  DraftParser(TermParser &termParser, Draft &result) : terms(termParser), draft(result) {}
 
   void parseOp();
 
@@ -53,9 +52,8 @@ private:
     return draft.info->fields[firstField + token.field];
   }
 
-  Module &module;
-  Lexer &lexer;
   TermParser &terms;
+  Lexer &lexer = terms.lexer;
   Draft &draft;
   unsigned firstField = 0; // of the clause being read
   std::array<uint32_t, 32> lengths{};
@@ -358,7 +356,7 @@ void DraftParser::parseSignature(unsigned field) {
   const Type result = lexer.accept("->") ? terms.parseType() : Type();
   if (lexer.token().is("["))
     add(field + 2, terms.parseAttributes().word());
-  add(field, module.functionType(result, parameters, variadic).word());
+  add(field, terms.module.functionType(result, parameters, variadic).word());
 }
 
 } // namespace
@@ -371,9 +369,9 @@ Type Draft::typeField() const {
   return {};
 }
 
-Draft parseDraft(Module &module, Lexer &lexer, TermParser &terms) {
+Draft parseDraft(TermParser &terms) {
   Draft draft;
-  DraftParser(module, lexer, terms, draft).parseOp();
+  DraftParser(terms, draft).parseOp();
   return draft;
 }
 

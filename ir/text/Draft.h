@@ -43,7 +43,7 @@ struct Draft {
 };
 
 /// Reads from an op's `%result =`, if any, up to its regions.
-Draft parseDraft(Module &module, Lexer &lexer, TermParser &terms);
+Draft parseDraft(TermParser &terms);
 
 /// The number of the op's region that starts at the current token, if one does.
 std::optional<unsigned> regionAt(const Lexer &lexer, const OpInfo &info);

@@ -53,7 +53,7 @@ void FileParser::parseFile() {
   for (const Body &body : bodies) {
     lexer.recover();
     lexer.seek(body.start);
-    parseBody(builder, lexer, terms, body.op, body.draft);
+    parseBody(builder, terms, body.op, body.draft);
   }
 }
 
@@ -80,7 +80,7 @@ void FileParser::parseModuleAttribute() {
 }
 
 void FileParser::parseTopLevelOp() {
-  Draft draft = parseDraft(module, lexer, terms);
+  Draft draft = parseDraft(terms);
   if (lexer.failed())
     return;
   const llvm::StringRef mnemonic = draft.info->name;

@@ -32,6 +32,9 @@ public:
   Path parsePath();
   Attributes parseAttributes();
 
+  Module &module;
+  Lexer &lexer;
+
 private:
   Type parseWordType();
   Type parseNamedType();
@@ -45,8 +48,6 @@ private:
   std::optional<llvm::APInt> parseMagnitude(const Token &number);
   bool descend();
 
-  Module &module;
-  Lexer &lexer;
   llvm::DenseMap<llvm::StringRef, Type> aliases;
   unsigned depth = 0;
 };

@@ -10,7 +10,7 @@ namespace {
 
 std::string checkVector(Type vector) {
   const Type element = vector.element();
-  if (!element.is(Type::Integer) && !element.is(Type::Float) && !element.is(Type::Pointer))
+  if (!isNumber(element) && !element.is(Type::Pointer))
     return "a vector cannot have elements of type " + element.str();
   if (vector.size() == 0 || vector.size() > limits::vectorElements)
     return "a vector has from 1 to " + std::to_string(limits::vectorElements) + " elements";

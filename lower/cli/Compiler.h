@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "lower/cli/FlangTranslation.h"
+#include "lower/cli/Flang.h"
 #include "lower/cli/Options.h"
 #include "lower/cli/Report.h"
 

@@ -7,7 +7,6 @@
 
 #include "lower/cli/Flang.h"
 
-#include "ir/import/flang/hlfir/Prescanned.h"
 #include "lower/cli/Toolchain.h"
 
 #include <llvm/Support/FileSystem.h>

@@ -2,12 +2,11 @@
 
 #pragma once
 
+#include "ir/import/flang/hlfir/Prescanned.h"
 #include "lower/cli/Options.h"
 #include "lower/cli/Supervisor.h"
 
 #include <davit/Diagnostics.h>
-
-#include <optional>
 
 namespace davit::cli {
 
@@ -65,5 +64,20 @@ private:
 /// `messages`, and its internal errors are removed. `source` is the input after preprocessing.
 Diagnostics explainFailure(std::string &messages, const Flang &flang, const Input &input,
                            const std::string &source);
+
+/// One Fortran input as MLIR that means what the source does.
+struct Translation {
+  /// Nothing after an error.
+  std::optional<std::string> mlir;
+  /// flang's own messages, and Davit's errors about what flang could not compile.
+  std::string messages;
+  Diagnostics diagnostics;
+  std::map<hlfir::SourceLine, hlfir::Directive> loopDirectives;
+};
+
+/// The file name that messages give to the MLIR of an input.
+std::string nameOfMlir(const Input &input);
+
+Translation translateAndMend(const Flang &flang, const Input &input);
 
 } // namespace davit::cli

@@ -4,7 +4,6 @@
 // flang is run again on the source with only its first so many directives.
 
 #include "ir/import/Source.h"
-#include "ir/import/flang/hlfir/Prescanned.h"
 #include "lower/cli/Flang.h"
 
 #include <llvm/ADT/Sequence.h>

@@ -1,9 +1,8 @@
 // One run of flang leaves both its first MLIR and its last, and for most files that is all. If the
 // first shows one of flang's faults, the source or the HLFIR is mended, and flang runs on that.
 
-#include "lower/cli/FlangTranslation.h"
-
 #include "ir/import/flang/hlfir/Mends.h"
+#include "lower/cli/Flang.h"
 
 namespace davit::cli {
 namespace {

@@ -29,11 +29,10 @@ void forEach(const Options &options, llvm::ArrayRef<size_t> files,
 }
 
 /// Groups `files`, which index the inputs, so that modules are compiled before they are used.
-llvm::Expected<std::vector<std::vector<size_t>>> order(const Options &options,
-                                                       llvm::ArrayRef<size_t> files,
-                                                       llvm::function_ref<Flang(size_t)> flangFor) {
+llvm::Expected<FileLists> order(const Options &options, llvm::ArrayRef<size_t> files,
+                                llvm::function_ref<Flang(size_t)> flangFor) {
   if (files.size() == 1)
-    return std::vector<std::vector<size_t>>{files.vec()};
+    return FileLists{files.vec()};
   std::vector<FlangRun> runs(options.inputs.size());
   forEach(options, files, [&](size_t file) { runs[file] = flangFor(file).cook(); });
   std::vector<FortranModules> modules;
@@ -48,7 +47,7 @@ llvm::Expected<std::vector<std::vector<size_t>>> order(const Options &options,
   if (modules.size() != files.size())
     return alreadyReported();
 
-  llvm::Expected<std::vector<std::vector<size_t>>> waves = orderByModules(modules);
+  llvm::Expected<FileLists> waves = orderByModules(modules);
   if (waves)
     for (std::vector<size_t> &wave : *waves)
       for (size_t &index : wave)
@@ -96,7 +95,7 @@ llvm::Expected<std::vector<Translation>> translateFortran(const Options &options
     return Flang(options, *flang, *moduleFolder, options.inputs[file]);
   };
 
-  llvm::Expected<std::vector<std::vector<size_t>>> waves = order(options, files, flangFor);
+  llvm::Expected<FileLists> waves = order(options, files, flangFor);
   if (!waves)
     return waves.takeError();
   for (const std::vector<size_t> &wave : *waves) {

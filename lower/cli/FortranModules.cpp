@@ -38,13 +38,13 @@ void scanStatement(StringRef statement, FortranModules &file) {
 }
 
 /// For each file, the other files that define a module that it uses.
-llvm::Expected<std::vector<std::vector<size_t>>> findNeeds(llvm::ArrayRef<FortranModules> files) {
+llvm::Expected<FileLists> findNeeds(llvm::ArrayRef<FortranModules> files) {
   llvm::StringMap<llvm::SmallVector<size_t, 1>> definers;
   for (auto [index, file] : llvm::enumerate(files))
     for (const std::string &name : file.defined)
       definers[name].push_back(index);
 
-  std::vector<std::vector<size_t>> needs(files.size());
+  FileLists needs(files.size());
   for (auto [index, file] : llvm::enumerate(files)) {
     for (const std::string &name : file.used) {
       llvm::ArrayRef<size_t> found = definers[name];
@@ -84,13 +84,12 @@ FortranModules scanModules(StringRef path, StringRef prescanned) {
   return file;
 }
 
-llvm::Expected<std::vector<std::vector<size_t>>>
-orderByModules(llvm::ArrayRef<FortranModules> files) {
-  llvm::Expected<std::vector<std::vector<size_t>>> needs = findNeeds(files);
+llvm::Expected<FileLists> orderByModules(llvm::ArrayRef<FortranModules> files) {
+  llvm::Expected<FileLists> needs = findNeeds(files);
   if (!needs)
     return needs.takeError();
 
-  std::vector<std::vector<size_t>> waves;
+  FileLists waves;
   std::vector<bool> done(files.size());
   auto isDone = [&](size_t index) -> bool { return done[index]; };
   while (llvm::is_contained(done, false)) {

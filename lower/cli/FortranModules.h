@@ -17,12 +17,14 @@ struct FortranModules {
   std::vector<std::string> used;
 };
 
+/// Lists of indices of files.
+using FileLists = std::vector<std::vector<size_t>>;
+
 /// Reads the module, submodule and use statements of a source as flang's prescanner leaves it:
 /// preprocessed, in lower case and without comments.
 FortranModules scanModules(llvm::StringRef path, llvm::StringRef prescanned);
 
 /// Groups the indices of `files` into waves. A file needs only modules of earlier waves.
-llvm::Expected<std::vector<std::vector<size_t>>>
-orderByModules(llvm::ArrayRef<FortranModules> files);
+llvm::Expected<FileLists> orderByModules(llvm::ArrayRef<FortranModules> files);
 
 } // namespace davit::cli

@@ -63,7 +63,7 @@ bool isOptionalParameter(const Hlfir &hlfir, FirUse use) {
   const FirOp *callee = hlfir.lookup(use.user->property("callee").substr(1));
   if (!callee || callee->has("fir.runtime"))
     return use.user->name == "fir.dispatch" || use.user->name == "fir.call" || use.index != 0;
-  const auto parameters = callee->properties.peek("arg_attrs").elements();
+  const auto parameters = callee->elements("arg_attrs");
   return use.index < parameters.size() && parameters[use.index].spelling().contains("fir.optional");
 }
 

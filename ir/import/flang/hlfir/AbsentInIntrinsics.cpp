@@ -61,7 +61,7 @@ void guardRead(Hlfir &hlfir, FirValue variable, llvm::ArrayRef<const FirOp *> ch
     FirValue value = variable;
     for (const FirOp *op : chain) {
       value = builder.repeat(*op, value)[0];
-      hlfir.replace(op->text, "");
+      hlfir.erase(*op);
     }
     return value;
   };
@@ -133,7 +133,7 @@ void guardWrite(Hlfir &hlfir, const FirOp &store) {
   FirBuilder builder = FirBuilder::before(hlfir, store);
   builder.ifThen(builder.isPresent(store.operands[1]),
                  [&] { builder.create(store.name, store.operands); });
-  hlfir.replace(store.text, "");
+  hlfir.erase(store);
 }
 
 } // namespace

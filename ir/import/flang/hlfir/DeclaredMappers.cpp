@@ -42,7 +42,7 @@ bool leadsToComponents(const Hlfir &hlfir, const FirOp &map) {
     const FirOp &record = *use.user;
     if (record.name != "omp.map.info")
       return false;
-    const auto paths = record.properties.peek("members_index").elements();
+    const auto paths = record.elements("members_index");
     const auto own =
         paths[&record.operands[use.index] - record.segment(MapMembers).begin()].integers();
     return llvm::any_of(paths, [&](importer::Attr path) {

@@ -13,8 +13,6 @@
 namespace davit::hlfir {
 namespace {
 
-bool holdsAllocatables(const FirType &type) { return type.element.contains("!fir.heap<"); }
-
 /// Whether code may follow an allocatable component of the records that the value stands for.
 /// `areNamedOnesMapped` says that flang has already mapped the components that the region names.
 bool followsComponents(const Hlfir &hlfir, FirValue records, bool areNamedOnesMapped) {
@@ -27,7 +25,7 @@ bool followsComponents(const Hlfir &hlfir, FirValue records, bool areNamedOnesMa
       const FirType type(result.type);
       if (type.isAllocatable())
         return !areNamedOnesMapped;
-      return holdsAllocatables(type) && followsComponents(hlfir, result, areNamedOnesMapped);
+      return type.holdsAllocatables() && followsComponents(hlfir, result, areNamedOnesMapped);
     });
   });
 }
@@ -52,7 +50,7 @@ std::string Mappers::propertyFor(const FirType &type, const FirOp &user) {
   const std::string symbol = ("davit.mapper." + type.recordName()).str();
   // Within itself, a recursive type is spelled by its name alone.
   if (!started.contains(symbol)) {
-    if (!holdsAllocatables(type))
+    if (!type.holdsAllocatables())
       return "";
     started.insert(symbol);
     write(symbol, type.element, user);
@@ -103,7 +101,7 @@ void mapAllocatableComponents(Hlfir &hlfir) {
       const FirType variable(map->property("var_type"));
       llvm::ArrayRef<FirValue> members = map->segment(MapMembers);
       // flang itself gives a mapper to an allocatable or a pointer.
-      if (!holdsAllocatables(variable) || variable.isAllocatable() || variable.isPointer() ||
+      if (!variable.holdsAllocatables() || variable.isAllocatable() || variable.isPointer() ||
           (!variable.box.empty() && members.empty()))
         continue;
       if (!variable.box.empty())

@@ -323,8 +323,7 @@ llvm::SmallVector<FirValue> FirBuilder::addOperands(Hlfir &hlfir, const FirOp &c
   insertItem(hlfir, signature, index, join(operands, &FirValue::type));
 
   // An earlier call may have raised the count already.
-  const StringRef original =
-      construct.properties.peek("operandSegmentSizes").elements()[segment].spelling();
+  const StringRef original = construct.elements("operandSegmentSizes")[segment].spelling();
   const std::pair slice(original.begin(), original.end());
   auto count = hlfir.edits.find(slice);
   if (count == hlfir.edits.end())

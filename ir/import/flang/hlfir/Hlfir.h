@@ -32,6 +32,7 @@ struct FirType {
   bool isPointer() const { return dataAddress.starts_with("!fir.ptr<"); }
   bool isPolymorphic() const { return box.starts_with("!fir.class<"); }
   bool isString() const { return element.starts_with("!fir.char<"); }
+  bool holdsAllocatables() const { return element.contains("!fir.heap<"); }
   bool hasVariableLength() const { return isString() && element.ends_with("?>"); }
 
   /// The name and the components' types if the element is a record; otherwise empty.
@@ -71,6 +72,7 @@ struct FirRegion {
 struct FirOp {
   /// The spelling of a property, without quotes if it is a string; empty if there is none.
   StringRef property(StringRef key) const;
+  auto elements(StringRef key) const { return properties.peek(key).elements(); }
   bool has(StringRef key) const { return bool(properties.peek(key)); }
   /// The text after the regions of a function, where its other attributes are.
   StringRef attributes() const { return text.rsplit("})").second; }
@@ -163,6 +165,7 @@ public:
   /// Replaces a slice of the text, which may be empty. Slices must not overlap.
   void replace(StringRef slice, const Twine &replacement);
   void replace(FirUse use, FirValue value) { replace(use.value().name, value.name); }
+  void erase(const FirOp &op) { replace(op.text, ""); }
   bool isEdited() const { return !edits.empty(); }
   std::string edited();
 

@@ -18,47 +18,47 @@ using LazySource = llvm::function_ref<Prescanned &()>;
 /// Returns whether flang must be told to privatize on `target`.
 bool mendRefusedSource(Prescanned &source, StringRef refusal);
 /// Puts `block` statements around the regions that `refusal` names; false if there are none.
-bool hideOtherClauses(Prescanned &source, StringRef refusal); // Conflicts.cpp
+bool hideOtherClauses(Prescanned &source, StringRef refusal);
 /// Rewrites the source of a program that flang has accepted, if its HLFIR shows a fault.
 void mendAcceptedSource(const Hlfir &hlfir, LazySource source);
-void associateMappedItems(Hlfir &hlfir, LazySource source); // DeclaredMappers.cpp
+void associateMappedItems(Hlfir &hlfir, LazySource source);
 /// Runs all mends of HLFIR. If any edits it, `mended` gets the new text and `hlfir` refers to that.
 void mendHlfir(std::optional<Hlfir> &hlfir, std::string &mended, LazySource source, bool isForGpu,
                Diagnostics &diagnostics);
-bool mayHaveLoopDirectives(Hlfir &hlfir); // LoopDirectives.cpp
+bool mayHaveLoopDirectives(Hlfir &hlfir);
 /// The `loop` directives, whose indices are mended once the MLIR has been imported.
 std::map<SourceLine, Directive> findLoopDirectives(Prescanned &source);
 
 // Rewrites of the source.
 
-bool mayListCommonBlocks(const Hlfir &hlfir);                // CommonBlocks.cpp
-void mendCommonBlocks(Prescanned &source);                   // CommonBlocks.cpp
-void mapRecordsFirst(Prescanned &source, StringRef refusal); // MapOrder.cpp
-bool declaresReductions(const Hlfir &hlfir);                 // Reductions.cpp
-void renameReductions(Prescanned &source);                   // Reductions.cpp
-void associateUpdatedItems(Prescanned &source);              // Updates.cpp
+bool mayListCommonBlocks(const Hlfir &hlfir);
+void mendCommonBlocks(Prescanned &source);
+void mapRecordsFirst(Prescanned &source, StringRef refusal);
+bool declaresReductions(const Hlfir &hlfir);
+void renameReductions(Prescanned &source);
+void associateUpdatedItems(Prescanned &source);
 /// Whether flang must be told to privatize on `target`; if so, rewrites the source for that.
-bool prepareTargetPrivates(Prescanned &source); // TargetPrivates.cpp
+bool prepareTargetPrivates(Prescanned &source);
 
 // Edits of the HLFIR.
 
-void mendAbsentArguments(Hlfir &hlfir);                            // Absent.cpp
-void mendAbsentInIntrinsics(Hlfir &hlfir);                         // AbsentInIntrinsics.cpp
-void refuseAllMemory(Hlfir &hlfir, Diagnostics &diagnostics);      // AllMemory.cpp
-void mendAssociations(Hlfir &hlfir);                               // Associations.cpp
-void moveOnlyComponents(Hlfir &hlfir, LazySource source);          // Components.cpp
-void addMappersToUpdates(Hlfir &hlfir);                            // DeclaredMappers.cpp
-void mapAllocatableComponents(Hlfir &hlfir);                       // DeepCopies.cpp
-void mendEquivalences(Hlfir &hlfir);                               // Equivalences.cpp
-void keepDynamicTypeOfPrivates(Hlfir &hlfir);                      // Polymorphic.cpp
-void mapDynamicTypes(Hlfir &hlfir);                                // Polymorphic.cpp
-void mendPrivateRecords(Hlfir &hlfir, bool isForGpu);              // Records.cpp
-void chooseReductions(Hlfir &hlfir, Diagnostics &diagnostics);     // Reductions.cpp
-void mendDeferredPrivates(Hlfir &hlfir, Diagnostics &diagnostics); // TargetPrivates.cpp
-void privatizeInTasks(Hlfir &hlfir, LazySource source);            // TaskVariables.cpp
-void mendWorkshare(Hlfir &hlfir);                                  // Workshare.cpp
+void mendAbsentArguments(Hlfir &hlfir);
+void mendAbsentInIntrinsics(Hlfir &hlfir);
+void refuseAllMemory(Hlfir &hlfir, Diagnostics &diagnostics);
+void mendAssociations(Hlfir &hlfir);
+void moveOnlyComponents(Hlfir &hlfir, LazySource source);
+void addMappersToUpdates(Hlfir &hlfir);
+void mapAllocatableComponents(Hlfir &hlfir);
+void mendEquivalences(Hlfir &hlfir);
+void keepDynamicTypeOfPrivates(Hlfir &hlfir);
+void mapDynamicTypes(Hlfir &hlfir);
+void mendPrivateRecords(Hlfir &hlfir, bool isForGpu);
+void chooseReductions(Hlfir &hlfir, Diagnostics &diagnostics);
+void mendDeferredPrivates(Hlfir &hlfir, Diagnostics &diagnostics);
+void privatizeInTasks(Hlfir &hlfir, LazySource source);
+void mendWorkshare(Hlfir &hlfir);
 
-// Parts of those edits, in Finalization.cpp and TaskCopies.cpp.
+// Parts of those edits that have files of their own.
 
 /// Calls the final subroutines for a contiguous variable without allocatable components.
 void callFinalSubroutines(const Hlfir &hlfir, FirBuilder &builder, FirValue variable);

@@ -53,7 +53,7 @@ void keepDynamicTypeOfPrivates(Hlfir &hlfir) {
       continue;
     const FirRegion &init = recipe.regions[0];
     for (const FirOp *op : llvm::drop_end(init.ops))
-      hlfir.replace(op->text, "");
+      hlfir.erase(*op);
     FirBuilder::before(hlfir, *init.ops.back()).allocateLike(init.arguments[0], init.arguments[1]);
   }
   for (const FirOp &target : hlfir.opsNamed("omp.target"))

@@ -34,7 +34,7 @@ Needs needsOf(const Hlfir &hlfir, const FirType &type, bool isOnGpu = false) {
   if (type.isPointer() || !info || info->has("no_destroy"))
     return {};
   return {.initialization = !info->has("no_init"),
-          .cloning = type.element.contains("!fir.heap<"),
+          .cloning = type.holdsAllocatables(),
           .destruction = true,
           .finalization = !info->has("no_final")};
 }
@@ -136,7 +136,7 @@ bool mendRecipe(Hlfir &hlfir, const FirOp &recipe, bool isOnGpu) {
 /// Whether the variable holds records that can be copied bit by bit.
 bool isPlain(const Hlfir &hlfir, const FirType &type) {
   const FirOp *info = hlfir.infoOf(type);
-  if (!info || type.element.contains("!fir.heap<") || type.isPointer() || type.isPolymorphic())
+  if (!info || type.holdsAllocatables() || type.isPointer() || type.isPolymorphic())
     return false;
   // One of a component's bindings may be a defined assignment.
   for (size_t at = 0; (at = type.element.find(recordPrefix, at + 1)) != StringRef::npos;)
@@ -167,7 +167,7 @@ void avoidRuntime(Hlfir &hlfir, const FirOp &recipe) {
     } else if (!isFirstprivate || !op.calls(initializeRecords)) {
       return;
     }
-    hlfir.replace(op.text, "");
+    hlfir.erase(op);
   });
 }
 
@@ -181,7 +181,7 @@ llvm::DenseSet<const FirOp *> recipesOfTargets(const Hlfir &hlfir) {
   llvm::DenseSet<const FirOp *> recipes;
   for (const FirOp &op : hlfir.allOps())
     if (op.has("private_syms") && isInDeviceCode(op))
-      for (const importer::Attr name : op.properties.peek("private_syms").elements())
+      for (const importer::Attr name : op.elements("private_syms"))
         recipes.insert(hlfir.lookup(name.symbol()));
   return recipes;
 }
@@ -193,10 +193,9 @@ void waitForClones(Hlfir &hlfir, const FirOp &loop, const llvm::StringSet<> &clo
       loop.name == "omp.wsloop" || (loop.name == "omp.simd" && loop.parent->name == "omp.wsloop");
   if (!isShared || loop.has("private_needs_barrier"))
     return;
-  const importer::Attr recipes = loop.properties.peek("private_syms");
-  if (llvm::any_of(recipes.elements(),
+  if (llvm::any_of(loop.elements("private_syms"),
                    [&](importer::Attr name) { return cloningRecipes.contains(name.symbol()); }))
-    hlfir.replace(recipes.spelling().take_back(0), ", private_needs_barrier");
+    hlfir.replace(loop.property("private_syms").take_back(0), ", private_needs_barrier");
 }
 
 /// The construct for which `declaration` declares a copy that is made in the function, or null.
@@ -244,7 +243,7 @@ void keepDynamicType(Hlfir &hlfir, const FirOp &declaration, FirValue original) 
   const FirOp &allocation = *hlfir.uses(own)[0].user->parent;
   if (allocation.name != "fir.if")
     return;
-  hlfir.replace(allocation.text, "");
+  hlfir.erase(allocation);
   FirBuilder builder = FirBuilder::after(hlfir, allocation);
   builder.allocateLike(original, own);
   builder.initialize(initializeRecords, own);
@@ -257,7 +256,7 @@ void assignAsNew(Hlfir &hlfir, const FirOp &declaration) {
   if (!first || first->name != "hlfir.assign" || first->location != declaration.location)
     return;
   FirBuilder::before(hlfir, *first).assignNew(first->operands[0], first->operands[1]);
-  hlfir.replace(first->text, "");
+  hlfir.erase(*first);
 }
 
 void mendCopiesInFunction(Hlfir &hlfir, const FirVariable &variable, bool isForGpu) {
@@ -274,14 +273,15 @@ void mendCopiesInFunction(Hlfir &hlfir, const FirVariable &variable, bool isForG
 
     const bool isOnGpu = isForGpu && isInDeviceCode(*construct);
     const FirValue copy = declaration->results[0];
-    const Needs needs = needsOf(hlfir, FirType(copy.type), isOnGpu);
+    const FirType type(copy.type);
+    const Needs needs = needsOf(hlfir, type, isOnGpu);
     const FirOp &memory = *hlfir.definition(declaration->operands[0]);
-    if (FirType(copy.type).isPolymorphic())
+    if (type.isPolymorphic())
       keepDynamicType(hlfir, *declaration, original->results[0]);
-    if (isPlain(hlfir, FirType(copy.type)))
+    if (isPlain(hlfir, type))
       assignAsNew(hlfir, *declaration);
     FirBuilder start = FirBuilder::after(hlfir, *declaration);
-    if (needs.initialization && !FirType(copy.type).isAllocatable() &&
+    if (needs.initialization && !type.isAllocatable() &&
         !isPassedTo(hlfir, memory, initializeRecords))
       start.initialize(initializeRecords, copy);
     if (needs.cloning && !isPassedTo(hlfir, *declaration, cloneRecords)) {
@@ -295,7 +295,7 @@ void mendCopiesInFunction(Hlfir &hlfir, const FirVariable &variable, bool isForG
 
     for (const FirOp *end : endsOf(hlfir, *construct, *declaration)) {
       FirBuilder builder = FirBuilder::before(hlfir, *end);
-      if (FirType(copy.type).isAllocatable())
+      if (type.isAllocatable())
         prepareDeallocation(hlfir, builder, copy);
       else
         destroy(hlfir, builder, copy, isOnGpu);

@@ -136,7 +136,7 @@ void renameReductions(Prescanned &source) {
 void chooseReductions(Hlfir &hlfir, Diagnostics &diagnostics) {
   for (const FirOp &op : hlfir.allOps()) {
     for (const StringRef clause : {"in_reduction_syms", "reduction_syms", "task_reduction_syms"}) {
-      const auto symbols = op.properties.peek(clause).elements();
+      const auto symbols = op.elements(clause);
       if (symbols.empty())
         continue;
       // The region's arguments for `in_reduction` come first, and those for the others last.

@@ -17,7 +17,7 @@ bool setsDefaultOfScalars(const Directive &directive) {
 /// Only a variable's own bytes are copied when a construct is reached. A recipe that follows its
 /// components would read them when the region runs, by when they may have changed or gone.
 void refuseDeepCopies(Hlfir &hlfir, const FirOp &target, Diagnostics &diagnostics) {
-  for (const importer::Attr name : target.properties.peek("private_syms").elements()) {
+  for (const importer::Attr name : target.elements("private_syms")) {
     const FirOp &recipe = *hlfir.lookup(name.symbol());
     const FirType type(recipe.property("type"));
     const StringRef allocated = type.element.split("!fir.heap<").second;
