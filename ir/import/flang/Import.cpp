@@ -21,7 +21,7 @@ void dropNeedlessFastMath(OpReader &op) {
 void dropUnusedOrdered(OpReader &op, Op made) {
   const auto loop = made.as<WsloopOp>();
   const auto waits = [](Op inner) { return inner.is<DoacrossOp>() || inner.is<OrderedOp>(); };
-  if (loop.orderedLoops() != 0 && !anyNested(loop, waits))
+  if (loop.orderedLoops() != 0 && !anyOpIn(loop, waits))
     edit(op.builder, loop, [](OrderedClauseOps &clause) { clause = {}; });
 }
 

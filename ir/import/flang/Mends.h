@@ -24,13 +24,6 @@ enum DescriptorMember : uint8_t {
   DimensionStride = 2
 };
 
-/// Whether `test` holds for the op or for one that is nested in it.
-inline bool anyNested(Op op, llvm::function_ref<bool(Op)> test) {
-  bool found = false;
-  op.walk([&](Op inner) { found = found || test(inner); });
-  return found;
-}
-
 // Descriptors.cpp
 bool isDescriptor(Module &module, Type type);
 /// If the map is of a descriptor's data, the `gep` that addresses the data pointer; otherwise null.

@@ -44,7 +44,7 @@ private:
 
 void Mender::run(Op function) {
   llvm::SmallVector<Op> ops;
-  const bool hasMaps = anyNested(function, [](Op op) { return op.is<MapInfoOp>(); });
+  const bool hasMaps = anyOpIn(function, [](Op op) { return op.is<MapInfoOp>(); });
   if (!hasMaps && optionals.empty())
     return;
   function.walk([&](Op op) {

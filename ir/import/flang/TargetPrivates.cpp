@@ -23,7 +23,7 @@ void setCopied(Builder &builder, MapInfoOp map, bool isCopied) {
 
 /// Whether the recipe copies bits, into memory that the program cannot free.
 bool copiesBits(PrivateOp recipe) {
-  return recipe.firstprivate() && !recipe.byValue() && !anyNested(recipe, [&](Op op) {
+  return recipe.firstprivate() && !recipe.byValue() && !anyOpIn(recipe, [&](Op op) {
            // An allocatable's `init` tests whether the original is allocated.
            const bool branches = op.is<CondBrOp>() && op.block().region() == recipe.init();
            const StringRef callee = op.as<CallOp>().callee().symbol().str();

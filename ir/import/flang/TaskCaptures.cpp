@@ -47,7 +47,7 @@ public:
   explicit Mender(Builder &output) : builder(output) {}
 
   void run(Op function) {
-    if (!anyNested(function, runsOnAnotherThread))
+    if (!anyOpIn(function, runsOnAnotherThread))
       return;
     llvm::SmallVector<Op> users;
     function.walk([&](Op op) {

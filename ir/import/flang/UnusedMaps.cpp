@@ -109,7 +109,7 @@ bool ignoresOriginal(PrivateOp recipe) {
   const auto clones = [](Op op) {
     return op.as<CallOp>().callee().symbol().str().contains("Clone");
   };
-  return !recipe.firstprivate() && !anyNested(recipe, clones);
+  return !recipe.firstprivate() && !anyOpIn(recipe, clones);
 }
 
 void dropCopyBack(Builder &builder, MapInfoOp map) {

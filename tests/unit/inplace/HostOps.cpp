@@ -269,6 +269,24 @@ TEST_CASE("a callback may lower a barrier in a team that can be cancelled") {
   CHECK_EQ(host.run(), "4 16");
 }
 
+TEST_CASE("a loop that a callback lowers directly in a league loses no iteration") {
+  Host host;
+  host.lower([&](Ops &o) {
+    TeamsOperands teams;
+    teams.threadLimit = o.f.i32(2);
+    teams.numTeamsLower = teams.numTeams = o.f.i32(2);
+    o.f.createTeams(teams, [&](Args) {
+      o.code({o.cells}, [](IRBuilder &b, Operands v) {
+        const auto loop = [](Ops &in) {
+          in.f.createWsloop({}, [&](Args) { in.loop(in.f.i64(10), [&](Value) { in.add(0); }); });
+        };
+        CHECK_EQ(lowerAt(b, v[0], loop), "");
+      });
+    });
+  });
+  CHECK_EQ(host.run(), "20");
+}
+
 TEST_CASE("what a callback cannot lower in its turn fails the outer lowering too") {
   Host host;
   const auto barrier = [](IRBuilder &b, Operands v) {
