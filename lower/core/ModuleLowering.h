@@ -48,7 +48,8 @@ public:
 
   /// The device that `output` is for, spelled as in `--offload=`; empty for the host.
   llvm::StringRef device;
-  /// Set for a fragment that a callback lowers in code which a kernel reaches.
+  /// Set while a kernel is known to reach whatever is emitted, even if the analysis does not show
+  /// it.
   bool isInsideKernel = false;
 
   Transaction changes{output};

@@ -64,10 +64,13 @@ void makePrivateCopies(FunctionLowering &fn, TargetOp op, DataSharing &sharing) 
   sharing.enterRest();
 }
 
-/// Whether the region could tell in which team or task it runs.
-bool mayUseOpenMP(FunctionLowering &fn, TargetOp target) {
-  return target.threadLimit() || fn.module.analysis.effects().inside(target).may(
-                                     {Effect::RunsConstruct, Effect::CallsRuntime});
+/// Whether the region could tell in which team or task it runs. Or a function that it calls may
+/// need the stack that `OMP_STACKSIZE` asks for, which a new initial thread has.
+bool needsInitialTask(FunctionLowering &fn, TargetOp target) {
+  const EffectSummary &inside = fn.module.analysis.effects().inside(target);
+  return target.threadLimit() || inside.may({Effect::RunsConstruct, Effect::CallsRuntime}) ||
+         anyOpIn(target,
+                 [](Op op) { return op.is<CallOp>() && hasBody(calleeOf(op.as<CallOp>())); });
 }
 
 } // namespace
@@ -121,7 +124,7 @@ void emitRegionCall(FunctionLowering &fn, const KernelSignature &signature,
   emitRegionBody(region, signature, region.parameters());
   region.finish();
 
-  if (!isGpu(fn.module.device) && mayUseOpenMP(fn, signature.op))
+  if (!isGpu(fn.module.device) && needsInitialTask(fn, signature.op))
     emitInitialTaskCall(fn, signature.op, region.function, arguments);
   else
     fn.b.CreateCall(region.function, arguments);

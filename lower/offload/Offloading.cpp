@@ -168,9 +168,15 @@ void Offloading::emitDeviceModule() {
   lowerForDevice(device, host.options.offload);
   device.types.useTypesOf(host.types);
   device.lines.useFolderOf(host.lines);
+  device.isInsideKernel = true;
   llvm::MapVector<Op, llvm::Function *> kernels;
   for (const auto &[op, name] : kernelNames)
     kernels[op] = emitKernel(device, op.as<TargetOp>(), name);
+  // What the kernels reach through addresses counts as their code too. A Fortran type's table of
+  // procedures is the exception: a kernel that uses the type may call none of them.
+  if (llvm::none_of(host.ir.ops(), [](Op op) { return isBindingTable(op.symbol().str()); }))
+    device.symbols.emitRequested();
+  device.isInsideKernel = false;
   requestDeclaredSymbols(device);
   const HostCopies copies = emitWithHostDefinitions(device, host.output);
   refuseHostOnlySymbols(device);
