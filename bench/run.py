@@ -42,7 +42,7 @@ def parse_arguments() -> tuple[Bench, list[str], bool]:
     add("--rounds", type=positive, default=21, metavar="N", help="samples of each (default: 21)")
     add("--threads", type=positive, default=2, metavar="N", help="OpenMP threads (default: 2)")
     add("--scale", type=positive, default=1, metavar="N", help="compile N times larger inputs")
-    add("--build", type=Path, default=SOURCES.parent / "build", metavar="FOLDER",
+    add("--build", type=Path, default=SOURCES.parent / "build-bench", metavar="FOLDER",
         help="the build to measure")
     add("--docs", action="store_true", help="put the figures and the chart into docs/")
     given = parser.parse_args()

@@ -1,6 +1,7 @@
 """`davit explain`: each kernel's mode and reason, as JSON, as a tree and as a picture."""
 
 import json
+import re
 
 from harness import script, tools
 
@@ -76,6 +77,20 @@ class Explain(script.ScriptTest):
         forced = self.kernels(text, "--kernel-mode=generic")
         self.assertEqual({(kernel["mode"], kernel["reason"]) for kernel in forced},
                          {("generic", "that mode was asked for")})
+
+    def test_a_weak_callee_may_be_replaced(self):
+        text = module([distributed("call @weak() " + REGION)]) + "func @weak() "
+        self.assertEqual(self.kernels(text + "linkage(weak_odr) { }")[0]["mode"], "generic-spmd")
+        self.assertIn("may lie behind the call of 'weak'",
+                      self.kernels(text + "linkage(weak) { }")[0]["reason"])
+
+    def test_picture_shows_the_way_to_an_obstacle(self):
+        self.write("a.dvt", module([distributed("call @hides() call @sin(1.0) " + REGION)]))
+        picture = self.output("explain", "--dot", "a.dvt")
+        node = {name: number
+                for number, name in re.findall(r"(?m)^(\d+) \[label=<func @(\w+)", picture)}
+        self.assertEqual(set(node), {"f", "forks", "ping", "pong", "hides", "elsewhere"})
+        self.assertRegex(picture, rf"(?m)^{node['hides']}->{node['elsewhere']} .*penwidth=2")
 
     def test_long_chain_under_many_kernels(self):
         count = 5000
