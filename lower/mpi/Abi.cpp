@@ -2,7 +2,6 @@
 
 #include "lower/mpi/Abi.h"
 
-#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
 namespace davit::mpi {

@@ -3,11 +3,7 @@
 #pragma once
 
 #include <llvm/ADT/ArrayRef.h>
-#include <llvm/ADT/StringRef.h>
 #include <llvm/ADT/Twine.h>
-
-#include <cstdint>
-#include <string>
 
 namespace davit::mpi {
 

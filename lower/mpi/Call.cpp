@@ -1,11 +1,9 @@
 #include "lower/mpi/Call.h"
 
-#include "ir/TypeRules.h"
 #include "lower/mpi/Combiners.h"
 #include "lower/mpi/Datatypes.h"
 #include "lower/mpi/DerivedTypes.h"
-
-#include <llvm/ADT/STLExtras.h>
+#include "lower/runtime/Runtime.h"
 
 namespace davit::mpi {
 namespace {
@@ -20,15 +18,13 @@ void stop(FunctionLowering &fn, Op op, const llvm::Twine &format, llvm::Value *n
   const Location at = op.location();
   const Diagnostic where{Severity::Error, at.file.str().str(), at.line, at.column,
                          ("'" + op.mnemonic() + "'").str()};
-  const auto text = [&](const std::string &bytes) {
-    return fn.module.createString(bytes, "mpi.message");
-  };
   auto *type = llvm::FunctionType::get(fn.b.getInt32Ty(), {fn.b.getInt32Ty(), fn.b.getPtrTy()},
                                        /*isVarArg=*/true);
-  fn.b.CreateCall(
-      fn.module.output.getOrInsertFunction("dprintf", type),
-      {fn.b.getInt32(2), text(("%s " + format + "\n").str()), text(where.str()), number});
-  callC(fn, "MPI_Abort", fn.b.getInt32Ty(), {libraryOf(fn).handle("COMM_WORLD"), fn.b.getInt32(1)});
+  fn.b.CreateCall(fn.module.output.getOrInsertFunction("dprintf", type),
+                  {fn.b.getInt32(2),
+                   fn.module.createString(("%s " + format + "\n").str(), "mpi.message"),
+                   fn.module.createString(where.str(), "mpi.message"), number});
+  callMpi(fn, "Abort", {libraryOf(fn).handle("COMM_WORLD"), fn.b.getInt32(1)});
   callC(fn, "abort", fn.b.getVoidTy(), {})->setDoesNotReturn();
 }
 
@@ -40,25 +36,27 @@ llvm::CallInst *callC(FunctionLowering &fn, const llvm::Twine &name, llvm::Type 
   return fn.b.CreateCall(fn.module.output.getOrInsertFunction(name.str(), type), arguments);
 }
 
+llvm::Value *slotWith(FunctionLowering &fn, llvm::Value *value) {
+  llvm::Value *slot = fn.slot(value->getType());
+  fn.b.CreateStore(value, slot);
+  return slot;
+}
+
 llvm::Value *query(FunctionLowering &fn, llvm::StringRef function, Value comm) {
-  // The call may fail and return, and the one that it serves will then fail too.
-  llvm::Value *answer = fn.slot(fn.b.getInt32Ty());
-  fn.b.CreateStore(fn.b.getInt32(0), answer);
-  callC(fn, function, fn.b.getInt32Ty(), {fn.value(comm), answer});
+  // If the query fails, the answer stays 0 and the op's own call reports the error.
+  llvm::Value *answer = slotWith(fn, fn.b.getInt32(0));
+  callMpi(fn, function, {fn.value(comm), answer});
   return fn.b.CreateLoad(fn.b.getInt32Ty(), answer);
 }
 
 llvm::Value *isIntercommunicator(FunctionLowering &fn, Value comm) {
-  return fn.b.CreateIsNotNull(query(fn, "MPI_Comm_test_inter", comm));
+  return fn.b.CreateIsNotNull(query(fn, "Comm_test_inter", comm));
 }
 
 std::string caseName(Op op, std::string_view field) {
   const unsigned number = *op.info().findField(field);
   return llvm::StringRef(op.info().fields[number].cases[op.word(number)]).upper();
 }
-
-Call::Call(FunctionLowering &lowering, Op source, llvm::StringRef name)
-    : fn(lowering), library(libraryOf(fn)), op(source), name(name) {}
 
 Call &Call::add(llvm::Value *argument) {
   arguments.push_back(argument);
@@ -72,12 +70,11 @@ Call &Call::rank(Value operand) {
   return value(operand);
 }
 
-Call &Call::count(Value operand) {
+Call &Call::data(Value buffer, Value count) {
+  value(buffer);
   counts.push_back(arguments.size());
-  return value(operand);
+  return value(count).datatype();
 }
-
-Call &Call::smallCount(Value operand) { return add(narrow(fn.value(operand))); }
 
 Call &Call::lists(Value counts, Value displacements, Value comm, llvm::Value *matters) {
   for (const Value list : {counts, displacements}) {
@@ -97,12 +94,11 @@ Call &Call::datatype() {
   return add(library.handle(datatype.name));
 }
 
-llvm::Value *Call::elementBytes() { return fn.b.getInt64(fn.sizeOf(typeVariable(op))); }
-
 Call &Call::strided() {
   const auto clause = fn.take<MpiStridedClause>(op);
   if (!clause)
     return *this;
+  assert(counts.back() + 2 == arguments.size() && "`data` was added last");
   const size_t index = counts.pop_back_val();
   llvm::Value *rows = repeatDatatype(fn, arguments[index + 1], arguments[index], elementBytes());
   for (size_t level = clause.repeats().size(); level-- > 0;) {
@@ -131,13 +127,7 @@ Call &Call::status(llvm::StringRef ignored) {
   return address ? value(address) : add(library.pointer(ignored));
 }
 
-Call &Call::inMemory(Value operand) {
-  llvm::Value *slot = fn.slot(fn.type(operand.type()));
-  fn.b.CreateStore(fn.value(operand), slot);
-  return add(slot);
-}
-
-Call &Call::output(llvm::Type *type) { return add(result = fn.slot(type)); }
+Call &Call::inMemory(Value operand) { return add(slotWith(fn, fn.value(operand))); }
 
 llvm::Value *Call::narrow(llvm::Value *wide) {
   llvm::Value *small = fn.b.CreateTrunc(wide, fn.b.getInt32Ty());
@@ -159,32 +149,31 @@ llvm::Value *Call::narrowList(const List &list) {
   llvm::Value *size = fn.slot(b.getInt32Ty());
   fn.emitIf(
       isIntercommunicator(fn, list.comm),
-      [&] { b.CreateStore(query(fn, "MPI_Comm_remote_size", list.comm), size); },
-      [&] { b.CreateStore(query(fn, "MPI_Comm_size", list.comm), size); });
+      [&] { b.CreateStore(query(fn, "Comm_remote_size", list.comm), size); },
+      [&] { b.CreateStore(query(fn, "Comm_size", list.comm), size); });
   llvm::Value *ranks = b.CreateZExt(b.CreateLoad(b.getInt32Ty(), size), b.getInt64Ty());
   llvm::Value *length = b.CreateSelect(list.matters, ranks, b.getInt64(0));
   llvm::Value *bytes = b.CreateMul(b.CreateAdd(length, b.getInt64(1)), b.getInt64(4));
-  llvm::Value *wide = arguments[list.argument], *small = callC(fn, "malloc", b.getPtrTy(), {bytes});
+  llvm::Value *wide = arguments[list.argument], *small = callRuntime(fn, "malloc", {bytes});
   fn.emitIf(b.CreateIsNull(small), [&] { stop(fn, op, "cannot allocate %lld bytes", bytes); });
   fn.emitFor(b.getInt64(0), length, b.getInt64(1), [&](llvm::Value *rank) {
     llvm::Value *count = b.CreateLoad(b.getInt64Ty(), b.CreateGEP(b.getInt64Ty(), wide, rank));
     llvm::Value *narrowed = narrow(count);
     b.CreateStore(narrowed, b.CreateGEP(b.getInt32Ty(), small, rank));
   });
-  afterwards.push_back([&fn = fn, small] { callC(fn, "free", fn.b.getVoidTy(), small); });
+  afterwards.push_back([&fn = fn, small] { callRuntime(fn, "free", small); });
   return small;
 }
 
-/// Makes the count at `index` an `int`. Gives whether the datatype after it is then a derived one,
-/// or null if it never is.
+/// Narrows the count at `index` to an `int`; a large one becomes one item of a derived datatype.
+/// Returns the i1 that says whether that has happened, or null if it cannot.
 llvm::Value *Call::fitCount(size_t index) {
   llvm::IRBuilder<> &b = fn.b;
   llvm::Value *count = arguments[index], *element = arguments[index + 1];
   arguments[index] = asInt(b, count);
   if (isSmallConstant(count))
     return nullptr;
-  llvm::Value *isDerived = isLarge(b, count), *slot = fn.slot(library.handleType());
-  b.CreateStore(element, slot);
+  llvm::Value *isDerived = isLarge(b, count), *slot = slotWith(fn, element);
   fn.emitIf(isDerived,
             [&] { b.CreateStore(repeatDatatype(fn, element, count, elementBytes()), slot); });
   llvm::Value *datatype = arguments[index + 1] = b.CreateLoad(library.handleType(), slot);
@@ -195,25 +184,23 @@ llvm::Value *Call::fitCount(size_t index) {
   return isDerived;
 }
 
-/// Puts an `MPI_Op` of Davit's in place of the predefined one, where that will not do.
+/// Replaces the predefined `MPI_Op` by Davit's own, if it is distrusted or the datatype is derived.
 void Call::supplyReduction(llvm::Value *isDerived, bool large) {
-  const size_t index = reducesBy->first;
-  const MpiReduction kind = reducesBy->second;
+  assert(counts.size() <= 1 && "a reduction has one count, which `isDerived` describes");
+  const auto [index, kind] = *reducesBy;
   llvm::Value *isNeeded = isDistrusted(fn, op, kind) ? fn.b.getTrue() : isDerived;
   if (!isNeeded)
     return;
   const Length length = large ? Length::Large : isDerived ? Length::IntOfDerived : Length::Int;
-  llvm::Value *slot = fn.slot(library.handleType()), *commutes = fn.b.getInt32(1);
-  fn.b.CreateStore(arguments[index], slot);
+  llvm::Value *slot = slotWith(fn, arguments[index]), *commutes = fn.b.getInt32(1);
   fn.emitIf(isNeeded, [&] {
-    callC(fn, large ? "MPI_Op_create_c" : "MPI_Op_create", fn.b.getInt32Ty(),
-          {emitCombiner(fn, op, kind, length), commutes, slot});
+    callMpi(fn, large ? "Op_create_c" : "Op_create",
+            {emitCombiner(fn, op, kind, length), commutes, slot});
   });
   arguments[index] = fn.b.CreateLoad(library.handleType(), slot);
-  // A call that is still under way keeps it alive.
-  afterwards.push_back([&fn = fn, isNeeded, slot] {
-    fn.emitIf(isNeeded, [&] { callC(fn, "MPI_Op_free", fn.b.getInt32Ty(), slot); });
-  });
+  // Freeing is safe after a nonblocking call too: MPI keeps the operation until that completes.
+  afterwards.push_back(
+      [&fn = fn, isNeeded, slot] { fn.emitIf(isNeeded, [&] { callMpi(fn, "Op_free", slot); }); });
 }
 
 llvm::Value *Call::emit() {
@@ -229,10 +216,10 @@ llvm::Value *Call::emit() {
     isDerived = fitCount(index);
   for (const List &list : countLists)
     arguments[list.argument] = narrowList(list);
-  if (reducesBy) // and so has just one count
+  if (reducesBy)
     supplyReduction(isDerived, large);
 
-  llvm::Value *code = callC(fn, "MPI_" + name + (large ? "_c" : ""), fn.b.getInt32Ty(), arguments);
+  llvm::Value *code = callMpi(fn, name + (large ? "_c" : ""), arguments);
   for (const std::function<void()> &release : afterwards)
     release();
   if (const Value address = fn.take<MpiRetvalClause>(op).retval())

@@ -9,25 +9,20 @@ using mpi::Call;
 
 namespace {
 
-template <typename ReducingOp>
-Call reducing(FunctionLowering &fn, ReducingOp op, llvm::StringRef function) {
+Call reducing(FunctionLowering &fn, auto op, llvm::StringRef function) {
   Call call(fn, op, function);
-  call.value(op.sendBuffer()).value(op.recvBuffer()).count(op.count());
-  return call.datatype().reduction(op.reduction());
+  return call.value(op.sendBuffer()).data(op.recvBuffer(), op.count()).reduction(op.reduction());
 }
 
-template <typename BlockOp>
-Call blocks(FunctionLowering &fn, BlockOp op, llvm::StringRef function) {
-  Call call(fn, op, function);
-  call.value(op.sendBuffer()).count(op.count()).datatype();
-  return call.value(op.recvBuffer()).count(op.count()).datatype();
+Call blocks(FunctionLowering &fn, auto op, llvm::StringRef function) {
+  return Call(fn, op, function).data(op.sendBuffer(), op.count()).data(op.recvBuffer(), op.count());
 }
 
-/// Only the root's lists mean anything. That matters only if they have to be narrowed.
+/// Only the root's lists may be read. Null with large counts, where no list has to be narrowed.
 llvm::Value *isRoot(FunctionLowering &fn, Value root, Value comm) {
   if (mpi::libraryOf(fn).abi.largeCounts)
     return nullptr;
-  llvm::Value *rank = mpi::query(fn, "MPI_Comm_rank", comm);
+  llvm::Value *rank = mpi::query(fn, "Comm_rank", comm);
   return fn.b.CreateICmpEQ(fn.value(root),
                            fn.b.CreateSelect(mpi::isIntercommunicator(fn, comm),
                                              mpi::libraryOf(fn).integer("ROOT"), rank));
@@ -40,8 +35,7 @@ void lowerOp(FunctionLowering &fn, MpiBarrierOp op) {
 }
 
 void lowerOp(FunctionLowering &fn, MpiBcastOp op) {
-  Call call(fn, op, "Bcast");
-  call.value(op.buffer()).count(op.count()).datatype().rank(op.root()).value(op.comm()).emit();
+  Call(fn, op, "Bcast").data(op.buffer(), op.count()).rank(op.root()).value(op.comm()).emit();
 }
 
 void lowerOp(FunctionLowering &fn, MpiReduceOp op) {
@@ -53,10 +47,7 @@ void lowerOp(FunctionLowering &fn, MpiAllreduceOp op) {
 }
 
 void lowerOp(FunctionLowering &fn, MpiIallreduceOp op) {
-  reducing(fn, op, "Iallreduce")
-      .value(op.comm())
-      .output(mpi::libraryOf(fn).handleType())
-      .emitResult();
+  reducing(fn, op, "Iallreduce").value(op.comm()).emitResult();
 }
 
 void lowerOp(FunctionLowering &fn, MpiScanOp op) {
@@ -85,7 +76,7 @@ void lowerOp(FunctionLowering &fn, MpiAlltoallOp op) {
 
 void lowerOp(FunctionLowering &fn, MpiGathervOp op) {
   Call call(fn, op, "Gatherv");
-  call.value(op.sendBuffer()).count(op.count()).datatype().value(op.recvBuffer());
+  call.data(op.sendBuffer(), op.count()).value(op.recvBuffer());
   call.lists(op.recvCounts(), op.recvDisplacements(), op.comm(), isRoot(fn, op.root(), op.comm()));
   call.datatype().rank(op.root()).value(op.comm()).emit();
 }
@@ -94,13 +85,12 @@ void lowerOp(FunctionLowering &fn, MpiScattervOp op) {
   Call call(fn, op, "Scatterv");
   call.value(op.sendBuffer());
   call.lists(op.sendCounts(), op.sendDisplacements(), op.comm(), isRoot(fn, op.root(), op.comm()));
-  call.datatype().value(op.recvBuffer()).count(op.count()).datatype();
-  call.rank(op.root()).value(op.comm()).emit();
+  call.datatype().data(op.recvBuffer(), op.count()).rank(op.root()).value(op.comm()).emit();
 }
 
 void lowerOp(FunctionLowering &fn, MpiAllgathervOp op) {
   Call call(fn, op, "Allgatherv");
-  call.value(op.sendBuffer()).count(op.count()).datatype().value(op.recvBuffer());
+  call.data(op.sendBuffer(), op.count()).value(op.recvBuffer());
   call.lists(op.recvCounts(), op.recvDisplacements(), op.comm(), fn.b.getTrue());
   call.datatype().value(op.comm()).emit();
 }

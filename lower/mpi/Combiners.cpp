@@ -4,6 +4,7 @@
 #include "lower/mpi/Call.h"
 #include "lower/mpi/Datatypes.h"
 #include "lower/mpi/DerivedTypes.h"
+#include "lower/runtime/Helpers.h"
 
 namespace davit::mpi {
 namespace {
@@ -22,7 +23,7 @@ llvm::Value *elementCount(FunctionLowering &fn, llvm::Type *element, Length leng
   llvm::Value *datatype =
       b.CreateLoad(libraryOf(fn).handleType(), fn.function->getArg(CountedType));
   llvm::Value *lowerBound = fn.slot(i64), *extent = fn.slot(i64);
-  callC(fn, "MPI_Type_get_extent", b.getInt32Ty(), {datatype, lowerBound, extent});
+  callMpi(fn, "Type_get_extent", {datatype, lowerBound, extent});
   return b.CreateMul(
       count, b.CreateUDiv(b.CreateLoad(i64, extent), b.getInt64(fn.module.sizeOf(element))));
 }
@@ -31,8 +32,7 @@ llvm::Value *combine(llvm::IRBuilderBase &b, MpiReduction kind, llvm::Value *lhs
                      llvm::Value *rhs) {
   if (kind == MpiReduction::Sum)
     return b.CreateAdd(lhs, rhs);
-  return b.CreateBinaryIntrinsic(
-      kind == MpiReduction::Max ? llvm::Intrinsic::umax : llvm::Intrinsic::umin, lhs, rhs);
+  return kind == MpiReduction::Max ? larger(b, lhs, rhs) : smaller(b, lhs, rhs);
 }
 
 } // namespace
@@ -48,31 +48,29 @@ bool isDistrusted(FunctionLowering &fn, Op op, MpiReduction kind) {
 }
 
 llvm::Function *emitCombiner(FunctionLowering &fn, Op op, MpiReduction kind, Length length) {
-  const llvm::SmallVector<llvm::Type *, 4> pointers(ParameterCount, fn.b.getPtrTy());
-  FunctionLowering combiner(fn, "mpi_reduction",
-                            llvm::FunctionType::get(fn.b.getVoidTy(), pointers, false), op);
-  llvm::IRBuilder<> &b = combiner.b;
   const Library &library = libraryOf(fn);
   llvm::Type *element = fn.type(typeVariable(op));
-  llvm::Value *count = elementCount(combiner, element, length);
   const bool isOwn = isDistrusted(fn, op, kind);
-  llvm::Value *step = b.getInt64(isOwn ? 1 : chunkLength);
-  combiner.emitFor(b.getInt64(0), count, step, [&](llvm::Value *index) {
-    llvm::Value *from = b.CreateGEP(element, combiner.function->getArg(From), index);
-    llvm::Value *into = b.CreateGEP(element, combiner.function->getArg(Into), index);
-    if (isOwn) {
-      llvm::Value *share = b.CreateLoad(element, from);
-      b.CreateStore(combine(b, kind, share, b.CreateLoad(element, into)), into);
-      return;
-    }
-    llvm::Value *chunk =
-        b.CreateBinaryIntrinsic(llvm::Intrinsic::umin, b.CreateSub(count, index), step);
-    callC(combiner, "MPI_Reduce_local", b.getInt32Ty(),
-          {from, into, b.CreateTrunc(chunk, b.getInt32Ty()),
-           library.handle(datatypeOf(fn, op).name), library.handle(caseName(op, "reduction"))});
-  });
-  combiner.finish();
-  return combiner.function;
+  const auto body = [&](FunctionLowering &in, llvm::Argument *given) {
+    llvm::IRBuilder<> &b = in.b;
+    llvm::Value *count = elementCount(in, element, length);
+    llvm::Value *step = b.getInt64(isOwn ? 1 : chunkLength);
+    in.emitFor(b.getInt64(0), count, step, [&](llvm::Value *index) {
+      llvm::Value *from = b.CreateGEP(element, &given[From], index);
+      llvm::Value *into = b.CreateGEP(element, &given[Into], index);
+      if (isOwn) {
+        llvm::Value *share = b.CreateLoad(element, from);
+        b.CreateStore(combine(b, kind, share, b.CreateLoad(element, into)), into);
+        return;
+      }
+      llvm::Value *chunk =
+          b.CreateTrunc(smaller(b, b.CreateSub(count, index), step), b.getInt32Ty());
+      callMpi(in, "Reduce_local",
+              {from, into, chunk, library.handle(datatypeOf(fn, op).name),
+               library.handle(caseName(op, "reduction"))});
+    });
+  };
+  return emitProcedure(fn, op, "mpi_reduction", ParameterCount, body);
 }
 
 } // namespace davit::mpi

@@ -3,6 +3,8 @@
 namespace davit::mpi {
 namespace {
 
+unsigned integerBits(Type type) { return type.is(Type::Integer) ? type.bits() : 0; }
+
 /// MPI's word for the C type; empty if it has none.
 std::string floatName(Type type) {
   if (!type.is(Type::Float))
@@ -20,18 +22,18 @@ Datatype structDatatype(Type type) {
   const std::string real = floatName(first);
   if (!real.empty() && first == second)
     return {"C_" + real + "_COMPLEX", Datatype::Complex};
-  if (!second.is(Type::Integer) || second.bits() != 32)
+  if (integerBits(second) != 32)
     return {"BYTE", Datatype::Invalid};
   if (!real.empty())
     return {real + "_INT", Datatype::Pair};
-  const unsigned bits = first.is(Type::Integer) ? first.bits() : 0;
+  const unsigned bits = integerBits(first);
   if (bits == 16 || bits == 32 || bits == 64)
     return {bits == 16 ? "SHORT_INT" : bits == 32 ? "2INT" : "LONG_INT", Datatype::Pair};
   return {"BYTE", Datatype::Invalid};
 }
 
 Datatype classify(Type type, bool isUnsigned, bool isBytes) {
-  const unsigned bits = type.is(Type::Integer) ? type.bits() : 0;
+  const unsigned bits = integerBits(type);
   if (isBytes)
     return {"BYTE", bits == 8 && !isUnsigned ? Datatype::Byte : Datatype::Invalid};
   if (bits == 8 || bits == 16 || bits == 32 || bits == 64)
@@ -55,14 +57,14 @@ Datatype datatypeOf(FunctionLowering &fn, Op op) {
 }
 
 bool allows(const Datatype &datatype, MpiReduction reduction) {
-  const auto isOneOf = [&](Datatype::Group first, Datatype::Group second) {
-    return datatype.group == first || datatype.group == second ||
-           datatype.group == Datatype::Invalid;
+  // An invalid datatype has been reported already, so it gets no second error.
+  const auto isOneOf = [&](auto... groups) {
+    return llvm::is_contained({Datatype::Invalid, groups...}, datatype.group);
   };
   switch (reduction) {
   case MpiReduction::Sum:
   case MpiReduction::Prod:
-    return isOneOf(Datatype::Integer, Datatype::Float) || datatype.group == Datatype::Complex;
+    return isOneOf(Datatype::Integer, Datatype::Float, Datatype::Complex);
   case MpiReduction::Max:
   case MpiReduction::Min:
     return isOneOf(Datatype::Integer, Datatype::Float);
@@ -76,7 +78,7 @@ bool allows(const Datatype &datatype, MpiReduction reduction) {
     return isOneOf(Datatype::Integer, Datatype::Byte);
   case MpiReduction::Minloc:
   case MpiReduction::Maxloc:
-    return isOneOf(Datatype::Pair, Datatype::Pair);
+    return isOneOf(Datatype::Pair);
   case MpiReduction::None:
     break;
   }

@@ -6,19 +6,18 @@
 namespace davit::mpi {
 namespace {
 
-using Values = llvm::SmallVector<llvm::Value *, 5>;
-
 /// Calls one of MPI's constructors, whose last parameter receives the datatype.
-llvm::Value *construct(FunctionLowering &fn, llvm::StringRef constructor, Values arguments) {
+llvm::Value *construct(FunctionLowering &fn, llvm::StringRef constructor,
+                       llvm::SmallVector<llvm::Value *> arguments) {
   llvm::AllocaInst *made = fn.slot(libraryOf(fn).handleType());
   arguments.push_back(made);
-  callC(fn, constructor, fn.b.getInt32Ty(), arguments);
+  callMpi(fn, constructor, arguments);
   return fn.b.CreateLoad(made->getAllocatedType(), made);
 }
 
 llvm::Value *repeatFew(FunctionLowering &fn, llvm::Value *inner, llvm::Value *count,
                        llvm::Value *stride) {
-  return construct(fn, "MPI_Type_create_hvector",
+  return construct(fn, "Type_create_hvector",
                    {asInt(fn.b, count), fn.b.getInt32(1), stride, inner});
 }
 
@@ -29,7 +28,7 @@ llvm::Value *arrayOf(FunctionLowering &fn, llvm::Value *first, llvm::Value *seco
   return array;
 }
 
-/// Whole chunks, and then a rest that is never empty.
+/// Describes a large count as a struct of whole chunks and a remainder, which is never empty.
 llvm::Value *repeatMany(FunctionLowering &fn, llvm::Value *inner, llvm::Value *count,
                         llvm::Value *stride) {
   llvm::IRBuilder<> &b = fn.b;
@@ -39,7 +38,7 @@ llvm::Value *repeatMany(FunctionLowering &fn, llvm::Value *inner, llvm::Value *c
   llvm::Value *chunk = repeatFew(fn, inner, length, stride);
   llvm::Value *chunks = repeatFew(fn, chunk, chunkCount, b.CreateMul(length, stride));
   llvm::Value *rest = repeatFew(fn, inner, b.CreateSub(count, inChunks), stride);
-  llvm::Value *whole = construct(fn, "MPI_Type_create_struct",
+  llvm::Value *whole = construct(fn, "Type_create_struct",
                                  {b.getInt32(2), arrayOf(fn, one, one),
                                   arrayOf(fn, b.getInt64(0), b.CreateMul(inChunks, stride)),
                                   arrayOf(fn, chunks, rest)});
@@ -54,7 +53,7 @@ llvm::Value *emitRepetition(FunctionLowering &fn, llvm::Argument *given) {
   fn.emitIf(
       isLarge(fn.b, count), [&] { fn.b.CreateStore(repeatMany(fn, inner, count, stride), made); },
       [&] { fn.b.CreateStore(repeatFew(fn, inner, count, stride), made); });
-  callC(fn, "MPI_Type_commit", fn.b.getInt32Ty(), made);
+  callMpi(fn, "Type_commit", made);
   return fn.b.CreateLoad(inner->getType(), made);
 }
 
@@ -76,9 +75,7 @@ llvm::Value *repeatDatatype(FunctionLowering &fn, llvm::Value *inner, llvm::Valu
 }
 
 void freeDatatype(FunctionLowering &fn, llvm::Value *datatype) {
-  llvm::Value *slot = fn.slot(datatype->getType());
-  fn.b.CreateStore(datatype, slot);
-  callC(fn, "MPI_Type_free", fn.b.getInt32Ty(), slot);
+  callMpi(fn, "Type_free", slotWith(fn, datatype));
 }
 
 } // namespace davit::mpi

@@ -21,7 +21,7 @@ llvm::Value *asInt(llvm::IRBuilderBase &b, llvm::Value *count);
 llvm::Value *repeatDatatype(FunctionLowering &fn, llvm::Value *inner, llvm::Value *count,
                             llvm::Value *stride);
 
-/// The datatype lives on while another is made of it, or a call that uses it is under way.
+/// MPI keeps the datatype for as long as another datatype or a pending call uses it.
 void freeDatatype(FunctionLowering &fn, llvm::Value *datatype);
 
 } // namespace davit::mpi

@@ -9,27 +9,23 @@ using mpi::caseName;
 
 namespace {
 
-/// Success needs no call, which Open MPI would refuse after `mpi.finalize`.
+/// Skips `MPI_Error_class` for success, since Open MPI refuses that call after `mpi.finalize`.
 llvm::Value *errorClass(FunctionLowering &fn, llvm::Value *code) {
-  llvm::Value *found = fn.slot(fn.b.getInt32Ty());
-  fn.b.CreateStore(code, found);
+  llvm::Value *found = mpi::slotWith(fn, code);
   fn.emitIf(fn.b.CreateICmpNE(code, mpi::libraryOf(fn).integer("SUCCESS")),
-            [&] { mpi::callC(fn, "MPI_Error_class", fn.b.getInt32Ty(), {code, found}); });
+            [&] { mpi::callMpi(fn, "Error_class", {code, found}); });
   return fn.b.CreateLoad(fn.b.getInt32Ty(), found);
 }
 
 } // namespace
 
 void lowerOp(FunctionLowering &fn, MpiInitOp op) {
-  llvm::Value *null = nullPointer(fn.b);
-  Call(fn, op, "Init").add(null).add(null).emit();
+  Call(fn, op, "Init").add(nullPointer(fn.b)).add(nullPointer(fn.b)).emit();
 }
 
 void lowerOp(FunctionLowering &fn, MpiInitThreadOp op) {
-  llvm::Value *null = nullPointer(fn.b);
-  Call call(fn, op, "Init_thread");
-  call.add(null).add(null).add(mpi::libraryOf(fn).integer("THREAD_" + caseName(op, "level")));
-  call.output(fn.b.getInt32Ty()).emitResult();
+  llvm::Value *level = mpi::libraryOf(fn).integer("THREAD_" + caseName(op, "level"));
+  Call(fn, op, "Init_thread").add(nullPointer(fn.b)).add(nullPointer(fn.b)).add(level).emitResult();
 }
 
 void lowerOp(FunctionLowering &fn, MpiFinalizeOp op) { Call(fn, op, "Finalize").emit(); }
@@ -69,21 +65,19 @@ void lowerOp(FunctionLowering &fn, MpiCommIsNullOp op) {
 }
 
 void lowerOp(FunctionLowering &fn, MpiCommRankOp op) {
-  Call(fn, op, "Comm_rank").value(op.comm()).output(fn.b.getInt32Ty()).emitResult();
+  Call(fn, op, "Comm_rank").value(op.comm()).emitResult();
 }
 
 void lowerOp(FunctionLowering &fn, MpiCommSizeOp op) {
-  Call(fn, op, "Comm_size").value(op.comm()).output(fn.b.getInt32Ty()).emitResult();
+  Call(fn, op, "Comm_size").value(op.comm()).emitResult();
 }
 
 void lowerOp(FunctionLowering &fn, MpiCommSplitOp op) {
-  Call call(fn, op, "Comm_split");
-  call.value(op.comm()).rank(op.color()).value(op.key());
-  call.output(mpi::libraryOf(fn).handleType()).emitResult();
+  Call(fn, op, "Comm_split").value(op.comm()).rank(op.color()).value(op.key()).emitResult();
 }
 
 void lowerOp(FunctionLowering &fn, MpiCommDupOp op) {
-  Call(fn, op, "Comm_dup").value(op.comm()).output(mpi::libraryOf(fn).handleType()).emitResult();
+  Call(fn, op, "Comm_dup").value(op.comm()).emitResult();
 }
 
 void lowerOp(FunctionLowering &fn, MpiCommFreeOp op) {

@@ -27,16 +27,15 @@ llvm::Type *Library::handleType() const {
   return llvm::Type::getInt32Ty(module.context);
 }
 
-llvm::Type *Library::statusType() const {
+llvm::Type *Library::type(Type opaque) const {
+  if (opaque.opaqueName() != "mpi.status")
+    return handleType();
   return llvm::ArrayType::get(llvm::IntegerType::get(module.context, abi.status.alignment * 8),
                               abi.status.bytes / abi.status.alignment);
 }
 
-llvm::Type *Library::type(Type opaque) const {
-  return opaque.opaqueName() == "mpi.status" ? statusType() : handleType();
-}
-
 llvm::Constant *Library::integer(llvm::StringRef name) const {
+  assert(find(name) && find(name)->symbol.empty() && "the ABI has this constant as a number");
   return llvm::ConstantInt::getSigned(llvm::Type::getInt32Ty(module.context),
                                       static_cast<int32_t>(find(name)->value));
 }
@@ -48,10 +47,6 @@ llvm::Constant *Library::pointer(llvm::StringRef name) const {
   return llvm::ConstantExpr::getIntToPtr(
       llvm::ConstantInt::getSigned(llvm::Type::getInt64Ty(module.context), constant.value),
       llvm::PointerType::get(module.context, 0));
-}
-
-llvm::Constant *Library::handle(llvm::StringRef name) const {
-  return abi.pointerHandles ? pointer(name) : integer(name);
 }
 
 } // namespace davit::mpi

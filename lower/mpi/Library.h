@@ -17,15 +17,16 @@ public:
   const Abi &abi;
 
   llvm::Type *handleType() const;
-  llvm::Type *statusType() const;
-  /// What one of MPI's opaque types is.
+  /// The LLVM type for one of MPI's opaque types.
   llvm::Type *type(Type opaque) const;
 
   /// The constant `MPI_<name>`; null if the ABI has none.
   const AbiConstant *find(llvm::StringRef name) const { return constants.lookup(name); }
   llvm::Constant *integer(llvm::StringRef name) const;
   llvm::Constant *pointer(llvm::StringRef name) const;
-  llvm::Constant *handle(llvm::StringRef name) const;
+  llvm::Constant *handle(llvm::StringRef name) const {
+    return abi.pointerHandles ? pointer(name) : integer(name);
+  }
 
 private:
   ModuleLowering &module;

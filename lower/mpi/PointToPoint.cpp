@@ -9,10 +9,9 @@ using mpi::Call;
 
 namespace {
 
-template <typename MessageOp>
-Call message(FunctionLowering &fn, MessageOp op, llvm::StringRef function) {
+Call message(FunctionLowering &fn, auto op, llvm::StringRef function) {
   Call call(fn, op, function);
-  call.value(op.buffer()).count(op.count()).datatype().strided();
+  call.data(op.buffer(), op.count()).strided();
   return call.rank(op.peer()).rank(op.tag()).value(op.comm());
 }
 
@@ -22,13 +21,11 @@ llvm::Value *recount(FunctionLowering &fn, MpiGetCountOp op, llvm::Value *count)
   llvm::IRBuilder<> &b = fn.b;
   const mpi::Library &library = mpi::libraryOf(fn);
   llvm::Type *i32 = b.getInt32Ty(), *i64 = b.getInt64Ty();
-  llvm::Value *found = fn.slot(i64);
-  b.CreateStore(count, found);
+  llvm::Value *found = mpi::slotWith(fn, count);
   fn.emitIf(b.CreateICmpEQ(count, b.CreateSExt(library.integer("UNDEFINED"), i64)), [&] {
-    llvm::Value *status = fn.slot(library.statusType()), *sizeSlot = fn.slot(i32);
-    b.CreateStore(fn.value(op.status()), status);
-    mpi::callC(fn, "MPI_Get_elements_x", i32, {status, library.handle("BYTE"), found});
-    mpi::callC(fn, "MPI_Type_size", i32, {library.handle(mpi::datatypeOf(fn, op).name), sizeSlot});
+    llvm::Value *status = mpi::slotWith(fn, fn.value(op.status())), *sizeSlot = fn.slot(i32);
+    mpi::callMpi(fn, "Get_elements_x", {status, library.handle("BYTE"), found});
+    mpi::callMpi(fn, "Type_size", {library.handle(mpi::datatypeOf(fn, op).name), sizeSlot});
     llvm::Value *bytes = b.CreateLoad(i64, found);
     llvm::Value *size = b.CreateZExt(b.CreateLoad(i32, sizeSlot), i64);
     llvm::Value *isWhole = b.CreateIsNull(b.CreateURem(bytes, size));
@@ -43,20 +40,14 @@ void lowerOp(FunctionLowering &fn, MpiSendOp op) { message(fn, op, "Send").emit(
 
 void lowerOp(FunctionLowering &fn, MpiRecvOp op) { message(fn, op, "Recv").status().emit(); }
 
-void lowerOp(FunctionLowering &fn, MpiIsendOp op) {
-  message(fn, op, "Isend").output(mpi::libraryOf(fn).handleType()).emitResult();
-}
+void lowerOp(FunctionLowering &fn, MpiIsendOp op) { message(fn, op, "Isend").emitResult(); }
 
-void lowerOp(FunctionLowering &fn, MpiIrecvOp op) {
-  message(fn, op, "Irecv").output(mpi::libraryOf(fn).handleType()).emitResult();
-}
+void lowerOp(FunctionLowering &fn, MpiIrecvOp op) { message(fn, op, "Irecv").emitResult(); }
 
 void lowerOp(FunctionLowering &fn, MpiSendrecvOp op) {
   Call call(fn, op, "Sendrecv");
-  call.value(op.sendBuffer()).count(op.sendCount()).datatype();
-  call.rank(op.destination()).rank(op.sendTag());
-  call.value(op.recvBuffer()).count(op.recvCount()).datatype();
-  call.rank(op.source()).rank(op.recvTag());
+  call.data(op.sendBuffer(), op.sendCount()).rank(op.destination()).rank(op.sendTag());
+  call.data(op.recvBuffer(), op.recvCount()).rank(op.source()).rank(op.recvTag());
   call.value(op.comm()).status().emit();
 }
 
@@ -80,11 +71,9 @@ void lowerOp(FunctionLowering &fn, MpiTestOp op) {
 }
 
 void lowerOp(FunctionLowering &fn, MpiStatusFieldOp op) {
-  const mpi::Library &library = mpi::libraryOf(fn);
-  llvm::Value *status = fn.slot(library.statusType());
-  fn.b.CreateStore(fn.value(op.status()), status);
-  llvm::Value *field = fn.b.CreateConstInBoundsGEP1_32(
-      fn.b.getInt8Ty(), status, library.abi.status.offsets[unsigned(op.field())]);
+  llvm::Value *field =
+      fn.b.CreateConstInBoundsGEP1_32(fn.b.getInt8Ty(), mpi::slotWith(fn, fn.value(op.status())),
+                                      mpi::libraryOf(fn).abi.status.offsets[unsigned(op.field())]);
   fn.bind(op.result(), fn.b.CreateLoad(fn.b.getInt32Ty(), field));
 }
 
