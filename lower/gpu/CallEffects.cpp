@@ -2,9 +2,6 @@
 
 #include "lower/gpu/Forks.h"
 
-#include <llvm/IR/InstIterator.h>
-#include <llvm/IR/Module.h>
-
 namespace davit::gpu {
 
 llvm::Function *finalCallee(const llvm::Instruction &instruction) {

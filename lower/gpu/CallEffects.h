@@ -4,6 +4,7 @@
 
 #include "analysis/Summaries.h"
 #include "lower/core/InstructionEffects.h"
+#include "lower/gpu/DeviceCalls.h"
 
 namespace davit::gpu {
 

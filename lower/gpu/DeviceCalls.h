@@ -1,4 +1,4 @@
-// What the passes over a GPU module emit: calls of the device runtime, and team-shared variables.
+// Helpers for the passes that work on a finished LLVM module, here and in the device link step.
 
 #pragma once
 
@@ -6,11 +6,45 @@
 #include "lower/device/Device.h"
 #include "lower/runtime/RuntimeFunction.h"
 
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 namespace davit::gpu {
 
-/// The ordinary address of a new variable, of which each team has its own.
+/// The function's instructions of one class, as a list that stays valid while the function changes.
+template <typename Kind> llvm::SmallVector<Kind *> findAll(llvm::Function &function) {
+  llvm::SmallVector<Kind *> found;
+  for (llvm::Instruction &instruction : llvm::instructions(function))
+    if (auto *match = llvm::dyn_cast<Kind>(&instruction))
+      found.push_back(match);
+  return found;
+}
+
+/// Adds an internal function to the module, and moves `ir` into its empty first block.
+inline llvm::Function *beginFunction(llvm::IRBuilderBase &ir, llvm::Module &module,
+                                     const llvm::Twine &name, llvm::FunctionType *type) {
+  auto *function = llvm::Function::Create(type, llvm::GlobalValue::InternalLinkage, name, module);
+  ir.SetInsertPoint(llvm::BasicBlock::Create(ir.getContext(), "", function));
+  return function;
+}
+
+/// The same for a function without a result. It gets its `ret` at once, and `ir` stands before it.
+inline llvm::Function *beginProcedure(llvm::IRBuilderBase &ir, llvm::Module &module,
+                                      const llvm::Twine &name,
+                                      llvm::ArrayRef<llvm::Type *> parameters = {}) {
+  llvm::Function *function =
+      beginFunction(ir, module, name, llvm::FunctionType::get(ir.getVoidTy(), parameters, false));
+  ir.SetInsertPoint(ir.CreateRetVoid());
+  return function;
+}
+
+/// Moves `ir` into a new block that runs at its present place, if `condition` holds.
+inline void enterIf(llvm::IRBuilderBase &ir, llvm::Value *condition) {
+  ir.SetInsertPoint(llvm::SplitBlockAndInsertIfThen(condition, ir.GetInsertPoint(), false));
+}
+
+/// Creates a variable in team-shared memory, and returns its address in address space 0.
 inline llvm::Constant *createTeamVariable(llvm::Module &module, llvm::Type *type,
                                           llvm::Align alignment, const llvm::Twine &name) {
   auto *variable = new llvm::GlobalVariable(

@@ -1,18 +1,10 @@
 #include "lower/gpu/Forks.h"
 
-#include "lower/gpu/DeviceCalls.h"
-#include "lower/gpu/GpuModule.h"
-
-#include <llvm/IR/InstIterator.h>
-#include <llvm/Transforms/Utils/BasicBlockUtils.h>
-
-namespace davit {
-namespace gpu {
+namespace davit::gpu {
 namespace {
 
 using llvm::CallInst;
 using llvm::Function;
-using llvm::Instruction;
 using llvm::Value;
 
 constexpr llvm::StringLiteral bundleName = "davit.fork";
@@ -41,8 +33,7 @@ void emitSerialized(llvm::IRBuilder<> &ir, CallInst &fork) {
 }
 
 void emitForAllThreads(llvm::IRBuilder<> &ir, CallInst &fork) {
-  Value *takesPart = callRuntime(ir, "__davit_enter_parallel", {threadsOf(fork)});
-  ir.SetInsertPoint(llvm::SplitBlockAndInsertIfThen(takesPart, fork.getIterator(), false));
+  enterIf(ir, callRuntime(ir, "__davit_enter_parallel", {threadsOf(fork)}));
   callBody(ir, fork);
   ir.SetInsertPoint(&fork);
   callRuntime(ir, "__davit_leave_parallel");
@@ -50,14 +41,16 @@ void emitForAllThreads(llvm::IRBuilder<> &ir, CallInst &fork) {
 
 } // namespace
 
+void emitFork(llvm::IRBuilderBase &ir, Function *body, llvm::ArrayRef<Value *> captures,
+              Value *threads) {
+  ir.CreateCall(body, captures, llvm::OperandBundleDef(bundleName.str(), threads));
+}
+
 bool isFork(const llvm::CallBase &call) { return call.getOperandBundle(bundleName).has_value(); }
 
 llvm::SmallVector<CallInst *> forksIn(Function &function) {
-  llvm::SmallVector<CallInst *> forks;
-  for (Instruction &instruction : llvm::instructions(function))
-    if (auto *call = llvm::dyn_cast<CallInst>(&instruction); call && isFork(*call))
-      forks.push_back(call);
-  return forks;
+  return llvm::filter_to_vector(findAll<CallInst>(function),
+                                [](CallInst *call) { return isFork(*call); });
 }
 
 uint32_t constantThreadCount(const CallInst &fork) {
@@ -86,8 +79,7 @@ void ForkExpander::expand(Function &function, TeamCode code, bool isKernel) {
 
 void ForkExpander::emitForWorkers(llvm::IRBuilder<> &ir, CallInst &fork) {
   Function *body = fork.getCalledFunction();
-  Instruction *withWorkers = nullptr;
-  Instruction *alone = nullptr;
+  llvm::Instruction *withWorkers = nullptr, *alone = nullptr;
   Value *canFork = callRuntime(ir, "__davit_can_fork", {threadsOf(fork)});
   llvm::SplitBlockAndInsertIfThenElse(canFork, fork.getIterator(), &withWorkers, &alone);
   ir.SetInsertPoint(alone);
@@ -120,10 +112,7 @@ Function *ForkExpander::wrapperOf(Function *body) {
   if (wrapper)
     return wrapper;
   llvm::IRBuilder<> ir(body->getContext());
-  wrapper =
-      Function::Create(llvm::FunctionType::get(ir.getVoidTy(), false), Function::InternalLinkage,
-                       body->getName() + ".wrapper", body->getParent());
-  ir.SetInsertPoint(llvm::BasicBlock::Create(ir.getContext(), "", wrapper));
+  wrapper = beginProcedure(ir, *body->getParent(), body->getName() + ".wrapper");
   Value *wordsSlot = ir.CreateAlloca(ir.getPtrTy());
   callRuntime(ir, "__kmpc_get_shared_variables", {wordsSlot});
   Value *words = ir.CreateLoad(ir.getPtrTy(), wordsSlot);
@@ -134,15 +123,7 @@ Function *ForkExpander::wrapperOf(Function *body) {
                                             ir.CreateConstGEP1_64(ir.getPtrTy(), words, offset),
                                             llvm::Align(wordBytes)));
   ir.CreateCall(body, captures);
-  ir.CreateRetVoid();
   return wrapper;
 }
 
-} // namespace gpu
-
-void emitFork(llvm::IRBuilderBase &ir, llvm::Function *body, llvm::ArrayRef<llvm::Value *> captures,
-              llvm::Value *threads) {
-  ir.CreateCall(body, captures, llvm::OperandBundleDef(gpu::bundleName.str(), threads));
-}
-
-} // namespace davit
+} // namespace davit::gpu

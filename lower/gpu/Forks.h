@@ -5,10 +5,11 @@
 
 #include "lower/gpu/CallEffects.h"
 
-#include <llvm/IR/IRBuilder.h>
-
 namespace davit::gpu {
 
+/// Emits a parallel region whose threads each call `body`. `threads` is an i32; 0 is the default.
+void emitFork(llvm::IRBuilderBase &ir, llvm::Function *body, llvm::ArrayRef<llvm::Value *> captures,
+              llvm::Value *threads);
 bool isFork(const llvm::CallBase &call);
 llvm::SmallVector<llvm::CallInst *> forksIn(llvm::Function &function);
 /// The most threads that `fork` asks for, if a constant says so; otherwise 0.
@@ -31,7 +32,7 @@ private:
   void emitForWorkers(llvm::IRBuilder<> &ir, llvm::CallInst &fork);
 
   llvm::DenseMap<llvm::Function *, llvm::Function *> wrappers;
-  llvm::DenseMap<llvm::Function *, int64_t> numbers; ///< Negative, as no function's address is.
+  llvm::DenseMap<llvm::Function *, int64_t> numbers; ///< Negative, unlike any wrapper's address.
 };
 
 } // namespace davit::gpu

@@ -1,16 +1,9 @@
 #include "lower/gpu/GpuModule.h"
 
-#include "lower/device/Device.h"
-#include "lower/gpu/CallEffects.h"
-#include "lower/gpu/Forks.h"
 #include "lower/gpu/Guards.h"
 #include "lower/gpu/KernelEntry.h"
-#include "lower/gpu/SlotUses.h"
 #include "lower/gpu/TeamStorage.h"
 
-#include <llvm/ADT/SetVector.h>
-#include <llvm/IR/InstIterator.h>
-#include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 namespace davit {
@@ -62,8 +55,8 @@ Summaries<Function *, bool> findMainThreadCode(llvm::Module &module,
   return isReached;
 }
 
-/// Any function may come to hold a barrier, which the optimizer must not move under a condition.
-/// And what was said about the host's processor means nothing to another.
+/// Makes every function convergent, since it may come to hold a barrier, which the optimizer must
+/// not move under a condition. Drops the settings that are meant for the host's processor.
 void setFunctionAttributes(llvm::Module &module) {
   for (Function &function : module) {
     if (function.isIntrinsic())

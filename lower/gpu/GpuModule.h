@@ -9,7 +9,7 @@
 
 #include "analysis/KernelModes.h"
 
-#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/Module.h>
 
 namespace davit {
 
@@ -24,10 +24,6 @@ struct GpuModuleOptions {
   bool isEmulated;
   bool hasUnifiedMemory;
 };
-
-/// Emits a parallel region whose threads each call `body`. `threads` is an i32; 0 is the default.
-void emitFork(llvm::IRBuilderBase &ir, llvm::Function *body, llvm::ArrayRef<llvm::Value *> captures,
-              llvm::Value *threads);
 
 void finishGpuModule(llvm::Module &module, llvm::ArrayRef<GpuKernel> kernels,
                      GpuModuleOptions options);

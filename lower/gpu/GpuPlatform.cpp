@@ -5,12 +5,11 @@
 #include "ir/Queries.h"
 #include "lower/device/DeviceFormat.h"
 #include "lower/device/Uses.h"
-#include "lower/gpu/GpuModule.h"
+#include "lower/gpu/Forks.h"
 #include "lower/openmp/Atomics.h"
 #include "lower/openmp/Closure.h"
 #include "lower/openmp/Loops.h"
 #include "lower/openmp/Schedules.h"
-#include "lower/openmp/TaskReductions.h"
 #include "lower/openmp/Team.h"
 #include "lower/scalar/Aliasing.h"
 
@@ -21,7 +20,7 @@ bool isTooWide(Type type) {
   return type && type.scalar().is(Type::Float) && type.scalar().bits() > 64;
 }
 
-/// Such values can be moved, but nothing can be computed with them.
+/// A GPU can load, store and pass floats wider than 64 bits, but cannot compute with them.
 bool computesTooWide(Op op) {
   if (isAnyOf<LoadOp, StoreOp, ExtractValueOp, InsertValueOp, BitCastOp, CallOp>(op) ||
       op.has(Trait::Terminator))
@@ -58,15 +57,15 @@ std::string whatCannotRun(Op op) {
   return "";
 }
 
-/// Code that no kernel of this module reaches may well be unused on the device. Only the device
-/// link step can tell, so the error waits until then.
+/// Code that no kernel of this module reaches may be unused on the device. Only the device link
+/// step can tell, so such code gets a call whose name carries the error (see `refusalPrefix`).
 void refuse(FunctionLowering &fn, Op op, const std::string &message) {
   fn.poison(op);
   if (fn.module.isKernelCode(op))
     return fn.error(op, message);
-  llvm::CallInst *marker = fn.b.CreateCall(fn.module.output.getOrInsertFunction(
+  llvm::CallInst *call = fn.b.CreateCall(fn.module.output.getOrInsertFunction(
       format::refusalPrefix.str() + message, fn.b.getVoidTy()));
-  noteUse(*marker->getCalledFunction(), op.location());
+  noteUse(*call->getCalledFunction(), op.location());
 }
 
 void lowerParallel(FunctionLowering &fn, ParallelOp op) {
@@ -92,7 +91,7 @@ void lowerParallel(FunctionLowering &fn, ParallelOp op) {
       count ? fn.integer(count.numThreads(), fn.b.getInt32Ty()) : fn.b.getInt32(0);
   if (const auto condition = fn.take<IfClause>(op))
     threads = fn.b.CreateSelect(fn.value(condition.ifExpr()), threads, fn.b.getInt32(1));
-  emitFork(fn.b, body.function, closure.values(), threads);
+  gpu::emitFork(fn.b, body.function, closure.values(), threads);
 }
 
 // The teams are the blocks of the launch, so they exist already and the host has sized them.
@@ -126,9 +125,9 @@ void GpuPlatform::lower(FunctionLowering &fn, Op op, Emit usual) {
       lowerTeams(fn, op.as<TeamsOp>());
     else if (op.is<TaskOp>())
       runTaskInPlace(fn, op, [&](DataSharing &) { fn.lowerRegion(op.region(0)); });
+    // These do nothing: no task is ever pending, and cancellation is off.
     else if (isAnyOf<TaskwaitOp, TaskyieldOp, CancelOp, CancellationPointOp>(op))
-      fn.takeAll<DependClause, NowaitClause, IfClause>(
-          op); // no task is pending, and cancellation is off
+      fn.takeAll<DependClause, NowaitClause, IfClause>(op);
     else
       usual();
   });
@@ -164,11 +163,6 @@ void GpuPlatform::loopTask(FunctionLowering &fn, TaskloopOp op, Range range, Ran
                            const FromCreator &totals) {
   runTaskInPlace(fn, op,
                  [&](DataSharing &copies) { emitTaskIterations(fn, op, copies, range, totals); });
-}
-
-llvm::Value *GpuPlatform::taskCopy(FunctionLowering &, Op, const TaskReduction &target,
-                                   llvm::Value *) {
-  return target.original;
 }
 
 } // namespace davit

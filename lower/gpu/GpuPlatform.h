@@ -3,6 +3,7 @@
 #pragma once
 
 #include "lower/openmp/Platform.h"
+#include "lower/openmp/TaskReductions.h"
 
 namespace davit {
 
@@ -20,7 +21,7 @@ class GpuPlatform final : public Platform {
   bool dispatchesEveryLoop(const LowerOptions &) const override { return false; }
   void dispatch(FunctionLowering &fn, Op loop, Range range, llvm::omp::OMPScheduleType kind,
                 llvm::Value *chunk, ChunkBody body) override;
-  bool hasVectorLanes() const override { return false; } // its threads are its lanes
+  bool hasVectorLanes() const override { return false; } // a GPU uses threads instead
   bool canBufferScans() const override { return false; }
 
   // Each task runs at once and in place. That meets its dependences, and lets it reduce into the
@@ -30,7 +31,9 @@ class GpuPlatform final : public Platform {
   void beginTaskgroup(FunctionLowering &, Op, llvm::ArrayRef<TaskReduction>) override {}
   void endTaskgroup(FunctionLowering &, Op) override {}
   llvm::Value *taskCopy(FunctionLowering &, Op, const TaskReduction &target,
-                        llvm::Value *) override;
+                        llvm::Value *) override {
+    return target.original;
+  }
 
   // Reductions.cpp
   void combineFromOneThread(FunctionLowering &fn, Op construct, const Reduction &reduction);

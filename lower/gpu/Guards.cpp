@@ -1,10 +1,5 @@
 #include "lower/gpu/Guards.h"
 
-#include "lower/gpu/DeviceCalls.h"
-#include "lower/gpu/Forks.h"
-
-#include <llvm/IR/InstIterator.h>
-
 namespace davit::gpu {
 namespace {
 
@@ -13,11 +8,10 @@ using llvm::Instruction;
 
 /// A run of instructions that share one guard. The first and the last have side effects.
 struct Run {
-  Instruction *first;
-  Instruction *last;
+  Instruction *first, *last;
 };
 
-/// All threads go into a parallel region, and into the functions on the way to one.
+/// A call that may fork gets no guard, since all threads must reach the parallel region.
 bool needsGuard(EffectSet effects) {
   return mayHave(effects, Effect::Writes) && !effects.hasAny(Effect::Forks);
 }
@@ -53,8 +47,8 @@ llvm::SmallVector<Run> findRuns(llvm::Function &function, const CallEffects &eff
   return runs;
 }
 
-/// Passes `result` from `guarded` to the code from `after` on. The next write of its variable
-/// comes after the next guard's first barrier, by when every thread has read this one.
+/// Passes `result` from thread 0 to all threads, through a team-shared variable. The variable is
+/// next written after the first barrier of a later guard, when every thread has read this value.
 void broadcast(Instruction &result, BasicBlock *guarded, Instruction *after) {
   if (!result.isUsedOutsideOfBlock(guarded))
     return;
@@ -82,16 +76,15 @@ void guard(Run run) {
     broadcast(instruction, guarded, next);
 }
 
-/// Memory now changes under a thread's feet, so promises made for one thread no longer hold.
+/// Thread 0 now writes memory that the others read, so attributes that rule that out must go.
 void forgetSingleThreadPromises(llvm::Function &function) {
   function.removeFnAttr(llvm::Attribute::Memory);
   function.removeFnAttr(llvm::Attribute::NoSync);
   for (llvm::Argument &parameter : function.args())
     parameter.removeAttr(llvm::Attribute::NoAlias);
-  for (Instruction &instruction : llvm::instructions(function))
-    if (auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction))
-      for (unsigned i = 0; i < call->arg_size(); ++i)
-        call->removeParamAttr(i, llvm::Attribute::NoAlias);
+  for (llvm::CallBase *call : findAll<llvm::CallBase>(function))
+    for (unsigned i = 0; i < call->arg_size(); ++i)
+      call->removeParamAttr(i, llvm::Attribute::NoAlias);
 }
 
 } // namespace

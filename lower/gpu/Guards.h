@@ -1,4 +1,4 @@
-// Team-level code that every thread runs must have its side effects once.
+// Guards: when all threads run team-level code, each side effect must still happen only once.
 
 #pragma once
 

@@ -2,8 +2,6 @@
 
 #include "lower/gpu/KernelEntry.h"
 
-#include "lower/gpu/DeviceCalls.h"
-
 #include <llvm/IR/DebugInfoMetadata.h>
 
 namespace davit::gpu {
@@ -38,7 +36,7 @@ GlobalVariable *createEnvironment(const GpuKernel &kernel, const KernelTraits &t
 
 /// Calls the known wrappers by name: they can then be inlined, and a call through a pointer would
 /// cost the kernel the registers and stack of every function that it might reach.
-/// A match goes on in `next`, and the builder is left where there was none.
+/// After a match, control goes to `next`. The builder is left in the block for no match.
 void emitKnownCalls(llvm::IRBuilder<> &ir, Value *token, const Regions &regions,
                     ForkExpander &forks, BasicBlock *next) {
   for (Function *region : regions) {
@@ -56,6 +54,7 @@ void emitWrapperCall(llvm::IRBuilder<> &ir, Value *token, const KernelTraits &tr
                      ForkExpander &forks, Function *sharedDispatcher, BasicBlock *next) {
   emitKnownCalls(ir, token, traits.regions, forks, next);
   if (traits.reachesMany) {
+    assert(sharedDispatcher && "a kernel that reaches many regions has a dispatcher");
     auto *other = BasicBlock::Create(ir.getContext(), "worker.other", next->getParent(), next);
     ir.CreateCondBr(ir.CreateCall(sharedDispatcher, token), next, other);
     ir.SetInsertPoint(other);
@@ -68,20 +67,18 @@ void emitWrapperCall(llvm::IRBuilder<> &ir, Value *token, const KernelTraits &tr
   ir.CreateBr(next);
 }
 
-/// The loop in which workers wait for a region, run it and report back, until they are sent home.
+/// The loop in which workers wait for a region, run it and report back, until the kernel ends.
 Function *createStateMachine(Function &kernel, const KernelTraits &traits, ForkExpander &forks,
                              Function *sharedDispatcher) {
   llvm::IRBuilder<> ir(kernel.getContext());
-  Function *machine =
-      Function::Create(llvm::FunctionType::get(ir.getVoidTy(), false), Function::InternalLinkage,
-                       kernel.getName() + ".workers", kernel.getParent());
+  Function *machine = beginFunction(ir, *kernel.getParent(), kernel.getName() + ".workers",
+                                    llvm::FunctionType::get(ir.getVoidTy(), false));
   auto addBlock = [&](const char *name) {
     return BasicBlock::Create(ir.getContext(), name, machine);
   };
-  BasicBlock *entry = addBlock("entry"), *wait = addBlock("wait"), *woken = addBlock("woken");
+  BasicBlock *wait = addBlock("wait"), *woken = addBlock("woken");
   BasicBlock *run = addBlock("run"), *join = addBlock("join"), *quit = addBlock("quit");
 
-  ir.SetInsertPoint(entry);
   Value *slot = ir.CreateAlloca(ir.getPtrTy());
   ir.CreateBr(wait);
   ir.SetInsertPoint(wait);
@@ -109,18 +106,17 @@ void emitStartAndEnd(const GpuKernel &kernel, GlobalVariable *environment,
   if (kernel.mode != KernelMode::Generic)
     return;
 
-  for (BasicBlock &block : function)
-    if (llvm::isa<llvm::ReturnInst>(block.getTerminator())) {
-      ir.SetInsertPoint(block.getTerminator());
-      callRuntime(ir, "__kmpc_target_deinit");
-    }
+  for (llvm::ReturnInst *exit : findAll<llvm::ReturnInst>(function)) {
+    ir.SetInsertPoint(exit);
+    callRuntime(ir, "__kmpc_target_deinit");
+  }
   BasicBlock *main = entry->splitBasicBlock(role->getNextNode(), "main");
   auto *worker = BasicBlock::Create(ir.getContext(), "worker", &function, main);
   entry->getTerminator()->eraseFromParent();
   ir.SetInsertPoint(entry);
   ir.CreateCondBr(ir.CreateICmpEQ(role, ir.getInt32(-1)), main, worker);
   ir.SetInsertPoint(worker);
-  if (llvm::DISubprogram *subprogram = function.getSubprogram()) // for what is inlined here
+  if (llvm::DISubprogram *subprogram = function.getSubprogram()) // an inlinable call needs one
     ir.SetCurrentDebugLocation(
         llvm::DILocation::get(ir.getContext(), subprogram->getLine(), 0, subprogram));
   if (traits.mayFork())
@@ -128,20 +124,17 @@ void emitStartAndEnd(const GpuKernel &kernel, GlobalVariable *environment,
   ir.CreateRetVoid();
 }
 
-/// What each emulated thread starts in: it reads the arguments from the launching thread's stack.
+/// Each emulated thread starts here, and reads the arguments from the launching thread's stack.
 Function *createUnpacker(Function &kernel, llvm::StructType *arguments) {
   llvm::IRBuilder<> ir(kernel.getContext());
   Function *unpacker =
-      Function::Create(llvm::FunctionType::get(ir.getVoidTy(), ir.getPtrTy(), false),
-                       Function::InternalLinkage, kernel.getName() + ".start", kernel.getParent());
+      beginProcedure(ir, *kernel.getParent(), kernel.getName() + ".start", ir.getPtrTy());
   unpacker->addFnAttr(llvm::Attribute::DisableSanitizerInstrumentation);
-  ir.SetInsertPoint(BasicBlock::Create(ir.getContext(), "", unpacker));
   llvm::SmallVector<Value *> values;
   for (auto [index, type] : llvm::enumerate(arguments->elements()))
     values.push_back(
         ir.CreateLoad(type, ir.CreateStructGEP(arguments, unpacker->getArg(0), index)));
   ir.CreateCall(&kernel, values);
-  ir.CreateRetVoid();
   return unpacker;
 }
 
@@ -163,7 +156,7 @@ void emitSimtStub(Function &kernel, GlobalVariable *environment, bool hasUnified
   kernel.replaceAllUsesWith(stub);
   kernel.setName(stub->getName() + ".thread");
   kernel.setLinkage(Function::InternalLinkage);
-  kernel.addFnAttr(llvm::Attribute::NoInline); // or it would escape the checks with its caller
+  kernel.addFnAttr(llvm::Attribute::NoInline); // its caller is not instrumented
 
   llvm::IRBuilder<> ir(BasicBlock::Create(kernel.getContext(), "", stub));
   auto *types = llvm::StructType::get(ir.getContext(), stub->getFunctionType()->params());
@@ -181,12 +174,10 @@ void emitSimtStub(Function &kernel, GlobalVariable *environment, bool hasUnified
 } // namespace
 
 Function *createSharedDispatcher(const Regions &regions, ForkExpander &forks) {
-  llvm::Module &module = *regions.front()->getParent();
-  llvm::IRBuilder<> ir(module.getContext());
+  llvm::IRBuilder<> ir(regions.front()->getContext());
   Function *dispatcher =
-      Function::Create(llvm::FunctionType::get(ir.getInt1Ty(), ir.getPtrTy(), false),
-                       Function::InternalLinkage, "run_region", module);
-  ir.SetInsertPoint(BasicBlock::Create(ir.getContext(), "entry", dispatcher));
+      beginFunction(ir, *regions.front()->getParent(), "run_region",
+                    llvm::FunctionType::get(ir.getInt1Ty(), ir.getPtrTy(), false));
   auto *found = BasicBlock::Create(ir.getContext(), "found", dispatcher);
   emitKnownCalls(ir, dispatcher->getArg(0), regions, forks, found);
   ir.CreateRet(ir.getFalse());

@@ -1,5 +1,5 @@
-// What stands round a kernel's own code: the environment that libomptarget sizes a launch by, the
-// start of the runtime, the workers' state machine, and on `simt` the stub that starts the grid.
+// Wraps a kernel's own code: the environment from which libomptarget sizes a launch, the start of
+// the runtime, the workers' state machine, and on `simt` the stub that starts the grid.
 
 #pragma once
 
@@ -9,8 +9,8 @@
 
 namespace davit::gpu {
 
-/// A function that runs the one of these regions whose token it gets, and says whether there was
-/// one. The kernels that reach too many regions to list share it.
+/// Creates a function that takes a token (see `tokenOf`), runs the matching region, and returns
+/// whether there was one. The kernels that reach too many regions to list share it.
 llvm::Function *createSharedDispatcher(const Regions &regions, ForkExpander &forks);
 
 void emitKernelEntry(const GpuKernel &kernel, const KernelTraits &traits, ForkExpander &forks,

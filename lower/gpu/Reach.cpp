@@ -2,9 +2,6 @@
 
 #include "lower/gpu/Forks.h"
 
-#include <llvm/IR/InstIterator.h>
-#include <llvm/IR/Module.h>
-
 namespace davit::gpu {
 namespace {
 
@@ -32,12 +29,9 @@ void absorb(KernelTraits &into, const KernelTraits &from) {
 } // namespace
 
 llvm::SmallVector<CallInst *> callsThatFork(Function &function, const CallEffects &effects) {
-  llvm::SmallVector<CallInst *> calls;
-  for (llvm::Instruction &instruction : llvm::instructions(function))
-    if (finalCallee(instruction) && llvm::isa<CallInst>(instruction) &&
-        effects.of(instruction).hasAny(Effect::Forks))
-      calls.push_back(llvm::cast<CallInst>(&instruction));
-  return calls;
+  return llvm::filter_to_vector(findAll<CallInst>(function), [&](CallInst *call) {
+    return finalCallee(*call) && effects.of(*call).hasAny(Effect::Forks);
+  });
 }
 
 Reach::Reach(llvm::Module &module, const CallEffects &known) : effects(known) {
@@ -49,7 +43,7 @@ Reach::Reach(llvm::Module &module, const CallEffects &known) : effects(known) {
   summaries.solve(absorb);
 }
 
-// A kernel lists its own regions however many they are, so its summary will not do.
+// A kernel must list all its own regions, so its summary, which is cut short, cannot be used.
 KernelTraits Reach::of(Function &kernel) const {
   KernelTraits traits;
   for (CallInst *call : callsThatFork(kernel, effects))

@@ -13,10 +13,9 @@ using Regions = llvm::SmallSetVector<llvm::Function *, 2>;
 
 struct KernelTraits {
   Regions regions;
-  /// Whether the kernel's callees have too many regions to list, so that `regions` has only its
-  /// own.
+  /// Whether the callees have too many regions to list. `regions` then has only the kernel's own.
   bool reachesMany = false;
-  bool callsUnknown = false; ///< So there may be regions of other files.
+  bool callsUnknown = false; ///< Such a callee may open regions of other files.
   uint32_t mostThreads = 0;  ///< The largest constant `num_threads`.
 
   bool mayFork() const { return callsUnknown || reachesMany || !regions.empty(); }
@@ -27,7 +26,7 @@ public:
   Reach(llvm::Module &module, const CallEffects &known);
 
   KernelTraits of(llvm::Function &kernel) const;
-  /// The regions in all that these kernels call.
+  /// The regions of all the functions that these kernels call.
   Regions calledBy(llvm::ArrayRef<llvm::Function *> kernels) const;
 
 private:

@@ -16,10 +16,10 @@ namespace {
 
 using gpu::warpSize;
 
-// Each word takes five shuffles and two registers.
+// Larger values are not shuffled: each 32-bit word costs five shuffles and two registers.
 constexpr uint64_t mostShuffledBytes = 64;
 
-/// A value with a cleanup owns something, so its copies cannot travel.
+/// A value with a `cleanup` region owns a resource, so it must not be copied bit by bit.
 bool canShuffle(FunctionLowering &fn, DeclareReductionOp recipe) {
   return !recipe.byRef() && recipe.cleanup().empty() &&
          fn.sizeOf(recipe.type()) <= mostShuffledBytes;
@@ -67,7 +67,7 @@ void GpuPlatform::combine(FunctionLowering &fn, Op construct, llvm::ArrayRef<Red
   }
 }
 
-// In a function of its own, so that team-level code guards it as a whole and not store by store.
+// The code goes into its own function, so that at team level it gets one guard, not one per store.
 void GpuPlatform::combineFromOneThread(FunctionLowering &fn, Op construct,
                                        const Reduction &reduction) {
   // The base class combines atomically where it can, and otherwise under a lock.
@@ -90,7 +90,7 @@ void GpuPlatform::combineInTeam(FunctionLowering &fn, Op construct, const Reduct
 
   if (canCombineAtomically(fn, reduction.recipe))
     return fn.emitIf(b.CreateIsNull(lane), [&] { combineFromOneThread(fn, construct, share); });
-  // Taking turns keeps to the team, where a lock would make all teams wait for each other.
+  // The threads take turns between barriers: a lock would make all teams wait for each other.
   const auto combine = [&] { combineInto(fn, share.recipe, share.original, share.own); };
   fn.emitFor(b.getInt64(0), thread.count, b.getInt64(stride), [&](llvm::Value *turn) {
     fn.emitIf(b.CreateICmpEQ(thread.number, turn), combine);

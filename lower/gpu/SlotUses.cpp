@@ -1,11 +1,8 @@
 #include "lower/gpu/SlotUses.h"
 
-#include "lower/gpu/CallEffects.h"
 #include "lower/gpu/Forks.h"
 
 #include <llvm/Analysis/ValueTracking.h>
-#include <llvm/IR/InstIterator.h>
-#include <llvm/IR/Module.h>
 
 namespace davit::gpu {
 
@@ -26,7 +23,7 @@ SlotUses::SlotUses(llvm::Module &module) {
       if (!function.isDeclaration() && parameter.getType()->isPointerTy())
         follow(parameter);
   }
-  // A guard has one thread run a call, so a callee's plain store is that of one thread.
+  // A call that writes is guarded, so a store in the callee is made by one thread only.
   uses.solve([](AddressUseSet &argument, AddressUseSet parameter) {
     argument |= parameter.without(Written);
     argument.addIf(parameter.hasAny(Written), WrittenByOne);

@@ -20,13 +20,13 @@ public:
     return has(slot, {AddressUse::Escapes, AddressUse::Forked});
   }
 
-  /// Whether a copy for each thread would go wrong in code that all threads run. It does not if
-  /// every write is a store to this slot alone, by its own function: then the copies stay equal.
+  /// Whether code that all threads run must share one copy of the slot. Separate copies stay equal
+  /// only if every write is a store to this slot alone, in the slot's own function.
   bool needsOneCopy(const llvm::AllocaInst &slot) const {
     return has(slot, {AddressUse::Escapes, AddressUse::WrittenByOne});
   }
 
-  /// Whether `copyprivate` shows it to the other threads of a parallel region.
+  /// Whether `copyprivate` passes the address to the other threads of a parallel region.
   bool isPublished(const llvm::AllocaInst &slot) const { return has(slot, AddressUse::Published); }
 
 private:
@@ -36,7 +36,7 @@ private:
   void follow(const llvm::Value &root);
   AddressUseSet classify(const llvm::Value &root, const llvm::Use &use);
 
-  /// The slots that `copyprivate` hands round: variables, and lists of their addresses.
+  /// The slots that are passed to `copyprivate`: variables, and lists of their addresses.
   llvm::SmallPtrSet<const llvm::Value *, 4> copyPrivateLists;
   /// For each slot and pointer parameter.
   Summaries<const llvm::Value *, AddressUseSet> uses;

@@ -1,9 +1,7 @@
 #include "lower/gpu/TeamStorage.h"
 
-#include "lower/gpu/DeviceCalls.h"
 #include "lower/scalar/Slots.h"
 
-#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
 namespace davit::gpu {
@@ -16,7 +14,7 @@ using llvm::Instruction;
 using llvm::Value;
 using Slots = llvm::SmallVector<AllocaInst *>;
 
-// What the team stack and the heap give.
+// The alignment of the blocks that the team stack and the heap return.
 constexpr uint64_t runtimeAlignment = 16;
 
 uint64_t bytesOf(const AllocaInst &slot) { return *slot.getAllocationSize(slot.getDataLayout()); }
@@ -32,18 +30,20 @@ Value *alignUp(llvm::IRBuilder<> &ir, Value *block, llvm::Align alignment) {
   return ir.CreatePtrAdd(block, ir.CreateAnd(ir.CreateNeg(address), alignment.value() - 1));
 }
 
-llvm::SmallVector<Instruction *> returnsOf(Function &function) {
-  llvm::SmallVector<Instruction *> returns;
-  for (llvm::BasicBlock &block : function)
-    if (llvm::isa<llvm::ReturnInst>(block.getTerminator()))
-      returns.push_back(block.getTerminator());
-  return returns;
+Value *emitPaddedSize(llvm::IRBuilder<> &ir, AllocaInst &slot) {
+  return ir.CreateAdd(emitBytesOf(ir, slot), ir.getInt64(paddingFor(slot.getAlign())));
+}
+
+/// Removes the slots of fixed size from the list, and returns them.
+Slots takeFixed(Slots &slots) {
+  Slots fixed = llvm::filter_to_vector(slots, std::mem_fn(&AllocaInst::isStaticAlloca));
+  llvm::erase_if(slots, std::mem_fn(&AllocaInst::isStaticAlloca));
+  return fixed;
 }
 
 /// Puts the slots that fit the budget into static shared memory, smallest first.
 void placeStatically(Slots &slots) {
-  Slots fixed(llvm::make_filter_range(slots, std::mem_fn(&AllocaInst::isStaticAlloca)));
-  llvm::erase_if(slots, std::mem_fn(&AllocaInst::isStaticAlloca));
+  Slots fixed = takeFixed(slots);
   std::sort(fixed.begin(), fixed.end(),
             [](AllocaInst *a, AllocaInst *b) { return bytesOf(*a) < bytesOf(*b); });
   uint64_t used = 0;
@@ -59,7 +59,7 @@ void placeStatically(Slots &slots) {
   }
 }
 
-/// LLVM takes the team stack's functions for `malloc` and `free`, and would drop an unused mark.
+/// LLVM treats these calls like `malloc` and `free`, and would delete a block that is only a mark.
 Value *notBuiltin(llvm::CallInst *call) {
   call->addFnAttr(llvm::Attribute::NoBuiltin);
   call->getCalledFunction()->addFnAttr(llvm::Attribute::NoBuiltin);
@@ -70,25 +70,19 @@ Value *notBuiltin(llvm::CallInst *call) {
 /// frame of the fixed-size slots is also the mark to which the function returns the stack.
 class TeamStackFrame {
 public:
-  /// A function that is not sure to run at team level lets the runtime choose its own stack.
+  /// Unless `isAlwaysTeamLevel`, the runtime chooses between the team stack and the thread's own.
   TeamStackFrame(Function &function, bool isAlwaysTeamLevel)
       : function(function), ir(function.getContext()), isAlwaysTeamLevel(isAlwaysTeamLevel) {}
 
-  void place(const Slots &slots) {
-    Slots fixed;
-    Slots variable;
-    for (AllocaInst *slot : slots)
-      (slot->isStaticAlloca() ? fixed : variable).push_back(slot);
-    Value *frame = placeFixed(fixed);
-    for (AllocaInst *slot : variable) {
+  void place(Slots slots) {
+    Value *frame = placeFixed(takeFixed(slots));
+    for (AllocaInst *slot : slots) {
       ir.SetInsertPoint(slot);
-      Value *bytes =
-          ir.CreateAdd(emitBytesOf(ir, *slot), ir.getInt64(paddingFor(slot->getAlign())));
-      replaceSlot(slot, alignUp(ir, allocate(bytes), slot->getAlign()));
+      replaceSlot(slot, alignUp(ir, allocate(emitPaddedSize(ir, *slot)), slot->getAlign()));
     }
-    if (!variable.empty())
+    if (!slots.empty())
       followStackRestores();
-    for (Instruction *exit : returnsOf(function)) {
+    for (Instruction *exit : findAll<llvm::ReturnInst>(function)) {
       ir.SetInsertPoint(exit);
       release(frame);
     }
@@ -116,12 +110,9 @@ private:
   }
 
   void followStackRestores() {
-    llvm::SmallVector<llvm::IntrinsicInst *> saves;
-    for (Instruction &instruction : llvm::instructions(function))
-      if (auto *save = dyn_cast<llvm::IntrinsicInst>(&instruction);
-          save && save->getIntrinsicID() == llvm::Intrinsic::stacksave)
-        saves.push_back(save);
-    for (llvm::IntrinsicInst *save : saves) {
+    for (llvm::IntrinsicInst *save : findAll<llvm::IntrinsicInst>(function)) {
+      if (save->getIntrinsicID() != llvm::Intrinsic::stacksave)
+        continue;
       ir.SetInsertPoint(save);
       Value *mark = allocate(ir.getInt64(0));
       for (llvm::User *user : save->users())
@@ -163,13 +154,13 @@ void placeOnHeap(AllocaInst *slot) {
   llvm::IRBuilder<> ir(&*function.getEntryBlock().begin());
   Value *holder = ir.CreateAlloca(ir.getPtrTy());
   ir.CreateStore(nullPointer(ir), holder);
-  for (Instruction *place :
-       llvm::concat<Instruction *>(returnsOf(function), llvm::SmallVector<Instruction *>{slot})) {
+  auto places = llvm::to_vector_of<Instruction *>(findAll<llvm::ReturnInst>(function));
+  places.push_back(slot);
+  for (Instruction *place : places) {
     ir.SetInsertPoint(place);
     callRuntime(ir, "__davit_free", {ir.CreateLoad(ir.getPtrTy(), holder)});
   }
-  Value *bytes = ir.CreateAdd(emitBytesOf(ir, *slot), ir.getInt64(paddingFor(slot->getAlign())));
-  Value *block = callRuntime(ir, "__davit_allocate", {bytes});
+  Value *block = callRuntime(ir, "__davit_allocate", {emitPaddedSize(ir, *slot)});
   ir.CreateStore(block, holder);
   replaceSlot(slot, alignUp(ir, block, slot->getAlign()));
 }
@@ -199,12 +190,8 @@ void copyByValueParameters(Function &function) {
 
 void placeSlots(Function &function, TeamCode code, bool isKernel, const SlotUses &uses) {
   gatherFixedSlots(function);
-  Slots shared;
-  Slots published;
-  for (Instruction &instruction : llvm::instructions(function)) {
-    auto *slot = dyn_cast<AllocaInst>(&instruction);
-    if (!slot)
-      continue;
+  Slots shared, published;
+  for (AllocaInst *slot : findAll<AllocaInst>(function)) {
     if (uses.isPublished(*slot) && !isKernel && code != TeamCode::AllThreads)
       published.push_back(slot);
     else if (code == TeamCode::AllThreads

@@ -1,4 +1,4 @@
-// Moving the variables that other threads must see off the stack.
+// Moves the variables that other threads must see off the stack.
 
 #pragma once
 
