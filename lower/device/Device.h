@@ -6,15 +6,13 @@
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringSwitch.h>
-
 #include <llvm/TargetParser/Triple.h>
-#include <optional>
 
 namespace davit {
 
 enum class DeviceKind : uint8_t { None, Cpu, Simt, Nvidia };
 
-/// The device runtime needs the threads of a warp to make progress independently.
+/// The device runtime needs the threads of a warp to make progress independently, as from sm_70 on.
 inline constexpr unsigned oldestGpu = 70;
 
 /// What a value of `--offload=` names; nothing if it is no device.

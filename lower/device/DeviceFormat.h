@@ -37,8 +37,8 @@ inline llvm::StringRef deviceOfMarker(llvm::StringRef symbol) {
 
 /// Metadata on a declaration: the file, line and column of a use, for the link step's errors.
 inline constexpr llvm::StringLiteral useKey = "davit.use";
-/// A function whose name starts so is never defined. A call of it stands for something that a GPU
-/// cannot run, and the rest of the name is the error if a kernel turns out to reach it.
+/// A call of an undefined function with this prefix stands for something that a GPU cannot run. The
+/// rest of the name is the error that the link step reports if a kernel reaches the call.
 inline constexpr llvm::StringLiteral refusalPrefix = "davit.refused: ";
 
 /// Whether the name looks like an identifier, but means something else to ptxas.

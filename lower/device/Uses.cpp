@@ -36,7 +36,7 @@ void noteUses(ModuleLowering &device) {
     else
       op.walk(noteKernel);
   }
-  // What nothing else uses has come with a recipe.
+  // A symbol that still has no noted use is used by an inlined recipe.
   for (const Op op : device.ir.ops())
     if (op.is<PrivateOp>() || op.is<DeclareReductionOp>())
       op.walk(noteOperands);

@@ -6,7 +6,7 @@
 
 namespace davit {
 
-/// Of several uses, the first is kept.
+/// Records the location as metadata, unless the declaration has one already.
 void noteUse(llvm::GlobalObject &declaration, Location location);
 /// Notes the uses in the kernels, and in all else that has been emitted for the device.
 void noteUses(ModuleLowering &device);

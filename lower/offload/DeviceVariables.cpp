@@ -13,10 +13,10 @@ using llvm::GlobalValue;
 using llvm::GlobalVariable;
 
 struct DeviceVariables::Variable {
-  /// Null for one that the IR does not know.
+  /// Null for a variable that only the host's LLVM module has.
   GlobalOp op;
   GlobalVariable *onDevice, *onHost;
-  /// Its name in the image, which is the program's only one.
+  /// Its name in the image, which is unique in the whole program.
   std::string name{};
 };
 
@@ -34,8 +34,8 @@ llvm::DenseSet<detail::Word> findMappedGlobals(llvm::ArrayRef<Op> constructs) {
   return mapped;
 }
 
-/// A variable that is local to its file shares the image with those of other files. One of the
-/// host's own keeps the name that it first got, since each use in place has another tag.
+/// A file-local variable gets the module's tag in its name, since all files share one image. The
+/// name is kept in metadata, because each call of `lowerInPlace` has a different tag.
 std::string nameInImage(GlobalVariable &onHost, const ModuleTag &tag) {
   if (!onHost.hasLocalLinkage())
     return onHost.getName().str();
@@ -104,7 +104,7 @@ void DeviceVariables::bind(ModuleLowering &host, ModuleLowering &device, const H
     if (!variable.onHost || variable.onDevice->isThreadLocal() ||
         variable.onDevice->getAddressSpace() != 0)
       continue;
-    // The host's own declaration may hold the name until the lowering is complete.
+    // Prefer the IR's name: until lowering ends, a declaration of the host's may be holding it.
     const bool isNamedByIR = variable.op && !variable.onHost->hasLocalLinkage();
     variable.name =
         isNamedByIR ? variable.op.name().str().str() : nameInImage(*variable.onHost, tag);
@@ -118,7 +118,7 @@ void DeviceVariables::bind(ModuleLowering &host, ModuleLowering &device, const H
       if (variable.op)
         references[variable.op.name().word()] = reference;
     } else if (ofBindings.contains(variable.onDevice)) {
-      // A copy would make it present for good, and its maps would move nothing.
+      // A copy in the image would always count as mapped, so its maps would transfer nothing.
       if (!variable.onDevice->hasLocalLinkage())
         undefine(*variable.onDevice);
     } else if (!variable.onDevice->isDeclaration() && !hasUnifiedMemory) {
@@ -131,9 +131,9 @@ void DeviceVariables::bind(ModuleLowering &host, ModuleLowering &device, const H
 void DeviceVariables::addCopy(const Variable &variable) {
   GlobalVariable &copy = *variable.onDevice;
   const uint64_t size = copy.getDataLayout().getTypeAllocSize(copy.getValueType());
-  if (size == 0) // the runtime would take it for a kernel
+  if (size == 0) // libomptarget treats an entry of size 0 as a kernel
     return;
-  // It stays though no device code uses it, and is not folded though none writes it.
+  // The runtime accesses the copy by name, so the optimizer must neither drop nor fold it.
   if (copy.isDiscardableIfUnused())
     copy.setLinkage(GlobalValue::WeakAnyLinkage);
   copy.setConstant(false); // `always` and updates write even to a constant

@@ -1,6 +1,6 @@
 // How the global variables that a device uses correspond to the host's.
 //
-// Most have a copy in the image, which the runtime treats as mapped for good. The others are
+// Most have a copy in the image, which the runtime treats as always mapped. The others are
 // reached through a pointer that a map attaches: `link` variables, all under unified shared memory,
 // and those that are not declared for the device but that the module maps.
 

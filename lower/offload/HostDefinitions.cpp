@@ -37,18 +37,18 @@ private:
     if (auto *variable = llvm::dyn_cast<llvm::GlobalVariable>(&value);
         variable && variable->hasInitializer())
       return variable->setInitializer(onDevice(variable->getInitializer()));
-    if (!value.isDeclaration() || isDefinedByIR(value.getName()))
+    if (!value.isDeclaration() || isDefinition(device.ir.lookup(value.getName())))
       return;
     GlobalValue *original =
         originals.try_emplace(&value, host.getNamedValue(value.getName())).first->second;
     if (auto *alias = llvm::dyn_cast_or_null<llvm::GlobalAlias>(original))
       return value.replaceAllUsesWith(onDevice(alias->getAliasee()));
-    if (!original)
+    if (!original || original->getValueID() != value.getValueID())
       return;
-    if (llvm::isa<llvm::Function>(original) && llvm::isa<llvm::Function>(value))
-      copy(llvm::cast<llvm::Function>(*original), llvm::cast<llvm::Function>(value));
-    else if (llvm::isa<llvm::GlobalVariable>(original) && llvm::isa<llvm::GlobalVariable>(value))
-      copy(llvm::cast<llvm::GlobalVariable>(*original), llvm::cast<llvm::GlobalVariable>(value));
+    if (auto *function = llvm::dyn_cast<llvm::Function>(original))
+      copy(*function, llvm::cast<llvm::Function>(value));
+    else if (auto *variable = llvm::dyn_cast<llvm::GlobalVariable>(original))
+      copy(*variable, llvm::cast<llvm::GlobalVariable>(value));
   }
 
   llvm::Constant *onDevice(llvm::Constant *value) {
@@ -56,8 +56,6 @@ private:
       return value;
     return llvm::MapValue(value, mapped, llvm::RF_None, nullptr, this);
   }
-
-  bool isDefinedByIR(llvm::StringRef name) const { return isDefinition(device.ir.lookup(name)); }
 
   /// Makes the code of callbacks use the device's symbols.
   void redirect(llvm::Function &function) {
@@ -74,10 +72,10 @@ private:
     if (!symbol || symbol->getParent() != &host)
       return nullptr;
     if (auto *alias = llvm::dyn_cast<llvm::GlobalAlias>(symbol))
-      return llvm::MapValue(alias->getAliasee(), mapped, llvm::RF_None, nullptr, this);
+      return onDevice(alias->getAliasee());
     const Op op = device.ir.lookup(symbol->getName());
     const bool isOurs = op.is<FuncOp>() || op.is<GlobalOp>();
-    if (isOurs && !(symbol->hasLocalLinkage() && isDefinedByIR(symbol->getName())))
+    if (isOurs && !(symbol->hasLocalLinkage() && isDefinition(op)))
       return device.symbols.get(op.symbol());
     GlobalValue *known = device.output.getNamedValue(symbol->getName());
     if (known && (originals.lookup(known) == symbol ||
@@ -90,22 +88,20 @@ private:
   }
 
   GlobalValue *declare(const GlobalValue &symbol) {
-    auto *type = llvm::dyn_cast<llvm::FunctionType>(symbol.getValueType());
-    if (!type)
-      return new llvm::GlobalVariable(device.output, symbol.getValueType(), /*isConstant=*/false,
-                                      GlobalValue::ExternalLinkage, nullptr, symbol.getName(),
-                                      nullptr, symbol.getThreadLocalMode(),
-                                      symbol.getAddressSpace());
-    return llvm::Function::Create(type, GlobalValue::ExternalLinkage, symbol.getName(),
-                                  device.output);
+    if (auto *type = llvm::dyn_cast<llvm::FunctionType>(symbol.getValueType()))
+      return llvm::Function::Create(type, GlobalValue::ExternalLinkage, symbol.getName(),
+                                    device.output);
+    return new llvm::GlobalVariable(device.output, symbol.getValueType(), /*isConstant=*/false,
+                                    GlobalValue::ExternalLinkage, nullptr, symbol.getName(),
+                                    nullptr, symbol.getThreadLocalMode(), symbol.getAddressSpace());
   }
 
-  /// Each use in place makes a device module of its own, so several may hold the same copy.
+  /// Each `lowerInPlace` makes its own device module, so several may hold the same copy.
   static GlobalValue::LinkageTypes linkageOfCopy(const GlobalValue &original) {
     return original.hasLocalLinkage() ? GlobalValue::InternalLinkage : GlobalValue::WeakODRLinkage;
   }
 
-  /// The IR's declaration of a function knows nothing of how the host wants it called.
+  /// Takes over the host's attributes and calling convention, which the IR's declaration lacks.
   static void copyConvention(const llvm::Function &original, llvm::Function &function) {
     function.setAttributes(original.getAttributes());
     if (function.getCallingConv() == original.getCallingConv())

@@ -7,8 +7,7 @@
 
 namespace davit {
 
-/// Marks a function of the host while a fragment is being lowered for it, and so is missing from
-/// it.
+/// Marks a function of the host that cannot be copied yet, because a fragment is still missing.
 inline constexpr llvm::StringLiteral unfinishedKey = "davit.unfinished";
 
 /// Variables of the device, each with the host's from which it was copied.

@@ -13,30 +13,25 @@
 namespace davit {
 namespace {
 
-/// That of a thread's start routine. Its parameter is a record that begins with such a function.
+/// The type of a thread's start routine. It takes a record whose first member is such a routine.
 llvm::FunctionType *routineType(FunctionLowering &fn) {
   return llvm::FunctionType::get(fn.b.getPtrTy(), {fn.b.getPtrTy()}, false);
 }
 
-llvm::Function *emitTaskRunner(FunctionLowering &outer, Op op) {
-  FunctionLowering fn(outer, "initial_task", routineType(outer), op);
-  llvm::Value *record = fn.function->getArg(0);
-  emitInOwnTask(fn, callerAt(fn, op), [&] {
-    fn.b.CreateCall(routineType(fn), fn.b.CreateLoad(fn.b.getPtrTy(), record), record);
-  });
+llvm::Function *emitRoutine(FunctionLowering &outer, Op op, llvm::StringRef suffix,
+                            llvm::function_ref<void(FunctionLowering &, llvm::Value *)> body) {
+  FunctionLowering fn(outer, suffix, routineType(outer), op);
+  body(fn, fn.function->getArg(0));
   fn.finish(nullPointer(fn.b));
   return fn.function;
 }
 
-/// Gives a new thread the stack that `OMP_STACKSIZE` asks for, if that is more than it would get.
-void initializeAttributes(FunctionLowering &fn, llvm::Value *attributes) {
-  llvm::IRBuilder<> &b = fn.b;
-  llvm::Value *usual = fn.slot(b.getInt64Ty());
-  callRuntime(fn, "pthread_attr_init", {attributes});
-  callRuntime(fn, "pthread_attr_getstacksize", {attributes, usual});
-  llvm::Value *size =
-      larger(b, b.CreateLoad(b.getInt64Ty(), usual), callRuntime(fn, "kmp_get_stacksize_s"));
-  callRuntime(fn, "pthread_attr_setstacksize", {attributes, size});
+llvm::Function *emitTaskRunner(FunctionLowering &outer, Op op) {
+  return emitRoutine(outer, op, "initial_task", [&](FunctionLowering &fn, llvm::Value *record) {
+    emitInOwnTask(fn, callerAt(fn, op), [&] {
+      fn.b.CreateCall(routineType(fn), fn.b.CreateLoad(fn.b.getPtrTy(), record), record);
+    });
+  });
 }
 
 /// Returns whether the thread could be started.
@@ -45,14 +40,20 @@ llvm::Value *startThread(FunctionLowering &fn, llvm::Value *thread, llvm::Functi
   llvm::IRBuilder<> &b = fn.b;
   constexpr uint64_t attributeWords = 8; // the largest `pthread_attr_t` of a 64-bit system
   llvm::Value *attributes = fn.slot(llvm::ArrayType::get(b.getInt64Ty(), attributeWords));
-  initializeAttributes(fn, attributes);
+  llvm::Value *usual = fn.slot(b.getInt64Ty());
+  callRuntime(fn, "pthread_attr_init", {attributes});
+  callRuntime(fn, "pthread_attr_getstacksize", {attributes, usual});
+  // The thread gets the stack that `OMP_STACKSIZE` asks for, if that is more than the default.
+  llvm::Value *size =
+      larger(b, b.CreateLoad(b.getInt64Ty(), usual), callRuntime(fn, "kmp_get_stacksize_s"));
+  callRuntime(fn, "pthread_attr_setstacksize", {attributes, size});
   llvm::Value *status = callRuntime(fn, "pthread_create", {thread, attributes, routine, argument});
   callRuntime(fn, "pthread_attr_destroy", {attributes});
   return b.CreateIsNull(status);
 }
 
-/// The record of a thread of the pool. The thread gives up its mutex only by waiting in the C
-/// library. So once a region has ended it is in none of the module's code, which may be unloaded.
+/// The record of one pooled thread. The thread releases its mutex only inside `pthread_cond_wait`.
+/// So once a region has ended, it runs none of the module's code, and the module may be unloaded.
 class Servant {
 public:
   enum Field : uint8_t { NextIdle, Work, Thread, Process, Mutex, HasWork, IsDone };
@@ -103,17 +104,16 @@ private:
 };
 
 llvm::Function *emitServing(FunctionLowering &outer, Op op, llvm::Function *runTask) {
-  FunctionLowering fn(outer, "serve", routineType(outer), op);
-  const Servant self(fn, fn.function->getArg(0));
-  self.lock();
-  fn.emitWhile([&] { return fn.b.getTrue(); },
-               [&] {
-                 self.await(Servant::HasWork);
-                 fn.b.CreateCall(runTask, self.load(Servant::Work));
-                 self.announce(Servant::IsDone, nullPointer(fn.b));
-               });
-  fn.finish(nullPointer(fn.b));
-  return fn.function;
+  return emitRoutine(outer, op, "serve", [&](FunctionLowering &fn, llvm::Value *record) {
+    const Servant self(fn, record);
+    const auto serve = [&] {
+      self.await(Servant::HasWork);
+      fn.b.CreateCall(runTask, self.load(Servant::Work));
+      self.announce(Servant::IsDone, nullPointer(fn.b));
+    };
+    self.lock();
+    fn.emitWhile([&] { return fn.b.getTrue(); }, serve);
+  });
 }
 
 void runOnPooledThread(FunctionLowering &fn, Op op, llvm::Function *runTask, llvm::Value *record) {
@@ -159,21 +159,18 @@ llvm::Function *starter(FunctionLowering &outer, Op op) {
   if (llvm::Function *known = outer.module.output.getFunction(name))
     return known;
   llvm::Function *runTask = emitTaskRunner(outer, op);
-  FunctionLowering fn(outer, "start", routineType(outer), op);
-  fn.function->setName(name);
-  fn.function->addFnAttr(llvm::Attribute::NoInline);
-
-  llvm::Value *record = fn.function->getArg(0);
-  llvm::Value *isInRegion = fn.b.CreateIsNotNull(nestingLevel(fn));
-  llvm::Value *teams = callRuntime(fn, "omp_get_num_teams");
-  llvm::Value *isInLeague =
-      fn.b.CreateICmpSGT(fn.b.CreateMul(teams, teamSize(fn)), fn.b.getInt32(1));
-  fn.emitIf(
-      fn.b.CreateOr({isInRegion, isInLeague, hasLoneQueue(fn, callerAt(fn, op))}),
-      [&] { runOnPooledThread(fn, op, runTask, record); },
-      [&] { fn.b.CreateCall(runTask, record); });
-  fn.finish(nullPointer(fn.b));
-  return fn.function;
+  return emitRoutine(outer, op, "start", [&](FunctionLowering &fn, llvm::Value *record) {
+    fn.function->setName(name);
+    fn.function->addFnAttr(llvm::Attribute::NoInline);
+    llvm::Value *isInRegion = fn.b.CreateIsNotNull(nestingLevel(fn));
+    llvm::Value *teams = callRuntime(fn, "omp_get_num_teams");
+    llvm::Value *isInLeague =
+        fn.b.CreateICmpSGT(fn.b.CreateMul(teams, teamSize(fn)), fn.b.getInt32(1));
+    fn.emitIf(
+        fn.b.CreateOr({isInRegion, isInLeague, hasLoneQueue(fn, callerAt(fn, op))}),
+        [&] { runOnPooledThread(fn, op, runTask, record); },
+        [&] { fn.b.CreateCall(runTask, record); });
+  });
 }
 
 } // namespace

@@ -1,5 +1,5 @@
-// Starts a target region the way OpenMP asks, where libomp runs it: on the `cpu` device and on the
-// host. libomp knows nothing of the region and would let it see the team that encountered it.
+// Runs a target region as a new initial task, on the `cpu` device and on the host. libomp knows
+// nothing of the region, and would otherwise let it see the team that encountered it.
 
 #pragma once
 

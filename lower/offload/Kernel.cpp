@@ -10,7 +10,7 @@
 namespace davit {
 namespace {
 
-/// What a parameter means in the region.
+/// Turns what was passed into the value or address that the region argument stands for.
 llvm::Value *unpack(FunctionLowering &fn, const KernelParameter &parameter, llvm::Value *passed) {
   llvm::Type *type = fn.type(parameter.type);
   if (parameter.kind == KernelParameter::Literal)
@@ -30,8 +30,8 @@ llvm::Value *unpack(FunctionLowering &fn, const KernelParameter &parameter, llvm
   return parameter.isValue ? fn.b.CreateAlignedLoad(type, passed, llvm::Align(1)) : passed;
 }
 
-/// Gives a copy of the holder whose pointer leads to `data`, unless it is null. Teams may share the
-/// holder itself, so it is not written.
+/// Returns a copy of the descriptor or pointer `holder` that points to `data`, unless it was null.
+/// Teams may share `holder` itself, so it must not be written.
 llvm::Value *aimAt(FunctionLowering &fn, Type holderType, llvm::Value *holder, Path path,
                    llvm::Value *data) {
   llvm::IRBuilder<> &b = fn.b;
@@ -54,7 +54,7 @@ void makePrivateCopies(FunctionLowering &fn, TargetOp op, DataSharing &sharing) 
     const int64_t map = op.privateMaps().empty() ? -1 : op.privateMaps()[index];
     if (map >= 0 && !recipe.byValue())
       original = fn.value(op.mapsArguments()[map]);
-    // The pointers in a value are the host's, and those in its mapped copy are attached.
+    // Load the value from its mapped copy, whose pointers are attached; the operand has the host's.
     else if (map >= 0 && mapOf(op.maps()[map]).type() == recipe.type())
       original = fn.b.CreateLoad(fn.type(recipe.type()), fn.value(op.mapsArguments()[map]));
     else if (recipe.byValue() || recipe.firstprivate() || !recipe.init().empty())
@@ -64,8 +64,8 @@ void makePrivateCopies(FunctionLowering &fn, TargetOp op, DataSharing &sharing) 
   sharing.enterRest();
 }
 
-/// Whether the region could tell in which team or task it runs. Or a function that it calls may
-/// need the stack that `OMP_STACKSIZE` asks for, which a new initial thread has.
+/// A region needs its own initial task if it can tell in which team or task it runs, or if it calls
+/// a function, which may need the larger stack that `OMP_STACKSIZE` asks for.
 bool needsInitialTask(FunctionLowering &fn, TargetOp target) {
   const EffectSummary &inside = fn.module.analysis.effects().inside(target);
   return target.threadLimit() || inside.may({Effect::RunsConstruct, Effect::CallsRuntime}) ||
@@ -78,17 +78,10 @@ bool needsInitialTask(FunctionLowering &fn, TargetOp target) {
 llvm::SmallVector<llvm::Type *> parameterTypes(ModuleLowering &module,
                                                const KernelSignature &signature) {
   llvm::SmallVector<llvm::Type *> types;
-  for (const KernelParameter &parameter : signature.parameters) {
-    const bool isPassedPointer =
-        parameter.type.is(Type::Pointer) &&
-        (parameter.kind == KernelParameter::Literal || parameter.kind == KernelParameter::Word);
-    if (isPassedPointer)
-      types.push_back(module.types.get(parameter.type));
-    else if (parameter.isPointer())
-      types.push_back(llvm::PointerType::get(module.context, 0));
-    else
-      types.push_back(llvm::Type::getInt64Ty(module.context));
-  }
+  for (const KernelParameter &parameter : signature.parameters)
+    types.push_back(!parameter.isPointer()  ? llvm::Type::getInt64Ty(module.context)
+                    : parameter.isByValue() ? module.types.get(parameter.type)
+                                            : llvm::PointerType::get(module.context, 0));
   return types;
 }
 
@@ -105,7 +98,7 @@ void emitRegionBody(FunctionLowering &fn, const KernelSignature &signature,
   for (const auto [parameter, meaning] : llvm::zip_equal(signature.parameters, meanings))
     for (const Value argument : parameter.arguments)
       fn.bind(argument, meaning);
-  // A GPU's limit is set by the launch. Teams set their own: libomp would count them as threads.
+  // A GPU's launch sets the limit. `teams` sets its own, as libomp would count teams as threads.
   if (op.threadLimit() && !isGpu(fn.module.device) && !teamsIn(op))
     callRuntimeAt(fn, op, "__kmpc_set_thread_limit",
                   {fn.integer(op.threadLimit(), fn.b.getInt32Ty())});

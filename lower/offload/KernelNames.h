@@ -9,8 +9,8 @@
 
 namespace davit {
 
-/// Tells the module from others. It comes from the names that only this module may define, or
-/// where there are none, from all of its text and from `salt`.
+/// A hash that tells the module from others. It is made from the names that only this module may
+/// define, or if there are none, from the module's whole text and `salt`.
 struct ModuleTag {
   std::string text;
   /// Whether a module with the same tag is a copy of this one, and not a clash.

@@ -1,10 +1,9 @@
-// A parameter is a pointer or an i64, which is all that libomptarget can pass. What the region
-// never uses gets none, though its map still counts.
+// A parameter is a pointer or an i64, which is all that libomptarget can pass. A variable that the
+// region never uses gets no parameter, but is still mapped.
 
 #include "lower/offload/KernelSignature.h"
 
 #include "analysis/LaunchBounds.h"
-#include "lower/core/ModuleLowering.h"
 
 #include <llvm/ADT/SetVector.h>
 
@@ -30,7 +29,7 @@ public:
         addValue(value, argument);
     for (const auto [value, argument] : llvm::zip(op.isDevicePtr(), op.isDevicePtrArguments()))
       addValue(value, argument);
-    // The clauses that take effect inside the region see the operands themselves.
+    // These clauses act inside the region and have no region argument, so bind their operands.
     for (const Value allocator : op.allocators())
       if (!allocator.constant())
         addValue(allocator, allocator);
@@ -41,7 +40,7 @@ public:
   void addDeviceAddresses() {
     for (const auto [handle, argument] :
          llvm::zip(op.hasDeviceAddr(), op.hasDeviceAddrArguments())) {
-      // flang marks with `always` a descriptor, which is the host's though its data is not.
+      // flang marks a descriptor with `always`: only its data is on the device, so it is copied.
       const MapInfoOp map = mapOf(handle);
       if (isCopied(map) || has(map.mapType(), MapType::Always))
         addCopy(map, argument);
@@ -109,7 +108,7 @@ private:
         {fits ? Parameter::Literal : kindOfCopy(type), value, type, {}, {argument}, !fits});
   }
 
-  /// Each team has its own `Word`, so a variable that teams may update together is `Bytes`.
+  /// Each team gets its own `Word`, so a variable that teams update atomically must be `Bytes`.
   void addCopy(MapInfoOp map, Value argument) {
     const bool isShared =
         hasTeams && module.analysis.addressUses().of(argument).hasAny(AddressUse::Atomic);

@@ -3,16 +3,15 @@
 
 #pragma once
 
+#include "lower/core/ModuleLowering.h"
 #include "lower/offload/MapTree.h"
 
 namespace davit {
 
-class ModuleLowering;
-
 struct KernelParameter {
   enum Kind : uint8_t {
     Literal,   ///< A pointer or an integer of up to 64 bits, as it is.
-    Address,   ///< The address in a map, which is a device's already.
+    Address,   ///< A map's address that is a device address already.
     Word,      ///< The contents of a variable that fits 64 bits.
     Bytes,     ///< The address of a copy of a larger variable.
     Mapped,    ///< The address of mapped data.
@@ -23,19 +22,20 @@ struct KernelParameter {
   Value source;
   Type type;
   MapInfoOp map{};
-  /// What stands for it in the region.
+  /// The region arguments that are bound to the parameter.
   llvm::SmallVector<Value, 1> arguments{};
-  /// Whether the operand is a value that only travels as a `Word` or `Bytes`.
+  /// Whether the operand is a value, not an address, that is passed as a `Word` or `Bytes`.
   bool isValue = false;
   /// If it is `Mapped`, its map among the signature's.
   const MapNode *node = nullptr;
-  /// If it is the copied data of a pointer in an earlier parameter: which, and the pointer's place.
+  /// For a copied pointee: the earlier parameter that holds its pointer, and the path to that.
   std::optional<unsigned> holder{};
   Path pointerPath{};
 
   /// Whether its value is taken when the construct is reached, and not when its task runs.
   bool isCaptured() const { return kind != Mapped && kind != Reduction; }
-  bool isPointer() const { return (kind != Literal && kind != Word) || type.is(Type::Pointer); }
+  bool isByValue() const { return kind == Literal || kind == Word; }
+  bool isPointer() const { return !isByValue() || type.is(Type::Pointer); }
 };
 
 struct KernelSignature {

@@ -38,7 +38,7 @@ llvm::Value *tighter(FunctionLowering &fn, llvm::Value *limit, Value other) {
     return limit;
   llvm::Value *given = fn.integer(other, fn.b.getInt64Ty());
   llvm::Value *one = fn.b.getInt64(1);
-  // Less one, 0 is the largest of all.
+  // Subtracting 1 wraps 0 round to the largest unsigned number.
   return choose(fn.b, fn.b.CreateICmpULT(fn.b.CreateSub(given, one), fn.b.CreateSub(limit, one)),
                 given, limit);
 }

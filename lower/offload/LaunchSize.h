@@ -4,8 +4,6 @@
 
 #include "lower/core/FunctionLowering.h"
 
-#include <array>
-
 namespace davit {
 
 /// The number of teams, the limit on their threads, and the iterations that they share. Each is an

@@ -28,6 +28,7 @@ MapAddresses::MapAddresses(FunctionLowering &lowering, llvm::ArrayRef<MapNode> m
     copies[node.map] =
         choose(fn.b, emitIsAbsent(fn, fn.value(node.map.variable())), nullPointer(fn.b), copy);
   }
+  assert(taken.empty() && "each taken value belongs to a descriptor");
 }
 
 llvm::Value *MapAddresses::base(const MapNode &node) const {

@@ -1,7 +1,7 @@
 // The addresses that a construct's maps start from.
 //
 // A deferred construct may run after its descriptors have changed or their frame has gone. So it
-// takes their contents when it is reached, and its task reads those copies.
+// *takes* them: it loads their contents when it is reached, and its task reads those copies.
 
 #pragma once
 
@@ -16,7 +16,7 @@ public:
   static llvm::SmallVector<llvm::Value *> takeDescriptors(FunctionLowering &fn, Op construct,
                                                           llvm::ArrayRef<MapNode> nodes);
 
-  /// `taken` is what `takeDescriptors` gave, as it has arrived in `lowering`.
+  /// `taken` is the result of `takeDescriptors`, as values of the function that `lowering` emits.
   MapAddresses(FunctionLowering &lowering, llvm::ArrayRef<MapNode> maps,
                llvm::ArrayRef<llvm::Value *> taken = {});
 

@@ -35,11 +35,11 @@ uint64_t flagsOf(const MapNode &node) {
   return node.map.partial() || node.isDescriptor ? flags & ~(maps::To | maps::From) : flags;
 }
 
-/// An implicit map of such an array names one element of its last dimension, whose extent is 0.
+/// An implicit map of an assumed-size array names one element of a last dimension of extent 0.
 bool hasAssumedSize(MapInfoOp map) {
   if (!has(map.mapType(), MapType::Implicit) || map.bounds().empty())
     return false;
-  const auto last = map.bounds()[map.bounds().size() - 1].definingOp().as<MapBoundsOp>();
+  const auto last = boundsOf(map.bounds()[map.bounds().size() - 1]);
   return last.extent().integer() == 0 && last.upper().integer() == 0;
 }
 
@@ -47,7 +47,7 @@ bool holdsPointers(llvm::Type *type) {
   return type->isPointerTy() || llvm::any_of(type->subtypes(), holdsPointers);
 }
 
-/// What the runtime's messages say of a map; null if it has no name.
+/// The text by which the runtime's messages name a map; null if it has no label.
 llvm::Constant *mapName(ModuleLowering &module, MapInfoOp map) {
   if (map.label().str().empty())
     return llvm::ConstantPointerNull::get(llvm::PointerType::get(module.context, 0));
@@ -79,7 +79,7 @@ bool MapList::needsStorage(const MapNode &descriptor, MapUser user) const {
 }
 
 MapEntry &MapList::addSection(const MapAddresses &addresses, const MapNode &node) {
-  // What is mapped of a descriptor is the original, even if its contents have been taken.
+  // Map the original descriptor, even if its contents have been taken.
   llvm::Value *base =
       addresses.isTaken(node) ? fn.value(node.map.variable()) : addresses.base(node);
   const Section section = emitSection(fn, node.map, base);
@@ -165,7 +165,7 @@ void MapList::coverMembers(const MapAddresses &addresses, const MapNode &block, 
   llvm::Value *any = b.CreateAnd(b.CreateICmpSLT(low, high), b.CreateIsNotNull(entry.size));
   entry.begin = b.CreatePtrAdd(entry.begin, choose(fn.b, any, low, b.getInt64(0)));
   entry.size = choose(fn.b, any, b.CreateSub(high, low), b.getInt64(0));
-  // The range is one piece, whatever gaps the section has that it is cut from.
+  // The range is contiguous, so drop the words that describe the section's gaps.
   entry.details.pop_back_n(entry.rank ? 1 + 2 * entry.rank : 0);
   entry.rank = 0;
 }

@@ -1,6 +1,5 @@
 #include "lower/offload/MapTree.h"
 
-#include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/DenseSet.h>
 
 namespace davit {
@@ -35,8 +34,8 @@ bool leadsTo(const MapNode &outer, const MapNode &inner) {
   return llvm::ArrayRef(inner.path).take_front(outer.path.size()).equals(outer.path);
 }
 
-/// The block in which a member lies, or for a pointee, its pointer. Elements of an array of records
-/// share their paths; a front end lists each one's maps together, so the nearest before wins.
+/// The block that holds a member, or a pointee's pointer. The elements of an array of records have
+/// equal paths; a front end lists each element's maps together, so the nearest earlier block wins.
 unsigned blockOf(const Nodes &nodes, Family family, unsigned member) {
   unsigned best = family.first;
   for (unsigned i = family.first + 1; i < family.end; ++i) {
@@ -62,7 +61,7 @@ bool holdsPointer(const Nodes &nodes, const MapNode &block, const MapNode &membe
   return member.map.variable() == pointee.map.variable() || llvm::none_of(block.members, isNamed);
 }
 
-/// flang lengthens a pointee's path once for each later section of it in the clause.
+/// Restores a pointee's path: flang lengthens it once for each later section of it in the clause.
 void unifyPaths(Nodes &nodes, Family family) {
   llvm::SmallDenseMap<Value, unsigned> lastOf;
   for (unsigned i = family.end - 1; i > family.first; --i)
@@ -73,6 +72,7 @@ void unifyPaths(Nodes &nodes, Family family) {
 }
 
 void arrangeFamily(Nodes &nodes, Family family) {
+  assert(family.end == nodes.size() && "a family is arranged right after it is added");
   unifyPaths(nodes, family);
   for (unsigned i = family.first; i < family.end; ++i)
     nodes[i].isBlock = i == family.first || nodes[i].map.pointerAddress();
@@ -81,22 +81,18 @@ void arrangeFamily(Nodes &nodes, Family family) {
     nodes[i].outer = blockOf(nodes, family, i);
     MapNode &block = nodes[*nodes[i].outer];
     (nodes[i].isBlock ? block.pointees : block.members).push_back(i);
-    // Mapping the block would make a missing member present.
+    // The block inherits `present`: mapping it first would hide that the member was missing.
     if (!nodes[i].isBlock)
       block.type = block.type | (nodes[i].type & MapType::Present);
     // Under unified memory, a pointer that stays on the host cannot be attached to a close copy.
     nodes[family.first].type = nodes[family.first].type | (nodes[i].type & MapType::Close);
   }
 
-  for (unsigned i = family.first; i < family.end; ++i) {
-    MapNode &block = nodes[i];
-    if (!block.isBlock)
-      continue;
+  for (const MapNode &block : llvm::drop_begin(nodes, family.first))
     for (const unsigned member : block.members)
       for (const unsigned pointee : block.pointees)
         if (holdsPointer(nodes, block, nodes[member], nodes[pointee]))
           nodes[member].pointees.push_back(pointee);
-  }
 
   for (unsigned i = family.first; i < family.end; ++i) {
     MapNode &node = nodes[i];
@@ -112,7 +108,7 @@ void arrangeFamily(Nodes &nodes, Family family) {
 }
 
 bool isSameBound(Value lhs, Value rhs) {
-  const auto a = lhs.definingOp().as<MapBoundsOp>(), b = rhs.definingOp().as<MapBoundsOp>();
+  const MapBoundsOp a = boundsOf(lhs), b = boundsOf(rhs);
   return a.lower() == b.lower() && a.upper() == b.upper();
 }
 
@@ -124,8 +120,8 @@ bool isSameItem(const MapNode &lhs, const MapNode &rhs, bool sameText) {
   return sameText || llvm::equal(lhs.map.bounds(), rhs.map.bounds(), isSameBound);
 }
 
-/// The runtime copies in for the first map of an item only, and copies out for that one too, since
-/// it unmaps in reverse. So the first takes on the directions of the others.
+/// If a construct maps an item twice, the runtime copies it in and out only as the first map asks.
+/// So the first map takes on the directions of the later ones.
 void mergeDirections(Nodes &nodes, Family first, Family later) {
   const Name text = nodes[first.first].map.label();
   const bool sameText = !text.str().empty() && text == nodes[later.first].map.label();
@@ -150,10 +146,6 @@ void markSiblings(Nodes &nodes) {
 
 } // namespace
 
-llvm::SmallVector<MapInfoOp> mapsOf(List<Value> handles) {
-  return llvm::to_vector(llvm::map_range(handles, mapOf));
-}
-
 llvm::SmallVector<const MapNode *> entryOrder(llvm::ArrayRef<MapNode> nodes) {
   llvm::SmallVector<const MapNode *> order;
   for (const MapNode &node : nodes) {
@@ -167,8 +159,6 @@ llvm::SmallVector<const MapNode *> entryOrder(llvm::ArrayRef<MapNode> nodes) {
   }
   return order;
 }
-
-Value rootAddress(MapInfoOp map) { return objectAt(map.variable()); }
 
 Nodes arrangeMaps(llvm::ArrayRef<MapInfoOp> maps) {
   llvm::DenseSet<Op> members, added;

@@ -7,9 +7,7 @@
 
 #include "ir/Queries.h"
 
-#include <davit/IR.h>
-
-#include <optional>
+#include <llvm/ADT/SmallVectorExtras.h>
 
 namespace davit {
 
@@ -17,13 +15,13 @@ struct MapNode {
   MapInfoOp map;
   /// The op's map type, with what it takes over from other maps of the construct.
   MapType type;
-  /// From the outermost record, through pointers too.
+  /// The member indices that lead here from the outermost record, also through pointers.
   llvm::SmallVector<int64_t, 4> path{};
   /// The members that lie in this node's block; empty unless it is one.
   llvm::SmallVector<unsigned, 2> members{};
   /// The nodes whose pointers lie in this one.
   llvm::SmallVector<unsigned, 2> pointees{};
-  /// The block in which it lies, or for a pointee its pointer.
+  /// The block that holds this member, or for a pointee the block that holds its pointer.
   std::optional<unsigned> outer{};
   /// For a pointee, the descriptor that holds its pointer.
   std::optional<unsigned> descriptor{};
@@ -45,8 +43,9 @@ llvm::SmallVector<MapNode, 0> arrangeMaps(llvm::ArrayRef<MapInfoOp> maps);
 llvm::SmallVector<const MapNode *> entryOrder(llvm::ArrayRef<MapNode> nodes);
 
 /// The address of the object in which the map's variable lies.
-Value rootAddress(MapInfoOp map);
+inline Value rootAddress(MapInfoOp map) { return objectAt(map.variable()); }
 
-llvm::SmallVector<MapInfoOp> mapsOf(List<Value> handles);
+inline auto mapsOf(List<Value> handles) { return llvm::map_to_vector(handles, mapOf); }
+inline MapBoundsOp boundsOf(Value handle) { return handle.definingOp().as<MapBoundsOp>(); }
 
 } // namespace davit

@@ -31,7 +31,7 @@ void forEachMember(const llvm::DataLayout &layout, llvm::Type *type, uint64_t st
                   visit);
 }
 
-/// The state of a member's mapper. It is defined here, unless that would go too deep.
+/// Defines a member's mapper first, unless mappers nest too deeply, and returns its state.
 MapperState stateOfInner(ModuleLowering &module, Symbol inner, Op outer) {
   const auto op = module.ir.lookup(inner).as<DeclareMapperOp>();
   const unsigned depth = stateOf(module, outer).depth + 1;
@@ -43,7 +43,7 @@ MapperState stateOfInner(ModuleLowering &module, Symbol inner, Op outer) {
   return offloadingOf(module)->mappers.lookup(op);
 }
 
-/// Whether the entries that lie in the element amount to all of it, mapped `to` and `from`.
+/// Whether the entries inside the element cover all of it, and map it `to` and `from`.
 bool movesWhole(FunctionLowering &fn, DeclareMapperOp op, llvm::ArrayRef<MapEntry> entries) {
   const llvm::DataLayout &layout = fn.module.output.getDataLayout();
   constexpr uint64_t both = maps::To | maps::From;
@@ -100,6 +100,7 @@ void defineMapper(ModuleLowering &module, DeclareMapperOp op) {
   llvm::IRBuilder<> b(module.context);
   llvm::Function *function = emitFunction(module, op);
   const MapperState state = stateOf(module, op);
+  assert(state.record && "a mapper is defined only after its record is asked for");
   llvm::Type *type = module.types.get(op.type());
   llvm::Constant *addElement = nullPointer(b), *table = nullPointer(b);
   llvm::SmallVector<uint64_t> offsets;

@@ -2,15 +2,9 @@
 
 #pragma once
 
-#include <davit/IR.h>
-
-namespace llvm {
-class GlobalVariable;
-} // namespace llvm
+#include "lower/core/ModuleLowering.h"
 
 namespace davit {
-
-class ModuleLowering;
 
 /// What is known of a mapper that the host uses.
 struct MapperState {

@@ -9,7 +9,6 @@
 #include "lower/gpu/CallEffects.h"
 #include "lower/gpu/GpuModule.h"
 #include "lower/gpu/GpuPlatform.h"
-#include "lower/offload/HostDefinitions.h"
 #include "lower/offload/Kernel.h"
 #include "lower/scalar/CallbackNote.h"
 
@@ -48,9 +47,8 @@ Requirement requirementsOf(const Module &module) {
   return all;
 }
 
-/// In libomptarget's numbering, bit 0 means that there are none and the IR's bits follow in order.
-/// It stops a program whose entries disagree about memory, so a file that asks nothing of the
-/// memory must have no entry.
+/// libomptarget's bits are the IR's, shifted past a bit for "none". It stops a program whose
+/// entries disagree about memory, so a file that requires nothing of memory must have no entry.
 uint64_t runtimeRequirements(Requirement requirements) {
   const Requirement ofMemory = Requirement::UnifiedAddress | Requirement::UnifiedSharedMemory;
   return uint64_t(requirements & ofMemory) << 1;
@@ -62,10 +60,10 @@ void refuseReverseOffload(ModuleLowering &device) {
       device.diagnostics.error(op.location(), "no device can meet 'reverse_offload'");
 }
 
-/// What tells one use in place from another: the host's module and how far it has got.
+/// Makes the tags of fragments differ, by the host module's identity and how many it has embedded.
 std::string saltOf(const llvm::Module &host) {
   std::string salt = host.getSourceFileName();
-  // No other module of the program can define this.
+  // An external definition identifies the module, since no other module can have the same one.
   const auto own = llvm::find_if(host.global_values(), [](const llvm::GlobalValue &value) {
     return !value.isDeclaration() && value.hasExternalLinkage();
   });
@@ -77,8 +75,8 @@ std::string saltOf(const llvm::Module &host) {
   return salt + '\0' + std::to_string(embedded ? embedded->getNumOperands() : 0);
 }
 
-/// The device memory routines serve the host too, but libomptarget crashes in them unless it has
-/// been started. With a device, registering the image does that.
+/// The `omp_target_*` routines also work without a device, but libomptarget crashes in them unless
+/// it has been started. With a device, registering the image starts it.
 void startRuntimeForRoutines(ModuleLowering &host) {
   constexpr RuntimeFunction start("__tgt_rtl_init");
   const auto isRoutine = [&](Op op) {
@@ -117,7 +115,7 @@ void refuseHostOnlySymbols(ModuleLowering &device) {
 }
 
 void finishForGpu(ModuleLowering &device, const llvm::MapVector<Op, llvm::Function *> &functions,
-                  bool isEmulated) {
+                  GpuModuleOptions options) {
   const ModeChoices choices = chooseKernelModes(device.analysis, device.options.genericKernels);
   // The analysis cannot see what callbacks have emitted, which may be impossible to guard.
   std::optional<gpu::CallEffects> emitted;
@@ -132,8 +130,7 @@ void finishForGpu(ModuleLowering &device, const llvm::MapVector<Op, llvm::Functi
     kernels.push_back(
         {function, isUnguardable ? KernelMode::Generic : choices.find(op)->second.mode, hasLimit});
   }
-  finishGpuModule(device.output, kernels,
-                  {isEmulated, has(requirementsOf(device.ir), Requirement::UnifiedSharedMemory)});
+  finishGpuModule(device.output, kernels, options);
 }
 
 } // namespace
@@ -162,7 +159,6 @@ void Offloading::emitDeviceModule() {
   module.setSourceFileName(host.output.getSourceFileName());
   module.setTargetTriple(tripleOf(kind, hostTriple(host.output)));
   module.setDataLayout(module.getTargetTriple().computeDataLayout());
-  triple = module.getTargetTriple().str();
 
   ModuleLowering device(host.analysis, module, host.options, host.handlers, deviceDiagnostics);
   lowerForDevice(device, host.options.offload);
@@ -187,9 +183,9 @@ void Offloading::emitDeviceModule() {
 
   noteUses(device);
   if (kind != DeviceKind::Cpu)
-    finishForGpu(device, kernels, kind == DeviceKind::Simt);
+    finishForGpu(device, kernels, {kind == DeviceKind::Simt, isMemoryUnified});
 
-  // The host's constructors are not the device's.
+  // Constructors and destructors run on the host only.
   for (const llvm::StringRef list : {"llvm.global_ctors", "llvm.global_dtors"})
     if (llvm::GlobalVariable *global = module.getNamedGlobal(list))
       global->eraseFromParent();
@@ -197,7 +193,7 @@ void Offloading::emitDeviceModule() {
   llvm::WriteBitcodeToFile(module, stream);
 }
 
-/// A kernel's first parameter is the runtime's launch environment.
+/// A kernel first takes the runtime's launch environment, and on `simt` a `LaunchSize`.
 llvm::Function *Offloading::emitKernel(ModuleLowering &device, TargetOp op, llvm::StringRef name) {
   const KernelSignature signature(device, op);
   llvm::SmallVector<llvm::Type *> types{llvm::PointerType::get(device.context, 0)};
@@ -221,8 +217,7 @@ llvm::Function *Offloading::emitKernel(ModuleLowering &device, TargetOp op, llvm
   device.lines.describe(kernel, op.location());
 
   FunctionLowering fn(device, kernel, op);
-  const auto parameters = llvm::to_vector_of<llvm::Value *>(
-      llvm::make_pointer_range(llvm::drop_begin(kernel->args(), hidden)));
+  const llvm::SmallVector<llvm::Value *> parameters(llvm::ArrayRef(fn.parameters()).slice(hidden));
   if (isGpu(device.device))
     emitRegionBody(fn, signature, parameters);
   else
@@ -265,7 +260,8 @@ bool Offloading::finish() {
       host.diagnostics.add(diagnostic);
   if (!host.finish())
     return false;
-  // Each addition makes these lists anew, and many uses in place would pile the old ones up.
+  // Appending to these lists leaves the old arrays in the context. Free them, or many calls of
+  // `lowerInPlace` would take quadratic memory.
   llvm::SmallVector<llvm::WeakVH, 2> oldLists;
   for (const llvm::StringRef name : {"llvm.used", "llvm.compiler.used"})
     if (llvm::GlobalVariable *list = host.output.getNamedGlobal(name))
@@ -286,7 +282,7 @@ void Offloading::addEntries() {
     llvm::GlobalVariable *entry =
         llvm::offloading::emitOffloadingEntry(host.output, llvm::object::OFK_OpenMP, address, name,
                                               size, flag, data, nullptr, format::entrySection);
-    // An entry that a linker dropped as a duplicate could leave its own address unregistered.
+    // Not weak: if the linker dropped an entry as a duplicate, its address would stay unregistered.
     entry->setLinkage(llvm::GlobalValue::InternalLinkage);
     entries.push_back(entry);
   };
@@ -308,7 +304,7 @@ void Offloading::embed() {
   OffloadBinary::OffloadingImage image;
   image.TheImageKind = llvm::object::IMG_Bitcode;
   image.TheOffloadKind = llvm::object::OFK_OpenMP;
-  image.StringData["triple"] = triple;
+  image.StringData["triple"] = deviceModule->getTargetTriple().str();
   image.StringData[format::deviceKey] = host.options.offload;
   image.StringData[format::hostTripleKey] = ofHost;
   image.Image = llvm::MemoryBuffer::getMemBuffer(bitcode, "", /*RequiresNullTerminator=*/false);

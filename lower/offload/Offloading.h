@@ -1,15 +1,12 @@
-// The device's half of one lowering. From the same IR it makes a second LLVM module with the
-// kernels and what they reach, and embeds that in the host's module, with the entries that pair the
-// two.
+// The device's half of one lowering. It makes a second LLVM module with the kernels and what they
+// reach, and embeds that in the host's module, with the offload entries that pair the two.
 //
 // The device's module is emitted first, because the host's maps depend on which variables it uses.
 
 #pragma once
 
-#include "lower/core/ModuleLowering.h"
 #include "lower/device/Device.h"
 #include "lower/offload/DeviceVariables.h"
-#include "lower/offload/KernelNames.h"
 #include "lower/offload/Mapper.h"
 
 namespace davit {
@@ -49,13 +46,17 @@ private:
   llvm::MapVector<Op, std::string> kernelNames;
   llvm::MapVector<Op, llvm::Constant *> handles;
   DeviceVariables variables;
-  std::string bitcode, triple;
-  /// Much of the IR is lowered for both, so these wait until it is known which the host repeats.
+  std::string bitcode;
+  /// Held back until `finish`, which drops those that the host's lowering has also reported.
   Diagnostics deviceDiagnostics;
 };
 
-/// Null unless this is the host's lowering and there is a device. Target regions then run in place.
+/// Null in a device's lowering, or if there is no device. Target regions then run in place.
 inline Offloading *offloadingOf(ModuleLowering &module) { return module.part<Offloading *>(); }
+
+inline bool launchesOnGpu(ModuleLowering &module) {
+  return offloadingOf(module) && isGpu(module.options.offload);
+}
 
 /// Makes `module` a lowering for the device of that name.
 void lowerForDevice(ModuleLowering &module, llvm::StringRef device);

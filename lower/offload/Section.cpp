@@ -5,8 +5,6 @@
 namespace davit {
 namespace {
 
-MapBoundsOp boundsOf(Value handle) { return handle.definingOp().as<MapBoundsOp>(); }
-
 /// What a map's type says about its section. The type is the whole array's if it has a dimension
 /// for each of the bounds, and else an element's.
 struct Shape {
@@ -66,10 +64,6 @@ llvm::Value *emitIsAbsent(FunctionLowering &fn, llvm::Value *address) {
       (parameter && parameter->hasAttribute(llvm::Attribute::NonNull)))
     return fn.b.getFalse();
   return fn.b.CreateIsNull(address);
-}
-
-llvm::Value *emitReadable(FunctionLowering &fn, llvm::Value *address, llvm::Type *type) {
-  return unlessAbsent(fn, address, address, type);
 }
 
 llvm::Value *emitPointerAddress(FunctionLowering &fn, MapInfoOp map) {

@@ -1,12 +1,13 @@
-// Where in memory the part of a variable lies that a map names.
+// Computes the addresses and the size of the part of a variable that a map names.
 
 #pragma once
 
 #include "lower/core/FunctionLowering.h"
+#include "lower/offload/MapTree.h"
 
 namespace davit {
 
-/// All numbers are i64, in bytes unless they count.
+/// All numbers are i64, and all but `count` are in bytes.
 struct Section {
   struct Dimension {
     llvm::Value *count, *stride;
@@ -19,7 +20,7 @@ struct Section {
   llvm::SmallVector<Dimension, 2> dimensions{};
 };
 
-/// Where the pointer of a pointee's map lies. For an absent variable, where some null pointer does.
+/// The address of a pointee's pointer. If the variable is absent, that of a constant null pointer.
 llvm::Value *emitPointerAddress(FunctionLowering &fn, MapInfoOp map);
 /// The variable's address; for a pointee, the pointer's value.
 llvm::Value *emitBase(FunctionLowering &fn, MapInfoOp map);
@@ -38,7 +39,9 @@ llvm::Value *emitIsAbsent(FunctionLowering &fn, llvm::Value *address);
 llvm::Value *unlessAbsent(FunctionLowering &fn, llvm::Value *object, llvm::Value *address,
                           llvm::Type *type);
 
-/// An address from which a `type` can be read: the given one, or if that is null, any.
-llvm::Value *emitReadable(FunctionLowering &fn, llvm::Value *address, llvm::Type *type);
+/// `address`, or if that is null, the address of a zero of the type, so that a load is safe.
+inline llvm::Value *emitReadable(FunctionLowering &fn, llvm::Value *address, llvm::Type *type) {
+  return unlessAbsent(fn, address, address, type);
+}
 
 } // namespace davit

@@ -16,7 +16,7 @@ namespace {
 
 using Values = llvm::SmallVector<llvm::Value *>;
 
-/// The address of a variable that is copied. A value gets one for the purpose.
+/// The address of what is copied. An operand that is a value is first stored in a slot.
 llvm::Value *emitSource(FunctionLowering &fn, const KernelParameter &parameter) {
   if (parameter.map)
     return emitBase(fn, parameter.map);
@@ -36,21 +36,18 @@ llvm::Value *captureWord(FunctionLowering &fn, const KernelParameter &parameter)
   return fn.b.CreateZExt(fn.b.CreateAlignedLoad(bits, address, llvm::Align(1)), fn.b.getInt64Ty());
 }
 
-/// Copies the variable to the heap, where it outlives the frame of a task's creator and serves the
-/// host's version of the region as its own. Gives the copy's base, start and size.
+/// Copies the variable to the heap, so that it outlives the frame of a deferred task's creator. The
+/// host's version of the region uses the same copy. Returns the copy's base, start and size.
 Values captureBytes(FunctionLowering &fn, const KernelParameter &parameter) {
   llvm::IRBuilder<> &b = fn.b;
-  llvm::Value *base = nullptr, *begin = nullptr, *size = nullptr;
+  llvm::Value *base = emitSource(fn, parameter), *begin = base, *size = nullptr;
   if (parameter.map) {
-    base = emitBase(fn, parameter.map);
     const Section section = emitSection(fn, parameter.map, base);
     std::tie(begin, size) = std::tie(section.begin, section.size);
   } else {
-    base = begin = emitSource(fn, parameter);
-    size =
-        choose(fn.b, emitIsAbsent(fn, base), b.getInt64(0), b.getInt64(fn.sizeOf(parameter.type)));
+    size = choose(b, emitIsAbsent(fn, base), b.getInt64(0), b.getInt64(fn.sizeOf(parameter.type)));
   }
-  // The runtime cannot pass a copy of nothing.
+  // libomptarget cannot pass a copy of zero bytes.
   llvm::Value *room = choose(fn.b, b.CreateIsNull(size), b.getInt64(1), size);
   llvm::Value *copy = callRuntime(fn, "malloc", {room});
   b.CreateMemCpy(copy, {}, begin, {}, size);
@@ -77,7 +74,7 @@ Values capture(FunctionLowering &fn, const KernelSignature &signature) {
   return values;
 }
 
-/// The construct's task, or the code that stands for it.
+/// Emits the launch of the kernel, and the host's version of the region to fall back on.
 class Launch {
 public:
   /// `captured` is what `capture` gave, followed by a LaunchSize if the host decides that.
@@ -94,6 +91,7 @@ public:
       }
     }
     size = captured;
+    assert(size.size() == (launchesOnGpu(fn.module) ? 3 : 0) && "only a LaunchSize is left");
   }
 
   void emit() {
@@ -182,7 +180,7 @@ void lowerOp(FunctionLowering &fn, TargetOp op) {
   Values captured = MapAddresses::takeDescriptors(fn, op, signature.maps);
   const size_t descriptors = captured.size();
   captured.append(capture(fn, signature));
-  if (offloadingOf(fn.module) && offloadingOf(fn.module)->device() != DeviceKind::Cpu)
+  if (launchesOnGpu(fn.module))
     llvm::append_range(captured, emitLaunchSize(fn, op));
   emitTargetTask(
       fn, op, captured, [&](FunctionLowering &task, llvm::ArrayRef<llvm::Value *> values) {

@@ -5,7 +5,6 @@
 #include "lower/offload/Offloading.h"
 #include "lower/offload/Section.h"
 #include "lower/offload/TargetTask.h"
-#include "lower/runtime/Runtime.h"
 
 namespace davit {
 namespace {
@@ -36,7 +35,7 @@ public:
   Translator(FunctionLowering &lowering, llvm::Value *runtimesRegion)
       : fn(lowering), b(lowering.b), region(runtimesRegion) {}
 
-  /// For a descriptor it is the data that has a device address; the host reads the rest.
+  /// For a descriptor, returns a copy on the host whose data pointer is the device's.
   llvm::Value *useAddress(MapInfoOp map) {
     llvm::SmallVector<Replacement, 1> replacements;
     for (const MapInfoOp member : mapsOf(map.members()))
@@ -58,7 +57,7 @@ private:
     llvm::Value *place, *pointer;
   };
 
-  /// What is not on the device keeps the host's address.
+  /// Data that is not on the device keeps its host address.
   llvm::Value *translate(llvm::Value *base, llvm::Value *begin) {
     return callRuntime(fn, "__davit_device_address", {region, base, begin});
   }

@@ -49,10 +49,8 @@ void emitTargetTask(FunctionLowering &fn, Op op, llvm::ArrayRef<llvm::Value *> c
   const auto run = [&](FunctionLowering &task, llvm::ArrayRef<llvm::Value *> arrived) {
     body(task, arrived.take_front(captured.size()));
   };
-  const bool isForGpu =
-      offloadingOf(fn.module) && offloadingOf(fn.module)->device() != DeviceKind::Cpu;
-  // A task reduction has copies for the threads of its own team only.
-  if (isDeferred && isForGpu && !reduces)
+  // A job cannot join a task reduction, which has copies only for the threads of its own team.
+  if (isDeferred && launchesOnGpu(fn.module) && !reduces)
     return emitJob(fn, op, closure, run);
   emitTask(fn, op, {.deferred = isDeferred ? nullptr : fn.b.getFalse()}, closure,
            [&](FunctionLowering &task, llvm::ArrayRef<llvm::Value *> arrived, DataSharing *) {

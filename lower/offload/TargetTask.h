@@ -13,7 +13,7 @@ using TargetTaskBody = llvm::function_ref<void(FunctionLowering &, llvm::ArrayRe
 void emitTargetTask(FunctionLowering &fn, Op op, llvm::ArrayRef<llvm::Value *> captured,
                     TargetTaskBody body);
 
-/// The op's device as the runtime's i64, which has a number for the default one.
+/// The op's device number as an i64; `maps::defaultDevice` if it has no `device` clause.
 llvm::Value *emitDevice(FunctionLowering &fn, Op op);
 
 /// Emits `body` under the op's `if` clause, if it has one.

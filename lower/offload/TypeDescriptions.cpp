@@ -15,7 +15,7 @@ BindingVariables emitTypeDescriptions(ModuleLowering &device) {
       device.symbols.get(global.name());
   device.symbols.emitRequested();
 
-  // What is the host's stays undefined. The link step makes a procedure that needs it a stop.
+  // Host-only procedures stay undefined. The link step replaces their table entries by error stubs.
   BindingVariables variables;
   for (const Op op : unused) {
     llvm::GlobalValue *added = device.symbols.lookup(op.symbol());

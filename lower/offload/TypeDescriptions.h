@@ -6,14 +6,12 @@
 
 #include "lower/core/ModuleLowering.h"
 
-#include <llvm/ADT/DenseSet.h>
-
 namespace davit {
 
 using BindingVariables = llvm::DenseSet<const llvm::GlobalValue *>;
 
-/// Emits the descriptions that are declared for the device, once it has all else. Gives the
-/// variables that only their procedures use: a map must not find these present.
+/// Emits the type descriptions that are declared for the device; call it after all other code.
+/// Returns the variables that only their procedures use, which must not count as mapped.
 BindingVariables emitTypeDescriptions(ModuleLowering &device);
 
 } // namespace davit

@@ -9,8 +9,6 @@
 
 #include <davit/Builder.h>
 
-#include <llvm/ADT/DenseMap.h>
-#include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/SetVector.h>
 
 namespace davit {
@@ -35,8 +33,6 @@ MapType descriptorType(MapType data, Use use) {
   return use == Use::Exit ? data & MapType::Delete : MapType::None;
 }
 
-bool holdsMaps(const FieldInfo &field) { return field.type.opaque == "omp.map"; }
-
 /// Finalizes the maps of one top-level op.
 class Finalizer {
 public:
@@ -50,7 +46,7 @@ private:
   };
   struct Rebuilt {
     Value map;
-    /// The map of its own data, if one was made.
+    /// The map of the descriptor's data, if the map is a descriptor's and the use needs one.
     Value data{};
   };
 
@@ -113,11 +109,11 @@ Finalizer::Shape Finalizer::shapeOf(MapInfoOp map, unsigned level) {
   return shapes[map] = shape;
 }
 
-/// Replaces the user's maps, and lists the data of each after them with an argument of its own.
-/// A member's data is not listed: a member may have a type that the user could not take.
+/// Replaces the user's maps, and appends the map of each descriptor's data, with a region argument.
+/// A member's data is not appended, since its map type may be one that the user does not allow.
 void Finalizer::fixUp(Op user) {
   for (const auto [number, field] : llvm::enumerate(user.info().fields)) {
-    if (!holdsMaps(field))
+    if (field.type.opaque != "omp.map")
       continue;
     llvm::SmallVector<Value> maps;
     llvm::SmallSetVector<Value, 4> data;
@@ -176,7 +172,7 @@ Value Finalizer::splitOffData(MapInfoOperands &map, Use use) {
   map.partial = false;
   map.byCopy = data.byCopy || has(data.mapType, copyingTypes);
   map.mapType = descriptorType(data.mapType, use);
-  // With members of its own, it is a record like any other.
+  // A descriptor that has members of its own is mapped as an ordinary record.
   if (use != Use::DeviceAddress && map.members.empty() && !map.byCopy)
     map.mapType = map.mapType | MapType::IsDescriptor;
   if (use == Use::DeviceAddress) {
