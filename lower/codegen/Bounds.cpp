@@ -5,12 +5,10 @@
 #include <llvm/Analysis/CallGraph.h>
 #include <llvm/Analysis/InlineAdvisor.h>
 #include <llvm/Analysis/LoopInfo.h>
-#include <llvm/IR/Constants.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
-#include <llvm/IR/PassInstrumentation.h>
 #include <llvm/IR/ValueMap.h>
 #include <llvm/Transforms/Vectorize/LoopVectorize.h>
 #include <llvm/Transforms/Vectorize/SLPVectorizer.h>

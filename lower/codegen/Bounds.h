@@ -5,11 +5,8 @@
 
 #pragma once
 
+#include <llvm/IR/PassInstrumentation.h>
 #include <llvm/IR/PassManager.h>
-
-namespace llvm {
-class PassInstrumentationCallbacks;
-} // namespace llvm
 
 namespace davit {
 

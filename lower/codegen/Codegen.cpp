@@ -1,5 +1,5 @@
 // Runs LLVM's pipelines. An LLVM context prints its diagnostics and exits on an error unless it has
-// a handler, so each pipeline runs under one that turns errors into values.
+// a handler, so each pipeline runs under an `ErrorCollector`.
 
 #include "lower/codegen/Codegen.h"
 
@@ -10,51 +10,22 @@
 #include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/LegacyPassManager.h>
-#include <llvm/IR/Module.h>
 #include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Support/TargetSelect.h>
-#include <llvm/Target/TargetMachine.h>
 
 namespace davit {
 namespace {
 
-/// Collects the errors that a context reports while this object lives.
-class ErrorCollector {
-public:
-  explicit ErrorCollector(llvm::LLVMContext &context)
-      : context(context), previous(context.getDiagnosticHandler()) {
-    context.setDiagnosticHandler(std::make_unique<Handler>(messages));
-  }
-  ~ErrorCollector() { context.setDiagnosticHandler(std::move(previous)); }
-
-  llvm::Error takeError() const {
-    if (messages.empty())
-      return llvm::Error::success();
-    return llvm::createStringError(llvm::StringRef(messages).rtrim());
-  }
-
-private:
-  struct Handler : llvm::DiagnosticHandler {
-    explicit Handler(std::string &messages) : stream(messages) {}
-
-    bool handleDiagnostics(const llvm::DiagnosticInfo &info) override {
-      if (info.getSeverity() == llvm::DS_Error) {
-        llvm::DiagnosticPrinterRawOStream printer(stream);
-        info.print(printer);
-        stream << '\n';
-      }
-      return true;
-    }
-
-    llvm::raw_string_ostream stream;
-  };
-
-  llvm::LLVMContext &context;
-  std::unique_ptr<llvm::DiagnosticHandler> previous;
-  std::string messages;
-};
+void keepError(const llvm::DiagnosticInfo *info, void *messages) {
+  if (info->getSeverity() != llvm::DS_Error)
+    return;
+  llvm::raw_string_ostream stream(*static_cast<std::string *>(messages));
+  llvm::DiagnosticPrinterRawOStream printer(stream);
+  info->print(printer);
+  stream << '\n';
+}
 
 /// Works round a miscompilation: LLVM 22 drops a store before a call that `initializes` the
 /// variable through one argument, even if the callee first reads it through another. LLVM's option
@@ -112,6 +83,18 @@ llvm::Expected<std::string> emit(llvm::Module &module, llvm::TargetMachine &mach
 }
 
 } // namespace
+
+ErrorCollector::ErrorCollector(llvm::LLVMContext &watched)
+    : context(watched), previous(context.getDiagnosticHandler()) {
+  context.setDiagnosticHandler(std::make_unique<llvm::DiagnosticHandler>());
+  context.setDiagnosticHandlerCallBack(keepError, &messages);
+}
+
+llvm::Error ErrorCollector::takeError() {
+  if (messages.empty())
+    return llvm::Error::success();
+  return llvm::createStringError(llvm::StringRef(std::exchange(messages, {})).rtrim());
+}
 
 llvm::Expected<std::unique_ptr<llvm::TargetMachine>> createTargetMachine(const llvm::Triple &triple,
                                                                          unsigned level,

@@ -3,19 +3,25 @@
 
 #pragma once
 
-#include <llvm/ADT/StringRef.h>
-#include <llvm/Support/Error.h>
-
-#include <memory>
-#include <string>
-
-namespace llvm {
-class Module;
-class TargetMachine;
-class Triple;
-} // namespace llvm
+#include <llvm/IR/DiagnosticHandler.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Target/TargetMachine.h>
 
 namespace davit {
+
+/// Collects the errors that a context reports while this object lives.
+class ErrorCollector {
+public:
+  explicit ErrorCollector(llvm::LLVMContext &watched);
+  ~ErrorCollector() { context.setDiagnosticHandler(std::move(previous)); }
+
+  llvm::Error takeError();
+
+private:
+  llvm::LLVMContext &context;
+  std::unique_ptr<llvm::DiagnosticHandler> previous;
+  std::string messages;
+};
 
 /// A generator of position-independent code for this machine's architecture or for NVPTX.
 /// `level` is 0 to 3. An empty `cpu` means the architecture's baseline.

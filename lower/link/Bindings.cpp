@@ -1,10 +1,9 @@
 #include "lower/link/Bindings.h"
 
 #include "ir/DynamicTypes.h"
+#include "lower/gpu/DeviceCalls.h"
 
 #include <llvm/ADT/SetVector.h>
-#include <llvm/IR/IRBuilder.h>
-#include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/ValueMapper.h>
 
 namespace davit {
@@ -12,25 +11,21 @@ namespace {
 
 llvm::Function *defineStop(llvm::Function &binding, llvm::StringRef problem) {
   llvm::Module &module = *binding.getParent();
-  auto *stop = llvm::Function::Create(binding.getFunctionType(), llvm::GlobalValue::InternalLinkage,
-                                      "davit.stop", module);
-  llvm::IRBuilder<> ir(llvm::BasicBlock::Create(module.getContext(), "", stop));
+  llvm::IRBuilder<> ir(module.getContext());
+  llvm::Function *stop = gpu::beginFunction(ir, module, "davit.stop", binding.getFunctionType());
   const std::string message =
       ("the device has called the type-bound procedure '" + binding.getName() + "'; " + problem)
           .str();
-  ir.CreateCall(declareStop(module), {ir.CreateGlobalString(message),
-                                      llvm::Constant::getNullValue(ir.getPtrTy()), ir.getInt32(0)});
+  ir.CreateCall(declareStop(module),
+                {ir.CreateGlobalString(message), nullPointer(ir), ir.getInt32(0)});
   ir.CreateUnreachable();
   return stop;
 }
 
 /// Finds the functions that depend on a missing symbol, following uses up to the binding tables.
-class Dependents {
-public:
+struct Dependents {
   void add(llvm::Value *missing, llvm::StringRef problem);
-  void rewriteTables();
 
-private:
   llvm::DenseSet<llvm::Value *> seen;
   llvm::SmallSetVector<llvm::GlobalVariable *, 4> tables;
   llvm::ValueToValueMapTy stops;
@@ -53,11 +48,6 @@ void Dependents::add(llvm::Value *missing, llvm::StringRef problem) {
   }
 }
 
-void Dependents::rewriteTables() {
-  for (llvm::GlobalVariable *table : tables)
-    table->setInitializer(llvm::MapValue(table->getInitializer(), stops));
-}
-
 } // namespace
 
 llvm::FunctionCallee declareStop(llvm::Module &module) {
@@ -66,15 +56,15 @@ llvm::FunctionCallee declareStop(llvm::Module &module) {
                                     ir.getPtrTy(), ir.getInt32Ty());
 }
 
-void stopInUnusableBindings(
-    llvm::Module &module, llvm::function_ref<std::string(const llvm::GlobalObject &)> problemWith) {
+void stopInUnusableBindings(llvm::Module &module, ProblemFinder problemWith) {
   // A copy, since `add` creates functions.
   const auto objects = llvm::to_vector(llvm::make_pointer_range(module.global_objects()));
   Dependents dependents;
   for (llvm::GlobalObject *object : objects)
     if (const std::string problem = problemWith(*object); !problem.empty())
       dependents.add(object, problem);
-  dependents.rewriteTables();
+  for (llvm::GlobalVariable *table : dependents.tables)
+    table->setInitializer(llvm::MapValue(table->getInitializer(), dependents.stops));
 }
 
 } // namespace davit

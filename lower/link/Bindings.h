@@ -3,15 +3,7 @@
 
 #pragma once
 
-#include <llvm/ADT/STLFunctionalExtras.h>
-
-#include <string>
-
-namespace llvm {
-class FunctionCallee;
-class GlobalObject;
-class Module;
-} // namespace llvm
+#include "lower/link/LocatedError.h"
 
 namespace davit {
 
@@ -19,8 +11,7 @@ namespace davit {
 llvm::FunctionCallee declareStop(llvm::Module &module);
 
 /// In all binding tables, replaces each procedure that depends on a missing symbol by a stub that
-/// stops with a message. `problemWith` says why a symbol is missing, or is empty if it is not.
-void stopInUnusableBindings(
-    llvm::Module &module, llvm::function_ref<std::string(const llvm::GlobalObject &)> problemWith);
+/// stops with a message.
+void stopInUnusableBindings(llvm::Module &module, ProblemFinder problemWith);
 
 } // namespace davit

@@ -5,7 +5,6 @@
 #include "lower/runtime/Assurances.h"
 
 #include <llvm/IR/IRBuilder.h>
-#include <llvm/IR/Module.h>
 
 namespace davit {
 namespace {

@@ -4,8 +4,6 @@
 #include "lower/link/Tool.h"
 #include "lower/link/gpu/Legalize.h"
 
-#include <llvm/Target/TargetMachine.h>
-
 namespace davit {
 
 llvm::Expected<Image> buildCubin(llvm::Module &module, llvm::TargetMachine &machine,

@@ -17,7 +17,6 @@
 
 #include <llvm/Frontend/Offloading/Utility.h>
 #include <llvm/IR/Constants.h>
-#include <llvm/Target/TargetMachine.h>
 #include <llvm/TargetParser/Host.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 

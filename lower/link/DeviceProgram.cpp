@@ -9,10 +9,7 @@
 
 #include <llvm/BinaryFormat/Magic.h>
 #include <llvm/Bitcode/BitcodeReader.h>
-#include <llvm/IR/DiagnosticInfo.h>
-#include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/Linker/Linker.h>
-#include <llvm/Object/OffloadBinary.h>
 #include <llvm/Transforms/IPO/GlobalDCE.h>
 #include <llvm/Transforms/IPO/Internalize.h>
 
@@ -25,14 +22,6 @@ using llvm::Error;
 using llvm::file_magic;
 using llvm::MemoryBufferRef;
 using llvm::StringRef;
-
-void keepError(const llvm::DiagnosticInfo *info, void *message) {
-  if (info->getSeverity() != llvm::DS_Error)
-    return;
-  llvm::raw_string_ostream stream(*static_cast<std::string *>(message));
-  llvm::DiagnosticPrinterRawOStream printer(stream);
-  info->print(printer);
-}
 
 void weakenDefinitions(llvm::Module &module) {
   for (llvm::GlobalValue &value : module.global_values())
@@ -50,8 +39,6 @@ bool isDispensable(const llvm::Module &code, StringRef device) {
 }
 
 } // namespace
-
-DeviceProgram::DeviceProgram() { context.setDiagnosticHandlerCallBack(keepError, &linkerMessage); }
 
 Error DeviceProgram::addFiles(llvm::ArrayRef<InputFile> files) {
   const InputFile *deciding = nullptr;
@@ -121,7 +108,7 @@ Error DeviceProgram::addCode(const llvm::object::OffloadBinary &code, StringRef 
   if (origin == Origin::Archive)
     weakenDefinitions(**module);
   if (merged)
-    return link(*merged, std::move(*module), llvm::Linker::None);
+    return link(*merged, std::move(*module));
   merged = std::move(*module);
   deviceName = device;
   firstInput = name;
@@ -164,7 +151,7 @@ Error DeviceProgram::collectLibrary(MemoryBufferRef file, llvm::Module &all) {
     return createFileError(name, createStringError("the library is for " + triple.str() + ", not " +
                                                    merged->getTargetTriple().str()));
   weakenDefinitions(**module);
-  if (Error error = link(all, std::move(*module), llvm::Linker::None))
+  if (Error error = link(all, std::move(*module)))
     return createFileError(name, std::move(error));
   return Error::success();
 }
@@ -178,9 +165,8 @@ Error DeviceProgram::addLibrary(std::unique_ptr<llvm::Module> library) {
 }
 
 Error DeviceProgram::link(llvm::Module &into, std::unique_ptr<llvm::Module> from, unsigned flags) {
-  if (llvm::Linker::linkModules(into, std::move(from), flags))
-    return createStringError(std::exchange(linkerMessage, {}));
-  return Error::success();
+  return llvm::Linker::linkModules(into, std::move(from), flags) ? linkerErrors.takeError()
+                                                                 : Error::success();
 }
 
 Error DeviceProgram::seal() {
@@ -192,12 +178,7 @@ Error DeviceProgram::seal() {
   for (llvm::GlobalVariable &variable : merged->globals())
     if (isLookedUp(variable))
       variable.setName(format::identifierOf(variable.getName()));
-
-  Error errors = Error::success();
-  for (const llvm::GlobalObject &object : merged->global_objects())
-    if (const std::string problem = problemWith(object); !problem.empty())
-      errors = llvm::joinErrors(std::move(errors), errorAtUse(object, problem));
-  return errors;
+  return errorsAtUses(*merged, std::bind_front(&DeviceProgram::problemWith, this));
 }
 
 std::string DeviceProgram::problemWith(const llvm::GlobalObject &object) const {

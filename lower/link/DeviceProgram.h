@@ -2,28 +2,15 @@
 
 #pragma once
 
+#include "lower/codegen/Codegen.h"
 #include "lower/link/InputFiles.h"
 
-#include <llvm/ADT/StringMap.h>
-#include <llvm/IR/LLVMContext.h>
-#include <llvm/IR/Module.h>
-#include <llvm/Support/Error.h>
-#include <llvm/Support/MemoryBufferRef.h>
-
-#include <memory>
-#include <string>
-
-namespace llvm::object {
-class OffloadBinary;
-} // namespace llvm::object
+#include <llvm/Object/OffloadBinary.h>
 
 namespace davit {
 
 class DeviceProgram {
 public:
-  DeviceProgram();
-  DeviceProgram(const DeviceProgram &) = delete;
-
   /// Determines the program's device from the files, and merges their code for that device.
   llvm::Error addFiles(llvm::ArrayRef<InputFile> files);
   /// Merges the device code in an offload container that a host module carries.
@@ -53,16 +40,15 @@ private:
   llvm::Error addCode(const llvm::object::OffloadBinary &code, llvm::StringRef name, Origin origin);
   void noteHostSymbols(const InputFile &file, llvm::StringRef device);
   llvm::Error collectLibrary(llvm::MemoryBufferRef file, llvm::Module &all);
-  llvm::Error link(llvm::Module &into, std::unique_ptr<llvm::Module> from, unsigned flags);
+  llvm::Error link(llvm::Module &into, std::unique_ptr<llvm::Module> from, unsigned flags = 0);
 
   llvm::LLVMContext context;
+  ErrorCollector linkerErrors{context};
   std::unique_ptr<llvm::Module> merged;
   std::string deviceName, firstInput;
   llvm::Triple host;
   /// The host symbols of the inputs that have device code, each with why the device may lack it.
   llvm::StringMap<std::string> hostSymbols;
-  /// The errors of LLVM's linker, which reach us through the context's diagnostic handler.
-  std::string linkerMessage;
 };
 
 } // namespace davit

@@ -4,12 +4,9 @@
 #include "lower/device/DeviceFormat.h"
 #include "lower/gpu/DeviceCalls.h"
 #include "lower/link/Bindings.h"
-#include "lower/link/Libdevice.h"
-#include "lower/link/LocatedError.h"
 #include "lower/link/gpu/Legalize.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
-#include <llvm/Support/MemoryBuffer.h>
 
 namespace davit::gpu {
 namespace {
@@ -86,15 +83,6 @@ std::string describeMissing(StringRef name) {
       .str();
 }
 
-Error refuseMissing(DeviceProgram &program, llvm::ArrayRef<std::string> imports) {
-  Error errors = Error::success();
-  for (const std::string &name : imports)
-    if (Function *function = program.module().getFunction(name);
-        function && function->isDeclaration())
-      errors = llvm::joinErrors(std::move(errors), errorAtUse(*function, describeMissing(name)));
-  return errors;
-}
-
 Error refuseInitializedTeamMemory(const llvm::Module &module) {
   for (const llvm::GlobalVariable &variable : module.globals())
     if (variable.getAddressSpace() == teamSharedAddressSpace && variable.hasInitializer() &&
@@ -120,15 +108,16 @@ Error completeProgram(DeviceProgram &program, const DeviceLinkOptions &options) 
   if (Error error = addBitcode(program, {runtime, "the device runtime"}))
     return error;
   legalizeAtomics(module);
-  stopInUnusableBindings(module, [&](const llvm::GlobalObject &object) {
+  const auto problemWith = [&](const llvm::GlobalObject &object) {
     std::string problem = program.problemWith(object);
     if (problem.empty() && object.isDeclaration() && llvm::is_contained(imports, object.getName()))
       problem = describeMissing(object.getName());
     return problem;
-  });
+  };
+  stopInUnusableBindings(module, problemWith);
   if (Error error = program.seal())
     return error;
-  if (Error error = refuseMissing(program, imports))
+  if (Error error = errorsAtUses(module, problemWith))
     return error;
   if (Error error = refuseInitializedTeamMemory(module))
     return error;

@@ -9,6 +9,9 @@
 
 namespace davit::gpu {
 
+/// The path that `options` gives, or else that of the first CUDA installation with a libdevice.
+llvm::Expected<std::string> findLibdevice(const DeviceLinkOptions &options);
+
 /// Links the runtime into `program`, fits the code to the device, and seals the program.
 llvm::Error completeProgram(DeviceProgram &program, const DeviceLinkOptions &options);
 

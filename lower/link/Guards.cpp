@@ -4,7 +4,6 @@
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/Constants.h>
-#include <llvm/IR/Module.h>
 
 namespace davit {
 

@@ -9,9 +9,7 @@
 
 #include "lower/link/InputFiles.h"
 
-namespace llvm {
-class Module;
-} // namespace llvm
+#include <llvm/IR/Module.h>
 
 namespace davit {
 

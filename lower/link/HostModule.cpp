@@ -2,6 +2,7 @@
 
 #include "lower/device/DeviceFormat.h"
 
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
@@ -47,9 +48,7 @@ void eraseDeviceCode(llvm::Module &host) {
 
 llvm::SmallVector<llvm::Constant *> takeEntries(llvm::Module &host) {
   llvm::SmallVector<GlobalVariable *> entries = globalsIn(host, format::entrySection);
-  llvm::SmallVector<llvm::Constant *> values;
-  for (GlobalVariable *entry : entries)
-    values.push_back(entry->getInitializer());
+  auto values = llvm::map_to_vector(entries, [](auto *entry) { return entry->getInitializer(); });
   eraseGlobals(host, entries);
   return values;
 }

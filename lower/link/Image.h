@@ -2,17 +2,9 @@
 
 #pragma once
 
+#include "lower/codegen/Codegen.h"
+
 #include <davit/DeviceLink.h>
-
-#include <llvm/Support/Error.h>
-
-#include <string>
-#include <vector>
-
-namespace llvm {
-class Constant;
-class TargetMachine;
-} // namespace llvm
 
 namespace davit {
 

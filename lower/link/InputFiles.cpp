@@ -86,7 +86,7 @@ void markUsed(llvm::MutableArrayRef<InputFile> files) {
   // With no object to start from, every library counts as used.
   const bool hasObjects = llvm::any_of(files, isObject);
   llvm::StringMap<InputFile *> providers;
-  std::vector<InputFile *> pending;
+  llvm::SmallVector<InputFile *> pending;
   for (InputFile &file : files) {
     for (const std::string &symbol : file.defined)
       if (InputFile *&provider = providers[symbol]; !provider || isObject(file))
@@ -96,8 +96,7 @@ void markUsed(llvm::MutableArrayRef<InputFile> files) {
   }
   pending.push_back(providers.lookup("main"));
   while (!pending.empty()) {
-    InputFile *file = pending.back();
-    pending.pop_back();
+    InputFile *file = pending.pop_back_val();
     if (!file || std::exchange(file->isUsed, true))
       continue;
     for (const std::string &symbol : file->needed)

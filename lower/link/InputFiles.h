@@ -8,10 +8,6 @@
 #include <llvm/Support/Error.h>
 #include <llvm/Support/MemoryBuffer.h>
 
-#include <memory>
-#include <string>
-#include <vector>
-
 namespace davit {
 
 struct InputFile {

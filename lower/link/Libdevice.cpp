@@ -1,8 +1,8 @@
-#include "lower/link/Libdevice.h"
+// Finds libdevice, CUDA's math library.
 
+#include "lower/link/GpuRuntime.h"
 #include "lower/link/Tool.h"
 
-#include <llvm/ADT/SmallString.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>

@@ -3,8 +3,6 @@
 #include "lower/device/DeviceFormat.h"
 
 #include <llvm/IR/Constants.h>
-#include <llvm/IR/GlobalObject.h>
-#include <llvm/IR/Metadata.h>
 
 namespace davit {
 
@@ -21,6 +19,14 @@ llvm::Error errorAtUse(const llvm::GlobalObject &declaration, const llvm::Twine 
     diagnostic.column = number(2);
   }
   return llvm::make_error<LocatedError>(std::move(diagnostic));
+}
+
+llvm::Error errorsAtUses(const llvm::Module &module, ProblemFinder problemWith) {
+  llvm::Error errors = llvm::Error::success();
+  for (const llvm::GlobalObject &object : module.global_objects())
+    if (const std::string problem = problemWith(object); !problem.empty())
+      errors = llvm::joinErrors(std::move(errors), errorAtUse(object, problem));
+  return errors;
 }
 
 } // namespace davit

@@ -4,11 +4,8 @@
 
 #include <davit/Diagnostics.h>
 
+#include <llvm/IR/Module.h>
 #include <llvm/Support/Error.h>
-
-namespace llvm {
-class GlobalObject;
-} // namespace llvm
 
 namespace davit {
 
@@ -25,5 +22,9 @@ public:
 
 /// An error at the place where device code uses `declaration`, if the lowering noted one.
 llvm::Error errorAtUse(const llvm::GlobalObject &declaration, const llvm::Twine &message);
+
+/// Says why device code cannot use a symbol, or returns an empty string if it can.
+using ProblemFinder = llvm::function_ref<std::string(const llvm::GlobalObject &)>;
+llvm::Error errorsAtUses(const llvm::Module &module, ProblemFinder problemWith);
 
 } // namespace davit

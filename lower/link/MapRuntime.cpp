@@ -6,7 +6,6 @@
 #include <davit/Lower.h>
 #include <davit/Text.h>
 
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSet.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/Constants.h>

@@ -1,12 +1,10 @@
 // Emits the code that registers an image with libomptarget. LLVM's wrapOpenMPBinaries does not fit:
 // it takes plain bytes, and our images also hold the addresses of their imports.
 
+#include "lower/gpu/DeviceCalls.h"
 #include "lower/link/Image.h"
 
 #include <llvm/ADT/MapVector.h>
-#include <llvm/IR/IRBuilder.h>
-#include <llvm/IR/Module.h>
-#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
 namespace davit {
@@ -60,41 +58,29 @@ Records describe(llvm::Module &host, const Image &image, llvm::Constant *begin,
 
 using Prologue = llvm::function_ref<void(llvm::IRBuilder<> &)>;
 
-/// Starts a function that passes `descriptor` to the runtime's `callee`.
-llvm::Function *beginCaller(llvm::IRBuilder<> &ir, llvm::GlobalVariable *descriptor,
-                            llvm::StringRef callee, llvm::StringRef name, Prologue prologue) {
-  llvm::Module &host = *descriptor->getParent();
-  auto *function = llvm::Function::Create(llvm::FunctionType::get(ir.getVoidTy(), false),
-                                          llvm::GlobalValue::InternalLinkage, name, host);
-  ir.SetInsertPoint(llvm::BasicBlock::Create(ir.getContext(), "", function));
-  if (prologue)
-    prologue(ir);
-  ir.CreateCall(host.getOrInsertFunction(callee, ir.getVoidTy(), ir.getPtrTy()), descriptor);
-  return function;
-}
-
 void addConstructor(llvm::GlobalVariable *descriptor, Prologue entering = {},
                     Prologue leaving = {}) {
   llvm::Module &host = *descriptor->getParent();
   llvm::IRBuilder<> ir(host.getContext());
-  llvm::Function *leave =
-      beginCaller(ir, descriptor, "__tgt_unregister_lib", "davit.unregister", leaving);
-  ir.CreateRetVoid();
-  llvm::Function *enter =
-      beginCaller(ir, descriptor, "__tgt_register_lib", "davit.register", entering);
+  llvm::Function *leave = gpu::beginProcedure(ir, host, "davit.unregister");
+  if (leaving)
+    leaving(ir);
+  callRuntime(ir, "__tgt_unregister_lib", descriptor);
+
+  llvm::Function *enter = gpu::beginProcedure(ir, host, "davit.register");
+  if (entering)
+    entering(ir);
+  callRuntime(ir, "__tgt_register_lib", descriptor);
   // Unregister with `atexit`: this handler runs before those that libomptarget's plugins have just
   // installed, while a global destructor would run after the plugins are gone.
-  ir.CreateCall(host.getOrInsertFunction("atexit", ir.getInt32Ty(), ir.getPtrTy()), leave);
-  ir.CreateRetVoid();
+  callRuntime(ir, "atexit", leave);
   llvm::appendToGlobalCtors(host, enter, constructorPriority);
 }
 
 /// Points the records at a copy of the entries that is never freed.
 void moveToHeap(llvm::IRBuilder<> &ir, llvm::GlobalVariable *entries, Records records) {
-  llvm::Module &host = *entries->getParent();
-  const uint64_t size = host.getDataLayout().getTypeAllocSize(entries->getValueType());
-  llvm::Value *begin = ir.CreateCall(
-      host.getOrInsertFunction("malloc", ir.getPtrTy(), ir.getInt64Ty()), ir.getInt64(size + 1));
+  const uint64_t size = entries->getDataLayout().getTypeAllocSize(entries->getValueType());
+  llvm::Value *begin = callRuntime(ir, "malloc", ir.getInt64(size + 1));
   ir.CreateMemCpy(begin, {}, entries, {}, size);
   for (llvm::GlobalVariable *record : {records.images, records.descriptor}) {
     record->setConstant(false);
@@ -122,20 +108,15 @@ void unmapVariables(llvm::IRBuilder<> &ir, llvm::ArrayRef<llvm::Constant *> entr
 // If libomptarget is loaded, libomp asks it for its devices at start-up, which crashes unless an
 // image or `__tgt_rtl_init` has initialized it. It is never shut down, so modules may come and go.
 void startOffloadRuntime(llvm::Module &host) {
-  llvm::IRBuilder<> ir(host.getContext());
-  llvm::FunctionType *type = llvm::FunctionType::get(ir.getVoidTy(), false);
-  const llvm::StringRef name = "__tgt_rtl_init";
-  if (host.getNamedValue(name))
+  constexpr RuntimeFunction start("__tgt_rtl_init");
+  if (host.getNamedValue(start.name()))
     return;
-  auto *start = llvm::Function::Create(type, llvm::GlobalValue::ExternalWeakLinkage, name, host);
-  auto *constructor =
-      llvm::Function::Create(type, llvm::GlobalValue::InternalLinkage, "davit.start", host);
-  ir.SetInsertPoint(llvm::BasicBlock::Create(ir.getContext(), "", constructor));
-  llvm::Instruction *end = ir.CreateRetVoid();
-  ir.SetInsertPoint(end);
-  ir.SetInsertPoint(
-      llvm::SplitBlockAndInsertIfThen(ir.CreateIsNotNull(start), end, /*Unreachable=*/false));
-  ir.CreateCall(start);
+  auto *declared = llvm::cast<llvm::Function>(start.declareIn(host).getCallee());
+  declared->setLinkage(llvm::GlobalValue::ExternalWeakLinkage);
+  llvm::IRBuilder<> ir(host.getContext());
+  llvm::Function *constructor = gpu::beginProcedure(ir, host, "davit.start");
+  gpu::enterIf(ir, ir.CreateIsNotNull(declared));
+  callRuntime(ir, start);
   llvm::appendToGlobalCtors(host, constructor, constructorPriority);
 }
 

@@ -3,14 +3,11 @@
 // of the registration code. So a kernel can call whatever the program links, static libraries
 // included, and this step needs no search paths or start-up files.
 
-#include "lower/codegen/Codegen.h"
+#include "lower/gpu/DeviceCalls.h"
 #include "lower/link/Image.h"
 #include "lower/link/Tool.h"
 
-#include <llvm/IR/IRBuilder.h>
-#include <llvm/IR/Module.h>
 #include <llvm/Object/ObjectFile.h>
-#include <llvm/Target/TargetMachine.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
 namespace davit {
@@ -28,30 +25,17 @@ constexpr llvm::StringLiteral pluginFilePrefix = "/tmp/tmpfile_";
 /// Adds a constructor that deletes that file, so that even a killed program does not leave it.
 void removeFileOnLoad(llvm::Module &module) {
   llvm::IRBuilder<> ir(module.getContext());
-  llvm::Type *pointer = ir.getPtrTy(), *integer = ir.getInt32Ty();
-  auto *function =
-      llvm::Function::Create(llvm::FunctionType::get(ir.getVoidTy(), false),
-                             llvm::GlobalValue::InternalLinkage, "davit.remove_file", module);
-  auto *entry = llvm::BasicBlock::Create(ir.getContext(), "", function);
-  auto *remove = llvm::BasicBlock::Create(ir.getContext(), "remove", function);
-  auto *done = llvm::BasicBlock::Create(ir.getContext(), "done", function);
-
-  ir.SetInsertPoint(entry);
+  llvm::Function *function = gpu::beginProcedure(ir, module, "davit.remove_file");
   // Dl_info is four pointers, of which the first is the file's name.
-  llvm::Value *info = ir.CreateAlloca(pointer, ir.getInt32(4));
+  llvm::Value *info = ir.CreateAlloca(ir.getPtrTy(), ir.getInt32(4));
   ir.CreateStore(ir.CreateGlobalString(""), info);
-  ir.CreateCall(module.getOrInsertFunction("dladdr", integer, pointer, pointer), {function, info});
-  llvm::Value *path = ir.CreateLoad(pointer, info);
-  llvm::Value *order = ir.CreateCall(
-      module.getOrInsertFunction("strncmp", integer, pointer, pointer, ir.getInt64Ty()),
-      {path, ir.CreateGlobalString(pluginFilePrefix), ir.getInt64(pluginFilePrefix.size())});
-  ir.CreateCondBr(ir.CreateIsNull(order), remove, done);
-
-  ir.SetInsertPoint(remove);
-  ir.CreateCall(module.getOrInsertFunction("unlink", integer, pointer), path);
-  ir.CreateBr(done);
-  ir.SetInsertPoint(done);
-  ir.CreateRetVoid();
+  callRuntime(ir, "dladdr", {function, info});
+  llvm::Value *path = ir.CreateLoad(ir.getPtrTy(), info),
+              *prefix = ir.CreateGlobalString(pluginFilePrefix);
+  llvm::Value *order =
+      callRuntime(ir, "strncmp", {path, prefix, ir.getInt64(pluginFilePrefix.size())});
+  gpu::enterIf(ir, ir.CreateIsNull(order));
+  callRuntime(ir, "unlink", path);
   llvm::appendToGlobalCtors(module, function, 0);
 }
 

@@ -2,11 +2,9 @@
 
 #include "lower/link/gpu/Legalize.h"
 
-#include "lower/gpu/DeviceCalls.h"
+#include "lower/link/gpu/Instructions.h"
 
 #include <llvm/Analysis/ValueTracking.h>
-#include <llvm/IR/InstIterator.h>
-#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
 namespace davit::gpu {
@@ -16,23 +14,6 @@ using llvm::AtomicOrdering;
 using llvm::dyn_cast;
 using llvm::Instruction;
 using llvm::Value;
-
-struct Operand {
-  Value *address;
-  llvm::Type *type;
-  llvm::Align alignment;
-};
-
-Operand operandOf(Instruction *atomic) {
-  assert(!llvm::isa<llvm::FenceInst>(atomic) && "a fence accesses no memory");
-  if (auto *update = dyn_cast<llvm::AtomicRMWInst>(atomic))
-    return {update->getPointerOperand(), update->getType(), update->getAlign()};
-  if (auto *exchange = dyn_cast<llvm::AtomicCmpXchgInst>(atomic))
-    return {exchange->getPointerOperand(), exchange->getNewValOperand()->getType(),
-            exchange->getAlign()};
-  return {llvm::getLoadStorePointerOperand(atomic), llvm::getLoadStoreType(atomic),
-          llvm::getLoadStoreAlignment(atomic)};
-}
 
 void makePlain(Instruction *atomic) {
   if (auto *update = dyn_cast<llvm::AtomicRMWInst>(atomic))
@@ -57,8 +38,7 @@ void takeLock(Instruction *atomic, Value *address) {
 void bypassOnStack(Instruction *atomic, Value *address) {
   llvm::IRBuilder<> ir(atomic);
   Value *isOnStack = callRuntime(ir, "__davit_is_stack", {address});
-  Instruction *onStack = nullptr;
-  Instruction *elsewhere = nullptr;
+  Instruction *onStack = nullptr, *elsewhere = nullptr;
   llvm::SplitBlockAndInsertIfThenElse(isOnStack, atomic->getIterator(), &onStack, &elsewhere);
   Instruction *plain = atomic->clone();
   plain->insertBefore(onStack->getIterator());
@@ -102,10 +82,8 @@ void legalize(Instruction *atomic) {
 
   auto [address, type, alignment] = operandOf(atomic);
   uint64_t bytes = atomic->getDataLayout().getTypeStoreSize(type);
-  if (bytes > 8 || bytes > alignment.value()) {
-    takeLock(atomic, address);
-    return;
-  }
+  if (bytes > 8 || bytes > alignment.value())
+    return takeLock(atomic, address);
   if (address->getType()->getPointerAddressSpace() == 0 &&
       !llvm::isa<llvm::GlobalVariable>(llvm::getUnderlyingObject(address)))
     bypassOnStack(atomic, address);

@@ -2,14 +2,7 @@
 
 #pragma once
 
-#include <llvm/Support/Error.h>
-
-#include <string>
-
-namespace llvm {
-class Module;
-class TargetMachine;
-} // namespace llvm
+#include "lower/codegen/Codegen.h"
 
 namespace davit::gpu {
 

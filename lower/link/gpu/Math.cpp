@@ -3,10 +3,7 @@
 #include "lower/link/gpu/Legalize.h"
 
 #include "analysis/KnownFunctions.h"
-#include "lower/gpu/DeviceCalls.h"
-#include "lower/link/gpu/Replace.h"
-
-#include <llvm/IR/IntrinsicInst.h>
+#include "lower/link/gpu/Instructions.h"
 
 namespace davit::gpu {
 namespace {

@@ -2,13 +2,11 @@
 
 #include "lower/link/gpu/Legalize.h"
 
-#include "lower/codegen/Codegen.h"
 #include "lower/device/DeviceFormat.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/IR/Constants.h>
-#include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/ValueMapper.h>
 
 namespace davit::gpu {

@@ -2,12 +2,9 @@
 
 #include "lower/link/gpu/Legalize.h"
 
-#include "lower/gpu/DeviceCalls.h"
-#include "runtime-shims/simt/Interface.h"
+#include "lower/link/gpu/Instructions.h"
 
 #include <llvm/Analysis/ValueTracking.h>
-#include <llvm/IR/InstIterator.h>
-#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/ReplaceConstant.h>
 
 namespace davit::gpu {
@@ -32,27 +29,18 @@ void check(Instruction &before, Value *address, Value *bytes, llvm::MaybeAlign a
        ir.getInt64(alignment.valueOrOne().value()), ir.getInt32(static_cast<uint32_t>(access))});
 }
 
-/// Caps the alignment by the value's size: a GPU needs only that of the widest access that it uses.
-void check(Instruction &before, Value *address, llvm::Type *type, llvm::Align alignment,
-           Access access) {
-  uint64_t bytes = before.getDataLayout().getTypeStoreSize(type);
-  check(before, address, llvm::IRBuilder<>(&before).getInt64(bytes),
-        llvm::commonAlignment(alignment, bytes), access);
-}
-
 void checkAccesses(Instruction &access) {
-  if (auto *load = dyn_cast<llvm::LoadInst>(&access))
-    check(access, load->getPointerOperand(), load->getType(), load->getAlign(),
-          load->isAtomic() ? Access::AtomicRead : Access::Read);
-  else if (auto *store = dyn_cast<llvm::StoreInst>(&access))
-    check(access, store->getPointerOperand(), store->getValueOperand()->getType(),
-          store->getAlign(), store->isAtomic() ? Access::AtomicWrite : Access::Write);
-  else if (auto *update = dyn_cast<llvm::AtomicRMWInst>(&access))
-    check(access, update->getPointerOperand(), update->getType(), update->getAlign(),
-          Access::AtomicWrite);
-  else if (auto *exchange = dyn_cast<llvm::AtomicCmpXchgInst>(&access))
-    check(access, exchange->getPointerOperand(), exchange->getNewValOperand()->getType(),
-          exchange->getAlign(), Access::AtomicWrite);
+  if (llvm::isa<llvm::LoadInst, llvm::StoreInst, llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(
+          access)) {
+    const auto [address, type, alignment] = operandOf(&access);
+    const uint64_t bytes = access.getDataLayout().getTypeStoreSize(type);
+    const Access read = access.isAtomic() ? Access::AtomicRead : Access::Read;
+    const Access write = access.isAtomic() ? Access::AtomicWrite : Access::Write;
+    // Cap the alignment by the size: a GPU needs only that of the widest access that it uses.
+    check(access, address, llvm::IRBuilder<>(&access).getInt64(bytes),
+          llvm::commonAlignment(alignment, bytes),
+          llvm::isa<llvm::LoadInst>(access) ? read : write);
+  }
   if (auto *copy = dyn_cast<llvm::MemTransferInst>(&access))
     check(access, copy->getRawSource(), copy->getLength(), std::nullopt, Access::Read);
   if (auto *fill = dyn_cast<llvm::MemIntrinsic>(&access))

@@ -3,12 +3,9 @@
 
 #include "lower/link/gpu/Legalize.h"
 
-#include "lower/link/gpu/Replace.h"
+#include "lower/link/gpu/Instructions.h"
 
 #include <llvm/ADT/APSInt.h>
-#include <llvm/IR/IRBuilder.h>
-#include <llvm/IR/IntrinsicInst.h>
-#include <llvm/IR/Module.h>
 
 #include <cmath>
 
