@@ -81,7 +81,7 @@ DavitTypeRef davitUseType(DavitModuleRef fragment, LLVMTypeRef type) {
 
 void davitSetCallback(DavitModuleRef module, DavitOpRef op, DavitHostCallback callback, void *data,
                       unsigned regions) {
-  const c::Draft *draft = c::canBuild(module) ? c::unbuilt(*module, op) : nullptr;
+  const c::Draft *draft = c::unbuilt(module, op);
   if (!draft)
     return;
   if (draft->fields->code() != OpCode::Host)

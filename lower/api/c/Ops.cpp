@@ -1,6 +1,6 @@
 // Builds any op from the generated tables, by the names of the op and its fields.
 
-#include "lower/api/c/Terms.h"
+#include "lower/api/c/Session.h"
 
 using namespace davit;
 using llvm::StringRef;
@@ -48,7 +48,7 @@ struct Field {
 
 std::optional<Field> fieldFor(StringRef setter, c::Session *session, DavitOpRef op,
                               const char *name) {
-  c::Draft *draft = c::canBuild(session) ? c::unbuilt(*session, op) : nullptr;
+  c::Draft *draft = c::unbuilt(session, op);
   if (!draft)
     return std::nullopt;
   const std::optional<unsigned> number = findField(*session, opInfo(draft->fields->code()), name);
@@ -92,11 +92,11 @@ void addCases(const Field &field, StringRef text) {
 
 } // namespace
 
-c::Draft *c::unbuilt(Session &session, DavitOpRef op) {
-  Draft *draft = session.get(op);
+c::Draft *c::unbuilt(Session *session, DavitOpRef op) {
+  Draft *draft = canBuild(session) ? session->get(op) : nullptr;
   if (!draft || draft->fields)
     return draft;
-  session.fail("this '" + draft->op.mnemonic() + "' has been built already");
+  session->fail("this '" + draft->op.mnemonic() + "' has been built already");
   return nullptr;
 }
 
@@ -193,7 +193,7 @@ void davitAddSuccessor(DavitModuleRef module, DavitOpRef op, const char *field, 
 }
 
 DavitValueRef davitBuild(DavitModuleRef module, DavitOpRef op) {
-  c::Draft *draft = c::canBuild(module) ? c::unbuilt(*module, op) : nullptr;
+  c::Draft *draft = c::unbuilt(module, op);
   if (!draft)
     return nullptr;
   const OpInfo &info = opInfo(draft->fields->code());

@@ -5,6 +5,8 @@
 
 #pragma once
 
+#include "ir/text/TermParser.h"
+
 #include <davit-c/Davit.h>
 #include <davit/DeviceLink.h>
 #include <davit/Lower.h>
@@ -117,9 +119,12 @@ private:
 /// Whether the module is not null and may be changed. Fails while it is being lowered.
 bool canBuild(Session *session);
 /// The fields of an op that is started and not yet built; otherwise fails and gives null.
-Draft *unbuilt(Session &session, DavitOpRef op);
+Draft *unbuilt(Session *session, DavitOpRef op);
 /// The number of the op's field of that name; fails if there is none.
 std::optional<unsigned> findField(Session &session, const OpInfo &op, const char *name);
+/// Calls `read` with a parser for `.dvt` text. Fails on a syntax error or leftover text.
+bool readTerm(Session &session, const char *text,
+              llvm::function_ref<void(text::TermParser &)> read);
 
 /// Lowers a module that `isWhole`.
 bool lowerInto(Session &session, llvm::Module &host);

@@ -1,6 +1,6 @@
-// Types and constants.
+// Types and constants, which the C API takes as snippets of `.dvt` text or as numbers.
 
-#include "lower/api/c/Terms.h"
+#include "lower/api/c/Session.h"
 
 #include "ir/Limits.h"
 

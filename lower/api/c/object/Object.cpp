@@ -5,9 +5,6 @@
 
 #include <davit-c/LLVM.h>
 
-#include <llvm/IR/Module.h>
-#include <llvm/Target/TargetMachine.h>
-
 using namespace davit;
 
 static llvm::Expected<std::string> compile(llvm::Module &host, unsigned level) {
