@@ -1,11 +1,11 @@
 // Checks the constructs that mean something only together with the one round them: cancel,
 // cancellation point, scan, doacross, and the parts of composites.
 
+#include "analysis/ConstructGraph.h"
 #include "analysis/Constructs.h"
-#include "analysis/NestingRules.h"
+#include "analysis/Nesting.h"
 
 #include <llvm/ADT/DenseSet.h>
-#include <llvm/ADT/STLExtras.h>
 
 namespace davit {
 namespace {
@@ -39,7 +39,7 @@ void checkDoacross(DoacrossOp op, Diagnostics &diagnostics) {
            "needs a value for each of the " + llvm::Twine(loops) + " ordered loops");
 }
 
-/// Either wrapper of a composite may carry the reduction; the inner one's variables count.
+/// In a composite, either wrapper may have the reduction. If both do, the inner one's is checked.
 void checkScan(ScanOp scan, Diagnostics &diagnostics) {
   const Op wrapper = scan.parent().parent();
   const Op loop = isInscan(wrapper) || !wrapper.is<SimdOp>() ? wrapper : wrapper.parent();
@@ -57,7 +57,7 @@ void checkScan(ScanOp scan, Diagnostics &diagnostics) {
 }
 
 void countScans(const ConstructGraph &graph, Op loop, Diagnostics &diagnostics) {
-  const Op inner = loop.region(0).entry().front();
+  const Op inner = wrappedBy(loop);
   if (isInscan(inner))
     return;
   const auto isScan = [](const ConstructGraph::Edge &edge) { return edge.site.is<ScanOp>(); };
@@ -80,7 +80,7 @@ void checkTarget(const ConstructGraph &graph, Op target, Diagnostics &diagnostic
 } // namespace
 
 void checkBinding(const ConstructGraph &graph, Op construct, Diagnostics &diagnostics) {
-  if (construct.is<CancelOp>() || construct.is<CancellationPointOp>())
+  if (isAnyOf<CancelOp, CancellationPointOp>(construct))
     checkCancel(construct, construct.get<CancelKind>(0), diagnostics);
   else if (const auto doacross = construct.as<DoacrossOp>())
     checkDoacross(doacross, diagnostics);
@@ -90,8 +90,7 @@ void checkBinding(const ConstructGraph &graph, Op construct, Diagnostics &diagno
     checkTarget(graph, construct, diagnostics);
   else if (isInscan(construct))
     countScans(graph, construct, diagnostics);
-  else if (construct.is<DistributeOp>() && construct.region(0).entry().front().is<WsloopOp>() &&
-           !construct.parent().is<ParallelOp>())
+  else if (wrapsWsloop(construct) && !construct.parent().is<ParallelOp>())
     report(diagnostics, construct, enclosingConstruct(construct),
            "round 'omp.wsloop' must stand directly in 'omp.parallel'");
 }

@@ -1,5 +1,7 @@
 #include "analysis/Captures.h"
 
+#include "analysis/Constructs.h"
+
 #include <llvm/ADT/SetVector.h>
 
 namespace davit {
@@ -12,9 +14,7 @@ template <typename Access> bool isPlainAccess(Access access, Value slot, Type ty
 
 } // namespace
 
-bool isDescription(Value value) {
-  return value.definingOp().is<MapInfoOp>() || value.definingOp().is<MapBoundsOp>();
-}
+bool isDescription(Value value) { return isAnyOf<MapInfoOp, MapBoundsOp>(value.definingOp()); }
 
 void forEachRuntimeValue(Value value, llvm::function_ref<void(Value)> visit) {
   if (!isDescription(value)) {
@@ -43,12 +43,12 @@ Captures::Captures(Op topLevel) {
   visitRegions(topLevel, scope);
 }
 
-void Captures::visitRegions(Op op, Scope &scope) {
-  for (unsigned i = 0; i < op.regionCount(); ++i) {
-    for (const Block block : op.region(i).reachableBlocks()) {
+void Captures::visitRegions(Op owner, Scope &scope) {
+  for (unsigned i = 0; i < owner.regionCount(); ++i) {
+    for (const Block block : owner.region(i).reachableBlocks()) {
       homes[block] = scope.owner;
-      for (const Op nested : block.ops())
-        visit(nested, scope);
+      for (const Op op : block.ops())
+        visit(op, scope);
     }
   }
 }
@@ -57,10 +57,18 @@ void Captures::visit(Op op, Scope &scope) {
   noteUses(op, scope);
   if (auto slot = op.as<AllocaOp>(); slot && (!slot.count() || slot.count().integer() == 1))
     fixedSlots[slot.result()] = true;
-  if (op.has(Trait::Outlined))
-    visitOutlined(op, scope);
-  else
-    visitRegions(op, scope);
+  if (!op.has(Trait::Outlined))
+    return visitRegions(op, scope);
+
+  Scope inner{op};
+  visitRegions(op, inner);
+  for (const Value value : inner.captures) {
+    if (homes.lookup(value.block()) != scope.owner)
+      scope.captures.insert(value);
+    if (!isAnyOf<ParallelOp, TeamsOp>(op)) // the slot's thread may go on while the body runs
+      fixedSlots.erase(value);
+  }
+  bodies[op].assign(inner.captures.begin(), inner.captures.end());
 }
 
 void Captures::noteUses(Op op, Scope &scope) {
@@ -79,19 +87,6 @@ void Captures::noteUses(Op op, Scope &scope) {
       slot->second &= op.is<LoadOp>() && isPlainAccess(op.as<LoadOp>(), value, op.result().type());
   };
   op.forEachOperand([&](Value operand) { forEachRuntimeValue(operand, use); });
-}
-
-void Captures::visitOutlined(Op op, Scope &outer) {
-  Scope inner{op};
-  visitRegions(op, inner);
-  const bool ownerWaits = op.is<ParallelOp>() || op.is<TeamsOp>();
-  for (const Value value : inner.captures) {
-    if (homes.lookup(value.block()) != outer.owner)
-      outer.captures.insert(value);
-    if (!ownerWaits)
-      fixedSlots.erase(value);
-  }
-  bodies[op].assign(inner.captures.begin(), inner.captures.end());
 }
 
 } // namespace davit

@@ -30,10 +30,9 @@ public:
 
 private:
   struct Scope;
-  void visitRegions(Op op, Scope &scope);
+  void visitRegions(Op owner, Scope &scope);
   void visit(Op op, Scope &scope);
   void noteUses(Op op, Scope &scope);
-  void visitOutlined(Op op, Scope &outer);
 
   llvm::DenseMap<Op, llvm::SmallVector<Value>> bodies;
   llvm::DenseMap<Value, bool> fixedSlots;

@@ -2,8 +2,6 @@
 
 #include "ir/Queries.h"
 
-#include <llvm/ADT/STLExtras.h>
-
 namespace davit {
 
 /// Numbers the nodes, and lists the edges with the nodes that they leave.
@@ -20,14 +18,10 @@ public:
       addRegion(node, op.region(i), /*certain=*/true);
   }
 
-  std::vector<Node> sources;
-  std::vector<Edge> edges;
+  std::vector<std::pair<Node, Edge>> edges;
 
 private:
-  void add(Node source, const Edge &edge) {
-    sources.push_back(source);
-    edges.push_back(edge);
-  }
+  void add(Node source, const Edge &edge) { edges.emplace_back(source, edge); }
 
   // In reverse post-order, a block is on every path if nothing before it jumps past it or leaves.
   void addRegion(Node node, Region region, bool certain) {
@@ -84,11 +78,11 @@ ConstructGraph::ConstructGraph(const Module &module) {
     if (op.is<FuncOp>() || hasBody(op))
       collector.addNode(op);
   std::vector<std::pair<Node, Node>> arcs;
-  for (auto [source, edge] : llvm::zip_equal(collector.sources, collector.edges))
+  for (auto [source, edge] : collector.edges)
     arcs.emplace_back(source, nodeOf(edge.target));
   // Boost sorts by counting, which keeps each node's edges in their order.
   graph = Graph(boost::edges_are_unsorted_multi_pass, arcs.begin(), arcs.end(),
-                collector.edges.begin(), nodeOps.size());
+                llvm::make_second_range(collector.edges).begin(), nodeOps.size());
 }
 
 // The rows of a compressed sparse row graph are contiguous.

@@ -6,13 +6,17 @@
 
 namespace davit {
 
-/// The innermost construct whose region holds the op; null if it is orphaned.
-inline Op enclosingConstruct(Op op) {
-  do
+/// The op itself if it matches, or else the innermost op round it that does; null if none does.
+inline Op findOutward(Op op, llvm::function_ref<bool(Op)> matches) {
+  while (op && !matches(op))
     op = op.parent();
-  while (op && !op.has(Trait::Construct));
   return op;
 }
+
+inline bool isConstruct(Op op) { return op.has(Trait::Construct); }
+
+/// The innermost construct whose region holds the op; null if it is orphaned.
+inline Op enclosingConstruct(Op op) { return findOutward(op.parent(), isConstruct); }
 
 /// The node of the construct graph to whose own code the op belongs.
 inline Op enclosingNode(Op op) {
@@ -20,7 +24,26 @@ inline Op enclosingNode(Op op) {
   return construct ? construct : op.topLevel();
 }
 
+/// The first reachable op that stands directly in the region and matches; null if there is none.
+inline Op findInside(Region region, llvm::function_ref<bool(Op)> matches) {
+  for (const Block block : region.reachableBlocks())
+    for (const Op op : block.ops())
+      if (matches(op))
+        return op;
+  return {};
+}
+
 template <typename... Views> bool isAnyOf(Op op) { return (op.is<Views>() || ...); }
+
+/// The loop nest, or the next wrapper, that stands directly in a loop wrapper.
+inline Op wrappedBy(Op wrapper) { return wrapper.region(0).entry().front(); }
+
+/// The outermost of the loop wrappers stacked round the op; without any, the op itself.
+inline Op topOfComposite(Op op) {
+  return findOutward(op, [](Op inner) { return !inner.parent().has(Trait::LoopWrapper); });
+}
+
+inline bool wrapsWsloop(Op op) { return op.is<DistributeOp>() && wrappedBy(op).is<WsloopOp>(); }
 
 inline bool isWorksharing(Op op) {
   return isAnyOf<WsloopOp, SectionsOp, SingleOp, ScopeOp>(op) ||

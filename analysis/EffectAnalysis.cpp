@@ -97,7 +97,8 @@ EffectSummary EffectAnalysis::of(Op op) const {
   return summary;
 }
 
-// Without `deep`, these three leave out what the solver brings along the edges.
+// With `deep`, the next three functions add the effects of callees and nested constructs too.
+// Without it they leave those to the solver.
 void EffectAnalysis::addRegions(EffectSummary &summary, Op owner, Op node, bool deep) const {
   for (unsigned i = 0; i < owner.regionCount(); ++i)
     for (const Block block : owner.region(i).reachableBlocks())
@@ -165,7 +166,7 @@ bool EffectAnalysis::isOwnVariable(Value address, Op node) const {
   return privateCopies.contains(address) && address.block().region().owner() == node;
 }
 
-/// Returns whether there were any.
+/// Adds `JoinsFromTask` and `TasksInSmallerTeam`, and returns whether any node has one.
 bool EffectAnalysis::addDerivedEffects() {
   bool any = false;
   for (const auto [node, summary] : llvm::zip_equal(graph.ops(), summaries)) {
@@ -182,7 +183,7 @@ bool EffectAnalysis::addDerivedEffects() {
   return any;
 }
 
-/// Only the first parallel region of a league is sure to follow no larger one.
+/// Whether a larger parallel region may have run before this one. Only a league's first is safe.
 bool EffectAnalysis::mayShrinkTeam(Op parallel) const {
   if (!parallel.parent().is<TeamsOp>() || parallel.block() != parallel.block().region().entry())
     return true;

@@ -20,7 +20,7 @@ class EffectSummary {
 public:
   /// The witness of one of these effects in the code that Davit can see; null if there is none.
   Op shows(EffectSet wanted) const;
-  /// The same, or failing that, an op behind which Davit cannot see.
+  /// Such a witness or, failing that, an op that runs code which Davit cannot see.
   Op may(EffectSet wanted) const { return shows(found.hasAny(wanted) ? wanted : unseenCode); }
   EffectSet effects() const { return found; }
 
@@ -29,7 +29,7 @@ public:
 
 private:
   EffectSet found;
-  /// The sets are disjoint, so the length is bounded.
+  /// Each effect is in at most one entry, so the list stays short.
   llvm::SmallVector<std::pair<EffectSet, Op>, 2> witnesses;
 };
 

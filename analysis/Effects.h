@@ -79,7 +79,7 @@ enum class AddressUse : uint8_t {
   Escapes, ///< Goes where it cannot be followed, so any of the other uses may follow.
   Yielded, ///< Is the result of a region.
 
-  // What a GPU must know besides, since a thread's stack is closed to other threads there.
+  // Only GPU code needs these, since no thread there can reach another thread's stack.
   WrittenByOne, ///< Written by a call, an atomic, or a store that may also write another object.
   Forked,       ///< Passed to the threads of a parallel region.
   Published,    ///< Shown to the team by `copyprivate`.

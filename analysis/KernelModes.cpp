@@ -3,14 +3,12 @@
 #include "analysis/ConstructGraph.h"
 #include "analysis/Constructs.h"
 
-#include <llvm/ADT/DenseSet.h>
-
 namespace davit {
 namespace {
 
 using Edge = ConstructGraph::Edge;
 
-/// Whether the body of the op's parent runs the op exactly once.
+/// Whether the edge's site stands directly in `parent`, whose body runs it exactly once.
 bool runsOnce(const Edge &edge, Op parent) {
   if (!edge.certain || edge.site.parent() != parent)
     return false;
@@ -33,21 +31,8 @@ std::string describe(Op op) {
   return ("the '" + op.mnemonic() + "'").str();
 }
 
-class ModeAnalysis {
-public:
-  explicit ModeAnalysis(ModuleAnalysis &analysis)
-      : graph(analysis.graph()), effects(analysis.effects()) {}
-  ModeChoice choose(Op target) const;
-
-private:
-  Op findBeside(Op construct, Op inner) const;
-  const Edge *findNested(Op construct, llvm::function_ref<bool(Op)> matches) const;
-
-  const ConstructGraph &graph;
-  const EffectAnalysis &effects;
-};
-
-const Edge *ModeAnalysis::findNested(Op construct, llvm::function_ref<bool(Op)> matches) const {
+const Edge *findNested(const ConstructGraph &graph, Op construct,
+                       llvm::function_ref<bool(Op)> matches) {
   for (const Edge &edge : graph.edges(construct))
     if (edge.kind == Edge::Nests && matches(edge.site))
       return &edge;
@@ -55,7 +40,7 @@ const Edge *ModeAnalysis::findNested(Op construct, llvm::function_ref<bool(Op)> 
 }
 
 /// An op with a side effect that the body of `construct` runs besides `inner`.
-Op ModeAnalysis::findBeside(Op construct, Op inner) const {
+Op findBeside(const EffectAnalysis &effects, Op construct, Op inner) {
   for (const Block block : construct.region(0).reachableBlocks())
     for (const Op op : block.ops())
       if (const Op witness = op == inner ? Op() : effects.of(op).may(Effect::Writes))
@@ -63,7 +48,7 @@ Op ModeAnalysis::findBeside(Op construct, Op inner) const {
   return {};
 }
 
-ModeChoice ModeAnalysis::choose(Op target) const {
+ModeChoice chooseMode(const ConstructGraph &graph, const EffectAnalysis &effects, Op target) {
   const auto generic = [](const char *reason, Op obstacle) {
     return ModeChoice{KernelMode::Generic, reason + describe(obstacle), obstacle};
   };
@@ -79,27 +64,27 @@ ModeChoice ModeAnalysis::choose(Op target) const {
         "team-level code cannot be guarded, since its loads may see other teams' stores by ",
         fence);
 
-  const Edge *teams = findNested(target, isAnyOf<TeamsOp>);
+  const Edge *teams = findNested(graph, target, isAnyOf<TeamsOp>);
   const Op league = teams ? teams->site : target;
   const auto isForkingLoop = [&](Op op) {
     return isAnyOf<DistributeOp, LoopOp>(op) && effects.inside(op).shows(Effect::Forks);
   };
-  if (const Edge *loop = teams ? findNested(league, isForkingLoop) : nullptr) {
+  if (const Edge *loop = teams ? findNested(graph, league, isForkingLoop) : nullptr) {
     const Op region = effects.inside(loop->site).shows(Effect::Forks);
     return {KernelMode::GenericSpmd,
             "its distributed loop has team-level code round " + describe(region), region};
   }
 
-  const Edge *parallel = findNested(league, isAnyOf<ParallelOp>);
+  const Edge *parallel = findNested(graph, league, isAnyOf<ParallelOp>);
   if (!parallel || !runsOnce(*parallel, league))
     return generic("outside a distributed loop, a branch, loop, call or construct leads to ",
                    parallel ? parallel->site : teamLevel.shows(Effect::Forks));
-  Op beside = findBeside(league, parallel->site);
+  Op beside = findBeside(effects, league, parallel->site);
   if (!beside && teams)
-    beside = findBeside(target, league);
+    beside = findBeside(effects, target, league);
   if (beside)
     return generic("beside its parallel region it runs ", beside);
-  if (findNested(parallel->site, isAnyOf<DistributeOp>))
+  if (findNested(graph, parallel->site, isAnyOf<DistributeOp>))
     return {KernelMode::Spmd, "it is one loop, shared among all teams and their threads"};
   return {KernelMode::Spmd, "it does nothing outside its one parallel region"};
 }
@@ -110,7 +95,7 @@ ModeChoices chooseKernelModes(ModuleAnalysis &analysis, bool forceGeneric) {
   ModeChoices choices;
   for (const Op kernel : llvm::make_filter_range(analysis.constructs(), isAnyOf<TargetOp>))
     choices[kernel] = forceGeneric ? ModeChoice{KernelMode::Generic, "that mode was asked for"}
-                                   : ModeAnalysis(analysis).choose(kernel);
+                                   : chooseMode(analysis.graph(), analysis.effects(), kernel);
   return choices;
 }
 

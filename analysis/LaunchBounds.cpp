@@ -3,8 +3,6 @@
 #include "analysis/Constructs.h"
 #include "ir/Queries.h"
 
-#include <llvm/ADT/DenseMap.h>
-#include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/SetVector.h>
 
 namespace davit {
@@ -28,14 +26,14 @@ Op soleConstructIn(Op op, const EffectAnalysis &effects) {
   return sole;
 }
 
-/// Whether the op may run though the region might not have reached it.
+/// Whether the host can safely run the op even if the region would not have reached it.
 bool isHarmless(Op op) {
-  if (op.is<SDivOp>() || op.is<UDivOp>() || op.is<SRemOp>() || op.is<URemOp>())
+  if (isAnyOf<SDivOp, UDivOp, SRemOp, URemOp>(op))
     return op.get<Value>(1).integer().value_or(0) > 0;
   return op.has(Trait::Pure);
 }
 
-/// Which of the region's variables the host may read in their place.
+/// Which of the region's variables the host may read, in its own memory.
 enum class Reads {
   /// Copies that the region never changes: the device sees the same values.
   UnchangedCopies,
@@ -50,16 +48,83 @@ Value destinationOf(Op op) {
 
 class Evaluator {
 public:
-  Evaluator(TargetOp target, const AddressUses &uses);
+  Evaluator(TargetOp target, const AddressUses &uses) {
+    passed.insert_range(target.valuesArguments());
+    for (const auto [handle, argument] : llvm::zip(target.maps(), target.mapsArguments())) {
+      const MapInfoOp map = mapOf(handle);
+      if (map.pointerAddress())
+        continue;
+      mapped.insert(argument);
+      if (map.byCopy() && map.bounds().empty() && uses.of(argument) == AddressUse::Read)
+        unchangedCopies.insert(argument);
+    }
+    findTemporaries(target);
+  }
+
   /// Whether the host can evaluate all the values; if so, notes the ops that it needs.
-  bool accept(llvm::ArrayRef<Value> values, Reads reads);
+  bool accept(llvm::ArrayRef<Value> values, Reads reads) {
+    const size_t before = ops.size();
+    if (llvm::all_of(values, [&](Value value) { return value && collect(value, reads, 0); }))
+      return true;
+    while (ops.size() > before)
+      ops.pop_back();
+    return false;
+  }
+
   llvm::SmallVector<Op> takeOps() { return ops.takeVector(); }
 
 private:
-  void findTemporaries(TargetOp target);
-  bool collect(Value value, Reads reads, unsigned depth);
-  bool collect(Op op, Reads reads, unsigned depth);
-  bool collectContents(Value address, Reads reads, unsigned depth);
+  // Front ends copy a descriptor to a temporary slot before they read a bound from it.
+  void findTemporaries(TargetOp target) {
+    for (const Op op : target.body().entry().ops())
+      if (const Value slot = objectAt(destinationOf(op)); slot.definingOp().is<AllocaOp>())
+        temporaries.try_emplace(slot, op);
+    target.walk([&](Op op) {
+      if (isAnyOf<LoadOp, GepOp>(op))
+        return;
+      if (const Value destination = destinationOf(op)) {
+        if (temporaries.lookup(objectAt(destination)) != op)
+          temporaries.erase(objectAt(destination));
+        temporaries.erase(objectAt(op.as<StoreOp>().value()));
+        return;
+      }
+      op.forEachOperand([&](Value operand) { temporaries.erase(objectAt(operand)); });
+    });
+  }
+
+  bool collect(Value value, Reads reads, unsigned depth) {
+    if (value.constant())
+      return !value.symbol();
+    if (const Op op = value.definingOp())
+      return collect(op, reads, depth);
+    return passed.contains(value) || (reads == Reads::Mapped && mapped.contains(value));
+  }
+
+  bool collect(Op op, Reads reads, unsigned depth) {
+    if (ops.contains(op))
+      return true;
+    const LoadOp load = op.as<LoadOp>();
+    const bool isOfTemporary =
+        reads == Reads::Mapped && (temporaries.contains(op.result()) || destinationOf(op));
+    if (load && unchangedCopies.contains(load.address()))
+      return ops.insert(op);
+    if (depth >= maxDepth || !(load || isOfTemporary || isHarmless(op)))
+      return false;
+
+    const Value source = load ? load.address() : bulkSource(op);
+    bool known = !source || collectContents(source, reads, depth + 1);
+    op.forEachOperand([&](Value operand) { known = known && collect(operand, reads, depth + 1); });
+    if (known)
+      ops.insert(op);
+    return known;
+  }
+
+  bool collectContents(Value address, Reads reads, unsigned depth) {
+    const Value object = objectAt(address);
+    const Op writer = temporaries.lookup(object);
+    return reads == Reads::Mapped &&
+           (writer ? collect(writer, reads, depth) : mapped.contains(object));
+  }
 
   llvm::DenseSet<Value> passed, mapped, unchangedCopies;
   /// The region's slots that are written once and then only read, each with the op that writes it.
@@ -67,82 +132,7 @@ private:
   llvm::SetVector<Op, llvm::SmallVector<Op>> ops;
 };
 
-Evaluator::Evaluator(TargetOp target, const AddressUses &uses) {
-  passed.insert_range(target.valuesArguments());
-  for (const auto [handle, argument] : llvm::zip(target.maps(), target.mapsArguments())) {
-    const MapInfoOp map = mapOf(handle);
-    if (map.pointerAddress())
-      continue;
-    mapped.insert(argument);
-    if (map.byCopy() && map.bounds().empty() && uses.of(argument) == AddressUse::Read)
-      unchangedCopies.insert(argument);
-  }
-  findTemporaries(target);
-}
-
-// A front end copies a descriptor to such a slot before it reads a bound from it.
-void Evaluator::findTemporaries(TargetOp target) {
-  const Block entry = target.body().entry();
-  for (const Op op : entry.ops())
-    if (const Value slot = objectAt(destinationOf(op)); slot.definingOp().is<AllocaOp>())
-      temporaries.try_emplace(slot, op);
-  target.walk([&](Op op) {
-    if (op.is<LoadOp>() || op.is<GepOp>())
-      return;
-    if (const Value destination = destinationOf(op)) {
-      if (temporaries.lookup(objectAt(destination)) != op)
-        temporaries.erase(objectAt(destination));
-      temporaries.erase(objectAt(op.as<StoreOp>().value()));
-      return;
-    }
-    op.forEachOperand([&](Value operand) { temporaries.erase(objectAt(operand)); });
-  });
-}
-
-bool Evaluator::accept(llvm::ArrayRef<Value> values, Reads reads) {
-  const size_t before = ops.size();
-  if (llvm::all_of(values, [&](Value value) { return value && collect(value, reads, 0); }))
-    return true;
-  while (ops.size() > before)
-    ops.pop_back();
-  return false;
-}
-
-bool Evaluator::collect(Value value, Reads reads, unsigned depth) {
-  if (value.constant())
-    return !value.symbol();
-  if (const Op op = value.definingOp())
-    return collect(op, reads, depth);
-  return passed.contains(value) || (reads == Reads::Mapped && mapped.contains(value));
-}
-
-bool Evaluator::collect(Op op, Reads reads, unsigned depth) {
-  if (ops.contains(op))
-    return true;
-  const LoadOp load = op.as<LoadOp>();
-  const bool isOfTemporary =
-      reads == Reads::Mapped && (temporaries.contains(op.result()) || destinationOf(op));
-  if (load && unchangedCopies.contains(load.address()))
-    return ops.insert(op);
-  if (depth >= maxDepth || !(load || isOfTemporary || isHarmless(op)))
-    return false;
-
-  const Value source = load ? load.address() : bulkSource(op);
-  bool known = !source || collectContents(source, reads, depth + 1);
-  op.forEachOperand([&](Value operand) { known = known && collect(operand, reads, depth + 1); });
-  if (known)
-    ops.insert(op);
-  return known;
-}
-
-bool Evaluator::collectContents(Value address, Reads reads, unsigned depth) {
-  const Value object = objectAt(address);
-  const Op writer = temporaries.lookup(object);
-  return reads == Reads::Mapped &&
-         (writer ? collect(writer, reads, depth) : mapped.contains(object));
-}
-
-/// Follows a chain of sole constructs from `teams` down to a loop that is shared among the teams.
+/// Follows a chain of sole constructs from `teams` down to a loop that the teams share.
 LoopNestOp distributedLoop(TeamsOp teams, const EffectAnalysis &effects) {
   bool distributed = false;
   for (Op op = soleConstructIn(teams, effects); op; op = soleConstructIn(op, effects)) {
@@ -156,11 +146,7 @@ LoopNestOp distributedLoop(TeamsOp teams, const EffectAnalysis &effects) {
 } // namespace
 
 TeamsOp teamsIn(TargetOp target) {
-  for (const Block block : target.body().reachableBlocks())
-    for (const Op op : block.ops())
-      if (op.is<TeamsOp>())
-        return op.as<TeamsOp>();
-  return {};
+  return findInside(target.body(), isAnyOf<TeamsOp>).as<TeamsOp>();
 }
 
 LaunchBounds findLaunchBounds(ModuleAnalysis &analysis, TargetOp target) {
@@ -172,8 +158,10 @@ LaunchBounds findLaunchBounds(ModuleAnalysis &analysis, TargetOp target) {
 
   // The stricter rule goes first, because an op that was accepted once is not examined again.
   Evaluator evaluator(target, analysis.addressUses());
-  if (parallel && evaluator.accept(parallel.numThreads(), Reads::UnchangedCopies))
-    bounds.numThreads = parallel.numThreads();
+  const auto ifKnown = [&](Value value, Reads reads) {
+    return evaluator.accept(value, reads) ? value : Value();
+  };
+  bounds.numThreads = ifKnown(parallel.numThreads(), Reads::UnchangedCopies);
   if (bounds.teams) {
     if (const LoopNestOp loop = distributedLoop(bounds.teams, analysis.effects())) {
       llvm::SmallVector<Value> operands;
@@ -181,12 +169,9 @@ LaunchBounds findLaunchBounds(ModuleAnalysis &analysis, TargetOp target) {
       if (evaluator.accept(operands, Reads::UnchangedCopies))
         bounds.loop = loop;
     }
-    if (evaluator.accept(bounds.teams.numTeams(), Reads::Mapped))
-      bounds.numTeams = bounds.teams.numTeams();
-    if (evaluator.accept(bounds.teams.threadLimit(), Reads::Mapped))
-      bounds.threadLimit = bounds.teams.threadLimit();
-    if (evaluator.accept(bounds.teams.ifExpr(), Reads::Mapped))
-      bounds.condition = bounds.teams.ifExpr();
+    bounds.numTeams = ifKnown(bounds.teams.numTeams(), Reads::Mapped);
+    bounds.threadLimit = ifKnown(bounds.teams.threadLimit(), Reads::Mapped);
+    bounds.condition = ifKnown(bounds.teams.ifExpr(), Reads::Mapped);
   }
   bounds.ops = evaluator.takeOps();
   return bounds;

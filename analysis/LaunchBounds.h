@@ -13,9 +13,9 @@ namespace davit {
 struct LaunchBounds {
   /// The region's `teams`, if it has one.
   TeamsOp teams{};
-  /// Its clauses. Each is null if it is not given or the host cannot evaluate it.
+  /// The clauses of `teams`. Each is null if it is not given or the host cannot evaluate it.
   Value numTeams{}, threadLimit{}, condition{};
-  /// That of the kernel's only `parallel`.
+  /// The clause of the kernel's only `parallel`.
   Value numThreads{};
   /// The only loop that the teams share, if the host can evaluate all its bounds.
   LoopNestOp loop{};

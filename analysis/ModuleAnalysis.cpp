@@ -9,9 +9,7 @@ namespace davit {
 
 ModuleAnalysis::ModuleAnalysis(const Module &analysed)
     : module(analysed), constructGraph(std::make_unique<ConstructGraph>(analysed)) {
-  for (const Op op : graph().ops())
-    if (op && op.has(Trait::Construct))
-      allConstructs.push_back(op);
+  llvm::copy_if(graph().ops().drop_front(), std::back_inserter(allConstructs), isConstruct);
 }
 
 ModuleAnalysis::~ModuleAnalysis() = default;

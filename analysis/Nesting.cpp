@@ -1,10 +1,10 @@
 // Applies each nesting rule as one breadth-first search from all its outer constructs at once, so
-// the time is linear in the graph. A construct gets one message, for the surest violation.
+// the time is linear in the graph. A construct gets one message, for its most certain violation.
 
 #include "analysis/Nesting.h"
 
+#include "analysis/ConstructGraph.h"
 #include "analysis/Constructs.h"
-#include "analysis/NestingRules.h"
 #include "analysis/Solver.h"
 
 #include <llvm/ADT/MapVector.h>
@@ -66,12 +66,81 @@ public:
   explicit NestingChecker(const ConstructGraph &checked)
       : graph(checked), found(graph.ops().size()), paths(found.size()), colors(found.size()) {}
 
-  Diagnostics run();
+  Diagnostics run() {
+    const llvm::ArrayRef<Op> ops = graph.ops().drop_front();
+    for (auto [op, diagnostics] : llvm::zip_equal(ops, llvm::drop_begin(found)))
+      checkBinding(graph, op, diagnostics);
+    for (const NestingRule &rule : nestingRules())
+      if (llvm::any_of(ops, rule.inner))
+        search(llvm::to_vector(llvm::make_filter_range(ops, rule.outer)), rule.inner, rule.shield,
+               rule.message);
+    checkCriticals();
+    Diagnostics all;
+    for (const Diagnostics &some : found)
+      all.append(some);
+    return all;
+  }
 
 private:
-  void checkCriticals();
-  void search(llvm::ArrayRef<Op> outers, Test inner, Test shield, const char *message);
-  void report(Op inner, const Path &path, const char *message, Reach reach);
+  // Each lock name needs a search, so the searches skip nodes that lead to no critical region.
+  void checkCriticals() {
+    llvm::MapVector<llvm::StringRef, llvm::SmallVector<Op, 1>> byName;
+    std::vector<bool> leadsToOne;
+    for (const Op op : graph.ops()) {
+      leadsToOne.push_back(op.is<CriticalOp>());
+      if (const auto critical = op.as<CriticalOp>())
+        byName[critical.lockName().str()].push_back(op);
+    }
+    if (byName.empty())
+      return;
+    propagate(graph.whole(), [&](Node into, Node from) {
+      leadsToOne[into] = leadsToOne[into] || leadsToOne[from];
+    });
+    const auto shield = [&](Op op) { return op.is<TargetOp>() || !leadsToOne[graph.nodeOf(op)]; };
+    for (const auto &entry : byName) {
+      const auto sameName = [&](Op op) {
+        return op.is<CriticalOp>() && op.as<CriticalOp>().lockName().str() == entry.first;
+      };
+      search(entry.second, sameName, shield, "would deadlock inside an {0} of the same name");
+    }
+  }
+
+  void search(llvm::ArrayRef<Op> outers, Test inner, Test shield, const char *message) {
+    const auto starts = llvm::map_to_vector(outers, [&](Op outer) { return graph.nodeOf(outer); });
+    boost::queue<Node> queue;
+    for (const Reach reach : {Reach::SameFunction, Reach::CertainCalls, Reach::AnyCalls}) {
+      for (const auto [start, outer] : llvm::zip_equal(starts, outers))
+        paths[start] = {outer, {}};
+      // A path ends at the first inner construct, unless that is an outer one too.
+      const auto keeps = [&](const Edge &edge) {
+        if (!follows(reach, edge) || (shield(edge.target) && !inner(edge.target)))
+          return false;
+        const Op from = enclosingNode(edge.site);
+        return !inner(from) || paths[graph.nodeOf(from)].outer == from;
+      };
+      const auto reportPath = [&](Op op, Path path) { report(op, path, message, reach); };
+      std::vector<Node> discovered;
+      boost::breadth_first_visit(graph.view(keeps), starts.begin(), starts.end(), queue,
+                                 PathFinder{{}, inner, reportPath, paths, discovered},
+                                 colors.data());
+      for (const Node node : discovered)
+        colors[node] = boost::white_color;
+    }
+  }
+
+  void report(Op inner, const Path &path, const char *message, Reach reach) {
+    Diagnostics &diagnostics = found[graph.nodeOf(inner)];
+    const bool sure = reach != Reach::AnyCalls;
+    if (diagnostics.failed() || (!sure && !diagnostics.empty()))
+      return;
+    diagnostics = {};
+    diagnostics.report(sure ? Severity::Error : Severity::Warning, inner.location(),
+                       (sure ? "" : "if it is reached, this ") + describe(inner) + " " +
+                           llvm::formatv(message, describe(path.outer)).str());
+    diagnostics.note(path.outer.location(), "the enclosing " + describe(path.outer) + " is here");
+    if (path.firstCall)
+      diagnostics.note(path.firstCall.location(), "it gets there through this call");
+  }
 
   const ConstructGraph &graph;
   // By node.
@@ -79,80 +148,6 @@ private:
   std::vector<Path> paths;
   std::vector<boost::default_color_type> colors;
 };
-
-Diagnostics NestingChecker::run() {
-  const llvm::ArrayRef<Op> ops = graph.ops().drop_front();
-  for (auto [op, diagnostics] : llvm::zip_equal(ops, llvm::drop_begin(found)))
-    checkBinding(graph, op, diagnostics);
-  for (const NestingRule &rule : nestingRules())
-    if (llvm::any_of(ops, rule.inner))
-      search(llvm::to_vector(llvm::make_filter_range(ops, rule.outer)), rule.inner, rule.shield,
-             rule.message);
-  checkCriticals();
-  Diagnostics all;
-  for (const Diagnostics &some : found)
-    all.append(some);
-  return all;
-}
-
-// There is one search for each name, so each keeps to the nodes that lead to a critical region.
-void NestingChecker::checkCriticals() {
-  llvm::MapVector<llvm::StringRef, llvm::SmallVector<Op, 1>> byName;
-  std::vector<bool> leadsToOne;
-  for (const Op op : graph.ops()) {
-    leadsToOne.push_back(op.is<CriticalOp>());
-    if (const auto critical = op.as<CriticalOp>())
-      byName[critical.lockName().str()].push_back(op);
-  }
-  if (byName.empty())
-    return;
-  propagate(graph.whole(),
-            [&](Node into, Node from) { leadsToOne[into] = leadsToOne[into] || leadsToOne[from]; });
-  const auto shield = [&](Op op) { return op.is<TargetOp>() || !leadsToOne[graph.nodeOf(op)]; };
-  for (const auto &entry : byName) {
-    const auto sameName = [&](Op op) {
-      return op.is<CriticalOp>() && op.as<CriticalOp>().lockName().str() == entry.first;
-    };
-    search(entry.second, sameName, shield, "would deadlock inside an {0} of the same name");
-  }
-}
-
-void NestingChecker::search(llvm::ArrayRef<Op> outers, Test inner, Test shield,
-                            const char *message) {
-  const auto starts = llvm::map_to_vector(outers, [&](Op outer) { return graph.nodeOf(outer); });
-  boost::queue<Node> queue;
-  for (const Reach reach : {Reach::SameFunction, Reach::CertainCalls, Reach::AnyCalls}) {
-    for (const auto [start, outer] : llvm::zip_equal(starts, outers))
-      paths[start] = {outer, {}};
-    // A path ends at the first inner construct, unless that is an outer one too.
-    const auto keeps = [&](const Edge &edge) {
-      if (!follows(reach, edge) || (shield(edge.target) && !inner(edge.target)))
-        return false;
-      const Op from = enclosingNode(edge.site);
-      return !inner(from) || paths[graph.nodeOf(from)].outer == from;
-    };
-    const auto reportPath = [&](Op op, Path path) { report(op, path, message, reach); };
-    std::vector<Node> discovered;
-    boost::breadth_first_visit(graph.view(keeps), starts.begin(), starts.end(), queue,
-                               PathFinder{{}, inner, reportPath, paths, discovered}, colors.data());
-    for (const Node node : discovered)
-      colors[node] = boost::white_color;
-  }
-}
-
-void NestingChecker::report(Op inner, const Path &path, const char *message, Reach reach) {
-  Diagnostics &diagnostics = found[graph.nodeOf(inner)];
-  const bool sure = reach != Reach::AnyCalls;
-  if (diagnostics.failed() || (!sure && !diagnostics.empty()))
-    return;
-  diagnostics = {};
-  diagnostics.report(sure ? Severity::Error : Severity::Warning, inner.location(),
-                     (sure ? "" : "if it is reached, this ") + describe(inner) + " " +
-                         llvm::formatv(message, describe(path.outer)).str());
-  diagnostics.note(path.outer.location(), "the enclosing " + describe(path.outer) + " is here");
-  if (path.firstCall)
-    diagnostics.note(path.firstCall.location(), "it gets there through this call");
-}
 
 } // namespace
 

@@ -12,4 +12,18 @@ class ConstructGraph;
 Diagnostics checkNesting(const Module &module);
 Diagnostics checkNesting(const ConstructGraph &graph);
 
+/// No path may lead from an `outer` node to an `inner` construct without passing a `shield`.
+struct NestingRule {
+  using Test = bool (*)(Op);
+  Test inner, outer, shield;
+  /// Follows the inner construct's name; `{0}` is the outer one's.
+  const char *message;
+};
+
+/// The rules that `checkNesting` applies. Where two apply, the earlier has the clearer message.
+llvm::ArrayRef<NestingRule> nestingRules();
+
+/// Checks a construct against the one that it binds to, which must hold it in the same function.
+void checkBinding(const ConstructGraph &graph, Op construct, Diagnostics &diagnostics);
+
 } // namespace davit

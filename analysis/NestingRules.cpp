@@ -1,17 +1,13 @@
 // The restrictions of OpenMP 5.2's section "Nesting of Regions".
 
-#include "analysis/NestingRules.h"
-
 #include "analysis/Constructs.h"
-
-#include <llvm/ADT/STLExtras.h>
+#include "analysis/Nesting.h"
 
 namespace davit {
 namespace {
 
 bool never(Op) { return false; }
-bool isConstruct(Op op) { return op.has(Trait::Construct); }
-/// The only function of which it is known that no construct encloses it.
+/// `main` is the only function that is known to run outside all constructs.
 bool isMain(Op op) { return op.is<FuncOp>() && op.symbol().str() == "main"; }
 
 /// A region is closely nested in another if none of these lies between them.
@@ -58,14 +54,9 @@ bool isUnfitForTeams(Op op) {
 bool isHostTeams(Op op) { return op.is<TeamsOp>() && !op.parent().is<TargetOp>(); }
 
 // In the composite with a worksharing loop, `parallel` stands between `teams` and `distribute`.
-bool wrapsWsloop(Op op) {
-  return op.is<DistributeOp>() && op.region(0).entry().front().is<WsloopOp>();
-}
 bool needsTeams(Op op) {
-  if (const auto parallel = op.as<ParallelOp>())
-    return llvm::any_of(parallel.body().reachableBlocks(),
-                        [](Block block) { return llvm::any_of(block.ops(), wrapsWsloop); });
-  return (op.is<DistributeOp>() && !wrapsWsloop(op)) || op.as<LoopOp>().bind() == Binding::Teams;
+  return findInside(op.as<ParallelOp>().body(), wrapsWsloop) ||
+         (op.is<DistributeOp>() && !wrapsWsloop(op)) || op.as<LoopOp>().bind() == Binding::Teams;
 }
 
 bool cancelsTaskgroup(Op op) { return op.as<CancelOp>().kind() == CancelKind::Taskgroup; }

@@ -1,5 +1,6 @@
 #include "analysis/Owners.h"
 
+#include "analysis/Constructs.h"
 #include "ir/Queries.h"
 
 #include <llvm/ADT/DenseSet.h>
@@ -7,15 +8,11 @@
 namespace davit {
 namespace {
 
-Op enclosingTeams(Op op) {
-  while (op && !op.is<TeamsOp>())
-    op = op.parent();
-  return op;
-}
+Op enclosingTeams(Op op) { return findOutward(op, isAnyOf<TeamsOp>); }
 
 Op makerOf(Value value) { return value.block().region().owner(); }
 
-/// A GPU runs all of a kernel in each team, so there only mapped variables are sure to be common.
+/// Each team of a GPU runs the whole kernel, and so has its own slots and copied variables.
 bool isOnKernelsStack(Value object) {
   const auto target = makerOf(object).as<TargetOp>();
   for (auto [map, argument] : llvm::zip(target.maps(), target.mapsArguments()))
@@ -31,7 +28,7 @@ struct Source {
   Op user;
   /// How many pointers must be loaded to get from the value to the variable.
   unsigned loads = 0;
-  /// The members of a record are not told apart, so behind one this may be another's pointer.
+  /// Whether the value may be unrelated, since the search does not tell a record's members apart.
   bool isGuess = false;
 };
 
@@ -71,7 +68,7 @@ private:
       traceSlot(source);
     else if (const auto load = op.as<LoadOp>())
       follow({load.address(), source.user, source.loads + 1, true});
-    else if (op.is<SelectOp>() || op.is<InsertValueOp>() || op.is<ExtractValueOp>())
+    else if (isAnyOf<SelectOp, InsertValueOp, ExtractValueOp>(op))
       op.forEachOperand([&](Value operand) { follow({operand, source.user, source.loads, true}); });
     else if (op || value.block() != value.block().region().entry())
       endAt(source, op.as<CallOp>().callee().symbol().str() == "malloc");
@@ -81,7 +78,7 @@ private:
       traceCopy(source);
   }
 
-  /// A team's slot may still hold a pointer to what is common.
+  /// A team's own slot may hold a pointer to shared data, so this follows what is stored in it.
   void traceSlot(Source slot) {
     if (!slot.loads)
       return endAt(slot, true);

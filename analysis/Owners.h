@@ -1,7 +1,7 @@
 // Tells whether the teams of a league reach one variable through an address, or each its own.
 //
-// OpenMP wants the original of a reduction among teams to be common to them. So that is the answer
-// wherever the module does not show otherwise, as for a caller in another file.
+// OpenMP requires the teams to share the original of their reduction. So a variable counts as
+// shared unless the module shows otherwise, which it cannot for a caller in another file.
 
 #pragma once
 
@@ -9,8 +9,7 @@
 
 namespace davit {
 
-/// Whether the module shows that `user` finds storage of one team at `address`, or behind the
-/// descriptor there.
+/// Whether each team has its own variable at `address`, or behind the descriptor there.
 bool isTeamsOwn(Value address, Op user, bool isDescriptor);
 
 } // namespace davit

@@ -1,5 +1,6 @@
 #include "analysis/Reductions.h"
 
+#include "analysis/Constructs.h"
 #include "ir/Queries.h"
 
 namespace davit {
@@ -9,14 +10,10 @@ namespace {
 /// just its shape.
 class DataReads {
 public:
-  static bool anyIn(Region init) {
-    DataReads reads;
-    reads.kinds[init.entry().arguments()[0]] = Descriptor;
-    bool found = false;
-    for (const Block block : init.reachableBlocks())
-      for (const Op outer : block.ops())
-        outer.walk([&](Op op) { found |= reads.mayRead(op); });
-    return found;
+  bool anyIn(Region init) {
+    kinds[init.entry().arguments()[0]] = Descriptor;
+    const auto reads = [&](Op op) { return mayRead(op); };
+    return bool(findInside(init, [&](Op outer) { return anyOpIn(outer, reads); }));
   }
 
 private:
@@ -28,7 +25,7 @@ private:
   bool mayRead(Op op) {
     Kind used = Other;
     op.forEachOperand([&](Value operand) { used = std::max(used, of(operand)); });
-    if (used == Other || op.is<GepOp>() || op.is<ICmpOp>() || op.is<PtrToIntOp>())
+    if (used == Other || isAnyOf<GepOp, ICmpOp, PtrToIntOp>(op))
       return false;
     if (const auto store = op.as<StoreOp>()) {
       if (of(store.value()) != Other)
@@ -40,7 +37,7 @@ private:
         kinds[objectAt(bulkDestination(op))] = Descriptor;
       return of(source) == Data;
     }
-    if (op.is<InsertValueOp>() || op.is<ExtractValueOp>() || (op.is<LoadOp>() && used != Data)) {
+    if (isAnyOf<InsertValueOp, ExtractValueOp>(op) || (op.is<LoadOp>() && used != Data)) {
       const Type type = op.result().type();
       const bool isAggregate = type.is(Type::Struct) || type.is(Type::Array);
       kinds[op.result()] = type.is(Type::Pointer) ? Data : isAggregate ? Descriptor : Other;
@@ -69,7 +66,7 @@ bool isDescriptor(ModuleAnalysis &analysis, DeclareReductionOp recipe) {
 
 bool startsFromOriginal(ModuleAnalysis &analysis, DeclareReductionOp recipe) {
   return initUsesOriginal(analysis, recipe) &&
-         (!isDescriptor(analysis, recipe) || DataReads::anyIn(recipe.init()));
+         (!isDescriptor(analysis, recipe) || DataReads().anyIn(recipe.init()));
 }
 
 } // namespace davit

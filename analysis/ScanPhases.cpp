@@ -3,36 +3,31 @@
 #include "analysis/Constructs.h"
 #include "ir/Queries.h"
 
-#include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/DenseSet.h>
 
 namespace davit {
 namespace {
 
 bool isMadeIn(Value value, Op owner) {
-  Op op = value.constant() ? Op() : value.block().region().owner();
-  while (op && op != owner)
-    op = op.parent();
-  return bool(op);
+  return !value.constant() &&
+         findOutward(value.block().region().owner(), [&](Op op) { return op == owner; });
 }
 
 /// Whether the value is a loop's variable, perhaps at another width.
 bool isIndex(Value value, LoopNestOp loop) {
-  for (Op op = value.definingOp(); op.is<TruncOp>() || op.is<SExtOp>() || op.is<ZExtOp>();
-       op = value.definingOp())
-    value = op.get<Value>(0);
+  while (isAnyOf<TruncOp, SExtOp, ZExtOp>(value.definingOp()))
+    value = value.definingOp().get<Value>(0);
   return llvm::is_contained(loop.body().entry().arguments(), value);
 }
 
 class Phases {
 public:
-  Phases(LoopNestOp nest, ScanOp scan) : loop(nest), directive(scan), thread(nest) {
-    while (thread.parent() && !thread.is<ParallelOp>())
-      thread = thread.parent();
+  Phases(LoopNestOp nest, ScanOp scan) : loop(nest), directive(scan) {
+    thread = findOutward(nest, [](Op op) { return op.is<ParallelOp>() || !op.parent(); });
     for (Op wrapper = loop.parent(); wrapper.has(Trait::LoopWrapper); wrapper = wrapper.parent())
       if (isInscan(wrapper))
         scanned.insert_range(ReductionClause(wrapper).reductionVarsArguments());
-    // Only a private variable can be assigned by every iteration, wherever it comes from.
+    // A variable that all iterations assign at one address must be private, or they would race.
     loop.walk([&](Op op) {
       if (const Value address = op.as<StoreOp>().address(); address && !isMadeIn(address, loop))
         alwaysAssigned.insert(objectAt(address));
@@ -85,14 +80,14 @@ private:
     const bool isCopy = !object.constant() && !object.definingOp() &&
                         object.block().region().owner().has(Trait::Construct);
     const bool isOwn = (isCopy || object.definingOp().is<AllocaOp>()) && isMadeIn(object, thread);
-    return (isOwn || alwaysAssigned.contains(object)) && !scanned.contains(object) ? object
-                                                                                   : Value();
+    const bool isPrivate = isOwn || alwaysAssigned.contains(object);
+    return isPrivate && !scanned.contains(object) ? object : Value();
   }
 
   bool admitToPrelude(Op op) {
     if (AtomicClause(op) || VolatileClause(op) || op.has(Trait::Terminator))
       return false;
-    if (op.is<MapInfoOp>() || op.is<MapBoundsOp>()) // descriptions have no value to repeat
+    if (isAnyOf<MapInfoOp, MapBoundsOp>(op)) // descriptions have no value to repeat
       return false;
     if (const auto load = op.as<LoadOp>())
       return uses.lookup(load.address()).isSetInPrelude;

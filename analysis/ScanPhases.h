@@ -7,12 +7,10 @@
 
 #include <davit/IR.h>
 
-#include <optional>
-
 namespace davit {
 
-/// The ops of the prelude. Nothing if the phases pass anything else to each other, in a value or
-/// in private memory, besides the variables of the directive.
+/// The ops of the prelude. Returns nothing if the phases cannot run apart, because they share a
+/// value or private memory other than the variables of the `omp.scan`.
 std::optional<llvm::SmallVector<Op>> findScanPrelude(LoopNestOp loop, ScanOp directive);
 
 } // namespace davit

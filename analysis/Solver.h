@@ -1,6 +1,5 @@
-// The one solver of all analyses that look through calls. It works on any Boost graph, in linear
-// time, and needs no fixpoint loop: the nodes of a cycle reach each other, so they share one
-// answer.
+// The solver of all analyses that look through calls. It takes linear time on any Boost graph, and
+// needs no fixpoint loop: the nodes of a cycle reach each other, so they share one answer.
 
 #pragma once
 
