@@ -40,10 +40,8 @@ const char *add(ModuleLowering &module, llvm::AttrBuilder &set, const Attribute 
   return nullptr;
 }
 
-} // namespace
-
-llvm::AttributeSet lowerAttributes(ModuleLowering &module, Op op, Attributes set,
-                                   llvm::Type *valueType) {
+/// `valueType` is that of the parameter or result; null for a function's own attributes.
+llvm::AttributeSet lowerSet(ModuleLowering &module, Op op, Attributes set, llvm::Type *valueType) {
   if (!set)
     return {};
   llvm::AttrBuilder lowered(module.context);
@@ -56,6 +54,18 @@ llvm::AttributeSet lowerAttributes(ModuleLowering &module, Op op, Attributes set
     module.diagnostics.error(op.location(), "the attributes '" + result.getAsString() +
                                                 "' do not suit the type of their value");
   return result;
+}
+
+} // namespace
+
+llvm::AttributeList lowerAttributes(ModuleLowering &module, Op op, llvm::FunctionType *type,
+                                    Attributes ofResult, List<Attributes> ofParameters) {
+  llvm::SmallVector<llvm::AttributeSet> parameters;
+  for (auto [index, parameter] : llvm::enumerate(type->params()))
+    parameters.push_back(lowerSet(module, op, ofParameters.lookup(index), parameter));
+  return llvm::AttributeList::get(
+      module.context, lowerSet(module, op, AttributesClause(op).attributes(), nullptr),
+      lowerSet(module, op, ofResult, type->getReturnType()), parameters);
 }
 
 } // namespace davit

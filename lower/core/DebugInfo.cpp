@@ -46,7 +46,7 @@ llvm::DILocation *lineIn(llvm::DISubprogram *subprogram, llvm::DIFile *file, uns
   return llvm::DILocation::get(context, line, column, scope);
 }
 
-/// Changes the instruction's location, and those that say where a loop that it closes stands.
+/// Changes the instruction's location, and the locations in its loop metadata.
 void relocate(llvm::Instruction &instruction,
               llvm::function_ref<llvm::DILocation *(llvm::DILocation *)> change) {
   if (const llvm::DebugLoc &at = instruction.getDebugLoc())
@@ -76,9 +76,8 @@ public:
   void move(llvm::DbgRecord &record) {
     llvm::DILocation *at = record.getDebugLoc();
     record.setDebugLoc(move(at));
-    if (at->getInlinedAt() ||
-        record.getDebugLoc().get() == at) // it belongs to the inlined function
-      return;
+    if (at->getInlinedAt() || record.getDebugLoc().get() == at)
+      return; // its variable belongs to an inlined function, or to this one already
     if (auto *variable = llvm::dyn_cast<llvm::DbgVariableRecord>(&record))
       return variable->setVariable(move(*variable->getVariable()));
     auto &marker = llvm::cast<llvm::DbgLabelRecord>(record);

@@ -35,8 +35,8 @@ private:
   bool isAsked, ownsCompileUnit = false;
 };
 
-/// The debug location of `location` in code that `subprogram` describes. Where `current` says the
-/// same already it is kept, with its scope.
+/// The debug location of `location` in code that `subprogram` describes. If `current` has the same
+/// file, line and column, it is returned, so that its scope is kept.
 llvm::DILocation *debugLocation(Location location, llvm::DISubprogram *subprogram,
                                 llvm::DILocation *current = nullptr);
 

@@ -1,7 +1,5 @@
 #include "lower/core/FunctionLowering.h"
 
-#include "lower/core/Folding.h"
-
 #include <llvm/IR/DebugInfoMetadata.h>
 
 namespace davit {
@@ -193,6 +191,12 @@ llvm::AllocaInst *FunctionLowering::slot(llvm::Type *of, const llvm::Twine &name
                               name, entryBlock->getTerminator()->getIterator());
 }
 
+llvm::AllocaInst *FunctionLowering::slotWith(llvm::Value *initial, const llvm::Twine &name) {
+  llvm::AllocaInst *made = slot(initial->getType(), name);
+  b.CreateStore(initial, made);
+  return made;
+}
+
 llvm::BasicBlock *FunctionLowering::block(const llvm::Twine &name) {
   return llvm::BasicBlock::Create(module.context, name);
 }
@@ -221,6 +225,14 @@ void FunctionLowering::emitIf(llvm::Value *condition, Emit then, Emit otherwise)
   continueIn(end);
 }
 
+llvm::Value *FunctionLowering::valueIf(llvm::Value *condition,
+                                       llvm::function_ref<llvm::Value *()> compute,
+                                       llvm::Value *otherwise) {
+  llvm::AllocaInst *result = slotWith(otherwise);
+  emitIf(condition, [&] { b.CreateStore(compute(), result); });
+  return load(result);
+}
+
 void FunctionLowering::emitWhile(llvm::function_ref<llvm::Value *()> condition, Emit body) {
   llvm::BasicBlock *test = block("while.test"), *again = block("while.body");
   llvm::BasicBlock *end = block("while.end");
@@ -247,15 +259,24 @@ llvm::BranchInst *FunctionLowering::emitFor(llvm::Value *begin, llvm::Value *end
   return latch;
 }
 
+void FunctionLowering::emitFor(llvm::Value *count, llvm::function_ref<void(llvm::Value *)> body) {
+  llvm::Type *width = count->getType();
+  emitFor(llvm::ConstantInt::get(width, 0), count, llvm::ConstantInt::get(width, 1), body);
+}
+
 void FunctionLowering::finish(llvm::Value *result) {
   llvm::BasicBlock *last = b.GetInsertBlock();
   if (last->hasNPredecessors(0) && last->empty())
     last->eraseFromParent();
-  else if (result)
-    b.CreateRet(result);
   else
-    b.CreateRetVoid();
+    emitReturn(b, result);
   moveScopesIntoOwnSubprogram(*function);
+}
+
+void hoistSlots(llvm::iterator_range<llvm::BasicBlock::iterator> code, llvm::BasicBlock &entry) {
+  for (llvm::Instruction &instruction : llvm::make_early_inc_range(code))
+    if (auto *slot = llvm::dyn_cast<llvm::AllocaInst>(&instruction); slot && slot->isStaticAlloca())
+      slot->moveBefore(entry, entry.begin());
 }
 
 void spliceFunction(llvm::Function *function, llvm::ArrayRef<llvm::Value *> arguments,
@@ -263,7 +284,7 @@ void spliceFunction(llvm::Function *function, llvm::ArrayRef<llvm::Value *> argu
   for (auto [parameter, argument] : llvm::zip_equal(function->args(), arguments))
     parameter.replaceAllUsesWith(argument);
 
-  // What follows the insertion point waits in a block of its own.
+  // The instructions after the insertion point move to a new block.
   llvm::BasicBlock *before = b.GetInsertBlock();
   llvm::Function *caller = before->getParent();
   auto *after = llvm::BasicBlock::Create(b.getContext(), "", caller, before->getNextNode());
@@ -275,9 +296,7 @@ void spliceFunction(llvm::Function *function, llvm::ArrayRef<llvm::Value *> argu
   b.SetInsertPoint(before);
   b.CreateBr(&function->getEntryBlock());
 
-  for (llvm::Instruction &instruction : llvm::make_early_inc_range(function->getEntryBlock()))
-    if (auto *slot = llvm::dyn_cast<llvm::AllocaInst>(&instruction); slot && slot->isStaticAlloca())
-      slot->moveBefore(*entry, entry->begin());
+  hoistSlots(function->getEntryBlock(), *entry);
   for (llvm::BasicBlock &block : *function) {
     if (llvm::isa<llvm::ReturnInst>(block.getTerminator())) {
       block.getTerminator()->eraseFromParent();

@@ -49,8 +49,7 @@ public:
   void yield(llvm::Value *result);
   llvm::BasicBlock *blockFor(Block block) const { return blocks.lookup(block); }
 
-  /// Reads a clause and marks it as handled. A clause that its op's handler never takes is an
-  /// error.
+  /// Reads a clause and marks it as handled. A clause that is never taken is an error.
   template <typename Clause> Clause take(Op op) {
     const Clause clause(op);
     if (clause)
@@ -72,7 +71,13 @@ public:
   /// A stack slot that is reserved once, on entry.
   llvm::AllocaInst *slot(llvm::Type *of, const llvm::Twine &name = "",
                          llvm::Value *count = nullptr);
-  /// The block that holds those slots. It has a terminator, and runs before all other code.
+  /// Such a slot, in which `initial` is stored at the insertion point.
+  llvm::AllocaInst *slotWith(llvm::Value *initial, const llvm::Twine &name = "");
+  llvm::Value *load(llvm::AllocaInst *from) { return b.CreateLoad(from->getAllocatedType(), from); }
+  RecordRef recordSlot(llvm::Type *of, const llvm::Twine &name = "") {
+    return {b, of, slot(of, name)};
+  }
+  /// The block that holds the slots. It has a terminator, and runs before all other code.
   llvm::BasicBlock *entry() const { return entryBlock; }
   void setEntry(llvm::BasicBlock *block) { entryBlock = block; }
   /// A block that is not yet part of the function; `continueIn` adds it.
@@ -80,10 +85,15 @@ public:
   /// Goes on in `next`, falling through to it unless the current block has been ended.
   void continueIn(llvm::BasicBlock *next);
   void emitIf(llvm::Value *condition, Emit then, Emit otherwise = {});
+  /// The result of `compute` if the condition holds, and else `otherwise`.
+  llvm::Value *valueIf(llvm::Value *condition, llvm::function_ref<llvm::Value *()> compute,
+                       llvm::Value *otherwise);
   void emitWhile(llvm::function_ref<llvm::Value *()> condition, Emit body);
   /// Counts from `begin` while below `end`, unsigned. Returns the branch that closes the loop.
   llvm::BranchInst *emitFor(llvm::Value *begin, llvm::Value *end, llvm::Value *step,
                             llvm::function_ref<void(llvm::Value *)> body);
+  /// Counts from zero while below `count`.
+  void emitFor(llvm::Value *count, llvm::function_ref<void(llvm::Value *)> body);
   /// Ends a function that returns nothing, or `result`.
   void finish(llvm::Value *result = nullptr);
 
@@ -98,6 +108,9 @@ private:
   llvm::DenseMap<Block, llvm::BasicBlock *> blocks;
   RegionExit *regionExit = nullptr;
 };
+
+/// Moves the static allocas among these instructions to the start of `entry`.
+void hoistSlots(llvm::iterator_range<llvm::BasicBlock::iterator> code, llvm::BasicBlock &entry);
 
 /// Moves the code of `function` to the insertion point of `b` and its slots to the block `entry`,
 /// and erases it.

@@ -12,7 +12,7 @@ using llvm::dyn_cast;
 using llvm::Instruction;
 using llvm::isa;
 
-/// Whether the instruction only informs the optimizer, or keeps the thread's own stack.
+/// Whether the instruction only informs the optimizer, or saves or restores the stack pointer.
 bool isBookkeeping(const Instruction &instruction) {
   const auto *intrinsic = dyn_cast<llvm::IntrinsicInst>(&instruction);
   return intrinsic && (intrinsic->isAssumeLikeIntrinsic() ||
@@ -50,10 +50,9 @@ AddressUseSet useBy(const llvm::Use &operand) {
     return {};
   if (isa<llvm::LoadInst>(user) || (isa<llvm::MemIntrinsic>(user) && index != 0))
     return atomic | AddressUse::Read;
-  if (isa<llvm::StoreInst>(user)
-          ? index == llvm::StoreInst::getPointerOperandIndex()
-          : isa<llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst, llvm::MemIntrinsic>(user) &&
-                index == 0)
+  const bool isUpdate = isa<llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst, llvm::MemIntrinsic>(user);
+  if (isUpdate ? index == 0
+               : isa<llvm::StoreInst>(user) && index == llvm::StoreInst::getPointerOperandIndex())
     return atomic | AddressUse::Written;
   // libatomic's functions take a size, and then the address.
   const auto *call = dyn_cast<llvm::CallInst>(&user);

@@ -1,12 +1,11 @@
 #include "lower/core/ModuleLowering.h"
 
 #include <llvm/ADT/StringSet.h>
-#include <llvm/IR/Constants.h>
 
 namespace davit {
 namespace {
 
-/// A region may be emitted several times, and its faults found each time.
+/// A region that is emitted several times reports its errors each time.
 Diagnostics withoutRepeats(const Diagnostics &all) {
   Diagnostics kept;
   llvm::StringSet<> seen;

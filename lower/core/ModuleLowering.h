@@ -1,7 +1,6 @@
 // The state of lowering one IR module into one LLVM module: the host's, or a device's.
 //
-// Errors are recorded and lowering carries on; `finish` then takes back everything that was
-// emitted.
+// Errors are recorded and lowering carries on; `finish` then removes all that was emitted.
 
 #pragma once
 
@@ -48,8 +47,7 @@ public:
 
   /// The device that `output` is for, spelled as in `--offload=`; empty for the host.
   llvm::StringRef device;
-  /// Set while a kernel is known to reach whatever is emitted, even if the analysis does not show
-  /// it.
+  /// Set while the emitted code belongs to a kernel that the analysis does not show.
   bool isInsideKernel = false;
 
   Transaction changes{output};

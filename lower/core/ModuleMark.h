@@ -24,7 +24,7 @@ private:
   /// Absent if the list was empty.
   using Last = std::optional<llvm::WeakVH>;
 
-  // Lists such as `llvm.used` do not count: each addition to one makes it anew.
+  // Lists such as `llvm.used` are skipped, since LLVM replaces them whenever they grow.
   template <typename Range> static Last lastOf(Range list) {
     for (llvm::GlobalValue &value : llvm::reverse(list))
       if (!value.hasAppendingLinkage())

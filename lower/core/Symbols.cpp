@@ -1,11 +1,11 @@
 #include "lower/core/Symbols.h"
 
+#include "analysis/Constructs.h"
 #include "ir/Queries.h"
-#include "lower/core/Folding.h"
 #include "lower/core/FunctionLowering.h"
 
 #include <llvm/Analysis/ConstantFolding.h>
-#include <llvm/IR/Intrinsics.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
 namespace davit {
@@ -40,22 +40,16 @@ llvm::GlobalObject *createFunction(ModuleLowering &module, FuncOp op) {
                                           op.name().str(), module.output);
   if (function->getIntrinsicID() != llvm::Intrinsic::not_intrinsic)
     return function; // it comes with its attributes
-  llvm::SmallVector<llvm::AttributeSet> parameters;
-  for (const llvm::Argument &parameter : function->args())
-    parameters.push_back(lowerAttributes(
-        module, op, op.parameterAttributes().lookup(parameter.getArgNo()), parameter.getType()));
-  function->setAttributes(llvm::AttributeList::get(
-      module.context, lowerAttributes(module, op, op.attributes(), nullptr),
-      lowerAttributes(module, op, op.resultAttributes(), function->getReturnType()), parameters));
+  function->setAttributes(lowerAttributes(module, op, function->getFunctionType(),
+                                          op.resultAttributes(), op.parameterAttributes()));
   function->setCallingConv(op.callingConvention());
   return function;
 }
 
 llvm::GlobalObject *createVariable(ModuleLowering &module, GlobalOp op) {
+  const auto mode = op.threadLocal() ? Global::GeneralDynamicTLSModel : Global::NotThreadLocal;
   return new llvm::GlobalVariable(module.output, module.types.get(op.type()), op.constant(),
-                                  linkageOf(op), nullptr, op.name().str(), nullptr,
-                                  op.threadLocal() ? Global::GeneralDynamicTLSModel
-                                                   : Global::NotThreadLocal,
+                                  linkageOf(op), nullptr, op.name().str(), nullptr, mode,
                                   unsigned(op.addressSpace()));
 }
 
@@ -87,7 +81,7 @@ void applyLinkerClauses(ModuleLowering &module, llvm::GlobalObject &object, Op o
   }
   if (const ComdatClause clause{op}; clause && !object.hasCommonLinkage() &&
                                      !object.hasAvailableExternallyLinkage() && isDefinition(op)) {
-    // LLVM's code generator would end the process.
+    // LLVM's code generator ends the process on any other kind.
     if (module.output.getTargetTriple().isOSBinFormatELF() && clause.comdat() != ComdatKind::Any &&
         clause.comdat() != ComdatKind::NoDeduplicate)
       return module.diagnostics.error(op.location(),
@@ -99,7 +93,7 @@ void applyLinkerClauses(ModuleLowering &module, llvm::GlobalObject &object, Op o
   }
 }
 
-/// Emits the body of a global into a function of no further use, and folds what it yields.
+/// Emits the body of a global into a scratch function, and folds what it yields.
 llvm::Constant *foldInitializer(ModuleLowering &module, GlobalOp op) {
   llvm::Type *type = module.types.get(op.type());
   auto *scratch = llvm::Function::Create(llvm::FunctionType::get(type, false),
@@ -107,12 +101,11 @@ llvm::Constant *foldInitializer(ModuleLowering &module, GlobalOp op) {
   FunctionLowering fn(module, scratch, op);
   llvm::ReturnInst *result =
       fn.b.CreateRet(fn.lowerRegion(op.body(), {}, llvm::PoisonValue::get(type)));
-  for (llvm::BasicBlock &block : *scratch)
-    for (llvm::Instruction &instruction : block)
-      if (llvm::Constant *folded =
-              llvm::ConstantFoldInstruction(&instruction, module.output.getDataLayout());
-          folded && !isOvergrownConstant(folded))
-        instruction.replaceAllUsesWith(folded);
+  for (llvm::Instruction &instruction : llvm::instructions(scratch))
+    if (llvm::Constant *folded =
+            llvm::ConstantFoldInstruction(&instruction, module.output.getDataLayout());
+        folded && !isOvergrownConstant(folded))
+      instruction.replaceAllUsesWith(folded);
   auto *value = llvm::dyn_cast<llvm::Constant>(result->getReturnValue());
   scratch->eraseFromParent();
   if (!value)
@@ -185,7 +178,7 @@ void moveDefinition(llvm::GlobalVariable &from, llvm::GlobalVariable &to) {
 
 void SymbolTable::checkClashes() {
   for (const Op op : module.ir.ops()) {
-    if ((!op.is<FuncOp>() && !op.is<GlobalOp>()) || Global::isLocalLinkage(linkageOf(op)))
+    if (!isAnyOf<FuncOp, GlobalOp>(op) || Global::isLocalLinkage(linkageOf(op)))
       continue;
     const Global *existing = module.output.getNamedValue(op.symbol().str());
     if (const std::string clash = existing ? findClash(module, op, *existing) : ""; !clash.empty())

@@ -1,7 +1,6 @@
 #include "lower/core/Transaction.h"
 
 #include <llvm/ADT/SetVector.h>
-#include <llvm/IR/Constants.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Transforms/Utils/Cloning.h>

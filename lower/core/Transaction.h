@@ -1,5 +1,4 @@
-// What a lowering has added to an LLVM module, so that it can be verified, or removed after an
-// error.
+// What a lowering has added to an LLVM module: it is verified, and removed after an error.
 
 #pragma once
 
@@ -25,7 +24,7 @@ public:
   llvm::SmallVector<llvm::GlobalValue *> additions() const;
 
   /// Verifies a function that has just been emitted, and those adopted since the last call, while
-  /// they are still in the processor's cache. `verify` tries those again that fail.
+  /// they are still in the processor's cache. `verify` checks again any that fail here.
   void verifyEarly(llvm::GlobalValue &emitted);
   void verify(Diagnostics &diagnostics, bool ignoringDebugInfo);
   void rollBack();

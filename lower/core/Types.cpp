@@ -1,8 +1,7 @@
 #include "lower/core/Types.h"
 
+#include "ir/Limits.h"
 #include "lower/core/ModuleLowering.h"
-
-#include <llvm/IR/Constants.h>
 
 namespace davit {
 namespace {
@@ -94,6 +93,18 @@ bool haveSameStructure(llvm::Type *lhs, llvm::Type *rhs) {
   else if (lhs->isFunctionTy())
     areAlike = lhs->isFunctionVarArg() == rhs->isFunctionVarArg();
   return areAlike && llvm::equal(lhs->subtypes(), rhs->subtypes(), haveSameStructure);
+}
+
+bool isOvergrownConstant(const llvm::Value *value) {
+  llvm::SmallVector<const llvm::Value *> pending{value};
+  for (unsigned operations = 0; !pending.empty();) {
+    const llvm::Value *next = pending.pop_back_val();
+    if (llvm::isa<llvm::ConstantExpr>(next) && ++operations > limits::operationsInConstant)
+      return true;
+    if (llvm::isa<llvm::ConstantExpr, llvm::ConstantVector>(next))
+      llvm::append_range(pending, llvm::cast<llvm::User>(next)->operand_values());
+  }
+  return false;
 }
 
 llvm::Type *TypeTable::get(Type source) {

@@ -4,7 +4,6 @@
 
 #include <davit/IR.h>
 
-#include <llvm/ADT/DenseMap.h>
 #include <llvm/IR/Attributes.h>
 #include <llvm/IR/Constants.h>
 
@@ -33,8 +32,12 @@ private:
 /// Whether the types differ at most in the names of their structs, which the IR does not keep.
 bool haveSameStructure(llvm::Type *lhs, llvm::Type *rhs);
 
-/// `valueType` is that of the parameter or result; null for a function's own attributes.
-llvm::AttributeSet lowerAttributes(ModuleLowering &module, Op op, Attributes set,
-                                   llvm::Type *valueType);
+/// IRBuilder folds address arithmetic into constant expressions of any size, which LLVM then walks
+/// by recursion and prints as trees. Davit stops the folding at a value for which this holds.
+bool isOvergrownConstant(const llvm::Value *value);
+
+/// The attributes of a function or a call, whose result and arguments have the types in `type`.
+llvm::AttributeList lowerAttributes(ModuleLowering &module, Op op, llvm::FunctionType *type,
+                                    Attributes ofResult, List<Attributes> ofParameters);
 
 } // namespace davit

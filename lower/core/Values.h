@@ -1,4 +1,4 @@
-// Small values that emitters of every kind need, and that IRBuilder has no one call for.
+// Small pieces of code that emitters of every kind need, and that IRBuilder has no one call for.
 
 #pragma once
 
@@ -14,6 +14,46 @@ inline llvm::Constant *nullPointer(llvm::IRBuilderBase &b) {
 inline llvm::SmallVector<llvm::Type *> typesOf(llvm::ArrayRef<llvm::Value *> values) {
   return llvm::map_to_vector(values, std::mem_fn(&llvm::Value::getType));
 }
+
+inline llvm::Value *loadPointer(llvm::IRBuilderBase &b, llvm::Value *address) {
+  return b.CreateLoad(b.getPtrTy(), address);
+}
+
+inline constexpr auto relaxedOrder = llvm::AtomicOrdering::Monotonic;
+
+inline llvm::LoadInst *atomicLoad(llvm::IRBuilderBase &b, llvm::Type *type, llvm::Value *address,
+                                  llvm::AtomicOrdering ordering = relaxedOrder) {
+  llvm::LoadInst *load = b.CreateLoad(type, address);
+  load->setAtomic(ordering);
+  return load;
+}
+
+/// Returns `result`, or nothing if that is null.
+inline void emitReturn(llvm::IRBuilderBase &b, llvm::Value *result) {
+  result ? b.CreateRet(result) : b.CreateRetVoid();
+}
+
+/// A struct or an array in memory, whose fields go by their numbers.
+struct RecordRef {
+  llvm::IRBuilderBase &b;
+  llvm::Type *type;
+  llvm::Value *address;
+
+  llvm::Value *at(unsigned field) const {
+    return type->isArrayTy() ? b.CreateConstGEP1_64(type->getArrayElementType(), address, field)
+                             : b.CreateStructGEP(type, address, field);
+  }
+  llvm::Value *load(unsigned field) const {
+    return b.CreateLoad(llvm::GetElementPtrInst::getTypeAtIndex(type, field), at(field));
+  }
+  void store(unsigned field, llvm::Value *value) const { b.CreateStore(value, at(field)); }
+  /// Stores the values in the first fields, and returns the record's address.
+  llvm::Value *fill(llvm::ArrayRef<llvm::Value *> values) const {
+    for (auto [field, value] : llvm::enumerate(values))
+      store(field, value);
+    return address;
+  }
+};
 
 /// Both are unsigned.
 inline llvm::Value *smaller(llvm::IRBuilderBase &b, llvm::Value *lhs, llvm::Value *rhs) {

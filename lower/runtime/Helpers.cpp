@@ -34,8 +34,7 @@ llvm::CallInst *callHelper(FunctionLowering &fn, const llvm::Twine &name, llvm::
 }
 
 llvm::Function *emitProcedure(FunctionLowering &outer, Op op, llvm::StringRef suffix,
-                              unsigned count,
-                              llvm::function_ref<void(FunctionLowering &, llvm::Argument *)> body) {
+                              unsigned count, ProcedureBody body) {
   const llvm::SmallVector<llvm::Type *, 2> pointers(count, outer.b.getPtrTy());
   FunctionLowering fn(outer, suffix, llvm::FunctionType::get(outer.b.getVoidTy(), pointers, false),
                       op);

@@ -3,12 +3,13 @@
 
 #pragma once
 
-#include "lower/core/FunctionLowering.h"
+#include "lower/runtime/Runtime.h"
 
 namespace davit {
 
 /// Emits a helper's body, given its parameters, and returns its result, if it has one.
 using HelperBody = llvm::function_ref<llvm::Value *(FunctionLowering &, llvm::Argument *)>;
+using ProcedureBody = llvm::function_ref<void(FunctionLowering &, llvm::Argument *)>;
 
 std::string helperName(const llvm::Twine &name);
 
@@ -22,11 +23,9 @@ llvm::Function *helper(ModuleLowering &module, const llvm::Twine &name, llvm::Fu
 llvm::CallInst *callHelper(FunctionLowering &fn, const llvm::Twine &name, llvm::Type *result,
                            llvm::ArrayRef<llvm::Value *> arguments, HelperBody body);
 
-/// Emits a function for `op` that takes `count` pointers and returns nothing, such as a runtime
-/// calls back.
+/// Emits a function of `count` pointers and no result, for a runtime to call back.
 llvm::Function *emitProcedure(FunctionLowering &outer, Op op, llvm::StringRef suffix,
-                              unsigned count,
-                              llvm::function_ref<void(FunctionLowering &, llvm::Argument *)> body);
+                              unsigned count, ProcedureBody body);
 
 /// Whether the link has given one of the assurances of Assurances.h.
 llvm::Value *isAssured(FunctionLowering &fn, llvm::StringRef assurance);

@@ -53,10 +53,10 @@ llvm::CallInst *findThreadQuery(llvm::BasicBlock &block) {
   return nullptr;
 }
 
-/// The builder offers a body a point right before a terminator, which may move to another block
-/// (3).
+/// The builder has a body emitted before a terminator, which may move to another block (3).
 void emitBodyIn(FunctionLowering &fn, llvm::BasicBlock *block, Emit body) {
   llvm::Instruction *terminator = block->getTerminator();
+  assert(terminator && "the builder has closed the block");
   terminator->removeFromParent();
   fn.b.SetInsertPoint(block);
   body();
@@ -153,7 +153,7 @@ private:
     hideGlobals();
   }
 
-  /// A callback of the host that puts a slot in its function's entry block means it for the thread.
+  /// Emits `code`. Allocas that a callback puts in the carrier's entry block move to each thread.
   void emitInThread(llvm::BasicBlock *block, Emit code) {
     const llvm::SmallPtrSet<llvm::Instruction *, 16> ofBuilder(
         llvm::from_range, llvm::make_pointer_range(*forkEntry));
@@ -189,8 +189,7 @@ private:
   }
 
   void outline() {
-    // The placeholders go, and so do the uses of captures that nothing reads, which are then not
-    // passed.
+    // Erase the placeholders, and unpacked captures that nothing reads, so that none is passed.
     for (llvm::Instruction &each :
          llvm::make_early_inc_range(llvm::reverse(*neverTaken->getParent())))
       if (llvm::isInstructionTriviallyDead(&each))
@@ -262,7 +261,7 @@ void outlineParallel(FunctionLowering &carrier, const ParallelRegion &region) {
   Outliner(carrier, region).run();
 }
 
-// The builder takes the module's declaration as it is (12).
+// The builder uses an existing declaration without checking its type (12).
 void reserveRuntimeName(ModuleLowering &module, Op op) {
   static constexpr std::pair<llvm::StringLiteral, llvm::omp::RuntimeFunction> routines[] = {
 #define OMP_RTL(Enum, Name, ...) {Name, llvm::omp::Enum},

@@ -8,7 +8,7 @@ namespace davit {
 
 // Each of these emits `body` between the runtime's calls.
 void emitMaskedRegion(FunctionLowering &fn, Op op, llvm::Value *thread, Emit body);
-/// Nobody waits for the thread that runs it.
+/// This emits no barrier.
 void emitSingleRegion(FunctionLowering &fn, Op op, Emit body);
 void emitCriticalRegion(FunctionLowering &fn, CriticalOp op, llvm::Value *hint, Emit body);
 void emitOrderedRegion(FunctionLowering &fn, Op op, bool amongThreads, Emit body);
@@ -27,8 +27,7 @@ struct ParallelRegion {
   Emit unpack;
   /// Emits the body. It uses the parameters in `privates` as if they were the copies.
   Emit body;
-  /// Emits and returns the copy of a private variable, which then replaces that parameter in the
-  /// body.
+  /// Emits and returns a private variable's copy, which replaces its parameter in the body.
   llvm::function_ref<llvm::Value *(size_t index, llvm::Value *original)> makeCopy;
   /// Whether a slot in the carrier's entry block is the whole team's. Others move to each thread.
   llvm::function_ref<bool(const llvm::Value *)> isShared;
@@ -37,8 +36,8 @@ struct ParallelRegion {
 /// Emits the region and outlines it. All that remains of the carrier is the start of the team.
 void outlineParallel(FunctionLowering &carrier, const ParallelRegion &region);
 
-/// The builder calls a runtime function with whatever type the module declares it with. If the op
-/// would take such a name with another type, or for an internal symbol, the builder gets it first.
+/// The builder calls a runtime function with whatever type the module declares it with. So if the
+/// op would take such a name with another type, or as an internal symbol, this declares it first.
 void reserveRuntimeName(ModuleLowering &module, Op op);
 
 } // namespace davit

@@ -3,7 +3,6 @@
 #include "analysis/KnownFunctions.h"
 #include "lower/device/Device.h"
 #include "lower/runtime/Helpers.h"
-#include "lower/runtime/RoutineLookup.h"
 
 namespace davit {
 namespace {
@@ -13,8 +12,8 @@ constexpr llvm::StringLiteral teamQueries[] = {
     "omp_get_active_level",       "omp_in_parallel",     "omp_get_team_size",
     "omp_get_ancestor_thread_num"};
 
-/// These bind to the program's own definitions. The image of the `cpu` device has the first, which
-/// both runtimes answer alike, and the map runtime has the others.
+/// These need no lookup, since Davit links its own definitions: the first in the image of the `cpu`
+/// device (on the host both runtimes answer alike), and the others in the map runtime.
 constexpr llvm::StringLiteral replacedRoutines[] = {"omp_is_initial_device",
                                                     "omp_target_is_present", "omp_get_mapped_ptr"};
 
@@ -35,7 +34,7 @@ llvm::Value *hiddenLevels(FunctionLowering &fn) {
 /// Fortran callers without an interface use names that end in an underscore.
 llvm::StringRef routineName(const llvm::Function &routine) { return routine.getName().rtrim('_'); }
 
-/// Null for what must be called by its own name.
+/// The callee if it is an OpenMP routine that must be looked up, and otherwise null.
 llvm::Function *asRoutine(ModuleLowering &module, llvm::Value *callee) {
   auto *routine = llvm::dyn_cast<llvm::Function>(callee);
   if (!routine || !isOpenMpRoutine(routine->getName()) || !routine->isDeclaration() ||
@@ -46,20 +45,29 @@ llvm::Function *asRoutine(ModuleLowering &module, llvm::Value *callee) {
   return isDefinedLater || isReplaced ? nullptr : routine;
 }
 
+/// Emits the search for LLVM's routine of the same name as `linked`. libgomp has these names too,
+/// with other symbol versions. A JIT knows no versions, so the code asks the dynamic linker. If
+/// that finds nothing, as in a static program, the result is `linked` itself.
+llvm::Value *emitLookup(FunctionLowering &fn, llvm::Value *linked) {
+  if (!fn.module.output.getTargetTriple().isGNUEnvironment()) // no other C library has versions
+    return linked;
+  llvm::IRBuilder<> &b = fn.b;
+  llvm::Value *name = b.CreateGlobalString(linked->getName()), *found = linked;
+  // libomp's version, then libomptarget's, which wins where both have the routine.
+  for (const llvm::StringRef version : {"VERSION", "VERS1.0"})
+    found = orElse(
+        b, callRuntime(b, "dlvsym", {nullPointer(b), name, b.CreateGlobalString(version)}), found);
+  return found;
+}
+
 /// The routine's address in LLVM's runtime, which is looked up at the first call.
 llvm::Value *emitAddress(FunctionLowering &fn, llvm::Function &routine) {
   llvm::IRBuilder<> &b = fn.b;
   llvm::Value *remembered = fn.module.createVariable(
       nullPointer(b), fn.function->getName() + ".address", llvm::GlobalValue::InternalLinkage);
-  const auto load = [&] {
-    llvm::LoadInst *address = b.CreateLoad(b.getPtrTy(), remembered);
-    address->setAtomic(llvm::AtomicOrdering::Monotonic);
-    return address;
-  };
-  fn.emitIf(b.CreateIsNull(load()), [&] {
-    b.CreateStore(emitRoutineLookup(b, &routine), remembered)
-        ->setAtomic(llvm::AtomicOrdering::Monotonic);
-  });
+  const auto load = [&] { return atomicLoad(b, b.getPtrTy(), remembered); };
+  fn.emitIf(b.CreateIsNull(load()),
+            [&] { b.CreateStore(emitLookup(fn, &routine), remembered)->setAtomic(relaxedOrder); });
   if (routineName(routine) != "omp_get_device_num")
     return load();
   // The image of the `cpu` device defines this one too.
@@ -85,35 +93,25 @@ llvm::Value *forward(FunctionLowering &fn, llvm::Function &routine, llvm::Value 
 /// libomp's number for the level that the program names. Fortran may pass that by reference.
 llvm::Value *runtimeLevel(FunctionLowering &fn, llvm::Value *given) {
   llvm::IRBuilder<> &b = fn.b;
-  if (given->getType()->isPointerTy()) {
-    llvm::Value *copy = fn.slot(b.getInt32Ty());
-    b.CreateStore(runtimeLevel(fn, b.CreateLoad(b.getInt32Ty(), given)), copy);
-    return copy;
-  }
+  if (given->getType()->isPointerTy())
+    return fn.slotWith(runtimeLevel(fn, b.CreateLoad(b.getInt32Ty(), given)));
   if (!given->getType()->isIntegerTy())
     return given;
   llvm::Value *deeper = b.CreateAdd(given, b.CreateZExtOrTrunc(hiddenLevels(fn), given->getType()));
   return b.CreateSelect(b.CreateIsNeg(given), given, deeper);
 }
 
-/// libomp takes a league's region for active even if it has one thread. So this counts the active
-/// levels again, if `isInDoubt`. Otherwise it gives `answer`.
-llvm::Value *recountActiveLevels(FunctionLowering &fn, llvm::Value *answer,
-                                 llvm::Value *isInDoubt) {
+/// Counts the levels with more than one thread. libomp's own count includes a league's region even
+/// if that has one thread.
+llvm::Value *countActiveLevels(FunctionLowering &fn, llvm::Type *type) {
   llvm::IRBuilder<> &b = fn.b;
-  llvm::Type *type = answer->getType();
-  llvm::Value *count = fn.slot(type);
-  b.CreateStore(answer, count);
-  fn.emitIf(isInDoubt, [&] {
-    b.CreateStore(llvm::ConstantInt::get(type, 0), count);
-    fn.emitFor(b.getInt32(0), nestingLevel(fn), b.getInt32(1), [&](llvm::Value *outer) {
-      llvm::Value *threads =
-          callRuntime(fn, "omp_get_team_size", {b.CreateAdd(outer, b.getInt32(1))});
-      llvm::Value *isActive = b.CreateZExt(b.CreateICmpSGT(threads, b.getInt32(1)), type);
-      b.CreateStore(b.CreateAdd(b.CreateLoad(type, count), isActive), count);
-    });
+  llvm::AllocaInst *count = fn.slotWith(llvm::ConstantInt::get(type, 0));
+  fn.emitFor(nestingLevel(fn), [&](llvm::Value *outer) {
+    llvm::Value *threads = callRuntime(fn, "omp_get_team_size", b.CreateAdd(outer, b.getInt32(1)));
+    llvm::Value *isActive = b.CreateZExt(b.CreateICmpSGT(threads, b.getInt32(1)), type);
+    b.CreateStore(b.CreateAdd(fn.load(count), isActive), count);
   });
-  return b.CreateLoad(type, count);
+  return fn.load(count);
 }
 
 llvm::Value *emitLimitQuery(FunctionLowering &fn, llvm::Function &routine) {
@@ -121,19 +119,18 @@ llvm::Value *emitLimitQuery(FunctionLowering &fn, llvm::Function &routine) {
   return fn.b.CreateSelect(isMarked(fn.b, limit), fn.b.CreateAnd(limit, limitBits), limit);
 }
 
-/// Whom to ask about the team. That is `own`, the routine of LLVM's runtime, unless the name has
-/// bound to another runtime, and only that one has the thread in a parallel region.
+/// Which routine to ask about the team. That is `own`, the routine of LLVM's runtime, unless the
+/// name has bound to another runtime, and only that one has the thread in a parallel region.
 llvm::Value *chooseRuntime(FunctionLowering &fn, llvm::Function &linked, llvm::Value *own) {
   llvm::IRBuilder<> &b = fn.b;
-  llvm::Value *chosen = fn.slot(b.getPtrTy());
-  b.CreateStore(own, chosen);
+  llvm::AllocaInst *chosen = fn.slotWith(own);
   fn.emitIf(b.CreateICmpNE(own, &linked), [&] {
-    llvm::Value *othersLevel = callRuntime(b, "omp_get_level");
+    llvm::Value *othersLevel = callRuntime(b, "omp_get_level"); // as linked, without the lookup
     fn.emitIf(b.CreateIsNotNull(othersLevel), [&] {
       b.CreateStore(b.CreateSelect(b.CreateIsNull(nestingLevel(fn)), &linked, own), chosen);
     });
   });
-  return b.CreateLoad(b.getPtrTy(), chosen);
+  return fn.load(chosen);
 }
 
 llvm::Value *emitTeamQuery(FunctionLowering &fn, llvm::Function &routine) {
@@ -147,8 +144,9 @@ llvm::Value *emitTeamQuery(FunctionLowering &fn, llvm::Function &routine) {
     return b.CreateSub(answer, b.CreateZExtOrTrunc(hiddenLevels(fn), answer->getType()));
   const bool asksIfActive = routineName(routine) == "omp_in_parallel";
   if (asksIfActive || routineName(routine) == "omp_get_active_level") {
-    llvm::Value *count = recountActiveLevels(
-        fn, answer, b.CreateAnd(b.CreateICmpEQ(address, own), b.CreateIsNotNull(answer)));
+    llvm::Value *count = fn.valueIf(
+        b.CreateAnd(b.CreateICmpEQ(address, own), b.CreateIsNotNull(answer)),
+        [&] { return countActiveLevels(fn, answer->getType()); }, answer);
     return asksIfActive ? b.CreateSelect(b.CreateIsNull(count), count, answer) : count;
   }
   if (routineName(routine) != "omp_get_num_threads")

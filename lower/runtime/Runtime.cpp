@@ -57,12 +57,10 @@ llvm::Constant *sourceLocation(FunctionLowering &fn, Op op, Purpose purpose) {
   if (!string)
     string = module.createString(text);
   llvm::Constant *zero = fn.b.getInt32(0);
-  record = module.createConstant(
-      llvm::ConstantStruct::getAnon(
-          {zero, fn.b.getInt32(unsigned(purpose) | unsigned(llvm::omp::OMP_IDENT_FLAG_KMPC)), zero,
-           fn.b.getInt32(text.size()), string}),
-      "");
-  return record;
+  llvm::Constant *flags =
+      fn.b.getInt32(unsigned(purpose) | unsigned(llvm::omp::OMP_IDENT_FLAG_KMPC));
+  return record = module.createConstant(llvm::ConstantStruct::getAnon(
+             {zero, flags, zero, fn.b.getInt32(text.size()), string}));
 }
 
 llvm::Value *globalThreadId(FunctionLowering &fn, Op op) {
@@ -83,7 +81,7 @@ Caller callerAt(FunctionLowering &fn, Op op, Purpose purpose) {
 llvm::CallInst *callRuntime(FunctionLowering &fn, RuntimeFunction function,
                             llvm::ArrayRef<llvm::Value *> arguments) {
   ModuleLowering &module = fn.module;
-  // An internal symbol of the IR that happens to have the same name makes way.
+  // An internal symbol of the IR that happens to have the same name is renamed.
   if (llvm::GlobalValue *other = module.output.getNamedValue(function.name());
       other && other->hasLocalLinkage() &&
       other == module.symbols.lookup(module.ir.lookup(function.name()).symbol()))
@@ -107,11 +105,12 @@ llvm::Value *teamSize(FunctionLowering &fn) {
 
 llvm::Value *nestingLevel(FunctionLowering &fn) { return callRuntime(fn, "omp_get_level"); }
 
-// libomp frees memory of an offload device only if it is told the allocator again. A task may end
-// far from where that was known, so the handle is kept behind the value.
+// To free an offload device's memory, libomp needs the allocator again. A task's cleanup no longer
+// has that operand, so the handle is stored after the value.
 llvm::Value *allocateFrom(FunctionLowering &fn, Op op, llvm::Value *allocator, llvm::Type *type,
                           llvm::Value *count, uint64_t align) {
   llvm::IRBuilder<> &b = fn.b;
+  assert(!(allocator && count) && "the handle has room after one value only");
   llvm::Type *whole = allocator ? withHandle(type) : type;
   align = std::max(align, fn.module.output.getDataLayout().getABITypeAlign(whole).value());
   llvm::Value *size = b.getInt64(std::max<uint64_t>(fn.module.sizeOf(whole), 1));
@@ -125,10 +124,8 @@ llvm::Value *allocateFrom(FunctionLowering &fn, Op op, llvm::Value *allocator, l
 }
 
 void deallocate(FunctionLowering &fn, Op op, llvm::Value *memory, llvm::Type *type) {
-  llvm::IRBuilder<> &b = fn.b;
   llvm::Value *handle =
-      type ? b.CreateLoad(b.getPtrTy(), b.CreateStructGEP(withHandle(type), memory, 1))
-           : ordinaryMemory(b);
+      type ? RecordRef{fn.b, withHandle(type), memory}.load(1) : ordinaryMemory(fn.b);
   callRuntime(fn, "__kmpc_free", {globalThreadId(fn, op), memory, handle});
 }
 

@@ -32,7 +32,7 @@ struct ThreadId {
   /// Whether outlining will replace the query by a parameter, so that asking costs nothing.
   bool isFree = false;
 };
-/// That number, which each function asks for once.
+/// The runtime's number for the thread. Each function asks for it once, on entry.
 llvm::Value *globalThreadId(FunctionLowering &fn, Op op);
 
 /// The first two arguments of most functions of the runtime.
@@ -61,7 +61,7 @@ llvm::Value *nestingLevel(FunctionLowering &fn);
 /// type and at least to `align`. With an allocator, it is for one value.
 llvm::Value *allocateFrom(FunctionLowering &fn, Op op, llvm::Value *allocator, llvm::Type *type,
                           llvm::Value *count = nullptr, uint64_t align = 0);
-/// `type` is that of the value if it came from an allocator, and otherwise null.
+/// `type` is the value's if `allocateFrom` was given an allocator, and otherwise null.
 void deallocate(FunctionLowering &fn, Op op, llvm::Value *memory, llvm::Type *type = nullptr);
 
 /// Storage for one of the runtime's locks, which starts as zero.

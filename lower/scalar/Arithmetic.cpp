@@ -38,8 +38,7 @@ llvm::SmallVector<unsigned> indicesOf(Path path) {
   return llvm::to_vector_of<unsigned>(path.indices());
 }
 
-/// Front ends write out `+ 0` and `* 1` for every subscript, which would be a fifth of a loop's
-/// code.
+/// Skips `+ 0` and `* 1`, which front ends write for each subscript: a fifth of a loop's code.
 template <typename Binary>
 void defineUnlessNeutral(FunctionLowering &fn, Binary op, Instruction::BinaryOps kind,
                          int64_t neutral) {
@@ -116,9 +115,8 @@ void lowerOp(FunctionLowering &fn, FCmpOp op) {
 }
 
 void lowerOp(FunctionLowering &fn, SelectOp op) {
-  define(
-      fn, op,
-      fn.b.CreateSelect(fn.value(op.condition()), fn.value(op.ifTrue()), fn.value(op.ifFalse())));
+  llvm::Value *condition = fn.value(op.condition());
+  define(fn, op, fn.b.CreateSelect(condition, fn.value(op.ifTrue()), fn.value(op.ifFalse())));
 }
 
 void lowerOp(FunctionLowering &fn, ExtractValueOp op) {
@@ -126,9 +124,8 @@ void lowerOp(FunctionLowering &fn, ExtractValueOp op) {
 }
 
 void lowerOp(FunctionLowering &fn, InsertValueOp op) {
-  define(
-      fn, op,
-      fn.b.CreateInsertValue(fn.value(op.aggregate()), fn.value(op.value()), indicesOf(op.path())));
+  llvm::Value *aggregate = fn.value(op.aggregate());
+  define(fn, op, fn.b.CreateInsertValue(aggregate, fn.value(op.value()), indicesOf(op.path())));
 }
 
 void lowerOp(FunctionLowering &fn, ExtractElementOp op) {
@@ -136,9 +133,8 @@ void lowerOp(FunctionLowering &fn, ExtractElementOp op) {
 }
 
 void lowerOp(FunctionLowering &fn, InsertElementOp op) {
-  define(
-      fn, op,
-      fn.b.CreateInsertElement(fn.value(op.vector()), fn.value(op.value()), fn.value(op.index())));
+  llvm::Value *vector = fn.value(op.vector());
+  define(fn, op, fn.b.CreateInsertElement(vector, fn.value(op.value()), fn.value(op.index())));
 }
 
 void lowerOp(FunctionLowering &fn, ShuffleVectorOp op) {

@@ -8,7 +8,7 @@ namespace davit {
 namespace {
 
 /// The block that the terminator about to be emitted should name. A phi cannot tell two edges from
-/// one block apart, so if there `mayRepeat`, an edge with arguments gets a block of its own.
+/// one block apart, so with `mayRepeat` an edge that has arguments gets a block of its own.
 llvm::BasicBlock *edgeTo(FunctionLowering &fn, const Successor &successor, bool mayRepeat) {
   llvm::BasicBlock *from = fn.b.GetInsertBlock(), *to = fn.blockFor(successor.block), *named = to;
   if (mayRepeat && !successor.arguments.empty()) {
@@ -83,12 +83,7 @@ void lowerOp(FunctionLowering &fn, SwitchOp op) {
   describeBranch(fn, op, choice);
 }
 
-void lowerOp(FunctionLowering &fn, ReturnOp op) {
-  if (op.value())
-    fn.b.CreateRet(fn.value(op.value()));
-  else
-    fn.b.CreateRetVoid();
-}
+void lowerOp(FunctionLowering &fn, ReturnOp op) { emitReturn(fn.b, fn.value(op.value())); }
 
 void lowerOp(FunctionLowering &fn, YieldOp op) { fn.yield(fn.value(op.value())); }
 

@@ -2,8 +2,6 @@
 
 #include "lower/scalar/CallbackNote.h"
 
-#include <llvm/IR/Constants.h>
-
 namespace davit {
 namespace {
 

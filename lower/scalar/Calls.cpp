@@ -3,8 +3,6 @@
 #include "ir/TypeRules.h"
 #include "lower/scalar/Flags.h"
 
-#include <llvm/IR/Intrinsics.h>
-
 namespace davit {
 namespace {
 
@@ -13,13 +11,10 @@ void describeCall(FunctionLowering &fn, Op op, llvm::CallInst *call) {
   const auto result = fn.take<ResultAttributesClause>(op);
   const auto each = fn.take<ArgumentAttributesClause>(op);
   if (own || result || each) {
-    llvm::SmallVector<llvm::AttributeSet> arguments;
-    for (auto [index, argument] : llvm::enumerate(call->args()))
-      arguments.push_back(lowerAttributes(fn.module, op, each.argumentAttributes().lookup(index),
-                                          argument->getType()));
-    call->setAttributes(llvm::AttributeList::get(
-        fn.module.context, lowerAttributes(fn.module, op, own.attributes(), nullptr),
-        lowerAttributes(fn.module, op, result.resultAttributes(), call->getType()), arguments));
+    const llvm::SmallVector<llvm::Value *> arguments(call->args());
+    auto *type = llvm::FunctionType::get(call->getType(), typesOf(arguments), false);
+    call->setAttributes(
+        lowerAttributes(fn.module, op, type, result.resultAttributes(), each.argumentAttributes()));
   }
   const llvm::FastMathFlags fastMath = takeFastMath(fn, op);
   if (llvm::isa<llvm::FPMathOperator>(call))
@@ -29,16 +24,7 @@ void describeCall(FunctionLowering &fn, Op op, llvm::CallInst *call) {
     fn.bind(op.result(), call);
 }
 
-/// The overload of the intrinsic that has this type, or null.
-llvm::Function *findOverload(llvm::Module &module, llvm::Intrinsic::ID id,
-                             llvm::FunctionType *type) {
-  llvm::SmallVector<llvm::Type *> overloads;
-  if (!llvm::Intrinsic::getIntrinsicSignature(id, type, overloads))
-    return nullptr;
-  return llvm::Intrinsic::getOrInsertDeclaration(&module, id, overloads);
-}
-
-/// Whether the intrinsic is one of another kind of processor, on which LLVM would end the process.
+/// Whether the intrinsic is for another processor. LLVM's code generator would end the process.
 bool isForeign(llvm::Intrinsic::ID id, const llvm::Triple &triple) {
   const llvm::StringRef own = llvm::Triple::getArchTypePrefix(triple.getArch());
   return llvm::Intrinsic::isTargetIntrinsic(id) && !own.empty() &&
@@ -66,25 +52,24 @@ void lowerOp(FunctionLowering &fn, CallOp op) {
 }
 
 void lowerOp(FunctionLowering &fn, IntrinsicOp op) {
+  const auto refuse = [&](const llvm::Twine &message) {
+    fn.error(op, message);
+    fn.poison(op);
+  };
   const llvm::StringRef name = op.intrinsic().str();
   const llvm::Intrinsic::ID id = name.starts_with("llvm.")
                                      ? llvm::Intrinsic::lookupIntrinsicID(name)
                                      : llvm::Intrinsic::not_intrinsic;
-  if (id == llvm::Intrinsic::not_intrinsic) {
-    fn.error(op, "LLVM has no intrinsic '" + name + "'");
-    return fn.poison(op);
-  }
-  if (const llvm::Triple &triple = fn.module.output.getTargetTriple(); isForeign(id, triple)) {
-    fn.error(op, "intrinsic '" + name + "' is for another processor than " + triple.getArchName());
-    return fn.poison(op);
-  }
+  if (id == llvm::Intrinsic::not_intrinsic)
+    return refuse("LLVM has no intrinsic '" + name + "'");
+  if (const llvm::Triple &triple = fn.module.output.getTargetTriple(); isForeign(id, triple))
+    return refuse("intrinsic '" + name + "' is for another processor than " + triple.getArchName());
   const llvm::SmallVector<llvm::Value *> arguments = fn.values(op.arguments());
-  llvm::Function *overload = findOverload(
-      fn.module.output, id, llvm::FunctionType::get(fn.type(op.type()), typesOf(arguments), false));
-  if (!overload) {
-    fn.error(op, "intrinsic '" + name + "' does not have these argument and result types");
-    return fn.poison(op);
-  }
+  auto *type = llvm::FunctionType::get(fn.type(op.type()), typesOf(arguments), false);
+  llvm::SmallVector<llvm::Type *> overloads;
+  if (!llvm::Intrinsic::getIntrinsicSignature(id, type, overloads))
+    return refuse("intrinsic '" + name + "' does not have these argument and result types");
+  auto *overload = llvm::Intrinsic::getOrInsertDeclaration(&fn.module.output, id, overloads);
   describeCall(fn, op, fn.b.CreateCall(overload, arguments));
 }
 

@@ -14,10 +14,11 @@ namespace {
 using llvm::BasicBlock;
 using llvm::Instruction;
 
-class Checker {
-public:
-  Checker(FunctionLowering &lowering, HostOp host, llvm::ArrayRef<llvm::Value *> given)
-      : fn(lowering), op(host), operands(given) {}
+struct Checker {
+  FunctionLowering &fn;
+  HostOp op;
+  llvm::ArrayRef<llvm::Value *> operands;
+  llvm::SmallSetVector<BasicBlock *, 8> blocks{}; ///< Those found so far.
 
   void run(BasicBlock *first, Instruction *before) {
     blocks.insert(first);
@@ -33,7 +34,6 @@ public:
     }
   }
 
-private:
   bool isForeign(const llvm::Value *value) const {
     if (const auto *instruction = llvm::dyn_cast_or_null<Instruction>(value))
       return !instruction->getParent() || instruction->getParent()->getParent() != fn.function;
@@ -62,8 +62,7 @@ private:
       fn.error(op, "the callback uses " + name + " of another " + advice);
       operand = llvm::PoisonValue::get(operand->getType());
     }
-    // A debug record that names a value of another function is no error: it just loses its
-    // location.
+    // A debug record may name a value of another function; it just loses its location.
     for (llvm::DbgVariableRecord &record : llvm::filterDbgVars(instruction.getDbgRecordRange()))
       if (llvm::any_of(record.location_ops(), [&](llvm::Value *at) { return isForeign(at); }))
         record.setKillLocation();
@@ -103,22 +102,17 @@ private:
     llvm::IRBuilder<>(&block).CreateUnreachable();
   }
 
-  /// Cancellation in a region goes to blocks that have not been placed yet.
+  /// A `cancel` in the op's regions may branch to a block that is not yet part of the function.
   bool mayGoTo(const BasicBlock *next) const {
     return next->getParent() ? next->getParent() == fn.function : op.regionCount() != 0;
   }
-
-  FunctionLowering &fn;
-  HostOp op;
-  llvm::ArrayRef<llvm::Value *> operands;
-  llvm::SmallSetVector<BasicBlock *, 8> blocks;
 };
 
 } // namespace
 
 void checkHostCode(FunctionLowering &fn, HostOp op, llvm::ArrayRef<llvm::Value *> operands,
                    BasicBlock *block, Instruction *before) {
-  Checker(fn, op, operands).run(block, before);
+  Checker{fn, op, operands}.run(block, before);
 }
 
 } // namespace davit

@@ -28,7 +28,7 @@ public:
     endHostsTurn();
     fn.b.SetCurrentDebugLocation(location);
 
-    // A temporary use has the result checked like any other operand in the callback's code.
+    // The result gets a temporary use, so that it is checked like the callback's other operands.
     llvm::Instruction *use = nullptr;
     if (op.result() && suits(op.type(), result))
       use = llvm::cast<llvm::Instruction>(fn.b.CreateFreeze(result));
@@ -60,7 +60,7 @@ private:
                      [&](Type type, llvm::Value *value) { return suits(type, value); }))
       return error("the callback's values do not match the op's 'region_arguments'");
     endHostsTurn();
-    // The host's flags are for its own code.
+    // The fast-math flags that the callback has set must not apply to the region's ops.
     const llvm::IRBuilderBase::FastMathFlagGuard keepFlags(fn.b);
     fn.b.clearFastMathFlags();
     fn.lowerRegion(op.region(index), given);
