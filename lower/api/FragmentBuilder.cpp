@@ -5,7 +5,6 @@
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IRBuilder.h>
-#include <llvm/IR/Module.h>
 
 namespace davit {
 namespace {
@@ -24,7 +23,7 @@ FragmentBuilder::FragmentBuilder(Module &target, const llvm::IRBuilderBase &at, 
   if (const llvm::DILocation *line = at.getCurrentDebugLocation())
     setLocation(line->getFilename(), line->getLine(), line->getColumn());
   FuncOperands operands;
-  // Helpers are named after it. However deeply fragments nest, their names stay short.
+  // Outlined functions are named after this one, so nested fragments do not repeat the suffix.
   operands.name = target.symbol((host.getName().split("_fragment").first + "_fragment").str());
   operands.type = target.functionType({}, {});
   operands.linkage = Linkage::Internal;

@@ -1,16 +1,10 @@
-// Builds a fragment: an ordinary function of a module of its own, whose parameters are the host's
-// values.
+// Builds a fragment as a function in an IR module of its own, with the host's values as parameters.
 
 #pragma once
 
 #include <davit/Lower.h>
 
-#include <llvm/ADT/DenseMap.h>
-
-namespace llvm {
-class Function;
-class GlobalValue;
-} // namespace llvm
+#include <llvm/IR/Function.h>
 
 namespace davit {
 

@@ -60,26 +60,17 @@ llvm::Function *lowerForStaging(ModuleLowering &module, FuncOp fragment,
   return staging;
 }
 
-void moveToFront(llvm::iterator_range<llvm::BasicBlock::iterator> code, llvm::BasicBlock &entry) {
-  for (llvm::Instruction &instruction : llvm::make_early_inc_range(code))
-    if (auto *slot = llvm::dyn_cast<llvm::AllocaInst>(&instruction); slot && slot->isStaticAlloca())
-      slot->moveBefore(entry, entry.begin());
-}
-
 /// Code without branches is moved into the host's current block. That avoids splitting the block,
 /// which takes time for each instruction after the insertion point.
 void insertStagedCode(llvm::Function *staging, llvm::ArrayRef<llvm::Value *> arguments,
                       llvm::IRBuilderBase &host) {
   llvm::BasicBlock &code = staging->getEntryBlock(), *block = host.GetInsertBlock();
   llvm::BasicBlock &entry = block->getParent()->getEntryBlock();
-  moveToFront(code, entry);
-  const auto hasSlots = [](const llvm::BasicBlock &later) {
-    return llvm::any_of(later, [](const auto &each) { return llvm::isa<llvm::AllocaInst>(each); });
-  };
+  hoistSlots(code, entry);
   // A block with an `alloca` stays apart: merged into an entry block, an `alloca` that must run
   // each time would become a static one.
   for (llvm::BasicBlock &later : llvm::make_early_inc_range(llvm::drop_begin(*staging)))
-    if (!hasSlots(later))
+    if (llvm::none_of(llvm::make_pointer_range(later), llvm::IsaPred<llvm::AllocaInst>))
       llvm::MergeBlockIntoPredecessor(&later);
 
   if (staging->size() == 1 && llvm::isa<llvm::ReturnInst>(code.getTerminator())) {
@@ -95,7 +86,7 @@ void insertStagedCode(llvm::Function *staging, llvm::ArrayRef<llvm::Value *> arg
            llvm::cast<llvm::AllocaInst>(*point).isStaticAlloca())
       ++point;
     const llvm::DebugLoc location = host.getCurrentDebugLocation();
-    moveToFront({point, block->end()}, *block);
+    hoistSlots({point, block->end()}, *block);
     host.SetInsertPoint(block, point);
     host.SetCurrentDebugLocation(location);
   }

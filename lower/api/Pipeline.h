@@ -6,9 +6,8 @@
 
 namespace davit {
 
-/// Sizes and offsets are fixed while lowering, so a host that has not chosen a target gets one:
-/// that for which the IR was written, or else this machine's. The choice is taken back unless it is
-/// kept.
+/// Sizes and offsets are fixed while lowering, so an LLVM module without a target gets the IR's, or
+/// else this machine's. The destructor undoes that unless `keep` has been called.
 class TargetChoice {
 public:
   TargetChoice(const Module &module, llvm::Module &host, Diagnostics &diagnostics);

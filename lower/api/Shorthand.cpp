@@ -2,8 +2,6 @@
 
 #include "ir/Storage.h"
 
-#include <llvm/ADT/STLExtras.h>
-
 namespace davit {
 namespace {
 

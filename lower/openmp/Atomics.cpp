@@ -11,7 +11,7 @@ namespace {
 using llvm::AtomicOrdering;
 using Rmw = llvm::AtomicRMWInst;
 
-/// Returns whether the access takes a lock, and so has been emitted by `plainAccess`.
+/// Emits `plainAccess` under a lock and returns true, if the platform needs one for this type.
 bool emitUnderLock(FunctionLowering &fn, const AtomicAccess &access, Emit plainAccess) {
   return !isLockFree(fn, access.type) && platformOf(fn).lockWideAtomic(fn, access, plainAccess);
 }
@@ -67,16 +67,15 @@ llvm::Value *reinterpret(FunctionLowering &fn, llvm::Value *value, llvm::Type *t
     return fn.b.CreateZExtOrTrunc(value, to);
   if (llvm::CastInst::isBitOrNoopPointerCastable(from, to, fn.module.output.getDataLayout()))
     return fn.b.CreateBitOrPointerCast(value, to);
-  llvm::Value *memory = fn.slot(wordType(fn, to));
-  fn.b.CreateStore(llvm::Constant::getNullValue(wordType(fn, to)), memory);
+  llvm::Value *memory = fn.slotWith(llvm::Constant::getNullValue(wordType(fn, to)));
   fn.b.CreateStore(value, memory);
   return fn.b.CreateFreeze(fn.b.CreateLoad(to, memory));
 }
 
 llvm::Value *loadWord(FunctionLowering &fn, const AtomicAccess &access, AtomicOrdering ordering) {
-  llvm::LoadInst *word = fn.b.CreateLoad(wordType(fn, access.type), access.address);
+  assert(isLockFree(fn, access.type) && "the value fills a word");
+  llvm::LoadInst *word = atomicLoad(fn.b, wordType(fn, access.type), access.address, ordering);
   word->setAlignment(llvm::Align(fn.module.sizeOf(access.type)));
-  word->setAtomic(ordering);
   return word;
 }
 
@@ -181,8 +180,7 @@ AtomicAccess takeAccess(FunctionLowering &fn, Op op, Type type, Value address) {
   return {fn.type(type), fn.value(address), orderingOf(order)};
 }
 
-/// Equal as numbers, member by member: a complex zero equals a negative zero, and padding is
-/// nothing.
+/// Compares member by member, not by bytes: zero equals negative zero, and padding is ignored.
 llvm::Value *equal(FunctionLowering &fn, llvm::Value *lhs, llvm::Value *rhs) {
   llvm::IRBuilder<> &b = fn.b;
   llvm::Type *type = lhs->getType();

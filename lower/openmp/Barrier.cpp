@@ -1,11 +1,10 @@
 // libomp gives a team of one thread a task queue only for a detached task or a deferred target
 // region, and marks the queue as being in use. A barrier clears the mark and drops the queue, but
 // the end of a nested parallel region brings the queue back unmarked, and the next barrier stops at
-// an assertion. So a lone thread that has a queue marks it again, by making an empty detachable
-// task.
+// an assertion. So before a barrier the thread marks its queue again, by an empty detachable task.
 //
-// The end of the region leaves its queue spent. A later region may get that queue back in the same
-// way, and would then not wait for its tasks. A barrier leaves the queue as good as new.
+// The end of a region leaves its queue marked as finished. A later region that gets this queue back
+// would not wait for its tasks. So the region ends with a barrier, which resets the queue.
 //
 // A region of one thread that is nested in another gets a queue of its own, but no new implicit
 // task. So it would wait for the outer region's tasks, which it cannot run. Such a region starts
@@ -16,13 +15,23 @@
 #include "lower/openmp/TaskLaunch.h"
 #include "lower/openmp/Team.h"
 #include "lower/runtime/Assurances.h"
-#include "lower/runtime/Helpers.h"
 
 namespace davit {
 namespace {
 
-void markQueue(FunctionLowering &fn, Caller caller) {
-  emitUndeferred(fn, caller, [] {}, /*detachable=*/true);
+/// Calls a helper that marks a lone thread's queue, if there is one, and may then run a barrier.
+void markLoneQueue(FunctionLowering &fn, llvm::StringRef name, Caller caller, bool withBarrier) {
+  const auto body = [&](FunctionLowering &in, llvm::Argument *given) {
+    replaceOnGpu(*in.function);
+    const Caller own{&given[0], &given[1]};
+    in.emitIf(hasLoneQueue(in, own), [&] {
+      emitUndeferred(in, own, [] {}, /*detachable=*/true);
+      if (withBarrier)
+        callRuntimeAt(in, own, "__kmpc_barrier");
+    });
+    return nullptr;
+  };
+  callHelper(fn, name, nullptr, {caller.location, caller.thread}, body);
 }
 
 /// Whether a team of one is what is left of a league's larger team. libomp counts such a region as
@@ -43,9 +52,8 @@ Caller findCaller(FunctionLowering &fn, llvm::Value *location) {
 
 llvm::Value *hasLoneQueue(FunctionLowering &fn, Caller caller) {
   llvm::IRBuilder<> &b = fn.b;
-  llvm::Value *answer = fn.slot(b.getInt8Ty());
-  b.CreateStore(b.getInt8(0), answer);
-  const auto ask = [&] { // libomp tells only an explicit task
+  llvm::AllocaInst *answer = fn.slotWith(b.getInt8(0));
+  const auto ask = [&] { // libomp answers this only inside an explicit task
     b.CreateStore(callRuntime(fn, "__kmpc_omp_has_task_team", {caller.thread}), answer);
   };
   fn.emitIf(b.CreateNot(isAssured(fn, assurance::noLoneQueues)), [&] {
@@ -53,32 +61,16 @@ llvm::Value *hasLoneQueue(FunctionLowering &fn, Caller caller) {
       fn.emitIf(b.CreateNot(isShrunkTeam(fn)), [&] { emitUndeferred(fn, caller, ask); });
     });
   });
-  return b.CreateIsNotNull(b.CreateLoad(b.getInt8Ty(), answer));
+  return b.CreateIsNotNull(fn.load(answer));
 }
 
 void Platform::prepareBarrier(FunctionLowering &fn, Caller caller) {
-  if (const Team *team = around(fn).team; team && team->isSelfContained)
-    return;
-  callHelper(fn, "prepare_barrier", nullptr, {caller.location, caller.thread},
-             [](FunctionLowering &in, llvm::Argument *given) {
-               replaceOnGpu(*in.function);
-               const Caller own{&given[0], &given[1]};
-               in.emitIf(hasLoneQueue(in, own), [&] { markQueue(in, own); });
-               return nullptr;
-             });
+  if (const Team *team = around(fn).team; !team || !team->isSelfContained)
+    markLoneQueue(fn, "prepare_barrier", caller, /*withBarrier=*/false);
 }
 
 void renewLoneQueue(FunctionLowering &fn, Caller caller) {
-  callHelper(fn, "renew_queue", nullptr, {caller.location, caller.thread},
-             [](FunctionLowering &in, llvm::Argument *given) {
-               replaceOnGpu(*in.function);
-               const Caller own{&given[0], &given[1]};
-               in.emitIf(hasLoneQueue(in, own), [&] {
-                 markQueue(in, own);
-                 callRuntimeAt(in, own, "__kmpc_barrier");
-               });
-               return nullptr;
-             });
+  markLoneQueue(fn, "renew_queue", caller, /*withBarrier=*/true);
 }
 
 void emitApartFromLoneQueue(FunctionLowering &fn, Op op, Emit fork) {
@@ -101,12 +93,6 @@ void emitApartFromLoneQueue(FunctionLowering &fn, Op op, Emit fork) {
   llvm::Value *task = callHelper(fn, "before_fork", fn.b.getPtrTy(), {location}, begin);
   fork();
   callHelper(fn, "after_fork", nullptr, {location, task}, end);
-}
-
-void callBarrier(FunctionLowering &fn, Op op, Purpose purpose) {
-  const Caller caller = callerAt(fn, op, purpose);
-  platformOf(fn).prepareBarrier(fn, caller);
-  callRuntimeAt(fn, caller, "__kmpc_barrier")->setConvergent();
 }
 
 } // namespace davit

@@ -1,4 +1,4 @@
-// libomp's barrier, made safe for a team of one thread.
+// Makes libomp's barriers safe for a team of one thread.
 
 #pragma once
 
@@ -6,9 +6,8 @@
 
 namespace davit {
 
-/// Whether the thread is a team of one that has a task queue. A barrier inside an explicit task
-/// would drop that queue with tasks still pending, so no such task may then stand in for a new
-/// team.
+/// Whether the thread is a team of one that has a task queue. If so, no explicit task may be used
+/// in place of a new team: a barrier inside it would drop the queue with tasks still pending.
 llvm::Value *hasLoneQueue(FunctionLowering &fn, Caller caller);
 
 /// Must end each parallel region that may have given a lone thread a queue.
@@ -16,8 +15,5 @@ void renewLoneQueue(FunctionLowering &fn, Caller caller);
 
 /// Emits `fork`, which runs such a region, apart from the tasks in the thread's present queue.
 void emitApartFromLoneQueue(FunctionLowering &fn, Op op, Emit fork);
-
-/// Waits for the team and its tasks. This is no cancellation point.
-void callBarrier(FunctionLowering &fn, Op op, Purpose purpose);
 
 } // namespace davit

@@ -4,14 +4,13 @@
 //
 // The threads meet in a split barrier, where the primary thread gives a verdict while the others
 // are held. A thread that has left the region goes on meeting until the verdict is that all have.
-// So it also stands in at the plain barriers of the functions that the others call.
+// That also completes the plain barriers in the functions that the other threads still call.
 
 #include "lower/openmp/Cancellation.h"
 
 #include "lower/openmp/Barrier.h"
 #include "lower/openmp/Team.h"
 #include "lower/openmp/Threadprivate.h"
-#include "lower/runtime/Helpers.h"
 
 namespace davit {
 namespace {
@@ -20,16 +19,12 @@ namespace {
 enum Field : uint8_t { Request, LastVerdict, ThreadsLeft, NestingLevel, FieldCount };
 enum Verdict : uint8_t { GoOn, Cancelled, AllHaveLeft };
 
-constexpr auto relaxed = llvm::AtomicOrdering::Monotonic;
-
 llvm::Value *load(llvm::IRBuilderBase &b, llvm::Value *state, Field field) {
-  llvm::LoadInst *value = b.CreateLoad(b.getInt64Ty(), counterAt(b, state, b.getInt64(field)));
-  value->setAtomic(relaxed);
-  return value;
+  return atomicLoad(b, b.getInt64Ty(), counterAt(b, state, b.getInt64(field)));
 }
 
 void store(llvm::IRBuilderBase &b, llvm::Value *value, llvm::Value *state, Field field) {
-  b.CreateStore(value, counterAt(b, state, b.getInt64(field)))->setAtomic(relaxed);
+  b.CreateStore(value, counterAt(b, state, b.getInt64(field)))->setAtomic(relaxedOrder);
 }
 
 llvm::Value *askLevel(FunctionLowering &fn) {
@@ -74,7 +69,7 @@ llvm::Value *emitEntry(FunctionLowering &fn, llvm::Argument *given) {
   fn.emitIf(b.CreateNot(isCancellationEnabled(fn)), [&] { b.CreateRet(state); });
   store(b, askLevel(fn), state, NestingLevel);
   llvm::Value *place = innermostTeam(fn, {&given[0], &given[1]});
-  llvm::Value *outer = b.CreateLoad(b.getPtrTy(), place);
+  llvm::Value *outer = loadPointer(b, place);
   b.CreateStore(state, place);
   return outer;
 }
@@ -83,13 +78,13 @@ llvm::Value *emitExit(FunctionLowering &fn, llvm::Argument *given) {
   llvm::IRBuilder<> &b = fn.b;
   const Caller caller{&given[0], &given[1]};
   llvm::Value *state = &given[2], *outer = &given[3];
-  // Tasks and other threads may need this thread's stack, which the region's own barrier outlasts.
+  // Meet once even so: others may need this thread's stack, which is gone by the region's barrier.
   fn.emitIf(b.CreateNot(isCancellationEnabled(fn)), [&] {
     meet(fn, caller, state, GoOn);
     b.CreateRetVoid();
   });
   b.CreateAtomicRMW(llvm::AtomicRMWInst::Add, counterAt(b, state, b.getInt64(ThreadsLeft)),
-                    b.getInt64(1), {}, relaxed);
+                    b.getInt64(1), {}, relaxedOrder);
   fn.emitWhile([&] { return b.CreateNot(meet(fn, caller, state, AllHaveLeft)); }, [] {});
   b.CreateStore(outer, innermostTeam(fn, caller));
   return nullptr;
@@ -103,7 +98,7 @@ llvm::Value *emitOrphansMeeting(FunctionLowering &fn, llvm::Argument *given) {
   };
   replaceOnGpu(*fn.function);
   goOnIf(b.CreateNot(isCancellationEnabled(fn)));
-  llvm::Value *state = b.CreateLoad(b.getPtrTy(), innermostTeam(fn, caller));
+  llvm::Value *state = loadPointer(b, innermostTeam(fn, caller));
   goOnIf(b.CreateIsNull(state));
   // The state is an outer team's if the orphan's own team cannot be cancelled.
   goOnIf(b.CreateICmpNE(load(b, state, NestingLevel), askLevel(fn)));
@@ -127,7 +122,8 @@ void emitCancellableTeam(FunctionLowering &fn, Emit body) {
 
 llvm::Value *isTeamCancelled(FunctionLowering &fn, llvm::Value *requested) {
   llvm::Value *state = around(fn).team->cancellation;
-  // The helper tests the condition: LLVM compares all the branches on one value with each other.
+  assert(state && "the team can be cancelled");
+  // The branch is in a helper, since LLVM takes quadratic time over many branches on one value.
   const auto request = [](FunctionLowering &in, llvm::Argument *given) {
     in.emitIf(&given[1], [&] {
       in.emitIf(isCancellationEnabled(in),

@@ -10,12 +10,10 @@ namespace davit {
 /// for each other, whether or not they have been cancelled.
 void emitCancellableTeam(FunctionLowering &fn, Emit body);
 
-/// Whether the enclosing team has been cancelled. If `requested` is given and true, this cancels it
-/// first.
+/// Whether the enclosing team has been cancelled. A true `requested` cancels it first.
 llvm::Value *isTeamCancelled(FunctionLowering &fn, llvm::Value *requested);
 
-/// A barrier of the enclosing team. Returns whether it has been cancelled, on which all threads
-/// agree.
+/// A barrier of the enclosing team, which tells all its threads alike whether it is cancelled.
 llvm::Value *meetTeam(FunctionLowering &fn, Caller caller);
 
 /// The same for the team of an orphan. If that cannot be cancelled, nobody waits.

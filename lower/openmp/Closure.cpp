@@ -22,8 +22,9 @@ void Closure::captureBody(Op op) {
 }
 
 void Closure::captureFixedSlots(ParallelOp op) {
-  // An argument that has changed since the last fork is a cache miss for each thread. If they start
-  // by reading this stack anyway, reading the slot there too takes them no longer.
+  // An argument that has changed since the last fork costs each thread a cache miss. If the threads
+  // start by reading this stack anyway, it is cheaper to let them read the slot there too.
+  assert(passed.empty() && "nothing has been captured yet");
   slotsByAddress = readsStackOnEntry(outer, op);
   const Captures &facts = outer.module.analysis.captures(op);
   for (const Value slot : facts.of(op)) {
@@ -77,18 +78,16 @@ void Closure::bind(FunctionLowering &inner, llvm::ArrayRef<llvm::Value *> arrive
   }
   for (const auto &[value, watch] : watched) {
     const llvm::ArrayRef<llvm::Value *> given = arrived.drop_front(*captured.lookup(value));
-    llvm::Value *clock = inner.slot(given[2]->getType(), "iteration");
-    inner.b.CreateStore(given[2], clock);
+    llvm::Value *clock = inner.slotWith(given[2], "iteration");
     inner.bind(value, Watch{watch.marker, given[0], given[1], clock, watch.isDeep}.mark(inner));
   }
   for (const auto &[slot, place] : contents) {
     llvm::Type *type = inner.type(slot.definingOp().as<AllocaOp>().type());
-    llvm::AllocaInst *copy = inner.slot(type, slot.name().str());
     const llvm::MaybeAlign align(AlignClause(slot.definingOp()).align());
+    llvm::Value *value =
+        slotsByAddress ? inner.b.CreateAlignedLoad(type, arrived[place], align) : arrived[place];
+    llvm::AllocaInst *copy = inner.slotWith(value, slot.name().str());
     copy->setAlignment(std::max(copy->getAlign(), align.valueOrOne()));
-    inner.b.CreateStore(slotsByAddress ? inner.b.CreateAlignedLoad(type, arrived[place], align)
-                                       : arrived[place],
-                        copy);
     inner.bind(slot, copy);
   }
 }

@@ -42,12 +42,11 @@ private:
   /// The place of each fixed slot's value, or with `slotsByAddress` of its address.
   llvm::SmallMapVector<Value, unsigned, 4> contents;
   bool slotsByAddress = false;
-  /// The captured values whose writes are stamped. The stamp and the time follow each one's place.
+  /// The captures whose writes are stamped. The two places after each hold its stamp and clock.
   llvm::SmallVector<std::pair<Value, Watch>, 0> watched;
 };
 
-/// A member's address, by its offset. With the type, LLVM's text would spell out all the members
-/// for each one.
+/// A member's address, as a byte offset: a typed GEP would print the whole record type each time.
 llvm::Value *memberAddress(FunctionLowering &fn, llvm::StructType *type, llvm::Value *record,
                            unsigned which);
 

@@ -16,10 +16,6 @@ Type typeOf(Op recipe) {
                                 : recipe.as<DeclareReductionOp>().type();
 }
 
-Reduction reductionOf(const DataSharing::Variable &variable) {
-  return {variable.recipe.as<DeclareReductionOp>(), variable.original, variable.copy.own};
-}
-
 /// Whether the construct has a copy that it must combine and destroy itself.
 bool ownsCopy(const DataSharing::Variable &variable) {
   return !variable.total && (!variable.recipe.is<DeclareReductionOp>() || variable.copy.storage);
@@ -35,7 +31,7 @@ void combineByTable(FunctionLowering &fn, Op construct, llvm::ArrayRef<Reduction
   llvm::IRBuilder<> &b = fn.b;
   llvm::Type *pointer = b.getPtrTy();
   llvm::Value *table = fn.slot(llvm::ArrayType::get(pointer, 2 * shares.size()), "shares");
-  // By bytes, LLVM's canonical form: it would look at the whole table for each index it rewrote.
+  // Byte offsets are LLVM's canonical form. It would rescan the table for each GEP that it rewrote.
   const uint64_t word = fn.module.sizeOf(pointer);
   uint64_t end = 0;
   for (const auto &[recipe, pairs] : addresses)
@@ -48,8 +44,8 @@ void combineByTable(FunctionLowering &fn, Op construct, llvm::ArrayRef<Reduction
     const uint64_t begin = std::exchange(end, end + pairs.size());
     const auto combinePair = [&](llvm::Value *index) {
       llvm::Value *pair = b.CreateGEP(pointer, table, index);
-      const Reduction share{recipe.as<DeclareReductionOp>(), b.CreateLoad(pointer, pair),
-                            b.CreateLoad(pointer, b.CreateConstGEP1_64(pointer, pair, 1))};
+      const Reduction share{recipe.as<DeclareReductionOp>(), loadPointer(b, pair),
+                            loadPointer(b, b.CreateConstGEP1_64(pointer, pair, 1))};
       platformOf(fn).combine(fn, construct, share, level);
     };
     fn.emitFor(b.getInt64(begin), b.getInt64(end), b.getInt64(2), combinePair);
@@ -62,8 +58,10 @@ DataSharing::DataSharing(FunctionLowering &lowering, Op construct, Level sharedB
     : fn(lowering), op(construct), level(sharedBy) {
   takePrivates();
   // The reductions of a taskloop are task reductions, whose copies the runtime keeps.
-  if (!op.is<TaskloopOp>())
-    takeReductions();
+  const auto clause = fn.take<ReductionClause>(op.is<TaskloopOp>() ? Op() : op);
+  for (auto [name, operand, argument] :
+       llvm::zip(clause.reductionSyms(), clause.reductionVars(), clause.reductionVarsArguments()))
+    reductionVariables.push_back({operand, argument, fn.module.ir.lookup(name)});
   takeAllocators();
 }
 
@@ -86,11 +84,9 @@ void DataSharing::takePrivates() {
   }
 }
 
-void DataSharing::takeReductions() {
-  const auto clause = fn.take<ReductionClause>(op);
-  for (auto [name, operand, argument] :
-       llvm::zip(clause.reductionSyms(), clause.reductionVars(), clause.reductionVarsArguments()))
-    reductionVariables.push_back({operand, argument, fn.module.ir.lookup(name)});
+/// With the `task` modifier, each thread's tasks reduce into that thread's copy, in a taskgroup.
+bool DataSharing::hasTaskgroup() const {
+  return ReductionClause(op).reductionModifier() == ReductionModifier::Task && !op.is<TaskloopOp>();
 }
 
 void DataSharing::takeAllocators() {
@@ -145,13 +141,9 @@ void DataSharing::adopt(Variable &variable, Copy copy) {
   around(fn).privateCopies.insert(own);
 }
 
-void DataSharing::countIterationsWith(DataSharing &outer) {
-  outerStores = outer.lastStores ? &*outer.lastStores : nullptr;
-}
-
 void DataSharing::enter() {
   if (llvm::any_of(privateVariables, std::mem_fn(&Variable::isConditional)))
-    lastStores.emplace(fn, op, level, outerStores);
+    lastStores = std::make_unique<LastStores>(fn, op, level, outerStores);
   for (Variable &variable : privateVariables)
     adopt(variable, makeCopy(variable, fn.value(variable.operand)));
   enterRest();
@@ -175,7 +167,7 @@ void DataSharing::enterReduction(Variable &variable) {
     variable.total.emplace(fn, op, recipe, variable.original, storage);
     adopt(variable, {variable.total->own(), storage});
   };
-  // Teams have no barrier, so one may be combining while another starts.
+  // Teams have no barrier, so one may combine into the original while another reads it.
   if (level == Level::League && !op.is<TeamsOp>())
     emitLocked(fn, op, reductionLock(fn), make);
   else
@@ -188,9 +180,7 @@ void DataSharing::enterRest() {
   for (Variable &variable : reductionVariables)
     enterReduction(variable);
   enterLinears();
-  // Each thread's tasks reduce into that thread's copy.
-  const bool withTasks = ReductionClause(op).reductionModifier() == ReductionModifier::Task;
-  if (withTasks && !op.is<TaskloopOp>()) {
+  if (hasTaskgroup()) {
     llvm::SmallVector<TaskReduction> targets;
     for (const Variable &variable : reductionVariables)
       targets.push_back({.recipe = variable.recipe.as<DeclareReductionOp>(),
@@ -238,12 +228,12 @@ bool DataSharing::hasLastValues() const {
 }
 
 bool DataSharing::copiesAreFlat() const {
-  return llvm::all_of(
-             privateVariables,
-             [](const Variable &each) { return each.recipe.as<PrivateOp>().init().empty(); }) &&
-         llvm::none_of(reductionVariables, [](const Variable &each) {
-           return each.recipe.as<DeclareReductionOp>().byRef();
-         });
+  const auto mayOwnMore = [](const Variable &each) {
+    return !each.recipe.as<PrivateOp>().init().empty() ||
+           each.recipe.as<DeclareReductionOp>().byRef();
+  };
+  return llvm::none_of(privateVariables, mayOwnMore) &&
+         llvm::none_of(reductionVariables, mayOwnMore);
 }
 
 void DataSharing::beginIteration(llvm::Value *number) {
@@ -272,7 +262,8 @@ void DataSharing::combine() {
     if (variable.total)
       variable.total->contribute(fn);
     else if (ownsCopy(variable))
-      shares.push_back(reductionOf(variable));
+      shares.push_back(
+          {variable.recipe.as<DeclareReductionOp>(), variable.original, variable.copy.own});
   }
   if (level == Level::Thread)
     for (const Reduction &share : shares)
@@ -286,12 +277,12 @@ void DataSharing::combine() {
 void DataSharing::leave() {
   if (lastStores)
     lastStores->copyOut();
+  assert(!around(fn).cleanups.empty() && "the copies have been made");
   around(fn).cleanups.pop_back();
 
-  const ReductionModifier modifier = ReductionClause(op).reductionModifier();
-  if (modifier == ReductionModifier::Task && !op.is<TaskloopOp>())
+  if (hasTaskgroup())
     platformOf(fn).endTaskgroup(fn, op);
-  if (modifier != ReductionModifier::Inscan) // a scan has kept the original up to date
+  if (!scans()) // a scan has kept the original up to date
     combine();
   release();
 }

@@ -5,6 +5,7 @@
 
 #pragma once
 
+#include "analysis/Constructs.h"
 #include "lower/openmp/LastStores.h"
 #include "lower/openmp/TeamsTotal.h"
 
@@ -12,7 +13,7 @@ namespace davit {
 
 class DataSharing {
 public:
-  /// A variable's copy: what stands for it, and the memory that Davit provided.
+  /// A variable's copy: the value that the body uses, and the memory that Davit provided.
   struct Copy {
     llvm::Value *own = nullptr, *storage = nullptr;
   };
@@ -31,8 +32,6 @@ public:
   /// Takes the op's clauses. Its reductions are among the workers of `sharedBy`.
   DataSharing(FunctionLowering &lowering, Op construct, Level sharedBy);
 
-  Op construct() const { return op; }
-
   /// Makes all the copies.
   void enter();
   /// Combines the reductions and destroys the copies.
@@ -44,12 +43,13 @@ public:
 
   /// Whether an original is both read on entry and written later, or the clause asks for a barrier.
   bool needsEntryBarrier() const;
-  bool tracksStores() const { return lastStores.has_value(); }
+  bool scans() const { return isInscan(op); }
+  bool tracksStores() const { return bool(lastStores); }
   /// An i1 that says whether one thread must run all iterations; null if that is never so.
   llvm::Value *needsOneThread() { return lastStores ? lastStores->needsOneThread() : nullptr; }
   bool hasLastValues() const;
   /// In a composite, lets a conditional lastprivate tell `outer` which iteration stored its value.
-  void countIterationsWith(DataSharing &outer);
+  void countIterationsWith(DataSharing &outer) { outerStores = outer.lastStores.get(); }
   void beginIteration(llvm::Value *number);
   /// Gives the originals the values of the copies, right after the last iteration.
   void copyOut();
@@ -76,7 +76,7 @@ private:
     llvm::Value *original, *own, *start, *step;
   };
   void takePrivates();
-  void takeReductions();
+  bool hasTaskgroup() const;
   void takeAllocators();
   llvm::Value *allocate(const Variable &variable);
   bool readsOriginal(const Variable &reduction) const;
@@ -89,7 +89,7 @@ private:
   Level level;
   llvm::SmallVector<Variable, 2> privateVariables, reductionVariables;
   llvm::SmallVector<Linear, 1> linears;
-  std::optional<LastStores> lastStores;
+  std::unique_ptr<LastStores> lastStores;
   LastStores *outerStores = nullptr;
 };
 

@@ -6,7 +6,8 @@
 namespace davit {
 namespace {
 
-/// libomp's `kmp_depend_info_t`: an address, a length that it never reads, and flags.
+/// The fields of libomp's `kmp_depend_info_t`. It never reads the length.
+enum Field : uint8_t { Address, Length, Flags };
 llvm::StructType *recordType(FunctionLowering &fn) {
   return llvm::StructType::get(fn.b.getPtrTy(), fn.b.getInt64Ty(), fn.b.getInt8Ty());
 }
@@ -16,14 +17,14 @@ void storeKind(FunctionLowering &fn, llvm::Value *record, DependKind kind) {
   // In the order of DependKind. libomp treats `out` as `inout`.
   constexpr std::array flags{DepUnknown,       DepIn,       DepInOut,   DepInOut,
                              DepMutexInOutSet, DepInOutSet, DepUnknown, DepOmpAllMem};
-  fn.b.CreateStore(fn.b.getInt8(uint8_t(flags[unsigned(kind)])),
-                   fn.b.CreateStructGEP(recordType(fn), record, 2));
+  RecordRef{fn.b, recordType(fn), record}.store(Flags,
+                                                fn.b.getInt8(uint8_t(flags[unsigned(kind)])));
 }
 
 void storeRecord(FunctionLowering &fn, llvm::Value *record, DependKind kind, llvm::Value *address) {
   const bool everything = kind == DependKind::AllMemory;
   fn.b.CreateStore(everything ? nullPointer(fn.b) : forReading(fn, address), record);
-  fn.b.CreateStore(fn.b.getInt64(1), fn.b.CreateStructGEP(recordType(fn), record, 1));
+  RecordRef{fn.b, recordType(fn), record}.store(Length, fn.b.getInt64(1));
   storeKind(fn, record, kind);
 }
 
@@ -36,18 +37,17 @@ Dependences::Records Dependences::emitRecords(llvm::Value *extra) const {
   llvm::IRBuilder<> &b = fn.b;
   llvm::Type *type = recordType(fn);
   const size_t count = clause.dependVars().size(), all = count + (extra ? 1 : 0);
-  llvm::Value *list = fn.slot(llvm::ArrayType::get(type, all), "dependences");
+  const RecordRef list = fn.recordSlot(llvm::ArrayType::get(type, all), "dependences");
   for (size_t i = 0; i < count; ++i) {
-    llvm::Value *record = b.CreateConstGEP1_64(type, list, i),
-                *address = fn.value(clause.dependVars()[i]);
+    llvm::Value *record = list.at(i), *address = fn.value(clause.dependVars()[i]);
     if (clause.dependKinds()[i] == DependKind::Depobj)
-      b.CreateStore(b.CreateLoad(type, b.CreateLoad(b.getPtrTy(), address)), record);
+      b.CreateStore(b.CreateLoad(type, loadPointer(b, address)), record);
     else
       storeRecord(fn, record, clause.dependKinds()[i], address);
   }
   if (extra)
-    storeRecord(fn, b.CreateConstGEP1_64(type, list, count), DependKind::Inout, extra);
-  return {b.getInt32(all), list};
+    storeRecord(fn, list.at(count), DependKind::Inout, extra);
+  return {b.getInt32(all), list.address};
 }
 
 void Dependences::wait() const {
@@ -59,23 +59,21 @@ void Dependences::wait() const {
                 {records.count, records.first, noOthers, nullPointer(fn.b), notNowait});
 }
 
-void Dependences::submit(llvm::Value *task, Records records) const {
-  callRuntimeAt(fn, op, "__kmpc_omp_task_with_deps",
-                {task, records.count, records.first, fn.b.getInt32(0), nullPointer(fn.b)});
-}
-
-void Dependences::submit(llvm::Value *task) const {
-  if (clause)
-    return submit(task, emitRecords());
-  callRuntimeAt(fn, op, "__kmpc_omp_task", {task});
-}
-
-// The follower's own address links the two.
 void Dependences::submit(llvm::Value *task, llvm::Value *follower) const {
-  submit(task, emitRecords(follower));
-  llvm::Value *link = fn.slot(recordType(fn), "link");
-  storeRecord(fn, link, DependKind::Inout, follower);
-  submit(follower, {fn.b.getInt32(1), link});
+  assert((clause || !follower) && "only a task with dependences has a follower");
+  const auto submitWith = [&](llvm::Value *which, Records records) {
+    callRuntimeAt(fn, op, "__kmpc_omp_task_with_deps",
+                  {which, records.count, records.first, fn.b.getInt32(0), nullPointer(fn.b)});
+  };
+  if (clause)
+    submitWith(task, emitRecords(follower));
+  else
+    callRuntimeAt(fn, op, "__kmpc_omp_task", {task});
+  if (follower) { // both tasks get an `inout` dependence on its address, which orders them
+    llvm::Value *link = fn.slot(recordType(fn), "link");
+    storeRecord(fn, link, DependKind::Inout, follower);
+    submitWith(follower, {fn.b.getInt32(1), link});
+  }
 }
 
 // A depend object points to one record on the heap.
@@ -87,9 +85,9 @@ void lowerOp(FunctionLowering &fn, DepobjOp op) {
     storeRecord(fn, record, op.kind(), fn.value(op.address()));
     b.CreateStore(record, object);
   } else if (op.kind() != DependKind::None) {
-    storeKind(fn, b.CreateLoad(b.getPtrTy(), object), op.kind());
+    storeKind(fn, loadPointer(b, object), op.kind());
   } else {
-    deallocate(fn, op, b.CreateLoad(b.getPtrTy(), object));
+    deallocate(fn, op, loadPointer(b, object));
     b.CreateStore(nullPointer(b), object);
   }
 }

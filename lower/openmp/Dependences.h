@@ -13,10 +13,8 @@ public:
 
   /// Waits until the sibling tasks that these depend on are complete.
   void wait() const;
-  /// Hands a task to the runtime, to be run once they are.
-  void submit(llvm::Value *task) const;
-  /// The same, and has `follower` run when the task is complete.
-  void submit(llvm::Value *task, llvm::Value *follower) const;
+  /// Hands the runtime a task to run after those, and perhaps a `follower` to run after the task.
+  void submit(llvm::Value *task, llvm::Value *follower = nullptr) const;
 
   /// An i32, and the address of that many of libomp's records.
   struct Records {
@@ -27,8 +25,6 @@ public:
   Records emitRecords(llvm::Value *extra = nullptr) const;
 
 private:
-  void submit(llvm::Value *task, Records records) const;
-
   FunctionLowering &fn;
   Op op;
   DependClause clause;

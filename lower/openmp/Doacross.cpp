@@ -1,8 +1,7 @@
-// The runtime is told of each loop as counting from zero by one, so bounds, steps and types of any
-// kind work alike.
+// Lowers doacross loops, whose iterations wait for earlier ones. The runtime is told that each loop
+// counts from zero by one, so that any bounds, steps and types work alike.
 
-#include "lower/openmp/Doacross.h"
-
+#include "lower/openmp/Loops.h"
 #include "lower/openmp/Team.h"
 
 namespace davit {
@@ -44,16 +43,15 @@ void beginDoacross(FunctionLowering &fn, Op loop, const LoopNest &nest) {
   if (!count)
     return;
   llvm::IRBuilder<> &b = fn.b;
-  llvm::Type *i64 = b.getInt64Ty();
-  llvm::Value *dimensions = fn.slot(llvm::ArrayType::get(i64, 3 * count));
+  llvm::SmallVector<llvm::Value *> bounds; // the lower bound, upper bound and step of each loop
   for (size_t i = 0; i < count; ++i) {
     // An empty loop is given one iteration, which nothing waits for.
     llvm::Value *last =
         b.CreateBinaryIntrinsic(llvm::Intrinsic::usub_sat, nest.tripCount(i), b.getInt64(1));
-    const std::array<llvm::Value *, 3> bounds{b.getInt64(0), last, b.getInt64(1)};
-    for (auto [place, bound] : llvm::enumerate(bounds))
-      b.CreateStore(bound, b.CreateConstGEP1_64(i64, dimensions, 3 * i + place));
+    bounds.append({b.getInt64(0), last, b.getInt64(1)});
   }
+  llvm::Value *dimensions =
+      fn.recordSlot(llvm::ArrayType::get(b.getInt64Ty(), bounds.size())).fill(bounds);
   emitAllOrNone(fn, loop);
   callUnlessAlone(fn, loop, "__kmpc_doacross_init", {b.getInt32(count), dimensions});
 }
@@ -72,16 +70,13 @@ void lowerOp(FunctionLowering &fn, DoacrossOp op) {
                     "'omp.doacross' must stand in a loop whose 'ordered' clause counts its loops");
   const LoopNestOp nest = nestOf(loop);
   const List<Value> values = isSink ? op.iteration() : nest.body().entry().arguments();
-  llvm::Type *i64 = fn.b.getInt64Ty();
-  llvm::Value *vector = fn.slot(llvm::ArrayType::get(i64, count));
-  for (size_t i = 0; i < count; ++i) {
-    llvm::Value *number = iterationNumber(fn, nest, i, values[i]);
-    fn.b.CreateStore(number, fn.b.CreateConstGEP1_64(i64, vector, i));
-  }
+  const RecordRef numbers = fn.recordSlot(llvm::ArrayType::get(fn.b.getInt64Ty(), count));
+  for (size_t i = 0; i < count; ++i)
+    numbers.store(i, iterationNumber(fn, nest, i, values[i]));
   if (isSink)
-    callUnlessAlone(fn, op, "__kmpc_doacross_wait", vector);
+    callUnlessAlone(fn, op, "__kmpc_doacross_wait", numbers.address);
   else
-    callUnlessAlone(fn, op, "__kmpc_doacross_post", vector);
+    callUnlessAlone(fn, op, "__kmpc_doacross_post", numbers.address);
 }
 
 } // namespace davit

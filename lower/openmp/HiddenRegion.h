@@ -1,9 +1,8 @@
-// Outside its parallel regions a team of a league has one thread, but libomp counts there all that
-// wait for the next region: a loop would lose their shares, a barrier hang and a task crash. A
-// league of single threads is counted right, but then libomp gives their regions one thread too.
-//
-// It does not limit regions that are nested deeper, though. So each of those threads runs its
-// team's code in a parallel region of one, which the `omp_*` routines then hide from the program.
+// Outside its parallel regions a team of a league runs on one thread, but libomp also counts the
+// threads that wait for the next region. A loop there would lose their shares, a barrier hang and a
+// task crash. With one thread in each team the count is right, but libomp then limits the teams'
+// parallel regions to one thread too. It does not limit regions nested deeper. So each team runs
+// its code in a parallel region of one thread, which the `omp_*` routines hide from the program.
 
 #pragma once
 
@@ -16,7 +15,7 @@ struct LeagueSize {
   llvm::Value *fewest, *most, *threads;
 };
 
-/// That of the code of a team, whose last parameter is a record of the caller's choice.
+/// The type of a team's outlined function. Its last parameter points to the captures.
 llvm::FunctionType *teamType(llvm::IRBuilderBase &b);
 
 /// Has each team of a new league call `team` with `record`.

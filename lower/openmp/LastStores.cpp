@@ -10,10 +10,8 @@ namespace {
 
 /// Whether OpenMP lets one thread take all iterations of the construct, or of its composite.
 bool leavesScheduleOpen(Op construct) {
-  Op op = construct;
-  while (op.has(Trait::LoopWrapper) && op.parent().has(Trait::LoopWrapper))
-    op = op.parent();
-  for (bool isShared = false; op.has(Trait::LoopWrapper); op = op.region(0).entry().front()) {
+  Op op = topOfComposite(construct);
+  for (bool isShared = false; op.has(Trait::LoopWrapper); op = wrappedBy(op)) {
     const ScheduleKind kind = ScheduleClause(op).schedule();
     isShared |= op.is<WsloopOp>();
     if (kind == ScheduleKind::Static || kind == ScheduleKind::Runtime || OrderedClause(op) ||
@@ -35,8 +33,7 @@ LastStores::LastStores(FunctionLowering &lowering, Op construct, Level sharedBy,
     blindness = outer->blindness;
     return;
   }
-  clock = fn.slot(fn.b.getInt64Ty(), "iteration");
-  fn.b.CreateStore(fn.b.getInt64(0), clock);
+  clock = fn.slotWith(fn.b.getInt64(0), "iteration");
   blindness = fn.b.CreateStore(fn.b.getFalse(), fn.slot(fn.b.getInt1Ty(), "blind"));
 }
 
@@ -58,7 +55,7 @@ void LastStores::beginIteration(llvm::Value *number) {
 
 llvm::Value *LastStores::needsOneThread() { return mayUseOneThread ? isBlind() : fn.b.getFalse(); }
 
-// Looks for a change before each iteration and after the last.
+// Compares the copy with its earlier value before each iteration, and after the last.
 void LastStores::stampChanges(const Variable &variable) {
   llvm::IRBuilder<> &b = fn.b;
   llvm::Type *type = fn.type(variable.recipe.type()), *i64 = b.getInt64Ty();
@@ -82,8 +79,7 @@ void LastStores::stampChanges(const Variable &variable) {
 
 void LastStores::copyOutIfLatest(const Variable &variable) {
   llvm::Type *i64 = fn.b.getInt64Ty();
-  llvm::Value *latest = fn.slot(i64, "latest"); // the highest stamp that has been copied out
-  fn.b.CreateStore(fn.b.getInt64(0), latest);
+  llvm::Value *latest = fn.slotWith(fn.b.getInt64(0), "latest"); // the highest stamp copied out
   const auto copyIfLater = [&] {
     llvm::Value *stamp = fn.b.CreateLoad(i64, variable.stamp);
     fn.emitIf(fn.b.CreateICmpUGT(stamp, fn.b.CreateLoad(i64, latest)), [&] {
@@ -105,9 +101,8 @@ void LastStores::copyOut() {
     if (!mayUseOneThread)
       fn.module.diagnostics.warning(
           op.location(),
-          "the address of a conditional lastprivate variable goes to code that Davit "
-          "cannot see, where in this loop only an assignment that changes its value "
-          "counts");
+          "the address of a conditional lastprivate variable goes to code that Davit cannot see, "
+          "where in this loop only an assignment that changes its value counts");
     for (const Variable &variable : variables)
       if (mayUseOneThread)
         fn.b.CreateStore(fn.b.CreateLoad(fn.b.getInt64Ty(), clock), variable.stamp);

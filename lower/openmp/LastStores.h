@@ -1,10 +1,9 @@
 // Conditional lastprivate: the original gets the value of the last iteration that assigned to it.
 //
 // Each write to a copy stamps it with the number of the iteration, and the highest stamp wins.
-// Where the address gets out of sight, as into another file, no write can be told from a read. Then
-// one thread runs all iterations, on a copy that starts as the original, so that its last value is
-// right whatever happened. If the loop's schedule forbids that, a change of value counts as a
-// write.
+// If the address escapes, for example into another file, writes cannot be seen. Then one thread
+// runs all iterations on a copy that starts as the original, so the copy's final value is right. If
+// the loop's schedule forbids that, a change of the value counts as a write.
 
 #pragma once
 

@@ -1,8 +1,7 @@
 #include "lower/openmp/LoopNest.h"
 
+#include "analysis/Constructs.h"
 #include "lower/scalar/Flags.h"
-
-#include <llvm/ADT/SmallVectorExtras.h>
 
 namespace davit {
 namespace {
@@ -61,9 +60,7 @@ llvm::Value *positiveSize(FunctionLowering &fn, Value size) {
 }
 
 LoopNestOp nestOf(Op wrapper) {
-  while (wrapper.has(Trait::LoopWrapper))
-    wrapper = wrapper.region(0).entry().front();
-  return wrapper.as<LoopNestOp>();
+  return wrapper.has(Trait::LoopWrapper) ? nestOf(wrappedBy(wrapper)) : wrapper.as<LoopNestOp>();
 }
 
 LoopNest::LoopNest(FunctionLowering &lowering, LoopNestOp nest) : fn(lowering), op(nest) {
@@ -121,6 +118,7 @@ void LoopNest::run(Range range, const Hooks &hooks) {
 // A row is a run of the innermost collapsed loop. Only the first and last can be partial.
 void LoopNest::runRows(Range range, const Hooks &hooks) {
   llvm::IRBuilder<> &b = fn.b;
+  assert(collapsed > 1 && "a single loop has no rows");
   const size_t inner = collapsed - 1;
   llvm::SmallVector<llvm::Value *, 4> start(collapsed);
   start[0] = range.begin;
@@ -162,9 +160,8 @@ void LoopNest::runRows(Range range, const Hooks &hooks) {
   fn.continueIn(after);
 }
 
-// The loop's variable is an induction of its own, in its own type, and does not decide when the
-// loop ends. So it cannot wrap before its last use, and says so, which lets LLVM widen and
-// vectorize it.
+// The loop's variable is a separate induction variable, in its own type, and does not control the
+// exit. So it cannot wrap before its last use, and its `nsw` lets LLVM widen and vectorize it.
 void LoopNest::runLoop(size_t depth, llvm::Value *firstIndex, Range counted, const Hooks &hooks) {
   llvm::IRBuilder<> &b = fn.b;
   const Loop loop = loopAt(depth);

@@ -1,13 +1,10 @@
 // Lowers loop wrappers, alone or stacked into a composite such as `distribute wsloop simd`.
 //
 // However many wrappers there are, there is one loop. The wrappers make their copies from the
-// outside in, each schedule cuts the chunks of the one before, and the copies go from the inside
-// out.
+// outside in and release them in reverse. Each schedule cuts the chunks of the one round it.
 
 #include "lower/openmp/Loops.h"
 
-#include "analysis/Constructs.h"
-#include "lower/openmp/Doacross.h"
 #include "lower/openmp/Scan.h"
 #include "lower/openmp/Schedules.h"
 #include "lower/openmp/Simd.h"
@@ -18,18 +15,11 @@ namespace {
 
 /// Who shares the iterations of `omp.loop`.
 Level bindingOf(FunctionLowering &fn, LoopOp op) {
-  switch (fn.take<BindClause>(op).bind()) {
-  case Binding::Teams:
+  const Binding binding = fn.take<BindClause>(op).bind();
+  const Op outer = binding == Binding::None ? enclosingConstruct(op) : Op();
+  if (binding == Binding::Teams || outer.is<TeamsOp>())
     return Level::League;
-  case Binding::Parallel:
-    return Level::Team;
-  case Binding::Thread:
-    return Level::Thread;
-  case Binding::None:
-    break;
-  }
-  const Op outer = enclosingConstruct(op);
-  return outer.is<TeamsOp>() ? Level::League : outer.is<ParallelOp>() ? Level::Team : Level::Thread;
+  return binding == Binding::Parallel || outer.is<ParallelOp>() ? Level::Team : Level::Thread;
 }
 
 class Composite {
@@ -38,7 +28,7 @@ public:
 
   void emitWrapper(Op op) {
     const Level level = takeRole(op);
-    // Static schedules are `reproducible` as they are.
+    // The modifier `reproducible` needs no code, since static schedules always are.
     anyOrder |= fn.take<OrderClause>(op) || op.is<LoopOp>();
     DataSharing sharing(fn, op, level);
     sharing.fromCreator = fromCreator;
@@ -53,7 +43,7 @@ public:
 
   void emitInside(Op wrapper, DataSharing &sharing) {
     sharings.push_back(&sharing);
-    const Op inner = wrapper.region(0).entry().front();
+    const Op inner = wrappedBy(wrapper);
     fn.handle(inner, [&] {
       if (auto nest = inner.as<LoopNestOp>())
         emitNest(nest);
@@ -101,10 +91,7 @@ private:
       if (ordered && !ordered.orderedLoops())
         callRuntimeAt(fn, amongThreads, "__kmpc_dispatch_fini_8u");
     };
-    const auto annotate = [&](llvm::BranchInst *latch,
-                              llvm::SmallVectorImpl<llvm::Metadata *> &hints) {
-      lanes.annotate(latch, hints);
-    };
+    const auto annotate = std::bind_front(&Lanes::annotate, &lanes);
     const LoopNest::Hooks hooks{iteration, {}, annotate};
     const auto runChunk = [&](Range share) {
       const Range chunk = widenIfAlone(share, nest);
@@ -112,7 +99,7 @@ private:
       copyOutAfter(chunk, nest);
     };
 
-    if (Scan::isIn(sharings)) {
+    if (anySharing(&DataSharing::scans)) {
       copyOutAfter(Scan(fn, op, sharings).emit(nest, hooks, amongThreads), nest);
     } else if (!amongThreads) {
       share(nest, runChunk);

@@ -1,9 +1,8 @@
-// The part of lowering loop wrappers that a taskloop runs inside each of its tasks.
+// What the lowering of loop wrappers shares with those of taskloops and of doacross loops.
 
 #pragma once
 
 #include "lower/openmp/DataSharing.h"
-#include "lower/openmp/LoopNest.h"
 
 namespace davit {
 
@@ -11,5 +10,9 @@ namespace davit {
 /// `fromCreator` is for the `simd` inside.
 void emitTaskIterations(FunctionLowering &fn, TaskloopOp op, DataSharing &sharing, Range range,
                         FromCreator fromCreator);
+
+/// These bracket a worksharing loop. They do nothing unless its `ordered` clause counts loops.
+void beginDoacross(FunctionLowering &fn, Op loop, const LoopNest &nest);
+void endDoacross(FunctionLowering &fn, Op loop);
 
 } // namespace davit

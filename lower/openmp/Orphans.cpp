@@ -9,15 +9,12 @@ namespace davit {
 namespace {
 
 bool bindsToTeam(Op op) {
-  return op.has(Trait::Construct) &&
-         directiveEffects(op).hasAny({Effect::NeedsTeam, Effect::MakesTasks});
+  return isConstruct(op) && directiveEffects(op).hasAny({Effect::NeedsTeam, Effect::MakesTasks});
 }
 
 bool isOrphan(Op op) {
-  for (Op outer = op.parent(); outer; outer = outer.parent())
-    if (outer.has(Trait::Outlined) || bindsToTeam(outer))
-      return false;
-  return true;
+  return !findOutward(op.parent(),
+                      [](Op outer) { return outer.has(Trait::Outlined) || bindsToTeam(outer); });
 }
 
 /// Whether the threads share state for the loop, in libomp or on the primary thread's stack.

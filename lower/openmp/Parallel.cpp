@@ -1,6 +1,5 @@
 // Lowers `omp.parallel` for libomp. The region is emitted into a carrier and outlined from there
-// (see lower/runtime/OpenMPBuilder.h), and what remains of the carrier is spliced into the outer
-// function.
+// (lower/runtime/OpenMPBuilder.h). The rest of the carrier is spliced into the outer function.
 
 #include "lower/openmp/Barrier.h"
 #include "lower/openmp/Closure.h"
@@ -27,8 +26,8 @@ llvm::omp::ProcBindKind takeProcBind(FunctionLowering &fn, Op op) {
   return kinds[unsigned(fn.take<ProcBindClause>(op).procBind())];
 }
 
-/// A false `if` asks for one thread. The builder's own `if` would leave the count that
-/// `num_threads` has pushed for the next region to find.
+/// A false `if` asks for one thread. With the builder's own `if`, a serialized region would leave
+/// its `num_threads` in libomp, where it would apply to the next region.
 llvm::Value *takeThreadCount(FunctionLowering &fn, Op op) {
   llvm::Value *count = fn.integer(fn.take<NumThreadsClause>(op).numThreads(), fn.b.getInt32Ty());
   const auto condition = fn.take<IfClause>(op);
@@ -102,7 +101,7 @@ private:
       // So the address goes through a slot.
       llvm::Value *kept = variable.allocator ? fn.slot(fn.b.getPtrTy()) : nullptr;
       storageSlots.push_back(kept);
-      sharing.adopt(variable, {parameter, kept ? fn.b.CreateLoad(fn.b.getPtrTy(), kept) : nullptr});
+      sharing.adopt(variable, {parameter, kept ? loadPointer(fn.b, kept) : nullptr});
     }
     sharing.enterRest();
     if (places.copyins)

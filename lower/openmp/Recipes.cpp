@@ -1,5 +1,6 @@
 #include "lower/openmp/Recipes.h"
 
+#include "analysis/Constructs.h"
 #include "analysis/Reductions.h"
 #include "ir/Queries.h"
 #include "lower/openmp/Atomics.h"
@@ -27,7 +28,7 @@ void combineAtomically(FunctionLowering &fn, const Reduction &reduction) {
 
 llvm::Value *inlineRecipe(FunctionLowering &fn, Region region,
                           llvm::ArrayRef<llvm::Value *> arguments, llvm::Value *fallback) {
-  // Its constructs are orphans, as in a called function. So no cancellation leaves it half done.
+  // The recipe's constructs are orphans, as in a callee, so no cancellation leaves it half done.
   const llvm::SaveAndRestore<Team *> noTeam(around(fn).team, nullptr);
   const llvm::SaveAndRestore noEnclosing(around(fn).enclosing, {});
   const llvm::SaveAndRestore inlining(fn.module.isInlining, true);
@@ -37,8 +38,7 @@ llvm::Value *inlineRecipe(FunctionLowering &fn, Region region,
 llvm::Value *initializePrivate(FunctionLowering &fn, PrivateOp recipe, llvm::Value *original,
                                llvm::Value *storage) {
   llvm::Value *own = recipe.byValue() ? llvm::PoisonValue::get(original->getType()) : storage;
-  if (!recipe.init().empty())
-    own = inlineRecipe(fn, recipe.init(), {original, own}, own);
+  own = inlineRecipe(fn, recipe.init(), {original, own}, own);
   return recipe.firstprivate() ? assign(fn, recipe, original, own) : own;
 }
 
@@ -63,30 +63,29 @@ llvm::Value *assign(FunctionLowering &fn, Op copier, llvm::Value *from, llvm::Va
 }
 
 void destroyPrivate(FunctionLowering &fn, PrivateOp recipe, llvm::Value *own) {
-  if (!recipe.dealloc().empty())
-    inlineRecipe(fn, recipe.dealloc(), {own});
+  inlineRecipe(fn, recipe.dealloc(), {own});
 }
 
 void refuseCopyOnStack(FunctionLowering &fn, Op construct, Region init) {
-  for (const Block block : init.reachableBlocks())
-    for (const Op op : block.ops()) {
-      const auto store = op.as<StoreOp>();
-      const Value kept = store && objectAt(store.address()) == init.entry().arguments()[1]
-                             ? store.value()
-                             : op.as<YieldOp>().value();
-      if (kept.definingOp().is<AllocaOp>())
-        return fn.error(construct, "the copies for tasks outlive the 'init' of '@" +
-                                       init.owner().symbol().str() +
-                                       "', so their memory cannot come from its 'alloca'");
-    }
+  const auto keepsSlot = [&](Op op) {
+    const auto store = op.as<StoreOp>();
+    const bool setsCopy = store && objectAt(store.address()) == init.entry().arguments()[1];
+    return (setsCopy ? store.value() : op.as<YieldOp>().value()).definingOp().is<AllocaOp>();
+  };
+  if (findInside(init, keepsSlot))
+    fn.error(construct, "the copies for tasks outlive the 'init' of '@" +
+                            init.owner().symbol().str() +
+                            "', so their memory cannot come from its 'alloca'");
 }
 
 llvm::Value *initializeReduction(FunctionLowering &fn, DeclareReductionOp recipe,
                                  llvm::Value *original, llvm::Value *storage) {
+  llvm::Type *type = fn.type(recipe.type());
+  if (!storage)
+    storage = fn.slot(type);
   if (recipe.byRef())
     return inlineRecipe(fn, recipe.init(), {original, storage}, storage);
   // Others may be combining into the original already, so it is read only if the recipe asks.
-  llvm::Type *type = fn.type(recipe.type());
   llvm::Value *nothing = llvm::PoisonValue::get(type);
   llvm::Value *mold =
       initUsesOriginal(fn.module.analysis, recipe) ? fn.b.CreateLoad(type, original) : nothing;
@@ -120,14 +119,13 @@ void Platform::combine(FunctionLowering &fn, Op construct, llvm::ArrayRef<Reduct
                        Level) {
   for (const Reduction &reduction : reductions) {
     const DeclareReductionOp recipe = reduction.recipe;
-    if (!recipe.atomic().empty()) {
+    if (!recipe.atomic().empty())
       inlineRecipe(fn, recipe.atomic(), {reduction.original, reduction.own});
-    } else if (!recipe.byRef() && isLockFree(fn, fn.type(recipe.type()))) {
+    else if (!recipe.byRef() && isLockFree(fn, fn.type(recipe.type())))
       combineAtomically(fn, reduction);
-    } else {
+    else
       emitLocked(fn, construct, reductionLock(fn),
                  [&] { combineInto(fn, recipe, reduction.original, reduction.own); });
-    }
   }
 }
 

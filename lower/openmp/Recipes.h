@@ -16,7 +16,7 @@ struct Reduction {
 llvm::Value *inlineRecipe(FunctionLowering &fn, Region region,
                           llvm::ArrayRef<llvm::Value *> arguments, llvm::Value *fallback = nullptr);
 
-/// Makes a private copy in `storage` (null for a recipe `by_value`) and returns what stands for it.
+/// Makes a private copy in `storage` (null for a recipe `by_value`) and returns the copy.
 llvm::Value *initializePrivate(FunctionLowering &fn, PrivateOp recipe, llvm::Value *original,
                                llvm::Value *storage);
 /// Assigns by a privatizer, or by a function of (destination, source).
@@ -25,14 +25,14 @@ void destroyPrivate(FunctionLowering &fn, PrivateOp recipe, llvm::Value *own);
 /// Reports a recipe's `init` that plainly keeps the copy on the stack, which a task would outlive.
 void refuseCopyOnStack(FunctionLowering &fn, Op construct, Region init);
 
-/// Puts the identity in `storage` and returns the address that stands for it.
+/// Puts the identity in `storage` (null: a new slot) and returns the address of the copy.
 llvm::Value *initializeReduction(FunctionLowering &fn, DeclareReductionOp recipe,
-                                 llvm::Value *original, llvm::Value *storage);
-/// Combines the value at `from` into the one at `into`, with no thought for other threads.
+                                 llvm::Value *original, llvm::Value *storage = nullptr);
+/// Combines the value at `from` into the one at `into`, without synchronization.
 void combineInto(FunctionLowering &fn, DeclareReductionOp recipe, llvm::Value *into,
                  llvm::Value *from);
 void destroyReduction(FunctionLowering &fn, DeclareReductionOp recipe, llvm::Value *own);
-/// Guards the originals that no atomic instruction can update.
+/// The lock for the originals that no atomic instruction can update.
 llvm::Value *reductionLock(FunctionLowering &fn);
 
 } // namespace davit

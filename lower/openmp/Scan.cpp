@@ -1,6 +1,5 @@
 #include "lower/openmp/Scan.h"
 
-#include "analysis/Constructs.h"
 #include "analysis/Reductions.h"
 #include "analysis/ScanPhases.h"
 #include "ir/Queries.h"
@@ -8,24 +7,18 @@
 #include "lower/openmp/Team.h"
 
 namespace davit {
-namespace {
-
-bool scans(const DataSharing *sharing) { return isInscan(sharing->construct()); }
-
-} // namespace
-
-bool Scan::isIn(llvm::ArrayRef<DataSharing *> sharings) { return llvm::any_of(sharings, scans); }
 
 Scan::Scan(FunctionLowering &lowering, LoopNestOp loops, llvm::ArrayRef<DataSharing *> sharings)
     : fn(lowering), loop(loops) {
-  for (const DataSharing *sharing : llvm::make_filter_range(sharings, scans)) {
+  for (const DataSharing *sharing :
+       llvm::make_filter_range(sharings, std::mem_fn(&DataSharing::scans))) {
     for (const DataSharing::Variable &each : sharing->reductions()) {
       // In a composite, the inner wrapper's copy takes the place of the outer one's.
       auto *outer =
           llvm::find_if(variables, [&](const Variable &v) { return v.own == each.original; });
+      const auto recipe = each.recipe.as<DeclareReductionOp>();
       if (outer == variables.end())
-        outer =
-            &variables.emplace_back(Variable{each.recipe.as<DeclareReductionOp>(), each.original});
+        outer = &variables.emplace_back(Variable{recipe, fn.type(recipe.type()), each.original});
       outer->own = each.copy.own;
       outer->storage = each.copy.storage;
       outer->argument = each.argument;
@@ -56,8 +49,8 @@ Range Scan::emit(LoopNest &nest, const LoopNest::Hooks &hooks, Op worksharing) {
   return range;
 }
 
-/// The totals must be plain values, and the phases may pass nothing else to each other.
-/// Each pass emits the whole body, so in a nest of scans only the innermost can afford two.
+/// Two passes need totals that are plain values, and phases that share nothing else. Each pass
+/// emits the whole body, so only the innermost of nested scans gets two, or code would double.
 bool Scan::canRunPhasesApart() {
   const auto isPlain = [](const Variable &v) {
     return !v.recipe.byRef() && v.recipe.cleanup().empty();
@@ -67,14 +60,12 @@ bool Scan::canRunPhasesApart() {
       anyOpIn(loop, isAnotherScan) || TileClause(loop) ||
       (loop.collapse() && size_t(loop.collapse()) < loop.steps().size()))
     return false;
-  const auto found = findScanPrelude(loop, directive);
-  if (found)
-    prelude = *found;
-  return found.has_value();
+  prelude = findScanPrelude(loop, directive);
+  return prelude.has_value();
 }
 
 llvm::Value *Scan::copyOf(const Variable &variable) {
-  return variable.latest ? fn.b.CreateLoad(fn.b.getPtrTy(), variable.latest) : variable.own;
+  return variable.latest ? loadPointer(fn.b, variable.latest) : variable.own;
 }
 
 void Scan::reset() {
@@ -114,15 +105,13 @@ void Scan::emitSerial(LoopNest &nest, LoopNest::Hooks hooks, Range range) {
   hooks.body = body;
   for (Variable &variable : variables) {
     if (startsFromOriginal(fn.module.analysis, variable.recipe))
-      variable.total = initializeReduction(fn, variable.recipe, variable.original,
-                                           fn.slot(fn.type(variable.recipe.type())));
-    // The construct releases the copy that it made, so one that moves is the scan's own.
+      variable.total = initializeReduction(fn, variable.recipe, variable.original);
+    // If `init` yields its own memory, the scan makes another copy: the construct frees the first.
     if (variable.own == variable.storage)
       continue;
-    variable.storage = fn.slot(fn.type(variable.recipe.type()));
-    variable.latest = fn.slot(fn.b.getPtrTy());
-    fn.b.CreateStore(initializeReduction(fn, variable.recipe, variable.original, variable.storage),
-                     variable.latest);
+    variable.storage = fn.slot(variable.type);
+    variable.latest =
+        fn.slotWith(initializeReduction(fn, variable.recipe, variable.original, variable.storage));
   }
   nest.run(range, hooks);
   for (const Variable &variable : variables) {
@@ -138,7 +127,7 @@ void Scan::emitSerial(LoopNest &nest, LoopNest::Hooks hooks, Range range) {
 void Scan::reachDirective(ScanOp op) {
   if (op != directive)
     return fn.error(op, "a loop has one 'omp.scan', directly in its body");
-  if (apart) {
+  if (prelude) {
     firstEnd = fn.b.GetInsertBlock();
     fn.continueIn(secondStart = fn.block("scan"));
   } else if (inclusive) {
@@ -154,16 +143,14 @@ void Scan::emitTwoPasses(LoopNest &nest, const LoopNest::Hooks &hooks, Op worksh
   llvm::IRBuilder<> &b = fn.b;
   llvm::Value *count = b.CreateAdd(b.CreateSub(block.end, block.begin), b.getInt64(1));
   for (Variable &variable : variables) {
-    llvm::Type *type = fn.type(variable.recipe.type());
-    variable.total = initializeReduction(fn, variable.recipe, variable.original, fn.slot(type));
-    variable.prefixes = allocateFrom(fn, loop, nullptr, type, count);
+    variable.total = initializeReduction(fn, variable.recipe, variable.original);
+    variable.prefixes = allocateFrom(fn, loop, nullptr, variable.type, count);
   }
   const auto release = [&] {
     for (const Variable &variable : variables)
       deallocate(fn, loop, variable.prefixes);
   };
   around(fn).cleanups.emplace_back(release);
-  apart = true;
   emitPass(nest, hooks, block, /*feeding=*/true);
   addTotalsInTurn(worksharing);
   emitPass(nest, hooks, block, /*feeding=*/false);
@@ -176,13 +163,13 @@ void Scan::addTotalsInTurn(Op worksharing) {
   llvm::IRBuilder<> &b = fn.b;
   const auto takeTurn = [&] {
     for (const Variable &variable : variables) {
-      llvm::Value *earlier = b.CreateLoad(fn.type(variable.recipe.type()), variable.original);
+      llvm::Value *earlier = b.CreateLoad(variable.type, variable.original);
       combineInto(fn, variable.recipe, variable.original, variable.total);
       b.CreateStore(earlier, variable.total);
     }
   };
   const Worker thread = platformOf(fn).worker(fn, Level::Team);
-  fn.emitFor(b.getInt64(0), thread.count, b.getInt64(1), [&](llvm::Value *turn) {
+  fn.emitFor(thread.count, [&](llvm::Value *turn) {
     emitBarrier(fn, worksharing);
     fn.emitIf(b.CreateICmpEQ(turn, thread.number), takeTurn);
   });
@@ -195,23 +182,23 @@ void Scan::emitPass(LoopNest &nest, LoopNest::Hooks hooks, Range block, bool fee
     index = b.CreateSub(number, block.begin);
     outer(number, inside);
   };
+  const auto prefixOf = [&](const Variable &variable) {
+    return b.CreateInBoundsGEP(variable.type, variable.prefixes, index);
+  };
   const auto feed = [&] {
     reset();
     emitPhase(inclusive ? Phase::First : Phase::Second);
     for (const Variable &variable : variables) {
-      llvm::Type *type = fn.type(variable.recipe.type());
-      llvm::Value *before = b.CreateLoad(type, variable.total);
+      llvm::Value *before = b.CreateLoad(variable.type, variable.total);
       combineInto(fn, variable.recipe, variable.total, variable.own);
-      llvm::Value *prefix = inclusive ? b.CreateLoad(type, variable.total) : before;
-      b.CreateStore(prefix, b.CreateInBoundsGEP(type, variable.prefixes, index));
+      llvm::Value *prefix = inclusive ? b.CreateLoad(variable.type, variable.total) : before;
+      b.CreateStore(prefix, prefixOf(variable));
     }
   };
   const auto read = [&] {
     for (const Variable &variable : variables) {
-      llvm::Type *type = fn.type(variable.recipe.type());
-      b.CreateStore(b.CreateLoad(type, variable.total), variable.own);
-      combineInto(fn, variable.recipe, variable.own,
-                  b.CreateInBoundsGEP(type, variable.prefixes, index));
+      b.CreateStore(b.CreateLoad(variable.type, variable.total), variable.own);
+      combineInto(fn, variable.recipe, variable.own, prefixOf(variable));
     }
     emitPhase(inclusive ? Phase::Second : Phase::First);
   };
@@ -220,10 +207,10 @@ void Scan::emitPass(LoopNest &nest, LoopNest::Hooks hooks, Range block, bool fee
   nest.run(block, hooks);
 }
 
-// Emits the whole body, and then leads control past the other phase.
+// Emits the whole body, and then redirects a branch so that the other phase is skipped.
 void Scan::emitPhase(Phase phase) {
   llvm::SmallVector<std::pair<Value, llvm::Value *>> repeated;
-  for (const Op op : phase == Phase::Second ? llvm::ArrayRef(prelude) : llvm::ArrayRef<Op>()) {
+  for (const Op op : phase == Phase::Second ? llvm::ArrayRef(*prelude) : llvm::ArrayRef<Op>()) {
     fn.lower(op);
     if (op.result())
       repeated.emplace_back(op.result(), fn.value(op.result()));

@@ -8,17 +8,14 @@
 #pragma once
 
 #include "lower/openmp/DataSharing.h"
-#include "lower/openmp/LoopNest.h"
 
 namespace davit {
 
 class Scan {
 public:
-  static bool isIn(llvm::ArrayRef<DataSharing *> sharings);
   Scan(FunctionLowering &lowering, LoopNestOp loops, llvm::ArrayRef<DataSharing *> sharings);
 
-  /// Emits the loop, shared by the team if there is a `worksharing` op. Returns this thread's
-  /// range.
+  /// Emits the loop, shared by the team if `worksharing` is given. Returns this thread's range.
   Range emit(LoopNest &nest, const LoopNest::Hooks &hooks, Op worksharing);
   /// Emits what happens at the `omp.scan`.
   void reachDirective(ScanOp op);
@@ -26,9 +23,10 @@ public:
 private:
   struct Variable {
     DeclareReductionOp recipe;
+    llvm::Type *type;
     llvm::Value *original, *own = nullptr, *storage = nullptr;
     Value argument{};
-    /// On one thread, only an `init` that reads the original needs a `total` apart from that.
+    /// A serial scan keeps its running total in the original, unless `init` reads that.
     llvm::Value *total = nullptr, *prefixes = nullptr;
     /// Where `init` yields the copy, each run of it may yield another. This slot holds the latest.
     llvm::Value *latest = nullptr;
@@ -51,9 +49,8 @@ private:
   ScanOp directive;
   bool inclusive = true;
   llvm::SmallVector<Variable, 2> variables;
-  llvm::SmallVector<Op> prelude; ///< See ScanPhases.h.
+  std::optional<llvm::SmallVector<Op>> prelude; ///< Set if the phases run apart (ScanPhases.h).
   /// While phases run apart: the blocks on either side of the directive.
-  bool apart = false;
   llvm::BasicBlock *firstEnd = nullptr, *secondStart = nullptr;
 };
 

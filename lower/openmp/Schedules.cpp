@@ -4,6 +4,7 @@
 
 #include "lower/openmp/Schedules.h"
 
+#include "analysis/Constructs.h"
 #include "lower/openmp/Team.h"
 
 #include <llvm/ADT/SetVector.h>
@@ -16,7 +17,6 @@ constexpr Schedule stealing = Schedule::UnorderedDynamicChunked | Schedule::Modi
 constexpr Schedule inOrderDynamic = Schedule::UnorderedDynamicChunked | Schedule::ModifierMonotonic;
 constexpr Schedule inOrderAsSet = Schedule::UnorderedRuntime | Schedule::ModifierMonotonic;
 
-constexpr auto relaxed = llvm::AtomicOrdering::Monotonic;
 // A loop further than this from the end of its region is not searched for a way back to itself.
 constexpr size_t mostBlocksSearched = 256;
 // The lanes that the `simd` modifier assumes where the loop names no number.
@@ -34,12 +34,6 @@ Range chunkAt(llvm::IRBuilderBase &b, Range range, llvm::Value *number, llvm::Va
   const bool single = size == b.getInt64(1);
   return {begin, b.CreateNUWAdd(
                      begin, single ? size : smaller(b, size, b.CreateNUWSub(range.end, begin)))};
-}
-
-void shareRoundRobin(FunctionLowering &fn, Range range, Worker worker, llvm::Value *size,
-                     ChunkBody body) {
-  fn.emitFor(worker.number, divideRoundingUp(fn.b, sizeOf(fn.b, range), size), worker.count,
-             [&](llvm::Value *number) { body(chunkAt(fn.b, range, number, size)); });
 }
 
 /// Whether each thread of the team that `fn` emits meets the loop at most once.
@@ -67,29 +61,29 @@ llvm::Value *freshCounters(FunctionLowering &fn, Op loop, uint64_t count, Worker
   if (runsOncePerTeam(fn, loop))
     return around(fn).team->sharedCounters(count);
   llvm::IRBuilder<> &b = fn.b;
-  llvm::Value *both = around(fn).team->sharedCounters(2 * count),
-              *turn = fn.slot(b.getInt64Ty(), "turn");
+  llvm::Value *both = around(fn).team->sharedCounters(2 * count);
+  llvm::Value *turn = fn.slot(b.getInt64Ty(), "turn");
   llvm::IRBuilder<>(fn.entry()->getTerminator()).CreateStore(b.getInt64(0), turn);
   llvm::Value *now = b.CreateLoad(b.getInt64Ty(), turn), *next = b.CreateXor(now, count);
   b.CreateStore(next, turn);
   llvm::Value *cleared = b.CreateAdd(next, b.CreateURem(thread.number, b.getInt64(count)));
-  b.CreateStore(b.getInt64(0), counterAt(b, both, cleared))->setAtomic(relaxed);
+  b.CreateStore(b.getInt64(0), counterAt(b, both, cleared))->setAtomic(relaxedOrder);
   return counterAt(b, both, now);
 }
 
+/// Takes numbers from the counter, and runs `body` for each, until none is left.
 void drain(FunctionLowering &fn, llvm::Value *counter, Range numbers,
            llvm::function_ref<void(llvm::Value *)> body) {
-  llvm::Value *count = sizeOf(fn.b, numbers), *taken = nullptr;
-  fn.emitWhile(
-      [&] {
-        taken =
-            fn.b.CreateAtomicRMW(llvm::AtomicRMWInst::Add, counter, fn.b.getInt64(1), {}, relaxed);
-        return fn.b.CreateICmpULT(taken, count);
-      },
-      [&] { body(fn.b.CreateNUWAdd(numbers.begin, taken)); });
+  llvm::IRBuilder<> &b = fn.b;
+  llvm::Value *count = sizeOf(b, numbers), *taken = nullptr;
+  const auto takeNext = [&] {
+    taken = b.CreateAtomicRMW(llvm::AtomicRMWInst::Add, counter, b.getInt64(1), {}, relaxedOrder);
+    return b.CreateICmpULT(taken, count);
+  };
+  fn.emitWhile(takeNext, [&] { body(b.CreateNUWAdd(numbers.begin, taken)); });
 }
 
-// One counter would travel between the cores for each chunk. So where the order is free, the chunks
+// A single counter would cost a cache miss for each chunk. So where the order is free, the chunks
 // are cut into blocks with a counter each. A thread drains its own block, then helps with the rest.
 void shareDynamically(FunctionLowering &fn, Op op, Range range, llvm::Value *size, bool monotonic,
                       ChunkBody body) {
@@ -101,12 +95,11 @@ void shareDynamically(FunctionLowering &fn, Op op, Range range, llvm::Value *siz
     return drain(fn, freshCounters(fn, op, 1, thread), chunks, runChunk);
   llvm::Value *counters = freshCounters(fn, op, mostCounters, thread);
   llvm::Value *blocks = smaller(b, thread.count, b.getInt64(mostCounters));
-  fn.emitFor(thread.number, b.CreateNUWAdd(thread.number, blocks), b.getInt64(1),
-             [&](llvm::Value *visit) {
-               llvm::Value *block = b.CreateURem(visit, blocks);
-               llvm::Value *counter = counterAt(b, counters, block);
-               drain(fn, counter, blockOf(fn, chunks, {block, blocks}), runChunk);
-             });
+  llvm::Value *end = b.CreateNUWAdd(thread.number, blocks);
+  fn.emitFor(thread.number, end, b.getInt64(1), [&](llvm::Value *visit) {
+    llvm::Value *block = b.CreateURem(visit, blocks);
+    drain(fn, counterAt(b, counters, block), blockOf(fn, chunks, {block, blocks}), runChunk);
+  });
 }
 
 // Each chunk is half of a fair share of what is left.
@@ -114,19 +107,17 @@ void shareGuided(FunctionLowering &fn, Op op, Range range, llvm::Value *least, C
   llvm::IRBuilder<> &b = fn.b;
   const Worker thread = platformOf(fn).worker(fn, Level::Team);
   llvm::Value *counter = freshCounters(fn, op, 1, thread), *all = sizeOf(b, range);
-  llvm::Value *parts = b.CreateShl(thread.count, 1);
-  llvm::LoadInst *taken = nullptr;
+  llvm::Value *parts = b.CreateShl(thread.count, 1), *taken = nullptr;
   const auto anyLeft = [&] {
-    taken = b.CreateLoad(b.getInt64Ty(), counter);
-    taken->setAtomic(relaxed);
+    taken = atomicLoad(b, b.getInt64Ty(), counter);
     return b.CreateICmpULT(taken, all);
   };
   fn.emitWhile(anyLeft, [&] {
     llvm::Value *left = b.CreateSub(all, taken);
     llvm::Value *size = larger(b, b.CreateUDiv(left, parts), least);
     llvm::Value *upTo = b.CreateAdd(taken, smaller(b, size, left));
-    llvm::Value *won =
-        b.CreateExtractValue(b.CreateAtomicCmpXchg(counter, taken, upTo, {}, relaxed, relaxed), 1);
+    llvm::Value *won = b.CreateExtractValue(
+        b.CreateAtomicCmpXchg(counter, taken, upTo, {}, relaxedOrder, relaxedOrder), 1);
     llvm::Value *begin = b.CreateAdd(range.begin, taken);
     body({begin, b.CreateSelect(won, b.CreateAdd(range.begin, upTo), b.getInt64(0))});
   });
@@ -182,7 +173,7 @@ void shareInOrderAsSet(FunctionLowering &fn, Op op, Range range, ChunkBody body)
 
 /// The chunk size; null if none is given. `simd` rounds it up to whole vectors.
 llvm::Value *chunkSize(FunctionLowering &fn, Op op, ScheduleClause clause) {
-  const auto simd = op.region(0).entry().front().as<SimdOp>();
+  const auto simd = wrappedBy(op).as<SimdOp>();
   const bool chunked = clause.chunk() || clause.schedule() == ScheduleKind::Dynamic ||
                        clause.schedule() == ScheduleKind::Guided;
   if (!chunked)
@@ -203,8 +194,8 @@ bool isLeftToDavit(ScheduleClause clause) {
 Range blockOf(FunctionLowering &fn, Range range, Worker worker) {
   llvm::IRBuilder<> &b = fn.b;
   llvm::Value *count = sizeOf(b, range);
-  llvm::Value *size = b.CreateUDiv(count, worker.count),
-              *withExtra = b.CreateURem(count, worker.count);
+  llvm::Value *size = b.CreateUDiv(count, worker.count);
+  llvm::Value *withExtra = b.CreateURem(count, worker.count);
   llvm::Value *before = b.CreateNUWMul(worker.number, size);
   llvm::Value *begin =
       b.CreateNUWAdd(b.CreateNUWAdd(range.begin, before), smaller(b, worker.number, withExtra));
@@ -212,22 +203,25 @@ Range blockOf(FunctionLowering &fn, Range range, Worker worker) {
   return {begin, b.CreateNUWAdd(b.CreateNUWAdd(begin, size), extra)};
 }
 
+void shareRoundRobin(FunctionLowering &fn, Range range, Worker worker, llvm::Value *size,
+                     ChunkBody body) {
+  fn.emitFor(worker.number, divideRoundingUp(fn.b, sizeOf(fn.b, range), size), worker.count,
+             [&](llvm::Value *number) { body(chunkAt(fn.b, range, number, size)); });
+}
+
 void shareByRuntime(FunctionLowering &fn, Op op, Range range, llvm::Value *kind, llvm::Value *chunk,
                     ChunkBody body) {
   llvm::IRBuilder<> &b = fn.b;
   llvm::Type *type = chunk->getType();
-  struct Functions {
-    RuntimeFunction init, next;
-  };
-  constexpr Functions narrow{"__kmpc_dispatch_init_4u", "__kmpc_dispatch_next_4u"};
-  constexpr Functions wide{"__kmpc_dispatch_init_8u", "__kmpc_dispatch_next_8u"};
-  const Functions functions = type->isIntegerTy(32) ? narrow : wide;
+  constexpr RuntimeFunction inits[] = {"__kmpc_dispatch_init_4u", "__kmpc_dispatch_init_8u"};
+  constexpr RuntimeFunction nexts[] = {"__kmpc_dispatch_next_4u", "__kmpc_dispatch_next_8u"};
+  const bool isWide = !type->isIntegerTy(32);
   llvm::Value *one = llvm::ConstantInt::get(type, 1);
   llvm::Value *count = b.CreateTrunc(sizeOf(b, range), type);
   llvm::Value *isLast = fn.slot(b.getInt32Ty()), *first = fn.slot(type), *last = fn.slot(type);
   llvm::Value *stride = fn.slot(type);
   const auto next = [&] {
-    return b.CreateIsNotNull(callRuntimeAt(fn, callerAt(fn, op, Purpose::Loop), functions.next,
+    return b.CreateIsNotNull(callRuntimeAt(fn, callerAt(fn, op, Purpose::Loop), nexts[isWide],
                                            {isLast, first, last, stride}));
   };
   const auto read = [&](llvm::Value *bound) {
@@ -236,7 +230,7 @@ void shareByRuntime(FunctionLowering &fn, Op op, Range range, llvm::Value *kind,
   emitAllOrNone(fn, op);
   // Inclusive unsigned bounds from zero cannot say "nothing", so an empty loop is skipped.
   fn.emitIf(b.CreateIsNotNull(count), [&] {
-    callRuntimeAt(fn, callerAt(fn, op, Purpose::Loop), functions.init,
+    callRuntimeAt(fn, callerAt(fn, op, Purpose::Loop), inits[isWide],
                   {kind, llvm::ConstantInt::get(type, 0), b.CreateSub(count, one), one, chunk});
     // The runtime frees a loop's buffer only once every thread has been told that it is over.
     around(fn).cleanups.emplace_back([&] { fn.emitWhile(next, [] {}); });

@@ -9,6 +9,10 @@ namespace davit {
 /// Each worker gets one block of nearly the same size.
 Range blockOf(FunctionLowering &fn, Range range, Worker worker);
 
+/// The workers take turns at chunks of `size` iterations.
+void shareRoundRobin(FunctionLowering &fn, Range range, Worker worker, llvm::Value *size,
+                     ChunkBody body);
+
 /// Takes chunks from the runtime's dispatcher, which counts in integers of the type of `chunk`.
 /// That type must hold the size of the range.
 void shareByRuntime(FunctionLowering &fn, Op op, Range range, llvm::Value *kind, llvm::Value *chunk,

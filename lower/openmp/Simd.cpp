@@ -32,7 +32,7 @@ Blocks blocksOf(llvm::BranchInst *latch) {
   return blocks;
 }
 
-/// A host's callback may put a slot anywhere in the entry block, so its uses give it away.
+/// A callback may put its slots anywhere in the entry block, so they are found by their uses.
 void findSlotsUsedOnlyIn(const Blocks &blocks, llvm::SmallPtrSetImpl<llvm::Value *> &slots) {
   const auto isInside = [&](llvm::User *user) {
     return blocks.contains(llvm::cast<llvm::Instruction>(user)->getParent());
@@ -59,10 +59,6 @@ llvm::Value *objectOf(llvm::Instruction *access) {
   return llvm::getUnderlyingObject(llvm::getLoadStorePointerOperand(access), /*MaxLookup=*/0);
 }
 
-bool holdsAnotherCondition(SimdOp op) {
-  return anyOpIn(op, [&](Op nested) { return nested != op && nested.as<SimdOp>().ifExpr(); });
-}
-
 } // namespace
 
 Lanes::Lanes(FunctionLowering &lowering, SimdOp simd, bool anyOrder, bool flatCopies)
@@ -78,6 +74,7 @@ Lanes::Lanes(FunctionLowering &lowering, SimdOp simd, bool anyOrder, bool flatCo
 }
 
 void Lanes::emitVersions(Emit loop) {
+  const auto isInnerIf = [&](Op nested) { return nested != op && nested.as<SimdOp>().ifExpr(); };
   const auto scalar = [&] {
     vectorize = false;
     loop();
@@ -85,7 +82,7 @@ void Lanes::emitVersions(Emit loop) {
   };
   if (!condition || condition == fn.b.getTrue())
     loop();
-  else if (condition == fn.b.getFalse() || holdsAnotherCondition(op))
+  else if (condition == fn.b.getFalse() || anyOpIn(op, isInnerIf))
     scalar();
   else
     fn.emitIf(condition, loop, scalar);
@@ -99,20 +96,11 @@ bool Lanes::iterationsAreIndependent(llvm::ArrayRef<llvm::Instruction *> accesse
   // With `safelen`, iterations that are further apart may depend on each other.
   if (!flat || op.safelen() || anyOpIn(op, isAnyOf<OrderedOp, ScanOp>))
     return false;
-  llvm::SmallPtrSet<llvm::Value *, 8> slots(bodySlots.begin(), bodySlots.end());
+  auto slots = bodySlots;
   for (llvm::Instruction *access : accesses)
     if (isPerLane(objectOf(access)))
       slots.insert(objectOf(access));
   return llvm::all_of(slots, isOnlyAccessed);
-}
-
-void Lanes::askForVectors(llvm::SmallVectorImpl<llvm::Metadata *> &hints) const {
-  llvm::LLVMContext &context = fn.module.context;
-  hints.push_back(loopHint(context, "vectorize.enable", fn.b.getInt1(vectorize)));
-  const int64_t width = std::min(op.simdlen() ? op.simdlen() : op.safelen(), widestVector);
-  if (vectorize && width)
-    hints.push_back(
-        loopHint(context, "vectorize.width", fn.b.getInt32(llvm::bit_floor(uint32_t(width)))));
 }
 
 void Lanes::annotate(llvm::BranchInst *latch, llvm::SmallVectorImpl<llvm::Metadata *> &hints) {
@@ -128,9 +116,11 @@ void Lanes::annotate(llvm::BranchInst *latch, llvm::SmallVectorImpl<llvm::Metada
 
   vectorize &= platformOf(fn).hasVectorLanes();
   if (op)
-    askForVectors(hints);
+    hints.push_back(loopHint(context, "vectorize.enable", fn.b.getInt1(vectorize)));
   if (!vectorize)
     return;
+  if (const uint32_t width = std::min(op.simdlen() ? op.simdlen() : op.safelen(), widestVector))
+    hints.push_back(loopHint(context, "vectorize.width", fn.b.getInt32(llvm::bit_floor(width))));
 
   for (llvm::Instruction *slot = fn.entry()->getTerminator()->getPrevNode(); slot != lastOuterSlot;
        slot = slot->getPrevNode())

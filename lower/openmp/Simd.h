@@ -18,7 +18,6 @@ public:
   void annotate(llvm::BranchInst *latch, llvm::SmallVectorImpl<llvm::Metadata *> &hints);
 
 private:
-  void askForVectors(llvm::SmallVectorImpl<llvm::Metadata *> &hints) const;
   bool isPerLane(llvm::Value *object) const;
   bool iterationsAreIndependent(llvm::ArrayRef<llvm::Instruction *> accesses) const;
 

@@ -58,14 +58,13 @@ void stamp(llvm::Instruction &write, const Watch &variable) {
                          isAtomic ? none : b.CreateLoad(b.getInt64Ty(), variable.stamp));
   }
   if (isAtomic) // several threads or tasks may be here together, and the latest iteration wins
-    b.CreateAtomicRMW(llvm::AtomicRMWInst::UMax, variable.stamp, now, {},
-                      llvm::AtomicOrdering::Monotonic);
+    b.CreateAtomicRMW(llvm::AtomicRMWInst::UMax, variable.stamp, now, {}, relaxedOrder);
   else
     b.CreateStore(now, variable.stamp);
 }
 
-/// A second version would launch kernels of its own, or ask for further versions without end. And
-/// a `musttail` call needs the parameters as they are.
+/// A second version of the function would duplicate its kernels, or with `lastprivate` ask for
+/// further versions without end. A `musttail` call forbids the extra parameters.
 bool canLowerAgain(FuncOp function) {
   return isFinalDefinition(function) && !anyOpIn(function, [](Op op) {
            return op.is<TargetOp>() || LastprivateClause(op) ||
@@ -77,7 +76,7 @@ class Stamper {
 public:
   explicit Stamper(ModuleLowering &lowering) : module(lowering) {}
 
-  /// The versions that one round makes have the marks for the next.
+  /// Runs in rounds, since the new versions of callees contain marker calls of their own.
   bool run(llvm::Function &marker) {
     while (!marker.use_empty()) {
       const auto marks = llvm::to_vector_of<llvm::Value *>(marker.users());
@@ -189,8 +188,7 @@ llvm::Value *Watch::mark(FunctionLowering &fn) const {
 }
 
 llvm::Value *Watch::unmark(FunctionLowering &fn) const {
-  llvm::Value *none = nullPointer(fn.b);
-  return Watch{marker, address, none, none, isDeep}.mark(fn);
+  return Watch{marker, address, nullPointer(fn.b), nullPointer(fn.b), isDeep}.mark(fn);
 }
 
 std::optional<Watch> Watch::of(llvm::Value *address) {

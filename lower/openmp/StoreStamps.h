@@ -1,9 +1,9 @@
-// Finds the writes to a variable in emitted code, and makes each note when it happened.
+// Finds the writes to a variable in emitted code, and makes each record its iteration in a stamp.
 //
-// While the code is being emitted, it knows the variable by the result of a marker call. A closure
-// that captures an address in it marks that again on the inside, so the writes of nested tasks
-// and parallel regions are found too. A function of the IR that gets the address is lowered once
-// more, with parameters for the notes, so that its other callers pay nothing.
+// The emitted code gets the variable's address from a marker call, whose uses are followed later. A
+// closure marks a captured address again on the inside, so the writes of nested tasks and parallel
+// regions are found too. A function of the IR that gets the address is lowered a second time, with
+// parameters for the stamp and the clock, so that its other callers pay nothing.
 
 #pragma once
 

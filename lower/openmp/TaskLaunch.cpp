@@ -2,7 +2,6 @@
 
 #include "lower/openmp/Dependences.h"
 #include "lower/openmp/Team.h"
-#include "lower/runtime/Helpers.h"
 #include "lower/scalar/Aliasing.h"
 
 namespace davit {
@@ -31,21 +30,13 @@ enum Member : uint8_t {
   FirstPrivate
 };
 
-llvm::SmallVector<llvm::Type *> headerMembers(llvm::IRBuilderBase &b) {
-  return {b.getPtrTy(), b.getPtrTy(), b.getInt32Ty(), b.getPtrTy(), b.getInt64Ty()};
-}
-
-llvm::Type *headerType(llvm::IRBuilderBase &b) {
-  return llvm::StructType::get(b.getContext(), headerMembers(b));
+llvm::StructType *headerType(llvm::IRBuilderBase &b) {
+  llvm::Type *pointer = b.getPtrTy();
+  return llvm::StructType::get(pointer, pointer, b.getInt32Ty(), pointer, b.getInt64Ty());
 }
 
 llvm::FunctionType *routineType(llvm::IRBuilderBase &b) {
   return llvm::FunctionType::get(b.getInt32Ty(), {b.getInt32Ty(), b.getPtrTy()}, false);
-}
-
-llvm::Function *emptyRoutine(FunctionLowering &fn) {
-  return helper(fn.module, "empty_task", routineType(fn.b),
-                [](FunctionLowering &in, llvm::Argument *) { return in.b.getInt32(0); });
 }
 
 llvm::Value *allocateTask(FunctionLowering &fn, Caller caller, llvm::Value *flags, llvm::Type *type,
@@ -67,7 +58,7 @@ public:
         dependences(creator, construct) {
     llvm::Type *pointer = fn.b.getPtrTy(), *i64 = fn.b.getInt64Ty();
     llvm::Type *nothing = llvm::StructType::get(fn.module.context);
-    llvm::SmallVector<llvm::Type *> members = headerMembers(fn.b);
+    llvm::SmallVector<llvm::Type *> members(headerType(fn.b)->elements());
     members.append({closure.recordType(), options.event ? i64 : nothing});
     if (options.hasPrivates) {
       for (const DataSharing::Variable &variable :
@@ -81,9 +72,15 @@ public:
   }
 
   void emit(TaskBody body) {
-    llvm::Function *entry = emitEntry(body);
-    llvm::Function *destructor = sharing && sharing->needsRelease() ? emitDestructor() : nullptr;
-    llvm::Value *task = allocate(flags(destructor), entry);
+    const auto run = [&](FunctionLowering &inner, auto arrived, DataSharing *copies) {
+      emitCancellable(inner, op, [&] { body(inner, arrived, copies); });
+      keepObjectsApart(inner);
+    };
+    const auto release = [](FunctionLowering &, auto, DataSharing *copies) { copies->release(); };
+    llvm::Function *entry = emitRoutine("task", run), *destructor = nullptr;
+    if (sharing && sharing->needsRelease())
+      destructor = emitRoutine("task_destroy", release);
+    llvm::Value *task = allocateTask(fn, callerAt(fn, op), flags(destructor), layout, entry);
     if (destructor)
       fn.b.CreateStore(destructor, member(fn, task, Destructor));
     if (options.priority)
@@ -114,25 +111,20 @@ private:
                            : known;
   }
 
-  llvm::Value *allocate(llvm::Value *taskFlags, llvm::Function *entry) const {
-    return allocateTask(fn, callerAt(fn, op), taskFlags, layout, entry);
-  }
-
   llvm::Value *allocateEmpty() const {
+    const auto body = [](FunctionLowering &in, llvm::Argument *) { return in.b.getInt32(0); };
     return allocateTask(fn, callerAt(fn, op), fn.b.getInt32(Tied | Detachable), headerType(fn.b),
-                        emptyRoutine(fn));
+                        helper(fn.module, "empty_task", routineType(fn.b), body));
   }
 
-  /// A team of one counts a new task only while another is incomplete, and no wait covers a task
-  /// that it has not counted. But a detached task is complete a while before its dependants are
-  /// released. So an empty task follows it, which the team counts because it is detachable.
+  /// A team of one counts a new task only while another is incomplete, and waits only for counted
+  /// tasks. A detached task completes before its dependants are released, so they could be missed.
+  /// An empty task therefore follows it, which is always counted because it is detachable.
   void submit(llvm::Value *task) const {
-    if (options.event && dependences)
-      return dependences.submit(task, allocateEmpty());
-    dependences.submit(task);
+    dependences.submit(task, options.event && dependences ? allocateEmpty() : nullptr);
   }
 
-  /// Starts one of the task's own functions, and finds there what the creator has stored.
+  /// At the start of the task's entry or destructor, binds the captures and the private copies.
   llvm::SmallVector<llvm::Value *> unpack(FunctionLowering &inner,
                                           std::optional<DataSharing> &copies) const {
     llvm::Value *task = inner.function->getArg(1);
@@ -147,7 +139,7 @@ private:
     for (DataSharing::Variable &variable : copies.emplace(inner, op, Level::League).privates()) {
       llvm::Value *storage = member(inner, task, place + 1);
       if (variable.allocator)
-        storage = inner.b.CreateLoad(inner.b.getPtrTy(), storage);
+        storage = loadPointer(inner.b, storage);
       llvm::Value *own = isItsStorage(variable) ? storage
                                                 : inner.b.CreateLoad(layout->getElementType(place),
                                                                      member(inner, task, place));
@@ -157,21 +149,12 @@ private:
     return arrived;
   }
 
-  llvm::Function *emitEntry(TaskBody body) const {
-    FunctionLowering inner(fn, "task", routineType(fn.b), op);
+  /// Emits the task's entry or its destructor.
+  llvm::Function *emitRoutine(llvm::StringRef suffix, TaskBody body) const {
+    FunctionLowering inner(fn, suffix, routineType(fn.b), op);
     std::optional<DataSharing> copies;
     const llvm::SmallVector<llvm::Value *> arrived = unpack(inner, copies);
-    emitCancellable(inner, op, [&] { body(inner, arrived, copies ? &*copies : nullptr); });
-    inner.finish(inner.b.getInt32(0));
-    keepObjectsApart(inner);
-    return inner.function;
-  }
-
-  llvm::Function *emitDestructor() const {
-    FunctionLowering inner(fn, "task_destroy", routineType(fn.b), op);
-    std::optional<DataSharing> copies;
-    unpack(inner, copies);
-    copies->release();
+    body(inner, arrived, copies ? &*copies : nullptr);
     inner.finish(inner.b.getInt32(0));
     return inner.function;
   }
@@ -196,12 +179,8 @@ private:
   llvm::Value *storeEvent(llvm::Value *task) const {
     llvm::IRBuilder<> &b = fn.b;
     llvm::Value *holder = task;
-    if (options.deferred && dependences) {
-      llvm::Value *chosen = fn.slot(b.getPtrTy());
-      b.CreateStore(task, chosen);
-      fn.emitIf(b.CreateNot(options.deferred), [&] { b.CreateStore(allocateEmpty(), chosen); });
-      holder = b.CreateLoad(b.getPtrTy(), chosen);
-    }
+    if (options.deferred && dependences)
+      holder = fn.valueIf(b.CreateNot(options.deferred), [&] { return allocateEmpty(); }, task);
     llvm::Value *handle = callRuntimeAt(fn, op, "__kmpc_task_allow_completion_event", {holder});
     b.CreateStore(handle, fn.value(options.event));
     b.CreateStore(handle, member(fn, task, Event));
@@ -212,7 +191,7 @@ private:
     dependences.wait();
     callRuntimeAt(fn, op, "__kmpc_omp_task_begin_if0", {task});
     fn.b.CreateCall(entry, {globalThreadId(fn, op), task});
-    callRuntimeAt(fn, op, "__kmpc_omp_task_complete_if0", {task});
+    endUndeferred(fn, callerAt(fn, op), task);
     if (gate)
       submit(gate);
   }

@@ -8,7 +8,6 @@
 
 #include "lower/openmp/Closure.h"
 #include "lower/openmp/DataSharing.h"
-#include "lower/runtime/Runtime.h"
 
 namespace davit {
 

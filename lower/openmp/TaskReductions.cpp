@@ -17,7 +17,7 @@ namespace {
 /// copy on to its children: the runtime knows the variable by any address in its copies.
 enum Member : uint8_t { Storage, Own, Original, Allocated, Previous };
 
-/// What the runtime takes for the original, and only passes on to the code that makes a copy.
+/// Davit gives the runtime this record as the original. The runtime only passes it to `initialize`.
 enum Context : uint8_t { Variable, Mold, Allocator, LatestCopy, Group, Key, ContextWords };
 
 /// libomp's `kmp_taskred_input_t`. The only flag says that a copy is made when it is first needed.
@@ -26,27 +26,13 @@ struct Input {
 };
 constexpr uint64_t inputWords = 7;
 
-llvm::StructType *copyType(FunctionLowering &fn, DeclareReductionOp recipe) {
-  return llvm::StructType::get(fn.type(recipe.type()), fn.b.getPtrTy(), fn.b.getPtrTy(),
-                               fn.b.getPtrTy(), fn.b.getPtrTy());
+RecordRef copyAt(FunctionLowering &fn, DeclareReductionOp recipe, llvm::Value *address) {
+  llvm::Type *pointer = fn.b.getPtrTy(), *storage = fn.type(recipe.type());
+  return {fn.b, llvm::StructType::get(storage, pointer, pointer, pointer, pointer), address};
 }
 
-llvm::Value *member(FunctionLowering &fn, DeclareReductionOp recipe, llvm::Value *copy,
-                    Member which) {
-  return fn.b.CreateStructGEP(copyType(fn, recipe), copy, which);
-}
-
-llvm::Value *loadMember(FunctionLowering &fn, DeclareReductionOp recipe, llvm::Value *copy,
-                        Member which) {
-  return fn.b.CreateLoad(fn.b.getPtrTy(), member(fn, recipe, copy, which));
-}
-
-llvm::Value *word(llvm::IRBuilderBase &b, llvm::Value *words, unsigned which) {
-  return b.CreateConstGEP1_64(b.getInt64Ty(), words, which);
-}
-
-llvm::Value *loadWord(llvm::IRBuilderBase &b, llvm::Value *context, Context which) {
-  return b.CreateLoad(b.getPtrTy(), word(b, context, which));
+llvm::Type *contextType(llvm::IRBuilderBase &b) {
+  return llvm::ArrayType::get(b.getPtrTy(), ContextWords);
 }
 
 llvm::Type *inputType(llvm::IRBuilderBase &b) {
@@ -54,12 +40,9 @@ llvm::Type *inputType(llvm::IRBuilderBase &b) {
 }
 
 void store(llvm::IRBuilderBase &b, const Input &input, llvm::Value *inputs, llvm::Value *index) {
-  llvm::Value *words = b.CreateGEP(inputType(b), inputs, index);
-  const std::array<llvm::Value *, inputWords> members{
-      input.key,     input.context, input.size,  input.initialize,
-      input.destroy, input.combine, input.isLazy};
-  for (auto [which, value] : llvm::enumerate(members))
-    b.CreateStore(value, word(b, words, which));
+  const RecordRef words{b, inputType(b), b.CreateGEP(inputType(b), inputs, index)};
+  words.fill({input.key, input.context, input.size, input.initialize, input.destroy, input.combine,
+              input.isLazy});
 }
 
 llvm::Value *registerInputs(FunctionLowering &fn, Op op, llvm::Value *count, llvm::Value *inputs) {
@@ -71,10 +54,7 @@ llvm::Value *registerInputs(FunctionLowering &fn, Op op, llvm::Value *count, llv
 /// takes part in no reduction.
 llvm::Value *unlessNull(FunctionLowering &fn, llvm::Value *address,
                         llvm::function_ref<llvm::Value *()> compute) {
-  llvm::Value *result = fn.slot(fn.b.getPtrTy());
-  fn.b.CreateStore(address, result);
-  fn.emitIf(fn.b.CreateIsNotNull(address), [&] { fn.b.CreateStore(compute(), result); });
-  return fn.b.CreateLoad(fn.b.getPtrTy(), result);
+  return fn.valueIf(fn.b.CreateIsNotNull(address), compute, nullPointer(fn.b));
 }
 
 /// The running thread's copy in `group`, or if that is null in the innermost group that has one.
@@ -85,52 +65,52 @@ llvm::Value *findCopy(FunctionLowering &fn, Op op, llvm::Value *group, llvm::Val
 Input describe(FunctionLowering &fn, Op op, const TaskReduction &target) {
   const DeclareReductionOp recipe = target.recipe;
   refuseCopyOnStack(fn, op, recipe.init());
-  llvm::Value *context = fn.slot(llvm::ArrayType::get(fn.b.getInt64Ty(), ContextWords));
-  fn.b.CreateStore(target.original, word(fn.b, context, Variable));
-  fn.b.CreateStore(target.mold ? target.mold : target.original, word(fn.b, context, Mold));
-  fn.b.CreateStore(nullPointer(fn.b), word(fn.b, context, LatestCopy));
+  const RecordRef shared = fn.recordSlot(contextType(fn.b));
+  shared.store(Variable, target.original);
+  shared.store(Mold, target.mold ? target.mold : target.original);
+  shared.store(LatestCopy, nullPointer(fn.b));
   if (target.allocator)
-    fn.b.CreateStore(target.allocator, word(fn.b, context, Allocator));
+    shared.store(Allocator, target.allocator);
 
   const auto initialize = [&](FunctionLowering &in, llvm::Argument *given) {
-    llvm::Value *copy = &given[0], *storage = copy;
-    llvm::Value *original = loadWord(in.b, &given[1], Variable);
+    const RecordRef copy = copyAt(in, recipe, &given[0]), context{in.b, shared.type, &given[1]};
+    llvm::Value *storage = copy.address, *original = context.load(Variable);
     if (target.allocator) {
-      llvm::Value *allocator = in.b.CreateLoad(in.b.getInt64Ty(), word(in.b, &given[1], Allocator));
+      llvm::Value *allocator = in.b.CreateLoad(in.b.getInt64Ty(), context.at(Allocator));
       storage = allocateFrom(in, op, allocator, in.type(recipe.type()), nullptr, target.align);
-      in.b.CreateStore(storage, member(in, recipe, copy, Allocated));
+      copy.store(Allocated, storage);
     }
-    llvm::Value *own = initializeReduction(in, recipe, loadWord(in.b, &given[1], Mold), storage);
-    in.b.CreateStore(own, member(in, recipe, copy, Own));
-    in.b.CreateStore(original, member(in, recipe, copy, Original));
+    copy.store(Own, initializeReduction(in, recipe, context.load(Mold), storage));
+    copy.store(Original, original);
     // One thread makes all the copies, so they can be chained without a lock.
-    in.b.CreateStore(loadWord(in.b, &given[1], LatestCopy), member(in, recipe, copy, Previous));
-    in.b.CreateStore(copy, word(in.b, &given[1], LatestCopy));
+    copy.store(Previous, context.load(LatestCopy));
+    context.store(LatestCopy, copy.address);
   };
   const auto destroy = [&](FunctionLowering &in, llvm::Argument *given) {
-    destroyReduction(in, recipe, loadMember(in, recipe, &given[0], Own));
+    const RecordRef copy = copyAt(in, recipe, &given[0]);
+    destroyReduction(in, recipe, copy.load(Own));
     if (target.allocator)
-      deallocate(in, op, loadMember(in, recipe, &given[0], Allocated), in.type(recipe.type()));
+      deallocate(in, op, copy.load(Allocated), in.type(recipe.type()));
   };
   const auto combine = [&](FunctionLowering &in, llvm::Argument *given) {
-    llvm::Value *original = loadMember(in, recipe, &given[1], Original);
-    combineInto(in, recipe, original, loadMember(in, recipe, &given[1], Own));
+    const RecordRef copy = copyAt(in, recipe, &given[1]);
+    combineInto(in, recipe, copy.load(Original), copy.load(Own));
   };
   return {keyOf(fn, recipe, target.original),
-          context,
-          fn.b.getInt64(fn.module.sizeOf(copyType(fn, recipe))),
+          shared.address,
+          fn.b.getInt64(fn.module.sizeOf(copyAt(fn, recipe, nullptr).type)),
           emitProcedure(fn, op, "reduction_init", 2, initialize),
           emitProcedure(fn, op, "reduction_cleanup", 1, destroy),
           emitProcedure(fn, op, "reduction_combine", 2, combine),
           fn.b.getInt64(0)};
 }
 
-/// The alias of the original's key. That of a copy differs in its key alone.
+/// Describes the alias for the original's key. Those for the copies differ only in their keys.
 Input describeAlias(FunctionLowering &fn, Op op, DeclareReductionOp recipe, const Input &real) {
   const auto initialize = [&](FunctionLowering &in, llvm::Argument *given) {
-    llvm::Value *copy =
-        findCopy(in, op, loadWord(in.b, &given[1], Group), loadWord(in.b, &given[1], Key));
-    in.b.CreateStore(loadMember(in, recipe, copy, Own), member(in, recipe, &given[0], Own));
+    const RecordRef context{in.b, contextType(in.b), &given[1]};
+    llvm::Value *copy = findCopy(in, op, context.load(Group), context.load(Key));
+    copyAt(in, recipe, &given[0]).store(Own, copyAt(in, recipe, copy).load(Own));
   };
   return {real.key,
           real.context,
@@ -152,24 +132,24 @@ void registerAliases(FunctionLowering &fn, Op op, llvm::ArrayRef<TaskReduction> 
   const size_t variables = llvm::count_if(targets, liesElsewhere);
   llvm::Value *count = b.CreateMul(b.CreateAdd(threads, b.getInt64(1)), b.getInt64(variables));
   llvm::Value *aliases = allocateFrom(fn, op, nullptr, inputType(b), count);
-  llvm::Value *cursor = fn.slot(b.getPtrTy());
+  llvm::Value *cursor = fn.slot(b.getPtrTy()), *stride = b.getInt64(variables);
   uint64_t number = 0;
   for (size_t i = 0; i < targets.size(); ++i) {
     if (!liesElsewhere(targets[i]))
       continue;
     const DeclareReductionOp recipe = targets[i].recipe;
     Input alias = describeAlias(fn, op, recipe, inputs[i]);
-    b.CreateStore(group, word(b, alias.context, Group));
-    b.CreateStore(alias.key, word(b, alias.context, Key));
+    const RecordRef context{b, contextType(b), alias.context};
+    context.store(Group, group);
+    context.store(Key, alias.key);
     store(b, alias, aliases, b.getInt64(number));
-    b.CreateStore(loadWord(b, alias.context, LatestCopy), cursor);
-    fn.emitFor(b.getInt64(variables + number++), count, b.getInt64(variables),
-               [&](llvm::Value *index) {
-                 llvm::Value *copy = b.CreateLoad(b.getPtrTy(), cursor);
-                 alias.key = keyOf(fn, recipe, loadMember(fn, recipe, copy, Own));
-                 store(b, alias, aliases, index);
-                 b.CreateStore(loadMember(fn, recipe, copy, Previous), cursor);
-               });
+    b.CreateStore(context.load(LatestCopy), cursor);
+    fn.emitFor(b.getInt64(variables + number++), count, stride, [&](llvm::Value *index) {
+      const RecordRef copy = copyAt(fn, recipe, loadPointer(b, cursor));
+      alias.key = keyOf(fn, recipe, copy.load(Own));
+      store(b, alias, aliases, index);
+      b.CreateStore(copy.load(Previous), cursor);
+    });
   }
   registerInputs(fn, op, count, aliases);
   deallocate(fn, op, aliases);
@@ -251,11 +231,8 @@ llvm::Value *Platform::taskCopy(FunctionLowering &fn, Op op, const TaskReduction
   key = key ? key : keyOf(fn, target.recipe, target.original);
   llvm::Value *copy = unlessNull(fn, key, [&] { return findCopy(fn, op, nullPointer(b), key); });
   // In a team of one, the runtime makes no copy and gives the key back.
-  llvm::Value *itself = fn.slot(b.getPtrTy());
-  b.CreateStore(target.original, itself);
-  llvm::Value *place =
-      b.CreateSelect(b.CreateICmpEQ(copy, key), itself, member(fn, target.recipe, copy, Own));
-  return b.CreateLoad(b.getPtrTy(), place);
+  llvm::Value *itself = fn.slotWith(target.original), *isAlone = b.CreateICmpEQ(copy, key);
+  return loadPointer(b, b.CreateSelect(isAlone, itself, copyAt(fn, target.recipe, copy).at(Own)));
 }
 
 void joinTaskReductions(FunctionLowering &fn, Op op, llvm::ArrayRef<llvm::Value *> keys) {

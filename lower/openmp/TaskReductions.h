@@ -26,8 +26,7 @@ llvm::SmallVector<TaskReduction> taskReductions(FunctionLowering &fn, Op op, Lis
 llvm::Value *keyOf(FunctionLowering &fn, DeclareReductionOp recipe, llvm::Value *variable);
 
 /// In a task, binds the arguments of the op's `in_reduction` and `reduction` clauses to the running
-/// thread's copies. `keys` may start with the keys for `in_reduction`, as the creator has read
-/// them.
+/// thread's copies. `keys` may start with those that the creator has read for `in_reduction`.
 void joinTaskReductions(FunctionLowering &fn, Op op, llvm::ArrayRef<llvm::Value *> keys = {});
 
 } // namespace davit

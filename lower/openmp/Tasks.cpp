@@ -1,17 +1,17 @@
 // Lowers task, taskloop, taskwait and taskyield. A taskloop is a loop that makes ordinary tasks.
 
+#include "analysis/Constructs.h"
 #include "analysis/Reductions.h"
 #include "lower/openmp/Dependences.h"
 #include "lower/openmp/Loops.h"
 #include "lower/openmp/Schedules.h"
 #include "lower/openmp/TaskLaunch.h"
 #include "lower/openmp/TaskReductions.h"
-#include "lower/runtime/Runtime.h"
 
 namespace davit {
 namespace {
 
-// With no word from the program, as many tasks as libomp would make for each thread.
+// libomp's default for a taskloop that has neither `grainsize` nor `num_tasks`.
 constexpr uint64_t tasksPerThread = 10;
 
 TaskOptions takeOptions(FunctionLowering &fn, Op op) {
@@ -23,7 +23,7 @@ TaskOptions takeOptions(FunctionLowering &fn, Op op) {
           .hasPrivates = true};
 }
 
-/// Its first places hold the keys for `in_reduction`. The creator reads them, since a descriptor
+/// The closure starts with the keys for `in_reduction`. The creator reads them, since a descriptor
 /// may lie in a frame that is gone when the task starts.
 Closure closureFor(FunctionLowering &fn, Op op) {
   Closure closure(fn);
@@ -32,9 +32,8 @@ Closure closureFor(FunctionLowering &fn, Op op) {
        taskReductions(fn, {}, joined.inReductionSyms(), joined.inReductionVars()))
     closure.add(keyOf(fn, target.recipe, target.original));
   closure.captureBody(op);
-  for (const List<Value> list :
-       {InReductionClause(op).inReductionVars(), ReductionClause(op).reductionVars(),
-        LastprivateClause(op).lastprivateVars()})
+  for (const List<Value> list : {joined.inReductionVars(), ReductionClause(op).reductionVars(),
+                                 LastprivateClause(op).lastprivateVars()})
     for (const Value variable : list)
       closure.capture(variable);
   return closure;
@@ -46,14 +45,8 @@ void forEachTask(FunctionLowering &fn, TaskloopOp op, Range all, ChunkBody body)
   const auto grain = fn.take<GrainsizeClause>(op);
   const auto tasks = fn.take<NumTasksClause>(op); // even shares are `strict` as they are
   llvm::Value *size = grain ? positiveSize(fn, grain.grainsize()) : nullptr;
-  if (grain.grainsizeStrict()) {
-    fn.emitFor(b.getInt64(0), divideRoundingUp(b, all.end, size), b.getInt64(1),
-               [&](llvm::Value *number) {
-                 llvm::Value *begin = b.CreateMul(number, size);
-                 body({begin, b.CreateAdd(begin, smaller(b, size, b.CreateSub(all.end, begin)))});
-               });
-    return;
-  }
+  if (grain.grainsizeStrict())
+    return shareRoundRobin(fn, all, {b.getInt64(0), b.getInt64(1)}, size, body);
   llvm::Value *wanted = nullptr;
   if (grain)
     wanted = larger(b, b.CreateUDiv(all.end, size), b.getInt64(1));
@@ -62,23 +55,21 @@ void forEachTask(FunctionLowering &fn, TaskloopOp op, Range all, ChunkBody body)
   else
     wanted = b.CreateMul(platformOf(fn).worker(fn, Level::Team).count, b.getInt64(tasksPerThread));
   llvm::Value *count = smaller(b, wanted, all.end);
-  fn.emitFor(b.getInt64(0), count, b.getInt64(1),
-             [&](llvm::Value *number) { body(blockOf(fn, all, {number, count})); });
+  fn.emitFor(count, [&](llvm::Value *number) { body(blockOf(fn, all, {number, count})); });
 }
 
 /// Where the reduction is the `simd`'s alone and its `init` reads the original, the tasks reduce
 /// into a total of their creator's, so that the original stays as it is until all have ended.
 llvm::SmallVector<std::pair<Value, Reduction>, 0> makeTotals(FunctionLowering &fn, TaskloopOp op) {
   llvm::SmallVector<std::pair<Value, Reduction>, 0> totals;
-  const ReductionClause clause(op.body().entry().front());
+  const ReductionClause clause(wrappedBy(op));
   for (auto [name, variable] : llvm::zip(clause.reductionSyms(), clause.reductionVars())) {
     const auto recipe = fn.module.ir.lookup(name).as<DeclareReductionOp>();
     if (NogroupClause(op) || variable.block() == op.body().entry() ||
         !startsFromOriginal(fn.module.analysis, recipe))
       continue;
-    llvm::Value *original = fn.value(variable), *storage = fn.slot(fn.type(recipe.type()));
-    totals.push_back(
-        {variable, {recipe, original, initializeReduction(fn, recipe, original, storage)}});
+    llvm::Value *original = fn.value(variable);
+    totals.push_back({variable, {recipe, original, initializeReduction(fn, recipe, original)}});
   }
   return totals;
 }
@@ -88,8 +79,7 @@ llvm::SmallVector<std::pair<Value, Reduction>, 0> makeTotals(FunctionLowering &f
 void Platform::loopTask(FunctionLowering &fn, TaskloopOp op, Range range, Range all,
                         const FromCreator &totals) {
   TaskOptions options = takeOptions(fn, op);
-  if (!NogroupClause(
-          op)) { // the thread is about to wait, so it keeps the last task out of the queue
+  if (!NogroupClause(op)) { // the thread is about to wait, so it runs the last task itself
     llvm::Value *more = fn.b.CreateICmpNE(range.end, all.end);
     options.deferred = options.deferred ? fn.b.CreateAnd(options.deferred, more) : more;
   }
@@ -97,22 +87,21 @@ void Platform::loopTask(FunctionLowering &fn, TaskloopOp op, Range range, Range 
   const unsigned begin = closure.add(range.begin), end = closure.add(range.end);
   // The creator reads the linear variables, since the last task may write them before others start.
   llvm::SmallVector<std::pair<Value, unsigned>, 1> places;
-  const LinearClause clause(op.body().entry().front());
+  const LinearClause clause(wrappedBy(op));
   for (auto [type, variable] : llvm::zip(clause.linearTypes(), clause.linearVars()))
     if (variable.block() != op.body().entry())
       places.emplace_back(variable,
                           closure.add(fn.b.CreateLoad(fn.type(type), fn.value(variable))));
-  for (const Value variable : ReductionClause(op.body().entry().front()).reductionVars())
+  for (const Value variable : ReductionClause(wrappedBy(op)).reductionVars())
     if (llvm::Value *total = totals.lookup(variable))
       places.emplace_back(variable, closure.add(total));
   emitTask(fn, op, options, closure,
            [&](FunctionLowering &task, llvm::ArrayRef<llvm::Value *> arrived, DataSharing *copies) {
              joinTaskReductions(task, op, arrived);
-             const Range own{arrived[begin], arrived[end]};
              FromCreator given;
              for (auto [variable, place] : places)
                given[variable] = arrived[place];
-             emitTaskIterations(task, op, *copies, own, given);
+             emitTaskIterations(task, op, *copies, {arrived[begin], arrived[end]}, given);
            });
 }
 

@@ -4,7 +4,6 @@
 #include "lower/core/InstructionEffects.h"
 #include "lower/openmp/Barrier.h"
 #include "lower/openmp/Cancellation.h"
-#include "lower/runtime/Helpers.h"
 
 #include <llvm/IR/InstIterator.h>
 
@@ -22,6 +21,10 @@ struct Events {
                            [](Op op) { return bool(DetachClause(op)); })) {}
   bool exist;
 };
+
+bool isInCancellableTeam(FunctionLowering &fn) {
+  return around(fn).team && around(fn).team->cancellation;
+}
 
 void leaveIf(FunctionLowering &fn, llvm::Value *condition, Surroundings::Cancellable construct) {
   fn.emitIf(condition, [&] {
@@ -51,13 +54,10 @@ bool keepsStackToItself(FunctionLowering &fn) {
          llvm::all_of(llvm::instructions(*fn.function), staysPrivate);
 }
 
-/// Whether the barrier that ends the parallel region can stand for the op's own. A thread's stack
+/// Whether the barrier that ends the parallel region can replace the op's own. A thread's stack
 /// is gone by the time of that barrier, so no task or other thread may still need it.
 bool endsParallelRegion(FunctionLowering &fn, Op construct) {
-  Op op = construct;
-  while (op.parent().has(Trait::LoopWrapper))
-    op = op.parent();
-  const Op parallel = op.parent();
+  const Op op = topOfComposite(construct), parallel = op.parent();
   if (!parallel.is<ParallelOp>() || !op.next().is<YieldOp>() ||
       op.block() != parallel.region(0).entry())
     return false;
@@ -99,9 +99,8 @@ void emitCancellation(FunctionLowering &fn, Op op, CancelKind kind, llvm::Value 
     return;
   }
   const auto ask = [&](RuntimeFunction function) {
-    leaveIf(fn,
-            fn.b.CreateIsNotNull(callRuntimeAt(fn, op, function, fn.b.getInt32(unsigned(kind)))),
-            construct);
+    llvm::Value *answer = callRuntimeAt(fn, op, function, fn.b.getInt32(unsigned(kind)));
+    leaveIf(fn, fn.b.CreateIsNotNull(answer), construct);
   };
   if (requested)
     fn.emitIf(requested, [&] { ask("__kmpc_cancel"); }, [&] { ask("__kmpc_cancellationpoint"); });
@@ -140,6 +139,7 @@ void Team::emitBody() {
     if (hasTaskgroups)
       callRuntimeAt(fn, op, "__kmpc_end_taskgroup");
   };
+  assert(!around(fn).team && "each parallel region has a function of its own");
   around(fn).team = this;
   if (fn.module.analysis.effects().inside(op).shows(Effect::CancelsTeam))
     emitCancellableTeam(fn, body);
@@ -165,10 +165,11 @@ void Team::awaitEvents(Op construct) const {
 void emitBarrier(FunctionLowering &fn, Op op, Purpose purpose) {
   if (around(fn).team)
     around(fn).team->awaitEvents(op);
-  if (around(fn).team && around(fn).team->cancellation)
-    leaveIf(fn, meetTeam(fn, callerAt(fn, op, purpose)), around(fn).enclosing.front());
-  else
-    callBarrier(fn, op, purpose);
+  const Caller caller = callerAt(fn, op, purpose);
+  if (isInCancellableTeam(fn))
+    return leaveIf(fn, meetTeam(fn, caller), around(fn).enclosing.front());
+  platformOf(fn).prepareBarrier(fn, caller);
+  callRuntimeAt(fn, caller, "__kmpc_barrier")->setConvergent();
 }
 
 void emitClosingBarrier(FunctionLowering &fn, Op op, Purpose purpose, bool cancelled) {
@@ -185,19 +186,14 @@ void emitClosingBarrier(FunctionLowering &fn, Op op, Purpose purpose, bool cance
 }
 
 void emitAllOrNone(FunctionLowering &fn, Op loop) {
-  if (around(fn).team && around(fn).team->cancellation)
+  if (isInCancellableTeam(fn))
     fn.emitIf(isCancellationEnabled(fn), [&] { emitBarrier(fn, loop); });
 }
 
-void emitBroadcast(
-    FunctionLowering &fn, Op op, llvm::Value *source, llvm::Value *record,
-    llvm::function_ref<void(FunctionLowering &, llvm::Value *, llvm::Value *)> copy) {
-  llvm::Function *copier =
-      emitProcedure(fn, op, "copy", 2, [&](FunctionLowering &in, llvm::Argument *given) {
-        copy(in, &given[0], &given[1]);
-      });
-  if (around(fn).team &&
-      around(fn).team->cancellation) // the runtime's own barriers need every thread
+void emitBroadcast(FunctionLowering &fn, Op op, llvm::Value *source, llvm::Value *record,
+                   ProcedureBody copy) {
+  llvm::Function *copier = emitProcedure(fn, op, "copy", 2, copy);
+  if (isInCancellableTeam(fn)) // the runtime's own barriers need every thread
     emitBarrier(fn, op);
   else if (around(fn).team)
     around(fn).team->awaitEvents(op);
@@ -209,14 +205,12 @@ void emitBroadcast(
 }
 
 llvm::Value *broadcastFromPrimary(FunctionLowering &fn, Op op, llvm::Value *pointer) {
-  llvm::Value *record = fn.slot(pointer->getType());
-  fn.b.CreateStore(pointer, record);
+  llvm::AllocaInst *record = fn.slotWith(pointer);
   llvm::Value *isPrimary = fn.b.CreateIsNull(platformOf(fn).worker(fn, Level::Team).number);
-  emitBroadcast(fn, op, isPrimary, record,
-                [](FunctionLowering &helper, llvm::Value *to, llvm::Value *from) {
-                  helper.b.CreateStore(helper.b.CreateLoad(helper.b.getPtrTy(), from), to);
-                });
-  return fn.b.CreateLoad(pointer->getType(), record);
+  emitBroadcast(fn, op, isPrimary, record, [](FunctionLowering &in, llvm::Argument *records) {
+    in.b.CreateStore(loadPointer(in.b, &records[1]), &records[0]);
+  });
+  return fn.load(record);
 }
 
 bool emitCancellable(FunctionLowering &fn, Op op, Emit body) {

@@ -4,6 +4,7 @@
 
 #include "lower/openmp/Platform.h"
 #include "lower/openmp/Surroundings.h"
+#include "lower/runtime/Helpers.h"
 
 namespace davit {
 
@@ -32,7 +33,7 @@ public:
 private:
   FunctionLowering &fn;
   /// libomp's barriers wait for the event of a task only if an implicit task has made it. A
-  /// taskgroup waits for all. So where there may be events, each stretch between barriers is one.
+  /// taskgroup waits for all. So with events, a taskgroup spans from each barrier to the next.
   const bool hasTaskgroups;
   llvm::BasicBlock *forkEntry;
   llvm::SmallPtrSet<const llvm::Value *, 4> slots;
@@ -47,13 +48,13 @@ void emitBarrier(FunctionLowering &fn, Op op, Purpose purpose = Purpose::Implici
 /// parallel region does the same. `cancelled` says that the construct can be cancelled.
 void emitClosingBarrier(FunctionLowering &fn, Op op, Purpose purpose, bool cancelled = false);
 
-/// Precedes a loop whose state the runtime keeps. A thread that stayed away would leave the others
-/// waiting, and that state to spoil a later loop. So after a cancellation no thread enters.
+/// Keeps all threads of a cancelled team out of a loop whose state the runtime keeps. If only some
+/// entered, they would wait for the others, and the state left behind would spoil a later loop.
 void emitAllOrNone(FunctionLowering &fn, Op loop);
 
-/// Runs `__kmpc_copyprivate`: each thread but the `source` calls `copy(own record, its record)`.
+/// Runs `__kmpc_copyprivate`: each thread but the `source` calls `copy(own, source's record)`.
 void emitBroadcast(FunctionLowering &fn, Op op, llvm::Value *source, llvm::Value *record,
-                   llvm::function_ref<void(FunctionLowering &, llvm::Value *, llvm::Value *)> copy);
+                   ProcedureBody copy);
 /// Gives every thread the primary thread's pointer.
 llvm::Value *broadcastFromPrimary(FunctionLowering &fn, Op op, llvm::Value *pointer);
 

@@ -2,7 +2,6 @@
 
 #include "analysis/Constructs.h"
 #include "lower/openmp/Barrier.h"
-#include "lower/openmp/Closure.h"
 #include "lower/openmp/HiddenRegion.h"
 #include "lower/openmp/Surroundings.h"
 #include "lower/openmp/TaskLaunch.h"
@@ -33,8 +32,8 @@ LeagueSize takeLeagueSize(FunctionLowering &fn, TeamsOp op) {
   return {fewest, most, threads};
 }
 
-/// A league of one needs no team of libomp's, which would cut its threads down to `OMP_NUM_THREADS`
-/// and to the cores. But only such a team limits the threads of nested regions taken together.
+/// A league of one team runs in place, since libomp would limit its threads to `OMP_NUM_THREADS`
+/// and to the cores. Nested regions rule that out: only a real league limits their total threads.
 llvm::Value *emitLeague(FunctionLowering &fn, llvm::Argument *given) {
   llvm::IRBuilder<> &b = fn.b;
   const Caller caller{&given[0], &given[1]};
@@ -51,17 +50,16 @@ llvm::Value *emitLeague(FunctionLowering &fn, llvm::Argument *given) {
       b.CreateCall(teamType(b), team, {nullPointer(b), nullPointer(b), record});
     });
   };
-  // Where another compiler's code would see the hidden region, the teams do without their threads.
+  // If another compiler's code could see a hidden region, each team gets one thread instead.
   const auto fork = [&] {
     llvm::Value *needsTrueCount =
         b.CreateOr(binds, b.CreateAnd(hasSmallerRegion, isOne(size.fewest)));
     llvm::Value *threads = b.CreateSelect(needsTrueCount, b.getInt32(1), size.threads);
+    const LeagueSize hidden{size.fewest, size.most, limit}, plain{size.fewest, size.most, threads};
     fn.emitIf(
         b.CreateAnd(needsTrueCount, isAssured(fn, assurance::ownLevels)),
-        [&] {
-          forkLeagueOfHiddenRegions(fn, caller, {size.fewest, size.most, limit}, team, record);
-        },
-        [&] { forkLeague(fn, caller, {size.fewest, size.most, threads}, team, record); });
+        [&] { forkLeagueOfHiddenRegions(fn, caller, hidden, team, record); },
+        [&] { forkLeague(fn, caller, plain, team, record); });
   };
   llvm::Value *isOneTeam = isOne(size.most);
   llvm::Value *isFlat =
@@ -92,9 +90,8 @@ void copyScalars(FunctionLowering &outer, FunctionLowering &team, const Closure 
     if (!closure.captures(variable))
       continue;
     llvm::Type *type = llvm::cast<llvm::AllocaInst>(outer.value(variable))->getAllocatedType();
-    llvm::Value *own = team.slot(type, variable.name().str());
-    team.b.CreateStore(team.b.CreateLoad(type, team.value(variable)), own);
-    team.bind(variable, own);
+    llvm::Value *value = team.b.CreateLoad(type, team.value(variable));
+    team.bind(variable, team.slotWith(value, variable.name().str()));
   }
 }
 

@@ -15,17 +15,15 @@ namespace {
 /// variables at once, so the records of its totals form a list, in which `Key` tells them apart.
 enum Word : uint8_t { Next, Key, Finished, Own, Allocated, Blocks, WordCount };
 
-llvm::Value *word(FunctionLowering &fn, llvm::Value *record, Word which) {
-  return fn.b.CreateConstGEP1_64(fn.b.getPtrTy(), record, which);
+llvm::Type *wordsType(llvm::IRBuilderBase &b) {
+  return llvm::ArrayType::get(b.getPtrTy(), WordCount);
 }
 
-llvm::Value *loadPointer(FunctionLowering &fn, llvm::Value *address) {
-  return fn.b.CreateLoad(fn.b.getPtrTy(), address);
-}
+RecordRef wordsAt(llvm::IRBuilderBase &b, llvm::Value *record) { return {b, wordsType(b), record}; }
 
 /// Turns each stack slot of the function into a block of the heap, which starts with a pointer to
 /// the one before. `ready` comes after the record's creation, and before all other code.
-void moveSlotsToHeap(FunctionLowering &fn, Op op, llvm::Value *record, llvm::Instruction *ready) {
+void moveSlotsToHeap(FunctionLowering &fn, Op op, RecordRef record, llvm::Instruction *ready) {
   llvm::SmallVector<llvm::AllocaInst *> slots;
   for (llvm::Instruction &instruction : llvm::instructions(*fn.function))
     if (auto *slot = llvm::dyn_cast<llvm::AllocaInst>(&instruction))
@@ -36,8 +34,8 @@ void moveSlotsToHeap(FunctionLowering &fn, Op op, llvm::Value *record, llvm::Ins
     const uint64_t header = std::max(slot->getAlign().value(), fn.module.sizeOf(b.getPtrTy()));
     llvm::Value *bytes = b.CreateAdd(emitBytesOf(b, *slot), b.getInt64(header));
     llvm::Value *block = allocateFrom(fn, op, nullptr, b.getInt8Ty(), bytes, header);
-    b.CreateStore(loadPointer(fn, word(fn, record, Blocks)), block);
-    b.CreateStore(block, word(fn, record, Blocks));
+    b.CreateStore(record.load(Blocks), block);
+    record.store(Blocks, block);
     replaceSlot(slot, b.CreatePtrAdd(block, b.getInt64(header)));
   }
 }
@@ -54,7 +52,7 @@ llvm::Value *firstPointerIn(FunctionLowering &fn, llvm::Type *type, llvm::Value 
   return nullptr;
 }
 
-/// Each team may have its own descriptor of the same data.
+/// The variable's key. A descriptor goes by its data, since each team may have its own descriptor.
 llvm::Value *identify(FunctionLowering &fn, DeclareReductionOp recipe, llvm::Value *original) {
   if (!recipe.key().empty())
     return inlineRecipe(fn, recipe.key(), {original}, original);
@@ -67,18 +65,13 @@ llvm::Value *identify(FunctionLowering &fn, DeclareReductionOp recipe, llvm::Val
 /// The place in the list that points to the total with that key, or else its end.
 llvm::Value *findLink(FunctionLowering &fn, llvm::Value *list, llvm::Value *key) {
   llvm::IRBuilder<> &b = fn.b;
-  llvm::Value *cursor = fn.slot(b.getPtrTy(), "link"), *isOther = fn.slot(b.getInt1Ty());
-  b.CreateStore(list, cursor);
-  const auto total = [&] { return loadPointer(fn, loadPointer(fn, cursor)); };
-  const auto pointsToOther = [&] {
-    b.CreateStore(b.getFalse(), isOther);
-    fn.emitIf(b.CreateIsNotNull(total()), [&] {
-      b.CreateStore(b.CreateICmpNE(loadPointer(fn, word(fn, total(), Key)), key), isOther);
-    });
-    return b.CreateLoad(b.getInt1Ty(), isOther);
-  };
-  fn.emitWhile(pointsToOther, [&] { b.CreateStore(word(fn, total(), Next), cursor); });
-  return loadPointer(fn, cursor);
+  llvm::AllocaInst *cursor = fn.slotWith(list, "link");
+  const auto total = [&] { return wordsAt(b, loadPointer(b, fn.load(cursor))); };
+  const auto hasOtherKey = [&] { return b.CreateICmpNE(total().load(Key), key); };
+  fn.emitWhile(
+      [&] { return fn.valueIf(b.CreateIsNotNull(total().address), hasOtherKey, b.getFalse()); },
+      [&] { b.CreateStore(total().at(Next), cursor); });
+  return fn.load(cursor);
 }
 
 } // namespace
@@ -91,7 +84,7 @@ bool TeamsTotal::isCommon(FunctionLowering &fn, Op construct, DeclareReductionOp
   return (!isOwnSlot || pointsToData) && !isTeamsOwn(variable, construct, pointsToData);
 }
 
-// Both steps are functions of their own, so that a GPU guards each as a whole.
+// Making the copy and contributing it are outlined, so that a GPU guards each as a whole.
 TeamsTotal::TeamsTotal(FunctionLowering &fn, Op construct, DeclareReductionOp reduction,
                        llvm::Value *variable, llvm::Value *storage)
     : op(construct), recipe(reduction), hasAllocator(storage), original(variable) {
@@ -99,35 +92,33 @@ TeamsTotal::TeamsTotal(FunctionLowering &fn, Op construct, DeclareReductionOp re
   FunctionLowering helper(fn, "copy", llvm::FunctionType::get(pointer, {pointer, pointer}, false),
                           op);
   llvm::IRBuilder<> &b = helper.b;
-  llvm::Type *words = llvm::ArrayType::get(b.getPtrTy(), WordCount);
-  llvm::Value *made = allocateFrom(helper, op, nullptr, words);
-  llvm::Instruction *ready = b.CreateStore(llvm::Constant::getNullValue(words), made);
+  const RecordRef made = wordsAt(b, allocateFrom(helper, op, nullptr, wordsType(b)));
+  llvm::Instruction *ready = b.CreateStore(llvm::Constant::getNullValue(made.type), made.address);
   llvm::Value *memory = helper.function->getArg(1);
   if (!hasAllocator)
     memory = helper.slot(fn.type(recipe.type()));
-  b.CreateStore(memory, word(helper, made, Allocated));
-  llvm::Value *initialized =
-      initializeReduction(helper, recipe, helper.function->getArg(0), memory);
-  b.CreateStore(initialized, word(helper, made, Own));
-  helper.finish(made);
+  made.store(Allocated, memory);
+  made.store(Own, initializeReduction(helper, recipe, helper.function->getArg(0), memory));
+  helper.finish(made.address);
   moveSlotsToHeap(helper, op, made, ready);
 
   record = fn.b.CreateCall(helper.function, {original, storage ? storage : nullPointer(b)});
-  copy = loadPointer(fn, word(fn, record, Own));
+  copy = wordsAt(fn.b, record).load(Own);
 }
 
-void TeamsTotal::destroy(FunctionLowering &fn, llvm::Value *which) const {
-  destroyReduction(fn, recipe, loadPointer(fn, word(fn, which, Own)));
+void TeamsTotal::destroy(FunctionLowering &fn, RecordRef which) const {
+  llvm::IRBuilder<> &b = fn.b;
+  destroyReduction(fn, recipe, which.load(Own));
   if (hasAllocator)
-    deallocate(fn, op, loadPointer(fn, word(fn, which, Allocated)), fn.type(recipe.type()));
-  llvm::Value *blocks = word(fn, which, Blocks);
-  fn.emitWhile([&] { return fn.b.CreateIsNotNull(loadPointer(fn, blocks)); },
-               [&] {
-                 llvm::Value *block = loadPointer(fn, blocks);
-                 fn.b.CreateStore(loadPointer(fn, block), blocks);
-                 deallocate(fn, op, block);
-               });
-  deallocate(fn, op, which);
+    deallocate(fn, op, which.load(Allocated), fn.type(recipe.type()));
+  llvm::Value *blocks = which.at(Blocks);
+  const auto anyLeft = [&] { return b.CreateIsNotNull(loadPointer(b, blocks)); };
+  fn.emitWhile(anyLeft, [&] {
+    llvm::Value *block = loadPointer(b, blocks);
+    b.CreateStore(loadPointer(b, block), blocks);
+    deallocate(fn, op, block);
+  });
+  deallocate(fn, op, which.address);
 }
 
 void TeamsTotal::contribute(FunctionLowering &fn) const {
@@ -136,7 +127,7 @@ void TeamsTotal::contribute(FunctionLowering &fn) const {
   // Each thread has a copy. The primary thread goes last, and counts for its team.
   llvm::Value *isPrimary = fn.b.CreateIsNull(platformOf(fn).worker(fn, Level::Team).number);
   llvm::Value *ownTurn = fn.b.CreateZExt(isPrimary, fn.b.getInt64Ty());
-  fn.emitFor(fn.b.getInt64(0), fn.b.getInt64(2), fn.b.getInt64(1), [&](llvm::Value *turn) {
+  fn.emitFor(fn.b.getInt64(2), [&](llvm::Value *turn) {
     emitBarrier(fn, op.parent());
     fn.emitIf(fn.b.CreateICmpEQ(turn, ownTurn), [&] { contribute(fn, ownTurn); });
   });
@@ -148,28 +139,28 @@ void TeamsTotal::contribute(FunctionLowering &fn, llvm::Value *teams) const {
                       op);
   llvm::IRBuilder<> &b = in.b;
   llvm::Value *variable = in.function->getArg(0), *mine = in.function->getArg(1);
-  const auto copyIn = [&](llvm::Value *which) { return loadPointer(in, word(in, which, Own)); };
+  const auto copyIn = [&](llvm::Value *which) { return wordsAt(b, which).load(Own); };
   llvm::Value *key = identify(in, recipe, variable), *total = nullptr, *isLast = nullptr;
-  b.CreateStore(key, word(in, mine, Key));
+  wordsAt(b, mine).store(Key, key);
 
   emitLocked(in, op, reductionLock(in), [&] {
     llvm::Value *list = in.module.createVariable(nullPointer(b), "teams_totals",
                                                  llvm::GlobalValue::InternalLinkage);
-    llvm::Value *link = findLink(in, list, key), *found = loadPointer(in, link);
-    total = b.CreateSelect(b.CreateIsNull(found), mine, found);
+    llvm::Value *link = findLink(in, list, key), *found = loadPointer(b, link);
+    total = orElse(b, found, mine);
     in.emitIf(b.CreateIsNotNull(found),
               [&] { combineInto(in, recipe, copyIn(total), copyIn(mine)); });
-    llvm::Value *count = word(in, total, Finished);
+    llvm::Value *count = wordsAt(b, total).at(Finished);
     llvm::Value *finished =
         b.CreateAdd(b.CreateLoad(b.getInt64Ty(), count), in.function->getArg(2));
     b.CreateStore(finished, count);
     isLast = b.CreateICmpEQ(finished, platformOf(in).worker(in, Level::League).count);
-    b.CreateStore(b.CreateSelect(isLast, loadPointer(in, word(in, total, Next)), total), link);
+    b.CreateStore(b.CreateSelect(isLast, wordsAt(b, total).load(Next), total), link);
   });
-  in.emitIf(b.CreateICmpNE(total, mine), [&] { destroy(in, mine); });
+  in.emitIf(b.CreateICmpNE(total, mine), [&] { destroy(in, wordsAt(b, mine)); });
   in.emitIf(isLast, [&] {
     platformOf(in).combine(in, op, Reduction{recipe, variable, copyIn(total)}, Level::League);
-    destroy(in, total);
+    destroy(in, wordsAt(b, total));
   });
   in.finish();
   fn.b.CreateCall(in.function, {original, record, teams});

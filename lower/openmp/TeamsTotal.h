@@ -13,7 +13,7 @@ namespace davit {
 
 class TeamsTotal {
 public:
-  /// Only a variable that is common to the teams may have a total, since that waits for all.
+  /// Whether the teams share the variable. Only then can a total wait for all of them.
   static bool isCommon(FunctionLowering &fn, Op construct, DeclareReductionOp recipe,
                        Value variable);
 
@@ -21,7 +21,6 @@ public:
   TeamsTotal(FunctionLowering &fn, Op construct, DeclareReductionOp recipe, llvm::Value *original,
              llvm::Value *storage);
 
-  /// What stands for the team's copy.
   llvm::Value *own() const { return copy; }
   /// Gives up the copy, which is destroyed once it has been combined.
   void contribute(FunctionLowering &fn) const;
@@ -29,7 +28,7 @@ public:
 private:
   /// `teams` is the number of those that have finished with this copy: 0 or 1.
   void contribute(FunctionLowering &fn, llvm::Value *teams) const;
-  void destroy(FunctionLowering &fn, llvm::Value *which) const;
+  void destroy(FunctionLowering &fn, RecordRef which) const;
 
   Op op;
   DeclareReductionOp recipe;

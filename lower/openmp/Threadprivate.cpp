@@ -18,6 +18,7 @@ namespace {
 constexpr size_t copyinsPerFunction = 32;
 
 /// The record on the heap: libomp's cache and the address that it knows. The twin follows.
+enum Field : uint8_t { Cache, Known };
 llvm::StructType *recordType(llvm::IRBuilderBase &b) {
   return llvm::StructType::get(b.getPtrTy(), b.getPtrTy());
 }
@@ -35,8 +36,7 @@ void makeRecord(FunctionLowering &fn, llvm::Value *original, llvm::Value *size, 
   llvm::Value *twin = b.CreatePtrAdd(record, header);
   b.CreateMemCpy(twin, {}, original, {}, twinSize);
   b.CreateStore(nullPointer(b), record);
-  b.CreateStore(b.CreateSelect(hasTwin, twin, original),
-                b.CreateStructGEP(recordType(b), record, 1));
+  RecordRef{b, recordType(b), record}.store(Known, b.CreateSelect(hasTwin, twin, original));
   llvm::Value *exchanged =
       b.CreateAtomicCmpXchg(cell, nullPointer(b), record, {}, llvm::AtomicOrdering::AcquireRelease,
                             llvm::AtomicOrdering::Acquire);
@@ -50,14 +50,12 @@ llvm::Value *emitLookup(FunctionLowering &fn, llvm::Argument *given) {
   llvm::Value *definerHasCell = b.CreateIsNotNull(definersCell);
   llvm::Value *cell = b.CreateSelect(definerHasCell, definersCell, &given[5]);
   const auto loadRecord = [&] {
-    llvm::LoadInst *record = b.CreateLoad(b.getPtrTy(), cell);
-    record->setAtomic(llvm::AtomicOrdering::Acquire);
-    return record;
+    return atomicLoad(b, b.getPtrTy(), cell, llvm::AtomicOrdering::Acquire);
   };
   fn.emitIf(b.CreateIsNull(loadRecord()),
             [&] { makeRecord(fn, original, size, cell, definerHasCell); });
   llvm::Value *record = loadRecord();
-  llvm::Value *known = b.CreateLoad(b.getPtrTy(), b.CreateStructGEP(recordType(b), record, 1));
+  llvm::Value *known = RecordRef{b, recordType(b), record}.load(Known);
   llvm::Value *copy = callRuntimeAt(fn, {&given[0], &given[1]}, "__kmpc_threadprivate_cached",
                                     {known, size, record});
   return b.CreateSelect(b.CreateICmpEQ(copy, known), original, copy); // the initial thread's
@@ -100,7 +98,7 @@ void forEachCopyin(FunctionLowering &fn, ParallelOp op, llvm::Value *list,
 
 } // namespace
 
-// All modules must come to one record. So its cell is defined with the variable, and the others
+// All modules must find the same record. So its cell is defined with the variable, and the others
 // refer to it weakly. If the variable is another compiler's, they share a spare cell.
 llvm::Value *threadprivateAddress(FunctionLowering &fn, Caller caller,
                                   const Threadprivate &variable) {
@@ -139,14 +137,14 @@ void emitCopyin(FunctionLowering &fn, ParallelOp op, llvm::Value *sources) {
   fn.emitIf(fn.b.CreateIsNotNull(platformOf(fn).worker(fn, Level::Team).number), [&] {
     forEachCopyin(fn, op, sources, [&](FunctionLowering &part, size_t index, llvm::Value *place) {
       llvm::Value *own = addressOf(part, op, clause.copyinVars()[index]);
-      assign(part, fn.module.ir.lookup(clause.copyinSyms()[index]),
-             part.b.CreateLoad(part.b.getPtrTy(), place), own);
+      assign(part, fn.module.ir.lookup(clause.copyinSyms()[index]), loadPointer(part.b, place),
+             own);
     });
   });
 }
 
 void lowerOp(FunctionLowering &fn, ThreadprivateOp op) {
-  // The op can stand only inside a taskloop's loop, but each task need ask only once.
+  // In a taskloop the op has to stand inside the loop, but one lookup for each task is enough.
   const llvm::IRBuilderBase::InsertPointGuard comeBack(fn.b);
   if (op.parent().is<LoopNestOp>() && around(fn).innermost().is<TaskloopOp>())
     fn.b.SetInsertPoint(fn.entry()->getTerminator());

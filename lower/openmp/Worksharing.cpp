@@ -22,26 +22,22 @@ void emitSection(FunctionLowering &fn, llvm::ArrayRef<Op> sections, llvm::Value 
 
 void emitCopyprivate(FunctionLowering &fn, SingleOp op, llvm::Value *isSource) {
   const auto clause = fn.take<CopyprivateClause>(op);
-  // A list would be one more cache miss for each thread.
-  if (clause.copyprivateVars().size() == 1)
-    return emitBroadcast(fn, op, isSource, fn.value(clause.copyprivateVars()[0]),
-                         [&](FunctionLowering &helper, llvm::Value *to, llvm::Value *from) {
-                           assign(helper, fn.module.ir.lookup(clause.copyprivateSyms()[0]), from,
-                                  to);
-                         });
-  llvm::Type *pointer = fn.b.getPtrTy();
-  llvm::Value *list = fn.slot(llvm::ArrayType::get(pointer, clause.copyprivateVars().size()));
-  for (auto [index, variable] : llvm::enumerate(clause.copyprivateVars()))
-    fn.b.CreateStore(fn.value(variable), fn.b.CreateConstGEP1_64(pointer, list, index));
-  emitBroadcast(
-      fn, op, isSource, list, [&](FunctionLowering &helper, llvm::Value *to, llvm::Value *from) {
-        for (auto [index, copier] : llvm::enumerate(clause.copyprivateSyms())) {
-          llvm::IRBuilder<> &b = helper.b;
-          llvm::Value *source = b.CreateLoad(pointer, b.CreateConstGEP1_64(pointer, from, index));
-          assign(helper, fn.module.ir.lookup(copier), source,
-                 b.CreateLoad(pointer, b.CreateConstGEP1_64(pointer, to, index)));
-        }
-      });
+  const List<Value> variables = clause.copyprivateVars();
+  auto *listType = llvm::ArrayType::get(fn.b.getPtrTy(), variables.size());
+  // A single variable goes without a list, which would cost each thread one more cache miss.
+  const bool isSingle = variables.size() == 1;
+  const auto copy = [&](FunctionLowering &in, llvm::Argument *records) {
+    for (size_t i = 0; i < variables.size(); ++i) {
+      const auto variableIn = [&](llvm::Value *record) {
+        return isSingle ? record : RecordRef{in.b, listType, record}.load(i);
+      };
+      llvm::Value *from = variableIn(&records[1]), *to = variableIn(&records[0]);
+      assign(in, fn.module.ir.lookup(clause.copyprivateSyms()[i]), from, to);
+    }
+  };
+  llvm::Value *record =
+      isSingle ? fn.value(variables[0]) : fn.recordSlot(listType).fill(fn.values(variables));
+  emitBroadcast(fn, op, isSource, record, copy);
 }
 
 } // namespace
@@ -83,9 +79,7 @@ void lowerOp(FunctionLowering &fn, SectionsOp op) {
 void lowerOp(FunctionLowering &fn, SectionOp op) { fn.lowerRegion(op.body()); }
 
 void lowerOp(FunctionLowering &fn, SingleOp op) {
-  llvm::Value *ranIt = CopyprivateClause(op) ? fn.slot(fn.b.getInt1Ty(), "ran") : nullptr;
-  if (ranIt)
-    fn.b.CreateStore(fn.b.getFalse(), ranIt);
+  llvm::AllocaInst *ranIt = CopyprivateClause(op) ? fn.slotWith(fn.b.getFalse(), "ran") : nullptr;
   emitSingleRegion(fn, op, [&] {
     DataSharing sharing(fn, op, Level::Thread);
     sharing.enter();
@@ -94,8 +88,8 @@ void lowerOp(FunctionLowering &fn, SingleOp op) {
     if (ranIt)
       fn.b.CreateStore(fn.b.getTrue(), ranIt);
   });
-  if (ranIt) // which is a barrier too
-    emitCopyprivate(fn, op, fn.b.CreateLoad(fn.b.getInt1Ty(), ranIt));
+  if (ranIt) // the broadcast is a barrier too
+    emitCopyprivate(fn, op, fn.load(ranIt));
   else
     emitClosingBarrier(fn, op, Purpose::SingleBarrier);
 }
