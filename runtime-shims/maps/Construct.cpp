@@ -68,7 +68,7 @@ public:
               table->concerns({map.span.begin, std::max<int64_t>(map.span.size, 1)})) ||
              (map.holder.begin && table->concerns(map.holder));
     };
-    if (!isNeeded && std::none_of(construct.list.begin(), construct.list.end(), isConcerned))
+    if (!isNeeded && std::ranges::none_of(construct.list, isConcerned))
       std::exchange(table, nullptr)->unlock();
   }
   TableLock(const TableLock &) = delete;
@@ -95,11 +95,11 @@ Construct::Construct(void *where, int64_t deviceNumber, const MapInfo *maps, int
 // construct might attach a pointer in a record just before the record is copied back.
 bool Construct::needsTable() const {
   const auto isMapped = [&](Range holder) {
-    return device.find(holder.begin) || std::any_of(list.begin(), list.end(), [&](const Map &map) {
+    return device.find(holder.begin) || std::ranges::any_of(list, [&](const Map &map) {
              return map.isBlock() && map.range().contains(holder);
            });
   };
-  return std::any_of(list.begin(), list.end(), [&](const Map &map) {
+  return std::ranges::any_of(list, [&](const Map &map) {
     return map.isIrregular() || map.has(Member | HoldsPointers) ||
            (map.holder.begin && (!map.has(LooseDescriptor) || isMapped(map.holder)));
   });
@@ -302,9 +302,8 @@ bool Construct::isPlain() const {
     return !map.isListed || map.spansSiblings() || map.isIrregular() ||
            map.has(Member | Pointee | HoldsPointers);
   };
-  return std::none_of(list.begin(), list.end(), isSpecial) &&
-         (std::none_of(list.begin(), list.end(), std::mem_fn(&Map::isData)) ||
-          !TableLock(*this).table);
+  return std::ranges::none_of(list, isSpecial) &&
+         (std::ranges::none_of(list, std::mem_fn(&Map::isData)) || !TableLock(*this).table);
 }
 
 bool Construct::launch(const Kernel &kernel) {

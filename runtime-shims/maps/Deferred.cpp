@@ -5,9 +5,8 @@
 //   detached task, which completes when the job is done.
 // - The *marker* follows the gate and has all the dependences, so later tasks wait for it.
 
-#include "runtime-shims/maps/Deferred.h"
-
 #include "runtime-shims/maps/Device.h"
+#include "runtime-shims/maps/Interface.h"
 #include "runtime-shims/maps/Lookahead.h"
 #include "runtime-shims/maps/Routines.h"
 

@@ -4,6 +4,16 @@
 #include "runtime-shims/maps/Routines.h"
 
 namespace davit::maps {
+
+// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
+extern "C" {
+DataFunction __tgt_target_data_begin_mapper, __tgt_target_data_end_mapper,
+    __tgt_target_data_update_mapper;
+int __tgt_target_kernel(void *where, int64_t device, int32_t teams, int32_t threads, void *kernel,
+                        void *arguments);
+}
+// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
+
 namespace {
 
 /// libomptarget's `KernelArgsTy`, in the layout that LLVM 22 uses.
@@ -29,19 +39,6 @@ struct SourceLocation {
 
 /// The size of the entry that libomptarget allocates for each mapped block.
 constexpr size_t entrySize = 96;
-
-} // namespace
-
-// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
-extern "C" {
-DataFunction __tgt_target_data_begin_mapper, __tgt_target_data_end_mapper,
-    __tgt_target_data_update_mapper;
-int __tgt_target_kernel(void *where, int64_t device, int32_t teams, int32_t threads, void *kernel,
-                        void *arguments);
-}
-// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
-
-namespace {
 
 /// Numbers the host as `count()`, because libomptarget reads -1 as the default device.
 int resolve(int64_t number) {

@@ -91,16 +91,14 @@ struct MapInfo {
 
 /// The maps of a `target data` region, as they were on entry.
 struct DataRegion;
+struct Dependence;
 
 // `where` is libomp's `ident_t`, a source location.
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
 extern "C" {
-void __davit_enter_data(void *where, int64_t device, const MapInfo *maps, int64_t count,
-                        const int64_t *words);
-void __davit_exit_data(void *where, int64_t device, const MapInfo *maps, int64_t count,
+using Directive = void(void *where, int64_t device, const MapInfo *maps, int64_t count,
                        const int64_t *words);
-void __davit_update_data(void *where, int64_t device, const MapInfo *maps, int64_t count,
-                         const int64_t *words);
+Directive __davit_enter_data, __davit_exit_data, __davit_update_data;
 
 DataRegion *__davit_begin_data(void *where, int64_t device, const MapInfo *maps, int64_t count,
                                const int64_t *words);
@@ -116,6 +114,12 @@ int32_t __davit_launch(void *where, int64_t device, const MapInfo *maps, int64_t
 
 void __davit_map_element(Expansion *expansion, const MapInfo *maps, int64_t count,
                          const int64_t *words);
+
+/// For `nowait` on a GPU: creates a task that calls `run` with a copy of the captures. If the
+/// device exists, a worker makes that call, so that no thread of the team waits for the device.
+void __davit_defer(void *where, int32_t thread, int64_t device, void (*run)(void *),
+                   const void *captures, int64_t size, int64_t alignment, int32_t count,
+                   Dependence *dependences);
 
 /// Unmaps a `declare target` variable on every device, before its image is unloaded.
 void __davit_unmap_variable(char *address, int64_t size);

@@ -67,7 +67,6 @@ class List {
 public:
   explicit List(const Device &target) : device(target) {}
   List(const List &) = delete;
-  List &operator=(const List &) = delete;
   ~List();
 
   /// Adds the maps of a construct or, if `user` is given, a mapper's maps for one element.

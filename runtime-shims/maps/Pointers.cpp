@@ -76,7 +76,7 @@ void aimHolder(const Map &map, char *bytes, const char *target) {
 
 void awaitPointers(const Device &device, Table &table, const List &list) {
   const auto disturbs = [&](const Map &map) { return wouldDisturbKernel(device, table, map); };
-  while (std::any_of(list.begin(), list.end(), disturbs))
+  while (std::ranges::any_of(list, disturbs))
     table.awaitKernel();
 }
 

@@ -119,8 +119,7 @@ std::optional<Shift> Table::locateVariable(const Device &device, char *address) 
 }
 
 bool Table::hasVisitorIn(Range range) const {
-  return std::any_of(visitors.begin(), visitors.end(),
-                     [&](Range each) { return each.overlaps(range); });
+  return std::ranges::any_of(visitors, [&](Range each) { return each.overlaps(range); });
 }
 
 Attachment *Table::attachmentIn(Range range) const {

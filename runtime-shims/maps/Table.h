@@ -78,9 +78,7 @@ public:
   /// unmapped when they end. Each such kernel adds it at its start and removes it at its end.
   bool hasVisitorIn(Range range) const;
   void addVisitor(Range range) { visitors.add(range); }
-  void removeVisitor(Range range) {
-    visitors.remove(std::find(visitors.begin(), visitors.end(), range));
-  }
+  void removeVisitor(Range range) { visitors.remove(std::ranges::find(visitors, range)); }
 
   /// Any one attachment that overlaps the range, or null.
   Attachment *attachmentIn(Range range) const;
