@@ -21,8 +21,9 @@ AddressUseSet useBy(Op op, Value operand) {
   if (const auto call = op.as<CallOp>()) {
     const Op callee = operand == call.callee() ? Op() : calleeOf(call);
     const bool isFollowed = isFinalDefinition(callee) && !callee.as<FuncOp>().type().isVariadic();
-    // A library function may return its argument, but none that writes nothing does.
+    // A library function keeps no address, but may return one.
     const bool onlyReads = callee && !hasBody(callee) &&
+                           !op.result().type().scalar().is(Type::Pointer) &&
                            !mayHave(libraryEffects(callee.symbol().str()), Effect::Writes);
     return isFollowed || onlyReads ? AddressUse::Read : AddressUse::Escapes;
   }
@@ -41,26 +42,41 @@ AddressUseSet useBy(Op op, Value operand) {
   return uses | (isAnyOf<LoadOp, AtomicReadOp>(op) ? AddressUse::Read : AddressUse::Written);
 }
 
-/// The slot or block argument in which the address lies; null if it comes from anywhere else.
-Value trackedObjectAt(Value address) {
-  const Value object = objectAt(address);
-  const Op op = object.definingOp();
-  return object.constant() || (op && !op.is<AllocaOp>()) ? Value() : object;
-}
+/// Like `objectAt`, but follows each `gep` only once, however long the chains are.
+class Objects {
+public:
+  /// The slot or block argument in which the address lies; null if it comes from anywhere else.
+  Value trackedAt(Value address) {
+    llvm::SmallVector<Value> chain;
+    for (; address.definingOp().is<GepOp>() && known.try_emplace(address).second;
+         address = address.definingOp().as<GepOp>().base())
+      chain.push_back(address);
+    const Op op = address.definingOp();
+    const bool isTracked = !address.constant() && (!op || op.is<AllocaOp>());
+    const Value object = isTracked ? address : known.lookup(address);
+    for (const Value step : chain)
+      known[step] = object;
+    return object;
+  }
+
+private:
+  llvm::DenseMap<Value, Value> known;
+};
 
 } // namespace
 
 AddressUses::AddressUses(llvm::ArrayRef<Op> code) {
   llvm::SetVector<Op> scanned(llvm::from_range, code);
+  Objects objects;
   const auto scan = [&](Op op) {
     op.forEachOperand([&](Value operand) {
-      if (const Value object = trackedObjectAt(operand))
+      if (const Value object = objects.trackedAt(operand))
         uses[object] |= useBy(op, operand);
     });
     const auto call = op.as<CallOp>();
     const Block entry = call ? calleeOf(call).body().entry() : Block();
     for (const auto [argument, parameter] : llvm::zip(call.arguments(), entry.arguments())) {
-      if (const Value object = trackedObjectAt(argument)) {
+      if (const Value object = objects.trackedAt(argument)) {
         uses.inherit(object, parameter);
         scanned.insert(calleeOf(call));
       }

@@ -88,6 +88,7 @@ constexpr StringLiteral machineIntrinsics[] = {
     "readsteadycounter", "stackrestore", "stacksave", "trap",    "ubsantrap"};
 constexpr StringLiteral writingIntrinsics[] = {"masked",  "memcpy", "memmove", "memset",
                                                "va_copy", "va_end", "va_start"};
+constexpr StringLiteral maskedLoads[] = {"masked.load", "masked.gather", "masked.expandload"};
 constexpr StringLiteral hintIntrinsics[] = {
     "annotation", "assume",     "dbg", "donothing",  "expect", "fake",  "invariant", "launder",
     "lifetime",   "objectsize", "ptr", "sideeffect", "ssa",    "strip", "var"};
@@ -134,6 +135,8 @@ EffectSet libraryEffects(StringRef name) {
 EffectSet intrinsicEffects(StringRef name) {
   name.consume_front("llvm.");
   const StringRef family = name.split('.').first;
+  if (startsWithAny(name, maskedLoads))
+    return Effect::Reads;
   if (is_contained(writingIntrinsics, family) || !isGpuIntrinsic(name))
     return memoryEffects;
   if (family == "nvvm") // these include the barriers

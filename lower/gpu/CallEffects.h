@@ -21,7 +21,8 @@ public:
 
   /// The effects of a definition's body.
   EffectSet inside(const llvm::Function &function) const { return summaries.lookup(&function); }
-  /// The effects of an instruction, with those of its callee.
+  /// The effects of an instruction, with those of its callee. A weak callee may run its own body
+  /// or an unknown one.
   EffectSet of(const llvm::Instruction &instruction) const;
 
   bool mayFork(const llvm::Function &function) const {
@@ -32,7 +33,7 @@ private:
   Summaries<const llvm::Function *, EffectSet> summaries;
 };
 
-/// The function that a plain call is sure to run, if the module has its body; otherwise null.
-llvm::Function *finalCallee(const llvm::Instruction &instruction);
+/// The callee of a call that is no fork, if the module has its body; otherwise null.
+llvm::Function *definedCallee(const llvm::Instruction &instruction);
 
 } // namespace davit::gpu

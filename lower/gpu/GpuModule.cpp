@@ -48,7 +48,7 @@ Summaries<Function *, bool> findMainThreadCode(llvm::Module &module,
     isReached[&function] = !allThreadCode.contains(&function) &&
                            (!function.hasLocalLinkage() || function.hasAddressTaken());
     for (llvm::Instruction &instruction : llvm::instructions(function))
-      if (Function *callee = finalCallee(instruction))
+      if (Function *callee = definedCallee(instruction))
         isReached.inherit(callee, &function);
   }
   isReached.solve();

@@ -30,7 +30,7 @@ void absorb(KernelTraits &into, const KernelTraits &from) {
 
 llvm::SmallVector<CallInst *> callsThatFork(Function &function, const CallEffects &effects) {
   return llvm::filter_to_vector(findAll<CallInst>(function), [&](CallInst *call) {
-    return finalCallee(*call) && effects.of(*call).hasAny(Effect::Forks);
+    return definedCallee(*call) && effects.of(*call).hasAny(Effect::Forks);
   });
 }
 

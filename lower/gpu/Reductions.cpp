@@ -50,7 +50,7 @@ llvm::Value *combineInWarp(FunctionLowering &fn, const Reduction &reduction, llv
     return b.CreateICmpULT(b.CreateAdd(b.CreateTrunc(lane, i32), distance), lanes);
   };
   const auto combine = [&] { combineInto(fn, reduction.recipe, mine, theirs); };
-  fn.emitFor(b.getInt64(0), b.getInt64(llvm::Log2_32(warpSize)), b.getInt64(1),
+  fn.emitFor(b.getInt64(llvm::Log2_32(warpSize)),
              [&](llvm::Value *round) { fn.emitIf(exchange(round), combine); });
   return mine;
 }

@@ -66,9 +66,9 @@ AddressUseSet SlotUses::classify(const Value &root, const llvm::Use &use) {
     return Escapes;
   if (callee->getName() == "__kmpc_copyprivate")
     return {Escapes, Published};
-  if (isFork(*call) || finalCallee(*call)) {
+  if (isFork(*call) || definedCallee(*call)) {
     uses.inherit(&root, callee->getArg(index));
-    return isFork(*call) ? Forked : Read;
+    return isFork(*call) ? Forked : callee->isInterposable() ? Escapes : Read;
   }
   // A library function keeps no address, but may return one.
   const EffectSet effects = effectsOf(*call);

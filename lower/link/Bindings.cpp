@@ -2,6 +2,7 @@
 
 #include "ir/DynamicTypes.h"
 #include "lower/gpu/DeviceCalls.h"
+#include "lower/runtime/RuntimeFunction.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Transforms/Utils/ValueMapper.h>
@@ -51,9 +52,7 @@ void Dependents::add(llvm::Value *missing, llvm::StringRef problem) {
 } // namespace
 
 llvm::FunctionCallee declareStop(llvm::Module &module) {
-  llvm::IRBuilder<> ir(module.getContext());
-  return module.getOrInsertFunction("_FortranAReportFatalUserError", ir.getVoidTy(), ir.getPtrTy(),
-                                    ir.getPtrTy(), ir.getInt32Ty());
+  return RuntimeFunction("_FortranAReportFatalUserError").declareIn(module);
 }
 
 void stopInUnusableBindings(llvm::Module &module, ProblemFinder problemWith) {

@@ -4,6 +4,7 @@
 #include "lower/mpi/Datatypes.h"
 #include "lower/mpi/DerivedTypes.h"
 #include "lower/runtime/Runtime.h"
+#include "lower/runtime/RuntimeFunction.h"
 
 namespace davit::mpi {
 namespace {
@@ -25,7 +26,7 @@ void stop(FunctionLowering &fn, Op op, const llvm::Twine &format, llvm::Value *n
                    fn.module.createString(("%s " + format + "\n").str(), "mpi.message"),
                    fn.module.createString(where.str(), "mpi.message"), number});
   callMpi(fn, "Abort", {libraryOf(fn).handle("COMM_WORLD"), fn.b.getInt32(1)});
-  callC(fn, "abort", fn.b.getVoidTy(), {})->setDoesNotReturn();
+  callRuntime(fn.b, "abort")->setDoesNotReturn();
 }
 
 } // namespace
@@ -36,15 +37,9 @@ llvm::CallInst *callC(FunctionLowering &fn, const llvm::Twine &name, llvm::Type 
   return fn.b.CreateCall(fn.module.output.getOrInsertFunction(name.str(), type), arguments);
 }
 
-llvm::Value *slotWith(FunctionLowering &fn, llvm::Value *value) {
-  llvm::Value *slot = fn.slot(value->getType());
-  fn.b.CreateStore(value, slot);
-  return slot;
-}
-
 llvm::Value *query(FunctionLowering &fn, llvm::StringRef function, Value comm) {
   // If the query fails, the answer stays 0 and the op's own call reports the error.
-  llvm::Value *answer = slotWith(fn, fn.b.getInt32(0));
+  llvm::Value *answer = fn.slotWith(fn.b.getInt32(0));
   callMpi(fn, function, {fn.value(comm), answer});
   return fn.b.CreateLoad(fn.b.getInt32Ty(), answer);
 }
@@ -127,7 +122,7 @@ Call &Call::status(llvm::StringRef ignored) {
   return address ? value(address) : add(library.pointer(ignored));
 }
 
-Call &Call::inMemory(Value operand) { return add(slotWith(fn, fn.value(operand))); }
+Call &Call::inMemory(Value operand) { return add(fn.slotWith(fn.value(operand))); }
 
 llvm::Value *Call::narrow(llvm::Value *wide) {
   llvm::Value *small = fn.b.CreateTrunc(wide, fn.b.getInt32Ty());
@@ -173,7 +168,7 @@ llvm::Value *Call::fitCount(size_t index) {
   arguments[index] = asInt(b, count);
   if (isSmallConstant(count))
     return nullptr;
-  llvm::Value *isDerived = isLarge(b, count), *slot = slotWith(fn, element);
+  llvm::Value *isDerived = isLarge(b, count), *slot = fn.slotWith(element);
   fn.emitIf(isDerived,
             [&] { b.CreateStore(repeatDatatype(fn, element, count, elementBytes()), slot); });
   llvm::Value *datatype = arguments[index + 1] = b.CreateLoad(library.handleType(), slot);
@@ -192,7 +187,7 @@ void Call::supplyReduction(llvm::Value *isDerived, bool large) {
   if (!isNeeded)
     return;
   const Length length = large ? Length::Large : isDerived ? Length::IntOfDerived : Length::Int;
-  llvm::Value *slot = slotWith(fn, arguments[index]), *commutes = fn.b.getInt32(1);
+  llvm::Value *slot = fn.slotWith(arguments[index]), *commutes = fn.b.getInt32(1);
   fn.emitIf(isNeeded, [&] {
     callMpi(fn, large ? "Op_create_c" : "Op_create",
             {emitCombiner(fn, op, kind, length), commutes, slot});

@@ -84,8 +84,6 @@ inline llvm::Value *callMpi(FunctionLowering &fn, const llvm::Twine &name,
   return callC(fn, "MPI_" + name, fn.b.getInt32Ty(), arguments);
 }
 
-llvm::Value *slotWith(FunctionLowering &fn, llvm::Value *value);
-
 /// Asks `MPI_<function>` for an `int` about a communicator, such as its size.
 llvm::Value *query(FunctionLowering &fn, llvm::StringRef function, Value comm);
 

@@ -75,7 +75,7 @@ llvm::Value *repeatDatatype(FunctionLowering &fn, llvm::Value *inner, llvm::Valu
 }
 
 void freeDatatype(FunctionLowering &fn, llvm::Value *datatype) {
-  callMpi(fn, "Type_free", slotWith(fn, datatype));
+  callMpi(fn, "Type_free", fn.slotWith(datatype));
 }
 
 } // namespace davit::mpi

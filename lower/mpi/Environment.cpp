@@ -11,7 +11,7 @@ namespace {
 
 /// Skips `MPI_Error_class` for success, since Open MPI refuses that call after `mpi.finalize`.
 llvm::Value *errorClass(FunctionLowering &fn, llvm::Value *code) {
-  llvm::Value *found = mpi::slotWith(fn, code);
+  llvm::Value *found = fn.slotWith(code);
   fn.emitIf(fn.b.CreateICmpNE(code, mpi::libraryOf(fn).integer("SUCCESS")),
             [&] { mpi::callMpi(fn, "Error_class", {code, found}); });
   return fn.b.CreateLoad(fn.b.getInt32Ty(), found);

@@ -21,9 +21,9 @@ llvm::Value *recount(FunctionLowering &fn, MpiGetCountOp op, llvm::Value *count)
   llvm::IRBuilder<> &b = fn.b;
   const mpi::Library &library = mpi::libraryOf(fn);
   llvm::Type *i32 = b.getInt32Ty(), *i64 = b.getInt64Ty();
-  llvm::Value *found = mpi::slotWith(fn, count);
+  llvm::Value *found = fn.slotWith(count);
   fn.emitIf(b.CreateICmpEQ(count, b.CreateSExt(library.integer("UNDEFINED"), i64)), [&] {
-    llvm::Value *status = mpi::slotWith(fn, fn.value(op.status())), *sizeSlot = fn.slot(i32);
+    llvm::Value *status = fn.slotWith(fn.value(op.status())), *sizeSlot = fn.slot(i32);
     mpi::callMpi(fn, "Get_elements_x", {status, library.handle("BYTE"), found});
     mpi::callMpi(fn, "Type_size", {library.handle(mpi::datatypeOf(fn, op).name), sizeSlot});
     llvm::Value *bytes = b.CreateLoad(i64, found);
@@ -72,7 +72,7 @@ void lowerOp(FunctionLowering &fn, MpiTestOp op) {
 
 void lowerOp(FunctionLowering &fn, MpiStatusFieldOp op) {
   llvm::Value *field =
-      fn.b.CreateConstInBoundsGEP1_32(fn.b.getInt8Ty(), mpi::slotWith(fn, fn.value(op.status())),
+      fn.b.CreateConstInBoundsGEP1_32(fn.b.getInt8Ty(), fn.slotWith(fn.value(op.status())),
                                       mpi::libraryOf(fn).abi.status.offsets[unsigned(op.field())]);
   fn.bind(op.result(), fn.b.CreateLoad(fn.b.getInt32Ty(), field));
 }

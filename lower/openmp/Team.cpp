@@ -61,11 +61,14 @@ bool endsParallelRegion(FunctionLowering &fn, Op construct) {
   if (!parallel.is<ParallelOp>() || !op.next().is<YieldOp>() ||
       op.block() != parallel.region(0).entry())
     return false;
-  // An address reaches another thread only in a task, or through some synchronization.
+  // An address reaches another thread only in a task, or through some synchronization. Of a
+  // loop's recipes only barriers count: the atomics that combine a reduction pass no address.
   const EffectAnalysis &effects = fn.module.analysis.effects();
   const Op nest = nestOf(construct);
   bool mayPublishStack =
       effects.inside(parallel).shows(foreignCode | Effect::MakesTasks) ||
+      effects.inside(construct).shows(Effect::NeedsTeam) ||
+      PrivateClause(construct).privateBarrier() ||
       (nest ? effects.of(nest) : effects.inside(construct)).may(Effect::Synchronizes);
   for (Op earlier = op.previous(); earlier && !mayPublishStack; earlier = earlier.previous())
     mayPublishStack = bool(effects.of(earlier).may(Effect::Synchronizes));

@@ -100,13 +100,16 @@ void keepObjectsApart(FunctionLowering &fn) {
 }
 
 void weakenNoAlias(FunctionLowering &fn, FuncOp source) {
+  if (llvm::none_of(fn.function->args(), std::mem_fn(&llvm::Argument::hasNoAliasAttr)))
+    return;
+  const EffectSet effects = fn.module.analysis.effects().inside(source).effects();
   const auto maySynchronize = [](const llvm::Instruction &instruction) {
     return mayHave(effectsOf(instruction), Effect::Synchronizes);
   };
-  // The analysis sees into callees, and the scanner into the code of this function's callbacks.
-  if (llvm::none_of(fn.function->args(), std::mem_fn(&llvm::Argument::hasNoAliasAttr)) ||
-      !fn.module.analysis.effects().inside(source).may(Effect::Synchronizes) ||
-      llvm::none_of(llvm::instructions(*fn.function), maySynchronize))
+  // The analysis cannot see the code of callbacks, but that has been emitted by now.
+  if (!mayHave(effects.without(Effect::RunsHostCode), Effect::Synchronizes) &&
+      (!effects.hasAny(Effect::RunsHostCode) ||
+       llvm::none_of(llvm::instructions(*fn.function), maySynchronize)))
     return;
   for (llvm::Argument &parameter : fn.function->args()) {
     if (parameter.hasNoAliasAttr())

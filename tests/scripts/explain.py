@@ -30,6 +30,8 @@ KERNELS = [
     ("omp.teams { omp.parallel { call @elsewhere() } }", "spmd", "its one parallel region"),
     ("%own = alloca i32  %x = call @reads(%p)  store %x, %own  call @sin(1.0) " + REGION,
      "spmd", "its one parallel region"),
+    ('intrinsic "llvm.masked.load"(%p, <4 x i1> zero, <4 x i32> zero) : <4 x i32> ' + REGION,
+     "spmd", "its one parallel region"),
     (distributed(REGION + REGION), "generic-spmd",
      "its distributed loop has team-level code round the 'omp.parallel' at a.dvt:"),
     (distributed("call @ping()"), "generic-spmd", "round the 'omp.parallel' at a.dvt:4:17"),

@@ -164,6 +164,20 @@ TEST_CASE("what a reduction's recipe does with the original, also through calls"
   CHECK_FALSE(startsFromOriginal(*it.analysis, recipe("box")));
 }
 
+TEST_CASE("the uses of an address are found through a long chain of gep ops and calls") {
+  constexpr int count = 50000;
+  std::string text =
+      "func @add(%p: ptr) { atomicrmw add %p, i32 1 relaxed }\n"
+      "func @f() { omp.target { %other = alloca i32  load i32, %other  %p0 = alloca i32\n";
+  for (int i = 0; i < count; ++i)
+    text += "%p" + std::to_string(i + 1) + " = gep i32, %p" + std::to_string(i) + "[0]\n";
+  Analysed it(text + "call @add(%p" + std::to_string(count) + ") } }");
+  const Op other = it.analysis->constructs().front().region(0).entry().front();
+  const AddressUses &uses = it.analysis->addressUses();
+  CHECK(uses.of(other.result()) == AddressUse::Read);
+  CHECK(uses.of(other.next().next().result()).hasAny(AddressUse::Atomic));
+}
+
 TEST_CASE("a host op has the effects that it declares, and those of its regions") {
   const auto effectsOf = [](Effects declared, bool holdsBarrier) {
     Module module;
