@@ -72,17 +72,15 @@ void Importer::readTopLevelOps(StringRef text) {
   }
 }
 
-const Mapping *Importer::mappingOf(const GenericOp &op) {
-  std::unique_ptr<Mapping> &mapping = mappings[op.name];
+const Mapping *Importer::mappingOf(StringRef name) {
+  std::unique_ptr<Mapping> &mapping = mappings[name];
   if (mapping)
     return mapping.get();
-  auto rule = rules.find(op.name);
+  auto rule = rules.find(name);
   if (rule == rules.end()) // try the name up to its second dot, as in `llvm.intr.`
-    rule = rules.find(op.name.take_front(op.name.find('.', op.name.find('.') + 1) + 1));
-  if (rule == rules.end()) {
-    op.fail("unsupported op '" + excerpt(op.name) + "'");
+    rule = rules.find(name.take_front(name.find('.', name.find('.') + 1) + 1));
+  if (rule == rules.end())
     return nullptr;
-  }
   mapping = std::make_unique<Mapping>(rule->second);
   for (const OpHook &hook : mends.hooks)
     if (hook.rule == rule->first())
@@ -100,8 +98,10 @@ void Importer::readOp(GenericOp &op) {
     builder.setLocation(
         positionOf(op.results.empty() ? op.name.data() - 1 : op.results[0].name.data()));
 
-  const Mapping *mapping = mappingOf(op);
-  if (mapping && opInfo(mapping->rule.code).has(Trait::TopLevel) == (open != nullptr))
+  const Mapping *mapping = mappingOf(op.name);
+  if (!mapping)
+    op.fail("unsupported op '" + excerpt(op.name) + "'");
+  else if (opInfo(mapping->rule.code).has(Trait::TopLevel) == (open != nullptr))
     op.fail("'" + excerpt(op.name) + (open ? "' must stand" : "' cannot stand") +
             " directly in the module");
   if (!open && !(op.operands.empty() && op.successors.empty() && op.resultTypes.empty()))

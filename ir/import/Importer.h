@@ -111,6 +111,8 @@ public:
   void readTopLevelOps(StringRef text);
   /// The block with that label in the region being read, as the target of a branch.
   Successor successor(StringRef label, llvm::ArrayRef<Value> arguments);
+  /// The rule for the op of that name; null if there is none.
+  const Mapping *mappingOf(StringRef name);
   /// Calls a function of the C library. If the file does not declare it, that is done at the end.
   Value callLibrary(StringRef name, Type result, llvm::ArrayRef<Value> arguments);
 
@@ -133,8 +135,6 @@ private:
     llvm::SmallDenseMap<StringRef, Label, 8> labels{};
   };
 
-  /// The rule for the op; null, after an error, if there is none.
-  const Mapping *mappingOf(const GenericOp &op);
   void readOp(GenericOp &op);
   void readBlock(Cursor &cursor);
   void defineArguments(StringRef at, llvm::ArrayRef<BlockArgument> names,

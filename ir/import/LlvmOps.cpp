@@ -70,10 +70,9 @@ void readCallIntrinsic(OpReader &op) {
 
 /// Reads a call of a function named `llvm.*`. Its attributes are dropped, since LLVM supplies them.
 void readDeclaredIntrinsic(OpReader &op, StringRef name) {
-  const Mapping mapping({"llvm.call", OpCode::Intrinsic, ""});
   op.take("TailCallKind");
   op.facts.functionAttributes(op.syntax.properties);
-  OpReader intrinsic(op.importer, op.syntax, mapping);
+  OpReader intrinsic(op.importer, op.syntax, *op.importer.mappingOf("llvm.call_intrinsic"));
   finishIntrinsic(intrinsic, name, intrinsic.operands);
   op.hasResults(op.resultType() ? 1 : 0);
 }
