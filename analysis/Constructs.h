@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include <davit/IR.h>
+#include "ir/Queries.h"
 
 namespace davit {
 
@@ -38,11 +38,6 @@ template <typename... Views> bool isAnyOf(Op op) { return (op.is<Views>() || ...
 /// The loop nest, or the next wrapper, that stands directly in a loop wrapper.
 inline Op wrappedBy(Op wrapper) { return wrapper.region(0).entry().front(); }
 
-/// The outermost of the loop wrappers stacked round the op; without any, the op itself.
-inline Op topOfComposite(Op op) {
-  return findOutward(op, [](Op inner) { return !inner.parent().has(Trait::LoopWrapper); });
-}
-
 inline bool wrapsWsloop(Op op) { return op.is<DistributeOp>() && wrappedBy(op).is<WsloopOp>(); }
 
 inline bool isWorksharing(Op op) {
@@ -62,11 +57,6 @@ inline bool isTargetConstruct(Op op) {
 
 inline bool isInscan(Op op) {
   return ReductionClause(op).reductionModifier() == ReductionModifier::Inscan;
-}
-
-/// Whether the op is a `parallel` whose clauses may give it fewer threads than the default.
-inline bool mayLeaveThreadsOut(Op op) {
-  return op.is<ParallelOp>() && (NumThreadsClause(op) || IfClause(op));
 }
 
 /// Whether `cancel` of this kind applies to the construct.

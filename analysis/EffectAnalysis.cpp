@@ -97,6 +97,11 @@ EffectSummary EffectAnalysis::of(Op op) const {
   return summary;
 }
 
+bool EffectAnalysis::hasTasksAndFewerThreads(Op op) const {
+  return op.is<ParallelOp>() && (NumThreadsClause(op) || IfClause(op)) &&
+         inside(op).shows(foreignCode | Effect::MakesTasks);
+}
+
 // With `deep`, the next three functions add the effects of callees and nested constructs too.
 // Without it they leave those to the solver.
 void EffectAnalysis::addRegions(EffectSummary &summary, Op owner, Op node, bool deep) const {
@@ -173,8 +178,7 @@ bool EffectAnalysis::addDerivedEffects() {
     for (const Edge &edge : graph.edges(node)) {
       const Op op = edge.target;
       const bool joins = isTask(op) && inside(op).shows(Effect::JoinsReduction);
-      if (joins || (mayLeaveThreadsOut(op) && inside(op).shows(foreignCode | Effect::MakesTasks) &&
-                    mayShrinkTeam(op))) {
+      if (joins || (hasTasksAndFewerThreads(op) && mayShrinkTeam(op))) {
         summary.add(joins ? Effect::JoinsFromTask : Effect::TasksInSmallerTeam, op);
         any = true;
       }

@@ -45,7 +45,6 @@ enum class Effect : uint8_t {
   Offloads,       ///< Starts a target region or a league of teams.
   CancelsTeam,    ///< Has a `cancel parallel`.
   JoinsReduction, ///< Has an `in_reduction` clause.
-  Unwinds,        ///< Throws an exception. Only LLVM's instructions can.
   RunsConstruct,  ///< Has any OpenMP directive.
   CallsRuntime,   ///< Calls an OpenMP routine, so it can tell in which team or task it runs.
 

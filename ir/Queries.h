@@ -29,6 +29,13 @@ inline bool anyOperand(Op op, llvm::function_ref<bool(Value)> matches) {
   return found;
 }
 
+/// The outermost of the loop wrappers stacked round the op; without any, the op itself.
+inline Op topOfComposite(Op op) {
+  while (op.parent().has(Trait::LoopWrapper))
+    op = op.parent();
+  return op;
+}
+
 /// Whether the linker may put another definition in the function's place.
 inline bool isReplaceable(FuncOp function) {
   return function.linkage() == Linkage::Weak || function.linkage() == Linkage::Linkonce;

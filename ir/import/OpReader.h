@@ -95,11 +95,6 @@ inline void insertBefore(Builder &builder, Op op) {
   builder.setLocation(op.location());
 }
 
-/// The outermost of the loop wrappers around `op`, or `op` itself. Code can be inserted before it.
-inline Op outermostWrapper(Op op) {
-  return op.parent().has(Trait::LoopWrapper) ? outermostWrapper(op.parent()) : op;
-}
-
 /// Defines a global that holds `value`, unless the module has it already, and returns its address.
 Value defineGlobal(Builder &builder, StringRef name, Constant value, Linkage linkage,
                    bool isConstant);

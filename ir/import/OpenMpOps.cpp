@@ -2,6 +2,7 @@
 // and that Davit gives `linear` variables an argument too.
 #include "ir/import/Readers.h"
 
+#include "ir/Queries.h"
 #include "ir/TypeRules.h"
 
 namespace davit::importer {
@@ -88,7 +89,7 @@ void readSimd(OpReader &op) {
   SimdOperands fields = simd.operands();
   fields.alignedVars.clear();
   fields.alignments.clear();
-  op.builder.setInsertionPointBefore(outermostWrapper(simd));
+  op.builder.setInsertionPointBefore(topOfComposite(simd));
   for (const auto [index, variable] : llvm::enumerate(simd.alignedVars())) {
     const Op owner = variable.block().region().owner();
     if (owner && owner.has(Trait::LoopWrapper))

@@ -38,7 +38,6 @@ EffectSet effectsOf(const Instruction &instruction) {
   effects.addIf(instruction.mayWriteToMemory(), Effect::Writes);
   effects.addIf(call && call->isConvergent(), Effect::Synchronizes);
   effects.addIf(isa<llvm::FenceInst>(instruction), Effect::Fences);
-  effects.addIf(instruction.mayThrow(), Effect::Unwinds);
   return effects;
 }
 

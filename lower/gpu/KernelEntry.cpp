@@ -131,19 +131,15 @@ Function *createUnpacker(Function &kernel, llvm::StructType *arguments) {
       beginProcedure(ir, *kernel.getParent(), kernel.getName() + ".start", ir.getPtrTy());
   unpacker->addFnAttr(llvm::Attribute::DisableSanitizerInstrumentation);
   llvm::SmallVector<Value *> values;
-  for (auto [index, type] : llvm::enumerate(arguments->elements()))
-    values.push_back(
-        ir.CreateLoad(type, ir.CreateStructGEP(arguments, unpacker->getArg(0), index)));
+  for (unsigned field = 0; field < arguments->getNumElements(); ++field)
+    values.push_back(RecordRef{ir, arguments, unpacker->getArg(0)}.load(field));
   ir.CreateCall(&kernel, values);
   return unpacker;
 }
 
 Value *storeAsStruct(llvm::IRBuilder<> &ir, llvm::ArrayRef<Value *> fields) {
   auto *type = llvm::StructType::get(ir.getContext(), typesOf(fields));
-  Value *slot = ir.CreateAlloca(type);
-  for (auto [index, field] : llvm::enumerate(fields))
-    ir.CreateStore(field, ir.CreateStructGEP(type, slot, index));
-  return slot;
+  return RecordRef{ir, type, ir.CreateAlloca(type)}.fill(fields);
 }
 
 /// libomptarget's host plugin calls a kernel once. That call goes to a stub which starts the grid.

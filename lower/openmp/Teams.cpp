@@ -80,9 +80,8 @@ bool bindsAtTeamLevel(const EffectAnalysis &effects, TeamsOp teams) {
 /// In a league of one team, even the first region counts as smaller than an earlier one: libomp
 /// gives that team the threads and the queue of the last region before the league.
 bool hasTasksInSmallerRegion(const EffectAnalysis &effects, TeamsOp teams) {
-  return llvm::any_of(teams.body().entry().ops(), [&](Op op) {
-    return mayLeaveThreadsOut(op) && effects.inside(op).shows(foreignCode | Effect::MakesTasks);
-  });
+  return llvm::any_of(teams.body().entry().ops(),
+                      [&](Op op) { return effects.hasTasksAndFewerThreads(op); });
 }
 
 void copyScalars(FunctionLowering &outer, FunctionLowering &team, const Closure &closure) {

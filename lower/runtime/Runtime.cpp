@@ -131,11 +131,8 @@ void deallocate(FunctionLowering &fn, Op op, llvm::Value *memory, llvm::Type *ty
 
 llvm::Type *lockType(FunctionLowering &fn) { return llvm::ArrayType::get(fn.b.getInt32Ty(), 8); }
 
-void emitLocked(FunctionLowering &fn, Op op, llvm::Value *lock, Emit body, int64_t hint) {
-  if (hint)
-    callRuntimeAt(fn, op, "__kmpc_critical_with_hint", {lock, fn.b.getInt32(uint32_t(hint))});
-  else
-    callRuntimeAt(fn, op, "__kmpc_critical", {lock});
+void emitLocked(FunctionLowering &fn, Op op, llvm::Value *lock, Emit body) {
+  callRuntimeAt(fn, op, "__kmpc_critical", {lock});
   body();
   callRuntimeAt(fn, op, "__kmpc_end_critical", {lock});
 }

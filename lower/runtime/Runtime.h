@@ -66,6 +66,6 @@ void deallocate(FunctionLowering &fn, Op op, llvm::Value *memory, llvm::Type *ty
 
 /// Storage for one of the runtime's locks, which starts as zero.
 llvm::Type *lockType(FunctionLowering &fn);
-void emitLocked(FunctionLowering &fn, Op op, llvm::Value *lock, Emit body, int64_t hint = 0);
+void emitLocked(FunctionLowering &fn, Op op, llvm::Value *lock, Emit body);
 
 } // namespace davit

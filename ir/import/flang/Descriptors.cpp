@@ -100,10 +100,8 @@ void mendTargetConstructs(Builder &builder, Op function) {
       components.push_back(map);
     else if (op.is<TargetOp>() || (MapClause(op) && NowaitClause(op)))
       constructs.push_back(op);
-    else if (const auto call = op.as<IntrinsicOp>();
-             call.intrinsic().str() == "llvm.memcpy" &&
-             call.arguments()[0].definingOp().is<AllocaOp>())
-      copies[call.arguments()[0]].push_back(call);
+    else if (bulkSource(op) && bulkDestination(op).definingOp().is<AllocaOp>())
+      copies[bulkDestination(op)].push_back(op.as<IntrinsicOp>());
   });
   for (const MapInfoOp map : components)
     if (descriptorOf(builder.module(), map))

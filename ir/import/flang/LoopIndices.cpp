@@ -68,7 +68,7 @@ void Mender::note(Op op) {
 }
 
 void Mender::storeFinalValue(LoopNestOp nest, size_t dimension, Value variable, Type type) {
-  builder.setInsertionPointBefore(outermostWrapper(nest));
+  builder.setInsertionPointBefore(topOfComposite(nest));
   builder.setLocation(nest.location());
   const Value lower = nest.lowerBounds()[dimension], step = nest.steps()[dimension];
   const Value span =

@@ -108,9 +108,8 @@ void Mender::note(Op op) {
     const Value tested = branch.condition().definingOp().as<ICmpOp>().lhs();
     const Op last = branch.ifTrue().block.back();
     const auto copy = last.previous().as<IntrinsicOp>();
-    if (mayBeAbsent(tested.definingOp().as<PtrToIntOp>().value()) &&
-        copy.intrinsic().str() == "llvm.memcpy" && last.is<BrOp>() &&
-        last.as<BrOp>().destination().block == branch.ifFalse().block) {
+    if (mayBeAbsent(tested.definingOp().as<PtrToIntOp>().value()) && bulkSource(copy) &&
+        last.is<BrOp>() && last.as<BrOp>().destination().block == branch.ifFalse().block) {
       guardedCopies.insert(copy);
       tests[{branch.ifFalse().block, copy.arguments()[0]}] = branch.condition();
     }

@@ -70,10 +70,10 @@ Tracer::Need Tracer::visit(Op user, Value value, Kind kind) {
   if (kind == Slot) {
     if (user.is<LoadOp>())
       return holdsPointer(user.result().type()) ? follow(user.result(), Address) : Need::Nothing;
-    const auto copy = user.as<IntrinsicOp>();
-    if (copy.intrinsic().str() != "llvm.memcpy")
+    const Value source = bulkSource(user);
+    if (!source)
       return Need::Anything;
-    return copy.arguments().lookup(1) == value ? followSlot(copy.arguments()[0]) : Need::Nothing;
+    return source == value ? followSlot(bulkDestination(user)) : Need::Nothing;
   }
 
   if (user.is<ExtractValueOp>() && !holdsPointer(user.result().type()))
