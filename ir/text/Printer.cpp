@@ -1,6 +1,8 @@
 // Prints ops by following their formats; it knows no op in particular. It leaves out exactly what
 // the parser infers, and takes unverified IR, since that is when one most wants to see it.
 
+#include "ir/text/Printer.h"
+
 #include "ir/Limits.h"
 #include "ir/Queries.h"
 #include "ir/TypeRules.h"
@@ -49,11 +51,15 @@ public:
   OpPrinter(Op topLevel, TermPrinter &termPrinter, const PrintOptions &chosen, std::string &text)
       : module(topLevel.module()), terms(termPrinter), options(chosen), names(topLevel), out(text) {
   }
+  /// This one can only print headers.
+  OpPrinter(const Module &of, TermPrinter &termPrinter, NameOf givenNames, std::string &text)
+      : module(of), terms(termPrinter), nameOf(givenNames), out(text) {}
 
   void printOp(Op next, unsigned depth);
+  void printHeader(Op next);
 
 private:
-  void printHeader();
+  void printLocal(Value value) { nameOf ? void(out += nameOf(value)) : names->print(out, value); }
   void printLocation();
   void printRegion(Op owner, unsigned index, size_t named, unsigned depth);
   void printBlockHeader(Block block, unsigned depth);
@@ -75,8 +81,9 @@ private:
 
   const Module &module;
   TermPrinter &terms;
-  const PrintOptions &options;
-  const LocalNames names;
+  const PrintOptions options{};
+  const std::optional<LocalNames> names;
+  const NameOf nameOf{};
   std::string &out;
 
   // The op whose header is being printed.
@@ -88,9 +95,12 @@ private:
 };
 
 void OpPrinter::printOp(Op next, unsigned depth) {
-  op = next;
   out.append(size_t(2) * depth, ' ');
-  printHeader();
+  if (next.result() && names->isWritten(next.result())) {
+    names->print(out, next.result());
+    out += " = ";
+  }
+  printHeader(next);
   const size_t named = namedArguments;
   if (depth == limits::regionDepth && next.regionCount() != 0)
     (out += ' ') += tooDeep;
@@ -100,11 +110,8 @@ void OpPrinter::printOp(Op next, unsigned depth) {
   out += '\n';
 }
 
-void OpPrinter::printHeader() {
-  if (op.result() && names.isWritten(op.result())) {
-    names.print(out, op.result());
-    out += " = ";
-  }
+void OpPrinter::printHeader(Op next) {
+  op = next;
   out += op.mnemonic();
   firstField = namedArguments = 0;
   peers.reset();
@@ -141,10 +148,10 @@ void OpPrinter::printRegion(Op owner, unsigned index, size_t named, unsigned dep
   if (label != "body" || !arguments.empty())
     (out += ' ') += label;
   for (size_t i = 0; i < arguments.size(); ++i)
-    names.print(out += i ? ", " : "(", arguments[i]);
+    names->print(out += i ? ", " : "(", arguments[i]);
   out += arguments.empty() ? " {\n" : ") {\n";
   for (const Block block : region.blocks()) {
-    if (block != region.entry() || names.isWritten(block))
+    if (block != region.entry() || names->isWritten(block))
       printBlockHeader(block, depth);
     for (const Op inner : block.ops())
       if (!isImplied(inner))
@@ -154,10 +161,10 @@ void OpPrinter::printRegion(Op owner, unsigned index, size_t named, unsigned dep
 }
 
 void OpPrinter::printBlockHeader(Block block, unsigned depth) {
-  names.print(out.append(size_t(2) * depth, ' '), block);
+  names->print(out.append(size_t(2) * depth, ' '), block);
   const List<Value> arguments = block == block.region().entry() ? List<Value>() : block.arguments();
   for (size_t i = 0; i < arguments.size(); ++i) {
-    names.print(out += i ? ", " : "(", arguments[i]);
+    names->print(out += i ? ", " : "(", arguments[i]);
     (out += ": ") += terms.spell(arguments[i].type());
   }
   out += arguments.empty() ? ":\n" : "):\n";
@@ -190,7 +197,8 @@ void OpPrinter::printFormat(Format format, size_t row) {
     case FormatToken::Argument:
     case FormatToken::TypedArgument: {
       const Value argument = op.boundArguments(firstField + token.field).lookup(row);
-      names.print(spaced(), argument);
+      spaced();
+      printLocal(argument);
       if (token.kind == FormatToken::TypedArgument)
         (out += " : ") += terms.spell(argument.type());
       ++namedArguments;
@@ -286,7 +294,7 @@ void OpPrinter::printSignature(unsigned field) {
   for (uint64_t i = 0; i < type.size(); ++i) {
     out += llvm::StringRef(comma);
     if (i < parameters.size()) {
-      names.print(out, parameters[i]);
+      names->print(out, parameters[i]);
       out += ": ";
     }
     out += terms.spell(type.member(i));
@@ -325,15 +333,15 @@ void OpPrinter::printOperand(unsigned field, size_t row, Value value) {
 /// Writes a literal's type unless it is `inferred` or, if that is null, the default.
 void OpPrinter::printValue(Value value, Type inferred, TypeRule::Kind rule) {
   const Constant constant = value.constant();
-  if (!constant)
-    return names.print(out, value);
+  if (!constant || (nameOf && !nameOf(value).empty()))
+    return printLocal(value);
   if (constant.type() != (inferred ? inferred : defaultType(module, rule, shapeOf(constant))))
     (out += terms.spell(constant.type())) += ' ';
   terms.printLiteral(out, constant);
 }
 
 void OpPrinter::printSuccessor(const Successor &successor) {
-  names.print(out, successor.block);
+  names->print(out, successor.block);
   for (auto [index, argument] : llvm::enumerate(successor.arguments)) {
     out += index ? ", " : "(";
     printValue(argument, successor.block.arguments().lookup(index).type(), TypeRule::Any);
@@ -342,6 +350,21 @@ void OpPrinter::printSuccessor(const Successor &successor) {
 }
 
 } // namespace
+
+std::string printHeader(Op op, NameOf nameOf) {
+  TermPrinter terms;
+  std::string text;
+  OpPrinter(op.module(), terms, nameOf, text).printHeader(op);
+  return text;
+}
+
+std::string printAlone(Op topLevel) {
+  TermPrinter terms;
+  std::string text;
+  OpPrinter(topLevel, terms, {}, text).printOp(topLevel, 0);
+  return text;
+}
+
 } // namespace text
 
 void print(const Module &module, llvm::raw_ostream &os, const PrintOptions &options) {

@@ -139,8 +139,8 @@ llvm::StringRef TermPrinter::spell(Type type) {
   std::string text;
   detail::spellType(type, text, [&](Type part) { text += spell(part); });
   const Name wish = wishes.lookup(type.word());
-  if (wish ||
-      (isCompound(type) && text.size() > (type.is(Type::Struct) ? longestStruct : longestType)))
+  if (wish || (abbreviates && isCompound(type) &&
+               text.size() > (type.is(Type::Struct) ? longestStruct : longestType)))
     text = define(wish.str(), text);
   return spellings[type.word()] = texts.emplace_back(std::move(text));
 }

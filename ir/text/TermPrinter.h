@@ -28,6 +28,8 @@ LiteralShape shapeOf(Constant constant);
 class TermPrinter {
 public:
   explicit TermPrinter(const Module &module);
+  /// This one writes every type in full.
+  TermPrinter() : abbreviates(false) {}
 
   llvm::StringRef spell(Type type);
   /// Without its type.
@@ -39,6 +41,7 @@ public:
 private:
   std::string define(llvm::StringRef wish, llvm::StringRef text);
 
+  bool abbreviates = true;
   llvm::DenseMap<detail::Word, Name> wishes; // the module's own alias for a type
   llvm::DenseMap<detail::Word, llvm::StringRef> spellings;
   std::deque<std::string> texts;
