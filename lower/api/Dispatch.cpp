@@ -6,6 +6,7 @@
 #include "lower/runtime/OpenMPBuilder.h"
 #include "lower/runtime/Routines.h"
 #include "lower/scalar/Aliasing.h"
+#include "lower/scalar/Unwinding.h"
 
 namespace davit {
 namespace {
@@ -33,8 +34,9 @@ llvm::Type *opaqueType(ModuleLowering &module, Type type) {
 } // namespace
 
 const Handlers &allHandlers() {
-  static constexpr Handlers handlers{lowerOnPlatform,    weakenNoAlias,  opaqueType,
-                                     reserveRuntimeName, programRoutine, programAddress};
+  static constexpr Handlers handlers{lowerOnPlatform, weakenNoAlias,      settleUnwinding,
+                                     opaqueType,      reserveRuntimeName, programRoutine,
+                                     programAddress};
   return handlers;
 }
 

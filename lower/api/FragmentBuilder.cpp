@@ -71,9 +71,26 @@ FuncOp FragmentBuilder::close() {
   for (const Value parameter : function.body().entry().arguments())
     parameters.push_back(parameter.type());
   FuncOperands operands = function.operands();
+  for (const llvm::Value *argument : arguments) {
+    llvm::SmallVector<Attribute, 1> known;
+    if (const llvm::Align align = alignmentOf(*argument); align > 1)
+      known.push_back({.name = module().name("align"), .number = int64_t(align.value())});
+    operands.parameterAttributes.push_back(module().attributes(known));
+  }
   operands.type = module().functionType({}, parameters);
   update(function, operands.state());
   return function;
+}
+
+llvm::Align FragmentBuilder::alignmentOf(const llvm::Value &value) const {
+  if (!value.getType()->isPointerTy())
+    return {};
+  const llvm::DataLayout &layout = host.getDataLayout();
+  llvm::APInt offset(layout.getIndexTypeSizeInBits(value.getType()), 0);
+  const llvm::Value *object = value.stripAndAccumulateConstantOffsets(layout, offset, true);
+  if (llvm::isa<llvm::Constant>(object) && !llvm::isa<llvm::GlobalVariable>(object))
+    return {};
+  return llvm::commonAlignment(object->getPointerAlignment(layout), offset.getZExtValue());
 }
 
 Type FragmentBuilder::convert(llvm::Type *of) {
@@ -143,6 +160,7 @@ Value FragmentBuilder::declare(llvm::GlobalValue &symbol) {
     operands.type = contents->isSized() ? type(contents) : module().structType({});
     operands.addressSpace = symbol.getAddressSpace();
     operands.threadLocal = symbol.isThreadLocal();
+    operands.align = int64_t(alignmentOf(symbol).value());
     createGlobal(operands);
   }
   return constant(module().address(name, symbol.getAddressSpace()));

@@ -23,6 +23,7 @@ public:
   llvm::SmallVector<std::pair<Type, llvm::Type *>> hostTypes;
 
 private:
+  llvm::Align alignmentOf(const llvm::Value &value) const;
   Type convert(llvm::Type *of);
   llvm::SmallVector<Type> types(llvm::ArrayRef<llvm::Type *> of);
   Value convert(llvm::Value *value);

@@ -12,6 +12,7 @@
 #include "lower/scalar/Aliasing.h"
 #include "lower/scalar/CallbackNote.h"
 
+#include "lower/scalar/Site.h"
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
@@ -46,6 +47,7 @@ llvm::Function *lowerForStaging(ModuleLowering &module, FuncOp fragment,
   inheritAttributes(*staging, outer);
   staging->setSubprogram(outer.getSubprogram());
   module.changes.adopt(staging, fragment.location());
+  module.part<Site>().staging = staging;
 
   FunctionLowering fn(module, staging, fragment);
   if (host.getCurrentDebugLocation())
@@ -114,6 +116,7 @@ Diagnostics lowerFragment(llvm::IRBuilderBase &host, llvm::function_ref<void(Fra
     options.offload = "none";
   options.debugInfo = function.getSubprogram() != nullptr;
   ModuleLowering lowering(*analysis, output, options, allHandlers(), diagnostics);
+  lowering.part<Site>() = {&function, nullptr, host.getFastMathFlags(), host.getDefaultFPMathTag()};
   if (isDevice) {
     lowerForDevice(lowering, outer->device);
     lowering.isInsideKernel = outer->isInsideKernel;

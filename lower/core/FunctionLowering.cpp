@@ -27,13 +27,30 @@ llvm::Function *createOutlined(FunctionLowering &outer, const llvm::Twine &suffi
 
 void inheritAttributes(llvm::Function &inner, const llvm::Function &outer) {
   using Kind = llvm::Attribute::AttrKind;
+  // clang-format off
   static constexpr Kind inherited[] = {
-      Kind::UWTable,        Kind::OptimizeForSize, Kind::MinSize,        Kind::SanitizeAddress,
-      Kind::SanitizeThread, Kind::SanitizeMemory,  Kind::StackProtect,   Kind::StackProtectStrong,
-      Kind::StrictFP,       Kind::VScaleRange,     Kind::StackProtectReq};
+      Kind::DisableSanitizerInstrumentation, Kind::FnRetThunkExtern, Kind::MinSize,
+      Kind::NoImplicitFloat, Kind::NoProfile, Kind::NoRedZone, Kind::NoSanitizeBounds,
+      Kind::NoSanitizeCoverage, Kind::NullPointerIsValid, Kind::OptForFuzzing,
+      Kind::OptimizeForDebugging, Kind::OptimizeForSize, Kind::OptimizeNone, Kind::SafeStack,
+      Kind::SanitizeAddress, Kind::SanitizeAllocToken, Kind::SanitizeHWAddress,
+      Kind::SanitizeMemTag, Kind::SanitizeMemory, Kind::SanitizeNumericalStability,
+      Kind::SanitizeThread, Kind::SanitizeType, Kind::ShadowCallStack, Kind::SkipProfile,
+      Kind::SpeculativeLoadHardening, Kind::StackAlignment, Kind::StackProtect,
+      Kind::StackProtectReq, Kind::StackProtectStrong, Kind::StrictFP, Kind::UWTable,
+      Kind::VScaleRange};
+  // clang-format on
+  llvm::AttrBuilder kept(inner.getContext());
   for (const llvm::Attribute attribute : outer.getAttributes().getFnAttrs())
     if (attribute.isStringAttribute() || llvm::is_contained(inherited, attribute.getKindAsEnum()))
-      inner.addFnAttr(attribute);
+      kept.addAttribute(attribute);
+  if (outer.hasOptNone()) // LLVM allows that only with this
+    kept.addAttribute(Kind::NoInline);
+  inner.addFnAttrs(kept);
+  if (outer.hasPersonalityFn())
+    inner.setPersonalityFn(outer.getPersonalityFn());
+  if (outer.hasGC())
+    inner.setGC(outer.getGC());
 }
 
 struct FunctionLowering::RegionExit {
@@ -306,6 +323,8 @@ void spliceFunction(llvm::Function *function, llvm::ArrayRef<llvm::Value *> argu
   }
   if (function->hasPersonalityFn() && !caller->hasPersonalityFn())
     caller->setPersonalityFn(function->getPersonalityFn());
+  if (function->hasGC() && !caller->hasGC())
+    caller->setGC(function->getGC());
   caller->splice(after->getIterator(), function);
   function->eraseFromParent();
   b.SetInsertPoint(after, after->begin());

@@ -117,7 +117,8 @@ void hoistSlots(llvm::iterator_range<llvm::BasicBlock::iterator> code, llvm::Bas
 void spliceFunction(llvm::Function *function, llvm::ArrayRef<llvm::Value *> arguments,
                     llvm::IRBuilderBase &b, llvm::BasicBlock *entry);
 
-/// Passes on the attributes that say how to compile `outer`, but not those that say what it does.
+/// Passes on the attributes that say how to compile `outer`, but not those that say what it does,
+/// and its personality and GC strategy.
 void inheritAttributes(llvm::Function &inner, const llvm::Function &outer);
 
 // Every op has a handler. One that is missing breaks the build when it is linked.

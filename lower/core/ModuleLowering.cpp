@@ -36,6 +36,8 @@ bool ModuleLowering::finish() {
     if (!diagnostics.failed())
       changes.verifyEarly(*emitted);
   if (!diagnostics.failed())
+    handlers.finishModule(*this);
+  if (!diagnostics.failed())
     changes.verify(diagnostics, /*ignoringDebugInfo=*/lines.isInHostsUnit());
   diagnostics = withoutRepeats(diagnostics);
   if (diagnostics.failed()) {

@@ -22,6 +22,8 @@ struct Handlers {
   void (*lowerOp)(FunctionLowering &, Op);
   /// Runs once the body of a function of the IR has been emitted.
   void (*finishFunction)(FunctionLowering &, FuncOp);
+  /// Runs once all code has been emitted and outlined, unless there has been an error.
+  void (*finishModule)(ModuleLowering &);
   /// Null if values of the opaque type have no representation.
   llvm::Type *(*opaqueType)(ModuleLowering &, Type);
   /// Runs before a symbol is declared, so that a runtime function of that name keeps it.

@@ -2,6 +2,7 @@
 
 #include "lower/scalar/Slots.h"
 
+#include "lower/scalar/Alignment.h"
 #include <llvm/IR/IntrinsicInst.h>
 
 namespace davit::gpu {
@@ -23,11 +24,8 @@ uint64_t paddingFor(llvm::Align alignment) {
   return alignment.value() > runtimeAlignment ? alignment.value() - runtimeAlignment : 0;
 }
 
-Value *alignUp(llvm::IRBuilder<> &ir, Value *block, llvm::Align alignment) {
-  if (paddingFor(alignment) == 0)
-    return block;
-  Value *address = ir.CreatePtrToInt(block, ir.getInt64Ty());
-  return ir.CreatePtrAdd(block, ir.CreateAnd(ir.CreateNeg(address), alignment.value() - 1));
+Value *alignBlock(llvm::IRBuilder<> &ir, Value *block, llvm::Align alignment) {
+  return paddingFor(alignment) == 0 ? block : alignUp(ir, block, alignment);
 }
 
 Value *emitPaddedSize(llvm::IRBuilder<> &ir, AllocaInst &slot) {
@@ -78,7 +76,7 @@ public:
     Value *frame = placeFixed(takeFixed(slots));
     for (AllocaInst *slot : slots) {
       ir.SetInsertPoint(slot);
-      replaceSlot(slot, alignUp(ir, allocate(emitPaddedSize(ir, *slot)), slot->getAlign()));
+      replaceSlot(slot, alignBlock(ir, allocate(emitPaddedSize(ir, *slot)), slot->getAlign()));
     }
     if (!slots.empty())
       followStackRestores();
@@ -100,7 +98,7 @@ private:
     }
     ir.SetInsertPointPastAllocas(&function);
     Value *frame = allocate(ir.getInt64(bytes + paddingFor(alignment)));
-    Value *start = alignUp(ir, frame, alignment);
+    Value *start = alignBlock(ir, frame, alignment);
     llvm::SmallVector<Value *> addresses;
     for (uint64_t offset : offsets)
       addresses.push_back(ir.CreateConstInBoundsGEP1_64(ir.getInt8Ty(), start, offset));
@@ -162,7 +160,7 @@ void placeOnHeap(AllocaInst *slot) {
   }
   Value *block = callRuntime(ir, "__davit_allocate", {emitPaddedSize(ir, *slot)});
   ir.CreateStore(block, holder);
-  replaceSlot(slot, alignUp(ir, block, slot->getAlign()));
+  replaceSlot(slot, alignBlock(ir, block, slot->getAlign()));
 }
 
 /// Keeps the fixed-size slots in the entry block when later steps split it.

@@ -5,6 +5,7 @@
 #include "lower/device/Device.h"
 #include "lower/runtime/Helpers.h"
 
+#include "lower/scalar/Unwinding.h"
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -57,8 +58,20 @@ private:
     return llvm::MapValue(value, mapped, llvm::RF_None, nullptr, this);
   }
 
+  /// Drops what the device lacks. A second stack would need a variable of the host's runtime.
+  void adapt(llvm::Function &function) const {
+    function.removeFnAttr(llvm::Attribute::SafeStack);
+    if (isGpu(device.device)) {
+      removeUnwinding(function);
+      function.clearGC();
+    }
+  }
+
   /// Makes the code of callbacks use the device's symbols.
   void redirect(llvm::Function &function) {
+    adapt(function);
+    if (function.hasPersonalityFn())
+      function.setPersonalityFn(onDevice(function.getPersonalityFn()));
     for (llvm::Instruction &instruction : llvm::instructions(function))
       for (llvm::Use &operand : instruction.operands())
         if (auto *constant = llvm::dyn_cast<llvm::Constant>(operand))
@@ -136,10 +149,13 @@ private:
       mapped[&from] = &to;
     if (original.hasPersonalityFn())
       function.setPersonalityFn(onDevice(original.getPersonalityFn()));
+    if (original.hasGC())
+      function.setGC(original.getGC());
     // Metadata is shared, not cloned: a subprogram would bring its whole compile unit along.
     llvm::SmallVector<llvm::ReturnInst *> returns;
     llvm::CloneFunctionBodyInto(function, original, mapped, llvm::RF_NoModuleLevelChanges, returns,
                                 "", nullptr, nullptr, this);
+    adapt(function);
     function.setVisibility(GlobalValue::DefaultVisibility);
     function.setLinkage(linkageOfCopy(original));
     if (const llvm::DISubprogram *source = original.getSubprogram())

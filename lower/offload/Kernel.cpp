@@ -6,6 +6,7 @@
 #include "lower/openmp/DataSharing.h"
 #include "lower/openmp/Surroundings.h"
 #include "lower/runtime/Runtime.h"
+#include "lower/scalar/Alignment.h"
 
 namespace davit {
 namespace {
@@ -18,7 +19,7 @@ llvm::Value *unpack(FunctionLowering &fn, const KernelParameter &parameter, llvm
 
   if (parameter.kind == KernelParameter::Word) {
     const Value argument = parameter.arguments.front();
-    llvm::AllocaInst *slot = fn.slot(type, argument.name().str());
+    llvm::AllocaInst *slot = slotForCopy(fn, type, argument, argument.name().str());
     if (!parameter.isPointer())
       passed = fn.b.CreateTrunc(passed, fn.b.getIntNTy(8 * fn.module.sizeOf(type)));
     fn.b.CreateAlignedStore(passed, slot, slot->getAlign());

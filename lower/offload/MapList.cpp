@@ -7,6 +7,7 @@
 #include "lower/offload/Mapper.h"
 #include "lower/offload/Offloading.h"
 #include "lower/offload/Section.h"
+#include "lower/scalar/Alignment.h"
 
 namespace davit {
 namespace {
@@ -92,6 +93,10 @@ MapEntry &MapList::addSection(const MapAddresses &addresses, const MapNode &node
     entry.flags |= maps::UnifiedMemory;
   if (hasAssumedSize(node.map))
     entry.flags |= maps::AssumedSize;
+  if (const llvm::Align align =
+          copyAlignment(fn.module, fn.type(node.map.type()), node.map.result());
+      node.isBlock && align > heapAlignment)
+    entry.flags |= maps::flagsFor(align.value());
   if (node.isBlock)
     addPointer(addresses, node, entry);
   if (hasDynamicType(node.map) && !section.dimensions.empty()) {

@@ -12,6 +12,7 @@
 #include "lower/offload/Kernel.h"
 #include "lower/scalar/CallbackNote.h"
 
+#include "lower/scalar/Site.h"
 #include <llvm/ADT/StringSet.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/Frontend/Offloading/Utility.h>
@@ -96,6 +97,12 @@ void addMarker(ModuleLowering &host) {
     host.defineMarker(format::markerOf(host.options.offload));
 }
 
+/// The function of the host's module in which the op stands, if the host has made that itself.
+const llvm::Function *hostsFunctionOf(ModuleLowering &host, Op op) {
+  const llvm::Function *named = host.output.getFunction(op.topLevel().symbol().str());
+  return named && !named->isDeclaration() ? named : host.part<Site>().host;
+}
+
 void requestDeclaredSymbols(ModuleLowering &device) {
   for (const Op op : device.ir.ops()) {
     const DeclareTargetClause clause(op);
@@ -165,6 +172,7 @@ void Offloading::emitDeviceModule() {
   device.types.useTypesOf(host.types);
   device.lines.useFolderOf(host.lines);
   device.isInsideKernel = true;
+  device.part<Site>() = host.part<Site>();
   llvm::MapVector<Op, llvm::Function *> kernels;
   for (const auto &[op, name] : kernelNames)
     kernels[op] = emitKernel(device, op.as<TargetOp>(), name);
@@ -213,6 +221,8 @@ llvm::Function *Offloading::emitKernel(ModuleLowering &device, TargetOp op, llvm
     if (const auto given = AttributesClause(op.topLevel()).attributes().find(setting);
         given && kind == DeviceKind::Cpu)
       kernel->addFnAttr(setting, given->text.str());
+  if (const llvm::Function *outer = hostsFunctionOf(host, op); outer && kind == DeviceKind::Cpu)
+    inheritAttributes(*kernel, *outer);
   device.changes.adopt(kernel, op.location());
   device.lines.describe(kernel, op.location());
 

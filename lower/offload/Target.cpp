@@ -10,6 +10,7 @@
 #include "lower/offload/TargetTask.h"
 #include "lower/openmp/Platform.h"
 #include "lower/openmp/TaskReductions.h"
+#include "lower/scalar/Alignment.h"
 
 namespace davit {
 namespace {
@@ -36,6 +37,31 @@ llvm::Value *captureWord(FunctionLowering &fn, const KernelParameter &parameter)
   return fn.b.CreateZExt(fn.b.CreateAlignedLoad(bits, address, llvm::Align(1)), fn.b.getInt64Ty());
 }
 
+/// The alignment of a `Bytes` parameter, if the heap does not give that anyway.
+llvm::MaybeAlign specialAlignment(FunctionLowering &fn, const KernelParameter &parameter) {
+  const Value original = parameter.map ? parameter.map.result() : parameter.source;
+  const llvm::Align align = copyAlignment(fn.module, fn.type(parameter.type), original);
+  return align > heapAlignment && !parameter.isValue ? align : llvm::MaybeAlign();
+}
+
+/// Memory that is as far past an aligned address as `like` is.
+llvm::Value *allocateLike(FunctionLowering &fn, llvm::Value *like, llvm::Value *size,
+                          llvm::Align align) {
+  llvm::IRBuilder<> &b = fn.b;
+  llvm::Value *offset = b.CreateAnd(b.CreatePtrToInt(like, b.getInt64Ty()), align.value() - 1);
+  llvm::Value *room = b.CreateAnd(b.CreateAdd(size, b.getInt64(2 * align.value())), -align.value());
+  return b.CreatePtrAdd(callRuntime(fn, "aligned_alloc", {b.getInt64(align.value()), room}),
+                        offset);
+}
+
+void freeCopy(FunctionLowering &fn, const MapEntry &copy) {
+  llvm::Value *memory = copy.begin;
+  if (const uint64_t align = maps::alignmentIn(copy.flags); align > 1)
+    memory = fn.b.CreateIntrinsic(memory->getType(), llvm::Intrinsic::ptrmask,
+                                  {memory, fn.b.getInt64(-align)});
+  callRuntime(fn, "free", {memory});
+}
+
 /// Copies the variable to the heap, so that it outlives the frame of a deferred task's creator. The
 /// host's version of the region uses the same copy. Returns the copy's base, start and size.
 Values captureBytes(FunctionLowering &fn, const KernelParameter &parameter) {
@@ -49,7 +75,9 @@ Values captureBytes(FunctionLowering &fn, const KernelParameter &parameter) {
   }
   // libomptarget cannot pass a copy of zero bytes.
   llvm::Value *room = choose(fn.b, b.CreateIsNull(size), b.getInt64(1), size);
-  llvm::Value *copy = callRuntime(fn, "malloc", {room});
+  const llvm::MaybeAlign align = specialAlignment(fn, parameter);
+  llvm::Value *copy =
+      align ? allocateLike(fn, begin, room, *align) : callRuntime(fn, "malloc", {room});
   b.CreateMemCpy(copy, {}, begin, {}, size);
   if (base == begin)
     return {copy, copy, room};
@@ -83,8 +111,9 @@ public:
       : fn(ofMaps.fn), b(fn.b), signature(given), addresses(ofMaps), op(given.op) {
     for (const KernelParameter &parameter : signature.parameters) {
       if (parameter.kind == KernelParameter::Bytes) {
-        copies.push_back(
-            {captured[0], captured[1], captured[2], maps::Private | maps::To | maps::Parameter});
+        const uint64_t align = maps::flagsFor(specialAlignment(fn, parameter).valueOrOne().value());
+        copies.push_back({captured[0], captured[1], captured[2],
+                          maps::Private | maps::To | maps::Parameter | align});
         captured = captured.drop_front(3);
       } else if (parameter.isCaptured()) {
         copies.push_back(literal(captured.consume_front()));
@@ -103,7 +132,7 @@ public:
     fn.continueIn(done);
     for (const MapEntry &copy : copies)
       if (copy.flags & maps::Private)
-        callRuntime(fn, "free", {copy.begin});
+        freeCopy(fn, copy);
   }
 
 private:

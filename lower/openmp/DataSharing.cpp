@@ -4,6 +4,7 @@
 #include "lower/openmp/TaskReductions.h"
 #include "lower/openmp/Team.h"
 
+#include "lower/scalar/Alignment.h"
 #include <llvm/ADT/MapVector.h>
 
 namespace davit {
@@ -115,9 +116,12 @@ llvm::Type *DataSharing::storageType(const Variable &variable) {
 llvm::Value *DataSharing::allocate(const Variable &variable) {
   llvm::Type *type = fn.type(typeOf(variable.recipe));
   if (!variable.allocator)
-    return storageType(variable) ? fn.slot(type, variable.argument.name().str()) : nullptr;
-  return allocateFrom(fn, op, fn.integer(variable.allocator, fn.b.getInt64Ty()), type, nullptr,
-                      variable.align);
+    return storageType(variable)
+               ? slotForCopy(fn, type, variable.operand, variable.argument.name().str())
+               : nullptr;
+  return allocateFrom(
+      fn, op, fn.integer(variable.allocator, fn.b.getInt64Ty()), type, nullptr,
+      std::max<uint64_t>(variable.align, declaredAlignment(fn.module, variable.operand).value()));
 }
 
 DataSharing::Copy DataSharing::makeCopy(const Variable &variable, llvm::Value *original,
@@ -164,7 +168,7 @@ void DataSharing::enterReduction(Variable &variable) {
     if (!needsTotal)
       return adopt(variable, makeCopy(variable, variable.original));
     llvm::Value *storage = variable.allocator ? allocate(variable) : nullptr;
-    variable.total.emplace(fn, op, recipe, variable.original, storage);
+    variable.total.emplace(fn, op, recipe, variable.operand, storage);
     adopt(variable, {variable.total->own(), storage});
   };
   // Teams have no barrier, so one may combine into the original while another reads it.
@@ -185,6 +189,7 @@ void DataSharing::enterRest() {
     for (const Variable &variable : reductionVariables)
       targets.push_back({.recipe = variable.recipe.as<DeclareReductionOp>(),
                          .original = variable.copy.own,
+                         .operand = variable.operand,
                          .mold = variable.original});
     platformOf(fn).beginTaskgroup(fn, op, targets);
     around(fn).cleanups.emplace_back([this] { platformOf(fn).endTaskgroup(fn, op), release(); });
@@ -199,7 +204,8 @@ void DataSharing::enterLinears() {
        llvm::zip(clause.linearTypes(), clause.linearVars(), clause.linearSteps(),
                  clause.linearVarsArguments())) {
     llvm::Type *type = fn.type(of);
-    llvm::Value *original = fn.value(operand), *own = fn.slot(type, argument.name().str());
+    llvm::Value *original = fn.value(operand),
+                *own = slotForCopy(fn, type, operand, argument.name().str());
     llvm::Value *start = fromCreator.lookup(operand);
     linears.push_back({type, original, own, start ? start : fn.b.CreateLoad(type, original),
                        fn.integer(step, type->isPointerTy() ? fn.b.getInt64Ty() : type)});

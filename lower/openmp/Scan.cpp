@@ -5,6 +5,7 @@
 #include "ir/Queries.h"
 #include "lower/openmp/Schedules.h"
 #include "lower/openmp/Team.h"
+#include "lower/scalar/Alignment.h"
 
 namespace davit {
 
@@ -109,7 +110,7 @@ void Scan::emitSerial(LoopNest &nest, LoopNest::Hooks hooks, Range range) {
     // If `init` yields its own memory, the scan makes another copy: the construct frees the first.
     if (variable.own == variable.storage)
       continue;
-    variable.storage = fn.slot(variable.type);
+    variable.storage = slotForCopy(fn, variable.type, variable.argument);
     variable.latest =
         fn.slotWith(initializeReduction(fn, variable.recipe, variable.original, variable.storage));
   }

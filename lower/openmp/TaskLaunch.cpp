@@ -3,6 +3,7 @@
 #include "lower/openmp/Dependences.h"
 #include "lower/openmp/Team.h"
 #include "lower/scalar/Aliasing.h"
+#include "lower/scalar/Alignment.h"
 
 namespace davit {
 namespace {
@@ -64,6 +65,9 @@ public:
       for (const DataSharing::Variable &variable :
            sharing.emplace(fn, op, Level::League).privates()) {
         llvm::Type *storage = sharing->storageType(variable);
+        if (const llvm::MaybeAlign align = realignment(variable))
+          storage =
+              llvm::ArrayType::get(fn.b.getInt8Ty(), fn.module.sizeOf(storage) + align->value());
         members.append({isItsStorage(variable) ? nothing : fn.type(variable.argument.type()),
                         storage ? storage : pointer});
       }
@@ -100,6 +104,22 @@ private:
     return memberAddress(in, layout, task, which);
   }
 
+  /// The alignment of a copy for which the block's layout cannot vouch. It gets room to move.
+  llvm::MaybeAlign realignment(const DataSharing::Variable &variable) {
+    llvm::Type *type = sharing->storageType(variable);
+    if (!type)
+      return {};
+    const llvm::Align align = copyAlignment(fn.module, type, variable.operand);
+    const bool isLaidOut = align <= heapAlignment && align == copyAlignment(fn.module, type, {});
+    return isLaidOut ? llvm::MaybeAlign() : align;
+  }
+
+  llvm::Value *storageIn(FunctionLowering &in, llvm::Value *task, unsigned which,
+                         const DataSharing::Variable &variable) {
+    const llvm::MaybeAlign align = realignment(variable);
+    return align ? alignUp(in.b, member(in, task, which), *align) : member(in, task, which);
+  }
+
   llvm::Value *flags(bool hasDestructor) const {
     // libomp stops at an assertion when an untied task that was not deferred waits for others.
     const bool isTied = !options.untied || options.deferred != nullptr;
@@ -126,7 +146,7 @@ private:
 
   /// At the start of the task's entry or destructor, binds the captures and the private copies.
   llvm::SmallVector<llvm::Value *> unpack(FunctionLowering &inner,
-                                          std::optional<DataSharing> &copies) const {
+                                          std::optional<DataSharing> &copies) {
     llvm::Value *task = inner.function->getArg(1);
     inner.part<ThreadId>().value = inner.function->getArg(0);
     llvm::SmallVector<llvm::Value *> arrived =
@@ -137,7 +157,7 @@ private:
       return arrived;
     unsigned place = FirstPrivate;
     for (DataSharing::Variable &variable : copies.emplace(inner, op, Level::League).privates()) {
-      llvm::Value *storage = member(inner, task, place + 1);
+      llvm::Value *storage = storageIn(inner, task, place + 1, variable);
       if (variable.allocator)
         storage = loadPointer(inner.b, storage);
       llvm::Value *own = isItsStorage(variable) ? storage
@@ -150,7 +170,7 @@ private:
   }
 
   /// Emits the task's entry or its destructor.
-  llvm::Function *emitRoutine(llvm::StringRef suffix, TaskBody body) const {
+  llvm::Function *emitRoutine(llvm::StringRef suffix, TaskBody body) {
     FunctionLowering inner(fn, suffix, routineType(fn.b), op);
     std::optional<DataSharing> copies;
     const llvm::SmallVector<llvm::Value *> arrived = unpack(inner, copies);
@@ -163,7 +183,7 @@ private:
     unsigned place = FirstPrivate;
     for (const DataSharing::Variable &variable : sharing->privates()) {
       refuseCopyOnStack(fn, op, variable.recipe.as<PrivateOp>().init());
-      llvm::Value *inBlock = member(fn, task, place + 1);
+      llvm::Value *inBlock = storageIn(fn, task, place + 1, variable);
       const DataSharing::Copy copy = sharing->makeCopy(
           variable, fn.value(variable.operand), sharing->storageType(variable) ? inBlock : nullptr);
       if (!isItsStorage(variable))

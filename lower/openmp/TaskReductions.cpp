@@ -9,6 +9,7 @@
 #include "lower/openmp/Platform.h"
 #include "lower/openmp/Surroundings.h"
 #include "lower/runtime/Helpers.h"
+#include "lower/scalar/Alignment.h"
 
 namespace davit {
 namespace {
@@ -71,14 +72,21 @@ Input describe(FunctionLowering &fn, Op op, const TaskReduction &target) {
   shared.store(LatestCopy, nullPointer(fn.b));
   if (target.allocator)
     shared.store(Allocator, target.allocator);
+  // Storage that needs more than the runtime's alignment follows the record, with room to move.
+  const llvm::Align align = copyAlignment(fn.module, fn.type(recipe.type()), target.operand);
+  const uint64_t recordSize = fn.module.sizeOf(copyAt(fn, recipe, nullptr).type);
+  const uint64_t extra = align > heapAlignment ? fn.sizeOf(recipe.type()) + align.value() : 0;
 
   const auto initialize = [&](FunctionLowering &in, llvm::Argument *given) {
     const RecordRef copy = copyAt(in, recipe, &given[0]), context{in.b, shared.type, &given[1]};
     llvm::Value *storage = copy.address, *original = context.load(Variable);
     if (target.allocator) {
       llvm::Value *allocator = in.b.CreateLoad(in.b.getInt64Ty(), context.at(Allocator));
-      storage = allocateFrom(in, op, allocator, in.type(recipe.type()), nullptr, target.align);
+      storage = allocateFrom(in, op, allocator, in.type(recipe.type()), nullptr,
+                             std::max(target.align, align.value()));
       copy.store(Allocated, storage);
+    } else if (extra) {
+      storage = alignUp(in.b, in.b.CreatePtrAdd(storage, in.b.getInt64(recordSize)), align);
     }
     copy.store(Own, initializeReduction(in, recipe, context.load(Mold), storage));
     copy.store(Original, original);
@@ -98,7 +106,7 @@ Input describe(FunctionLowering &fn, Op op, const TaskReduction &target) {
   };
   return {keyOf(fn, recipe, target.original),
           shared.address,
-          fn.b.getInt64(fn.module.sizeOf(copyAt(fn, recipe, nullptr).type)),
+          fn.b.getInt64(recordSize + extra),
           emitProcedure(fn, op, "reduction_init", 2, initialize),
           emitProcedure(fn, op, "reduction_cleanup", 1, destroy),
           emitProcedure(fn, op, "reduction_combine", 2, combine),
@@ -213,7 +221,8 @@ llvm::SmallVector<TaskReduction> taskReductions(FunctionLowering &fn, Op op, Lis
   const AllocateClause clause(op);
   llvm::SmallVector<TaskReduction> targets;
   for (auto [name, variable] : llvm::zip(recipes, variables)) {
-    TaskReduction target{fn.module.ir.lookup(name).as<DeclareReductionOp>(), fn.value(variable)};
+    TaskReduction target{fn.module.ir.lookup(name).as<DeclareReductionOp>(), fn.value(variable),
+                         variable};
     for (auto [index, allocated] : llvm::enumerate(clause.allocateVars())) {
       if (allocated != variable)
         continue;

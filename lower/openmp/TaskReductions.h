@@ -11,6 +11,7 @@ namespace davit {
 struct TaskReduction {
   DeclareReductionOp recipe;
   llvm::Value *original;
+  Value operand{};
   /// Where the copies come from, if an `allocate` clause says.
   llvm::Value *allocator = nullptr;
   uint64_t align = 0;

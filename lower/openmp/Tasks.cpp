@@ -7,6 +7,7 @@
 #include "lower/openmp/Schedules.h"
 #include "lower/openmp/TaskLaunch.h"
 #include "lower/openmp/TaskReductions.h"
+#include "lower/scalar/Alignment.h"
 
 namespace davit {
 namespace {
@@ -69,7 +70,9 @@ llvm::SmallVector<std::pair<Value, Reduction>, 0> makeTotals(FunctionLowering &f
         !startsFromOriginal(fn.module.analysis, recipe))
       continue;
     llvm::Value *original = fn.value(variable);
-    totals.push_back({variable, {recipe, original, initializeReduction(fn, recipe, original)}});
+    llvm::Value *storage = slotForCopy(fn, fn.type(recipe.type()), variable);
+    totals.push_back(
+        {variable, {recipe, original, initializeReduction(fn, recipe, original, storage)}});
   }
   return totals;
 }

@@ -8,6 +8,7 @@
 #include "lower/runtime/Assurances.h"
 #include "lower/runtime/Helpers.h"
 #include "lower/scalar/Aliasing.h"
+#include "lower/scalar/Alignment.h"
 
 namespace davit {
 namespace {
@@ -90,7 +91,9 @@ void copyScalars(FunctionLowering &outer, FunctionLowering &team, const Closure 
       continue;
     llvm::Type *type = llvm::cast<llvm::AllocaInst>(outer.value(variable))->getAllocatedType();
     llvm::Value *value = team.b.CreateLoad(type, team.value(variable));
-    team.bind(variable, team.slotWith(value, variable.name().str()));
+    llvm::Value *copy = slotForCopy(team, type, variable, variable.name().str());
+    team.b.CreateStore(value, copy);
+    team.bind(variable, copy);
   }
 }
 

@@ -5,6 +5,7 @@
 #include "lower/openmp/Team.h"
 #include "lower/scalar/Slots.h"
 
+#include "lower/scalar/Alignment.h"
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 
@@ -86,8 +87,8 @@ bool TeamsTotal::isCommon(FunctionLowering &fn, Op construct, DeclareReductionOp
 
 // Making the copy and contributing it are outlined, so that a GPU guards each as a whole.
 TeamsTotal::TeamsTotal(FunctionLowering &fn, Op construct, DeclareReductionOp reduction,
-                       llvm::Value *variable, llvm::Value *storage)
-    : op(construct), recipe(reduction), hasAllocator(storage), original(variable) {
+                       Value variable, llvm::Value *storage)
+    : op(construct), recipe(reduction), hasAllocator(storage), original(fn.value(variable)) {
   llvm::Type *pointer = fn.b.getPtrTy();
   FunctionLowering helper(fn, "copy", llvm::FunctionType::get(pointer, {pointer, pointer}, false),
                           op);
@@ -96,7 +97,7 @@ TeamsTotal::TeamsTotal(FunctionLowering &fn, Op construct, DeclareReductionOp re
   llvm::Instruction *ready = b.CreateStore(llvm::Constant::getNullValue(made.type), made.address);
   llvm::Value *memory = helper.function->getArg(1);
   if (!hasAllocator)
-    memory = helper.slot(fn.type(recipe.type()));
+    memory = slotForCopy(helper, fn.type(recipe.type()), variable);
   made.store(Allocated, memory);
   made.store(Own, initializeReduction(helper, recipe, helper.function->getArg(0), memory));
   helper.finish(made.address);

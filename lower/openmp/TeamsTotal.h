@@ -18,7 +18,7 @@ public:
                        Value variable);
 
   /// Makes the team's copy, in `storage` if an allocator has given that.
-  TeamsTotal(FunctionLowering &fn, Op construct, DeclareReductionOp recipe, llvm::Value *original,
+  TeamsTotal(FunctionLowering &fn, Op construct, DeclareReductionOp recipe, Value variable,
              llvm::Value *storage);
 
   llvm::Value *own() const { return copy; }

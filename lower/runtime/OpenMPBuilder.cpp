@@ -85,9 +85,8 @@ void refuseWhatCannotMove(FunctionLowering &fn, Op op) {
   for (llvm::Instruction &each : llvm::make_early_inc_range(llvm::instructions(fn.function))) {
     auto *call = llvm::dyn_cast<llvm::CallInst>(&each);
     if (!call ||
-        !(call->isMustTailCall() || call->getIntrinsicID() == llvm::Intrinsic::eh_typeid_for ||
-          (call->getIntrinsicID() == llvm::Intrinsic::stackrestore &&
-           llvm::isa<llvm::Argument>(call->getArgOperand(0)))))
+        !(call->isMustTailCall() || (call->getIntrinsicID() == llvm::Intrinsic::stackrestore &&
+                                     llvm::isa<llvm::Argument>(call->getArgOperand(0)))))
       continue;
     fn.error(op, "the call of '" + call->getCalledOperand()->getName() +
                      "' is tied to the enclosing function, so the region cannot be outlined");
@@ -95,6 +94,20 @@ void refuseWhatCannotMove(FunctionLowering &fn, Op op) {
       call->replaceAllUsesWith(llvm::PoisonValue::get(call->getType()));
     call->eraseFromParent();
   }
+}
+
+/// It also refuses `llvm.eh.typeid.for`, whose numbers hold within one function (4). Here they move
+/// together with their landing pads, so the calls only lose their callees for a while.
+llvm::SmallVector<std::pair<llvm::CallInst *, llvm::Value *>> hideTypeQueries(llvm::Function &in) {
+  llvm::SmallVector<std::pair<llvm::CallInst *, llvm::Value *>> hidden;
+  for (llvm::Instruction &instruction : llvm::instructions(in)) {
+    auto *call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+    if (call && call->getIntrinsicID() == llvm::Intrinsic::eh_typeid_for) {
+      hidden.emplace_back(call, call->getCalledOperand());
+      call->setCalledOperand(llvm::PoisonValue::get(call->getCalledOperand()->getType()));
+    }
+  }
+  return hidden;
 }
 
 /// The builder leaves chains of empty blocks, which every later pass would have to walk.
@@ -201,11 +214,15 @@ private:
     llvm::append_range(passedDirectly, fn.parameters());
     llvm::append_range(passedDirectly, llvm::make_pointer_range(*forkEntry));
     refuseWhatCannotMove(fn, region.op); // the private copies' recipes have been emitted since
+    const auto queries = hideTypeQueries(*fn.function);
     builder.finalize(fn.function);
+    for (auto [call, intrinsic] : queries)
+      call->setCalledOperand(intrinsic);
 
     llvm::Function *outlined = neverTaken->getFunction();
     assert(outlined != fn.function && "the builder has outlined the region");
     outlined->takeName(fn.function);
+    inheritAttributes(*outlined, *fn.function);
     fn.module.changes.adopt(outlined, region.op.location());
     llvm::ConstantFoldTerminator(neverTaken->getParent());
     if (auto *query = llvm::cast_or_null<llvm::Instruction>(fn.part<ThreadId>().value)) {

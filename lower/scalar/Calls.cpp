@@ -2,6 +2,8 @@
 
 #include "ir/TypeRules.h"
 #include "lower/scalar/Flags.h"
+#include "lower/scalar/Site.h"
+#include "lower/scalar/Unwinding.h"
 
 namespace davit {
 namespace {
@@ -49,6 +51,9 @@ void lowerOp(FunctionLowering &fn, CallOp op) {
     call->setCallingConv(direct->getCallingConv());
   call->setTailCallKind(tails[unsigned(fn.take<TailClause>(op).tail())]);
   describeCall(fn, op, call);
+  // Only an embedding compiler has exceptions.
+  if ((fn.module.part<Site>().host || fn.module.ir.callback(1)) && isInConstruct(fn.module))
+    forbidUnwinding(fn.module, *call);
 }
 
 void lowerOp(FunctionLowering &fn, IntrinsicOp op) {

@@ -5,6 +5,7 @@
 
 #include "lower/core/InstructionEffects.h"
 
+#include "lower/scalar/Unwinding.h"
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>
 
@@ -18,6 +19,7 @@ struct Checker {
   FunctionLowering &fn;
   HostOp op;
   llvm::ArrayRef<llvm::Value *> operands;
+  bool isEnclosed = isInConstruct(fn.module);
   llvm::SmallSetVector<BasicBlock *, 8> blocks{}; ///< Those found so far.
 
   void run(BasicBlock *first, Instruction *before) {
@@ -28,6 +30,8 @@ struct Checker {
       for (Instruction &instruction : llvm::make_range(begin, block->end())) {
         checkOperands(instruction);
         checkEffects(instruction);
+        if (isEnclosed)
+          keepExceptionsIn(instruction);
       }
       if (block != fn.b.GetInsertBlock())
         checkEnd(*block);
@@ -84,7 +88,20 @@ struct Checker {
                        "' is a side effect, which the op's 'effects' rule out");
   }
 
+  void keepExceptionsIn(Instruction &instruction) const {
+    if (auto *call = llvm::dyn_cast<llvm::CallInst>(&instruction))
+      forbidUnwinding(fn.module, *call);
+    else if (auto *pad = llvm::dyn_cast<llvm::LandingPadInst>(&instruction))
+      pad->setCleanup(true); // or an exception that it does not catch would pass it by
+  }
+
   void checkEnd(BasicBlock &block) {
+    if (isEnclosed && llvm::isa_and_nonnull<llvm::ResumeInst>(block.getTerminator())) {
+      const llvm::IRBuilderBase::InsertPointGuard comeBack(fn.b);
+      block.getTerminator()->eraseFromParent();
+      fn.b.SetInsertPoint(&block);
+      return emitTermination(fn);
+    }
     Instruction *end = block.getTerminator();
     if (end && !llvm::isa<llvm::ReturnInst>(end) &&
         llvm::all_of(llvm::successors(end), [&](BasicBlock *next) { return mayGoTo(next); })) {

@@ -2,6 +2,7 @@
 
 #include "lower/scalar/CallbackNote.h"
 #include "lower/scalar/HostCode.h"
+#include "lower/scalar/Site.h"
 
 namespace davit {
 namespace {
@@ -22,6 +23,8 @@ public:
     llvm::BasicBlock *first = fn.b.GetInsertBlock();
     llvm::Instruction *before = first->empty() ? nullptr : &first->back();
     const llvm::IRBuilderBase::FastMathFlagGuard keepFlags(fn.b);
+    fn.b.setFastMathFlags(fn.module.part<Site>().fastMath);
+    fn.b.setDefaultFPMathTag(fn.module.part<Site>().precision);
     const llvm::DebugLoc location = fn.b.getCurrentDebugLocation();
 
     llvm::Value *result = (*fn.module.ir.callback(op.callback()))(*this);
@@ -63,6 +66,7 @@ private:
     // The fast-math flags that the callback has set must not apply to the region's ops.
     const llvm::IRBuilderBase::FastMathFlagGuard keepFlags(fn.b);
     fn.b.clearFastMathFlags();
+    fn.b.setDefaultFPMathTag(nullptr);
     fn.lowerRegion(op.region(index), given);
     hostsTurn = ModuleMark(fn.module.output);
   }

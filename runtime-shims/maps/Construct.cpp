@@ -299,7 +299,7 @@ void Construct::updateOne(const Table *table, const Map &map, Call &call) const 
 /// Whether one libomptarget call can map, launch and unmap, which saves two waits for a GPU.
 bool Construct::isPlain() const {
   const auto isSpecial = [](const Map &map) {
-    return !map.isListed || map.spansSiblings() || map.isIrregular() ||
+    return !map.isListed || map.spansSiblings() || map.isIrregular() || map.isOveraligned() ||
            map.has(Member | Pointee | HoldsPointers);
   };
   return std::ranges::none_of(list, isSpecial) &&
@@ -335,7 +335,7 @@ bool Construct::launch(const Kernel &kernel) {
 /// Launches the kernel once its data is mapped, passing device addresses as literals.
 bool Construct::launchMapped(const Kernel &kernel) const {
   Call call;
-  Array<char *> descriptors;
+  Array<char *> descriptors, alignedCopies;
   const auto pass = [&](char *address) { call.add(address, {address, 8}, Literal | Parameter); };
   for (const Map &map : list) {
     const std::optional<Shift> shift = list.blockOf(map).shift;
@@ -346,14 +346,22 @@ bool Construct::launchMapped(const Kernel &kernel) const {
     } else if (map.has(PassesDescriptor)) {
       pass(nullptr);
     }
-    if (!map.isData())
+    if (map.has(Private) && map.isOveraligned() && device.exists()) {
+      const auto [memory, placed] = device.allocateLike(map.range(), alignmentIn(map.flags));
+      alignedCopies.add(memory);
+      device.write(shifted(map.range().begin, placed), map.range().begin, map.range().size);
+      pass(shifted(map.base, placed));
+    } else if (!map.isData()) {
       call.add(map.base, map.range(), map.flags & libomptargetFlags, map.name);
-    else if (map.has(Parameter))
+    } else if (map.has(Parameter)) {
       pass(shifted(map.base, shift.value_or(0)));
+    }
   }
   const bool hasRun = device.launch(kernel, call);
   for (char *copy : descriptors)
     std::free(copy);
+  for (char *memory : alignedCopies)
+    device.free(memory);
   return hasRun;
 }
 

@@ -145,6 +145,12 @@ char *Device::allocate(int64_t size) const {
   return checked(routines().allocate(size, id), "device", size);
 }
 
+Device::Placed Device::allocateLike(Range range, uint64_t alignment) const {
+  char *memory = allocate(range.size + int64_t(alignment));
+  const Shift padding = distance(memory, range.begin) & Shift(alignment - 1);
+  return {memory, distance(range.begin, memory) + padding};
+}
+
 void Device::free(char *memory) const { routines().free(memory, id); }
 
 // `count()` is the host's device number.

@@ -71,6 +71,12 @@ public:
   void dissociate(const char *address) const;
 
   char *allocate(int64_t size) const;
+  /// Memory for a copy of the range, whose address equals the host's modulo the alignment.
+  struct Placed {
+    char *memory;
+    Shift shift;
+  };
+  Placed allocateLike(Range range, uint64_t alignment) const;
   void free(char *memory) const;
   void write(char *onDevice, const char *from, int64_t size) const;
   void read(char *to, const char *onDevice, int64_t size) const;

@@ -17,6 +17,7 @@
 
 #pragma once
 
+#include <bit>
 #include <cstdint>
 
 namespace davit::maps {
@@ -61,6 +62,14 @@ enum Flag : uint64_t {
 };
 
 inline constexpr uint64_t libomptargetFlags = 0xffffffff;
+
+/// Where the data needs more alignment than libomptarget gives, the flags' top byte holds its
+/// logarithm. The device's address then equals the host's, modulo that alignment.
+inline constexpr unsigned alignmentShift = 56;
+constexpr uint64_t flagsFor(uint64_t alignment) {
+  return uint64_t(std::countr_zero(alignment)) << alignmentShift;
+}
+constexpr uint64_t alignmentIn(uint64_t flags) { return uint64_t(1) << (flags >> alignmentShift); }
 
 /// Special device numbers: OpenMP's `omp_initial_device`, which is the host, and the number passed
 /// by a construct that has no `device` clause.

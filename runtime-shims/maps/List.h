@@ -35,7 +35,7 @@ struct Map {
 
   // The remaining fields are filled in while a block is mapped or unmapped.
 
-  /// Whether this runtime copies the block: it has gaps, is entangled or lies in a `Section`.
+  /// Whether this runtime copies the block: it `isIrregular` or lies in a `Section`.
   bool isScattered = false;
   /// Whether this implicit map was shrunk to the part that is already on the device.
   bool isPart = false;
@@ -54,7 +54,10 @@ struct Map {
   /// False for a kernel argument that is passed by copy, and so is never mapped.
   bool isData() const { return !has(Literal | Private); }
   bool isBlock() const { return isData() && !has(Member); }
-  bool isIrregular() const { return shape.hasGaps() || isEntangled; }
+  bool isIrregular() const {
+    return shape.hasGaps() || isEntangled || (isBlock() && isOveraligned());
+  }
+  bool isOveraligned() const { return alignmentIn(flags) > 1; }
   bool spansSiblings() const { return span.size != range().size; }
   /// Whether both are parts of one variable, as `a(1:2)` and `a(7:8)` are.
   bool isSiblingOf(const Map &other) const {

@@ -1,7 +1,8 @@
 // A section with gaps uses one of libomptarget's blocks if that contains all of it, as when the
 // whole array is mapped. Otherwise it gets a `Storage` with the host's layout, which also has room
 // for sections that interleave with it. So do blocks of one construct that partly overlap (say, two
-// arguments that are sections of one array) or are parts of one variable.
+// arguments that are sections of one array) or are parts of one variable, and a block that needs
+// more alignment than libomptarget gives.
 
 #include "runtime-shims/maps/Placement.h"
 
@@ -76,7 +77,7 @@ Storage *createStorageFor(const Device &device, const List &list, const Map &blo
       if (other.isScattered && other.isListed && !other.shift && other.range().overlaps(room))
         room = room.hull(roomFor(other));
   }
-  return Table::createStorage(device, room);
+  return Table::createStorage(device, room, alignmentIn(block.flags));
 }
 
 uint64_t withoutTransfers(const Map &block) {

@@ -13,8 +13,8 @@ namespace {
 /// address. The last digit is a version: raise it when the layout of `Table` changes.
 const char *tableKey() { return shifted(nullptr, 0x7a71'7ab1'e000'0001); }
 
-/// A storage's device addresses keep the alignment of the host's, up to this many bytes.
-constexpr int64_t storageAlignment = 256;
+/// A storage's device addresses keep the alignment of the host's, up to this many bytes at least.
+constexpr uint64_t storageAlignment = 256;
 
 /// For `tsearch`: overlapping ranges are equal. An `Attachment`'s first member is its range.
 int compareRanges(const void *lhs, const void *rhs) {
@@ -78,10 +78,9 @@ Storage *Table::storageContaining(Range range) const {
   return section ? section->storage : nullptr;
 }
 
-Storage *Table::createStorage(const Device &device, Range range) {
-  char *allocation = device.allocate(range.size + storageAlignment);
-  const Shift padding = distance(allocation, range.begin) & (storageAlignment - 1);
-  return create<Storage>(range, allocation, distance(range.begin, allocation) + padding);
+Storage *Table::createStorage(const Device &device, Range range, uint64_t alignment) {
+  const auto [memory, shift] = device.allocateLike(range, std::max(alignment, storageAlignment));
+  return create<Storage>(range, memory, shift);
 }
 
 Section *Table::addSection(const Shape &shape, const char *base, Storage *storage) {

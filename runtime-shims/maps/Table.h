@@ -64,7 +64,7 @@ public:
   /// Any section of the array that starts at this address.
   Section *sectionOf(const char *array) const;
   Storage *storageContaining(Range range) const;
-  static Storage *createStorage(const Device &device, Range range);
+  static Storage *createStorage(const Device &device, Range range, uint64_t alignment);
   Section *addSection(const Shape &shape, const char *base, Storage *storage);
   /// Removes the sections that have no references left, and frees a storage with its last section.
   void removeUnusedSections(const Device &device);

@@ -3,6 +3,7 @@
 #include "lower/link/gpu/Legalize.h"
 
 #include "lower/link/gpu/Instructions.h"
+#include "lower/scalar/Alignment.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/ReplaceConstant.h>
@@ -17,6 +18,8 @@ using llvm::Value;
 
 // The optimizing code generator takes quadratic time on a kernel with hundreds of regions.
 constexpr size_t mostBlocksToOptimize = 1000;
+// That of the emulator's memory for a team. A variable that needs more gets room to move.
+constexpr uint64_t teamMemoryAlignment = 64;
 
 void check(Instruction &before, Value *address, Value *bytes, llvm::MaybeAlign alignment,
            Access access) {
@@ -59,8 +62,10 @@ uint64_t relocateTeamVariables(llvm::Module &module) {
   llvm::DenseMap<llvm::Function *, Instruction *> bases;
   for (llvm::Constant *constant : variables) {
     auto *variable = llvm::cast<llvm::GlobalVariable>(constant);
-    uint64_t offset = llvm::alignTo(size, module.getDataLayout().getPreferredAlign(variable));
-    size = offset + module.getDataLayout().getTypeAllocSize(variable->getValueType());
+    const llvm::Align align = module.getDataLayout().getPreferredAlign(variable);
+    const uint64_t slack = align > teamMemoryAlignment ? align.value() : 0;
+    const uint64_t offset = llvm::alignTo(size, align);
+    size = offset + slack + module.getDataLayout().getTypeAllocSize(variable->getValueType());
     for (llvm::Use &use : llvm::make_early_inc_range(variable->uses())) {
       auto *user = dyn_cast<Instruction>(use.getUser());
       if (!user)
@@ -73,7 +78,8 @@ uint64_t relocateTeamVariables(llvm::Module &module) {
       // block on would choke the register allocator.
       auto *phi = dyn_cast<llvm::PHINode>(user);
       ir.SetInsertPoint(phi ? base->getNextNode() : user);
-      use.set(ir.CreateAddrSpaceCast(ir.CreateConstGEP1_64(ir.getInt8Ty(), base, offset),
+      Value *address = ir.CreateConstGEP1_64(ir.getInt8Ty(), base, offset);
+      use.set(ir.CreateAddrSpaceCast(slack ? alignUp(ir, address, align) : address,
                                      variable->getType()));
     }
     if (variable->use_empty())

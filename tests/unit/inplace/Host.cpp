@@ -2,15 +2,21 @@
 
 #include <davit/DeviceLink.h>
 
+#include <llvm/AsmParser/Parser.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/ExecutionEngine/Orc/LLJIT.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Object/OffloadBinary.h>
+#include <llvm/Passes/PassBuilder.h>
 #include <llvm/Support/BuryPointer.h>
 #include <llvm/Support/Program.h>
+#include <llvm/Support/SourceMgr.h>
 #include <llvm/Support/TargetSelect.h>
 
-// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming)
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
 
 namespace test {
 namespace {
@@ -189,7 +195,7 @@ std::unique_ptr<llvm::orc::LLJIT> createJit() {
 
 Host::Host(std::string offload)
     : context(std::make_unique<llvm::LLVMContext>()),
-      module(std::make_unique<llvm::Module>("host", *context)), b(*context),
+      module(std::make_unique<llvm::Module>("host", *context)), b(*context), elsewhere(*context),
       function(llvm::Function::Create(
           llvm::FunctionType::get(b.getVoidTy(), {b.getPtrTy(), b.getInt64Ty()}, false),
           llvm::GlobalValue::ExternalLinkage, "test", *module)),
@@ -226,6 +232,59 @@ llvm::Function *Host::define(llvm::StringRef name,
   return defined;
 }
 
+void Host::parse(llvm::StringRef assembly) {
+  llvm::SMDiagnostic error;
+  const bool failed = llvm::parseAssemblyInto({assembly, ""}, module.get(), nullptr, error);
+  CAPTURE(error.getMessage().str());
+  REQUIRE_FALSE(failed);
+}
+
+llvm::IRBuilder<> &Host::into(llvm::StringRef name) {
+  elsewhere.SetInsertPoint(module->getFunction(name)->getEntryBlock().getTerminator());
+  return elsewhere;
+}
+
+void Host::call(IRBuilder &at, llvm::StringRef name, Operands arguments) const {
+  at.CreateCall(module->getFunction(name), arguments);
+}
+
+void Host::optimize() {
+  finish();
+  llvm::LoopAnalysisManager loops;
+  llvm::FunctionAnalysisManager functions;
+  llvm::CGSCCAnalysisManager callGraph;
+  llvm::ModuleAnalysisManager modules;
+  llvm::PassBuilder passes;
+  passes.registerModuleAnalyses(modules);
+  passes.registerCGSCCAnalyses(callGraph);
+  passes.registerFunctionAnalyses(functions);
+  passes.registerLoopAnalyses(loops);
+  passes.crossRegisterProxies(loops, functions, callGraph, modules);
+  passes.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O2).run(*module, modules);
+  b.ClearInsertionPoint();
+}
+
+std::string Host::runToAbort() {
+  std::array<int, 2> ends{};
+  REQUIRE_EQ(pipe(ends.data()), 0);
+  const pid_t child = fork();
+  if (child == 0) {
+    dup2(ends[1], STDERR_FILENO);
+    signal(SIGABRT, SIG_DFL);
+    alarm(60);
+    staysLoaded = true;
+    run();
+    _exit(0);
+  }
+  close(ends[1]);
+  llvm::SmallString<0> said;
+  llvm::cantFail(llvm::sys::fs::readNativeFileToEOF(ends[0], said));
+  close(ends[0]);
+  int status = 0;
+  waitpid(child, &status, 0);
+  return WIFSIGNALED(status) && WTERMSIG(status) == SIGABRT ? std::string(said) : "survived";
+}
+
 std::string Host::text() const {
   std::string printed;
   llvm::raw_string_ostream(printed) << *module;
@@ -233,7 +292,7 @@ std::string Host::text() const {
 }
 
 void Host::finish() {
-  if (!b.GetInsertBlock()->getTerminator())
+  if (b.GetInsertBlock() && !b.GetInsertBlock()->getTerminator())
     llvm::IRBuilder<>(b.GetInsertBlock()).CreateRetVoid();
   b.SetCurrentDebugLocation({});
   REQUIRE_FALSE(llvm::verifyModule(*module, &llvm::errs()));

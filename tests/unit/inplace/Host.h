@@ -80,7 +80,7 @@ public:
 
   std::unique_ptr<llvm::LLVMContext> context;
   std::unique_ptr<llvm::Module> module;
-  llvm::IRBuilder<> b;
+  llvm::IRBuilder<> b, elsewhere;
   llvm::Function *function;
   llvm::Value *cells, *n;
   LowerOptions options;
@@ -99,6 +99,15 @@ public:
   llvm::Function *define(llvm::StringRef name,
                          llvm::function_ref<llvm::Value *(IRBuilder &, llvm::Value *)> body);
 
+  /// Adds functions and globals in LLVM's syntax.
+  void parse(llvm::StringRef assembly);
+  /// A builder before the last instruction of the function's entry block.
+  llvm::IRBuilder<> &into(llvm::StringRef name);
+  /// Calls a function of the module by its name.
+  void call(IRBuilder &at, llvm::StringRef name, Operands arguments) const;
+  /// Finishes, and runs LLVM's own `-O2`.
+  void optimize();
+
   std::string text() const;
   /// Ends the function, and has LLVM verify the module.
   void finish();
@@ -108,6 +117,8 @@ public:
   void assembleIfPossible();
   /// Loads the module into a JIT (by default a new one), runs it and unloads it. Shows the cells.
   std::string run(int64_t argument = 0, llvm::orc::LLJIT *jit = nullptr);
+  /// Runs it in another process. Gives that one's standard error if it aborts, and else "survived".
+  std::string runToAbort();
 };
 
 } // namespace test
