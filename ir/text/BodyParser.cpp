@@ -19,6 +19,7 @@ struct Binding {
   uint32_t hides = none;    ///< The binding of the same name in an outer region.
   uint32_t depth = 0;
   llvm::StringRef name{};
+  llvm::StringRef variable{}; ///< For a map of a named variable, that name.
 };
 
 struct WaitingOp {
@@ -34,14 +35,19 @@ public:
   BodyParser(Builder &target, TermParser &termParser) : builder(target), terms(termParser) {}
 
   void parseRegions(Op op, const Draft &draft, uint32_t waitsFor);
+  void parseInline(InlineText &owner);
   void finishWaitingOps();
 
 private:
+  void openRegion(Region region, llvm::ArrayRef<Type> types,
+                  llvm::ArrayRef<Draft::Argument> arguments, uint32_t waitsFor);
+  void rebind(const Token &operand, Value argument);
   void parseRegion(Op op, unsigned index, llvm::ArrayRef<Draft::Argument> named, uint32_t waitsFor);
   void parseBlocks(Region region);
   void parseBlockHeader(Region region);
   void defineLabel(const Token &label, Block block);
-  void parseOp();
+  /// `owner` is null in braces.
+  void parseOp(InlineText *owner = nullptr);
 
   uint32_t define(const Token &name, Value value, uint32_t waitsFor);
   void closeScope(size_t firstDefinition, size_t firstEarlyUse);
@@ -94,7 +100,7 @@ void BodyParser::parseRegion(Op op, unsigned index, llvm::ArrayRef<Draft::Argume
   const Token start = lexer.token();
   if (depth == limits::regionDepth)
     return lexer.fail(start, "regions nest at most " + llvm::Twine(limits::regionDepth) + " deep");
-  llvm::SmallVector<Type, 4> types = regionArgumentTypes(op, index);
+  const llvm::SmallVector<Type, 4> types = regionArgumentTypes(op, index);
   llvm::SmallVector<Draft::Argument, 2> arguments(named);
   if (!start.is("{") && (lexer.take(), lexer.accept("("))) {
     for (bool first = true; lexer.nextItem(first, ")");)
@@ -109,18 +115,48 @@ void BodyParser::parseRegion(Op op, unsigned index, llvm::ArrayRef<Draft::Argume
 
   const Block outer = builder.insertionBlock();
   const size_t firstDefinition = definitions.size(), firstEarlyUse = earlyUses.size();
-  ++depth;
-  for (auto [type, argument] : llvm::zip(types, arguments))
-    type = argument.type ? argument.type : type;
-  const Block entry = builder.appendBlock(op.region(index), types);
-  for (auto [value, argument] : llvm::zip(entry.arguments(), arguments))
-    if (argument.name.is(Token::Value))
-      define(argument.name, value, waitsFor);
-  builder.setInsertionPointToEnd(entry);
+  openRegion(op.region(index), types, arguments, waitsFor);
   parseBlocks(op.region(index));
   closeScope(firstDefinition, firstEarlyUse);
   --depth;
   builder.setInsertionPointToEnd(outer);
+}
+
+void BodyParser::openRegion(Region region, llvm::ArrayRef<Type> types,
+                            llvm::ArrayRef<Draft::Argument> arguments, uint32_t waitsFor) {
+  ++depth;
+  llvm::SmallVector<Type, 4> chosen(types);
+  for (auto [type, argument] : llvm::zip(chosen, arguments))
+    type = argument.type ? argument.type : type;
+  const Block entry = builder.appendBlock(region, chosen);
+  for (auto [value, argument] : llvm::zip(entry.arguments(), arguments)) {
+    if (argument.isImplied)
+      rebind(argument.name, value);
+    else if (argument.name.is(Token::Value))
+      define(argument.name, value, waitsFor);
+  }
+  builder.setInsertionPointToEnd(entry);
+}
+
+void BodyParser::parseInline(InlineText &owner) {
+  std::vector<std::string> names;
+  for (size_t i = 0; i < owner.arguments.size(); ++i)
+    names.push_back(std::to_string(i));
+  for (auto [text, value] : llvm::zip_equal(names, owner.arguments)) {
+    if (value) {
+      visible[text] = bindings.size();
+      bindings.push_back({.value = value, .name = text});
+    }
+  }
+  depth = 1;
+  while (!lexer.token().is(Token::End))
+    parseOp(&owner);
+  const Block last = builder.insertionBlock();
+  finishWaitingOps();
+  builder.setInsertionPointToEnd(last);
+  for (auto [text, value] : llvm::zip_equal(names, owner.arguments))
+    if (const uint32_t binding = visible.lookup_or(text, none); binding != none)
+      value = bindings[binding].value;
 }
 
 void BodyParser::parseBlocks(Region region) {
@@ -164,8 +200,8 @@ void BodyParser::defineLabel(const Token &label, Block block) {
     builder.setName(block, module.name(text));
 }
 
-void BodyParser::parseOp() {
-  Draft draft = parseDraft(terms);
+void BodyParser::parseOp(InlineText *owner) {
+  Draft draft = parseDraft(terms, /*mayOmitArguments=*/owner != nullptr);
   if (lexer.failed())
     return;
   if (draft.info->has(Trait::TopLevel))
@@ -182,6 +218,10 @@ void BodyParser::parseOp() {
 
   const Region region = builder.insertionBlock().region();
   const bool ready = bindNames(draft);
+  if (owner && (draft.info->has(Trait::Terminator) || draft.info->code == OpCode::Host))
+    return lexer.fail(draft.start, "'" + llvm::StringRef(draft.info->name) + "' cannot be marked");
+  if (owner && !ready) // only in braces may a definition follow its use
+    return finishWaitingOps();
   if (ready)
     typeLiterals(draft, region);
   if (lexer.failed())
@@ -194,7 +234,13 @@ void BodyParser::parseOp() {
   } else {
     if (typeLiteralsByRule(draft, op))
       builder.update(op, stateOf(draft, region));
+    if (owner)
+      owner->complete(op, draft);
     checkResult(op, draft);
+  }
+  if (owner && owner->opensBodies && op.regionCount() != 0 && !lexer.token().is("{")) {
+    openRegion(op.region(0), regionArgumentTypes(op, 0), draft.arguments, none);
+    return owner->open(op);
   }
   parseRegions(op, draft, waitsFor);
   if (!draft.result.is(Token::Value))
@@ -202,6 +248,8 @@ void BodyParser::parseOp() {
   const uint32_t result = define(draft.result, ready ? op.result() : Value(), waitsFor);
   if (!ready)
     waiting[waitsFor].result = result;
+  if (op.is<MapInfoOp>() && !PointeeClause(op) && draft.items.front().kind == Item::Use)
+    bindings[result].variable = bindings[draft.items.front().word].name;
 }
 
 void BodyParser::checkResult(Op op, const Draft &draft) {
@@ -235,6 +283,18 @@ uint32_t BodyParser::define(const Token &token, Value value, uint32_t waitsFor) 
   definitions.push_back(current);
   name(value, text);
   return current;
+}
+
+/// Gives the operand's name to the argument that it binds. A map passes on that of its variable.
+void BodyParser::rebind(const Token &operand, Value argument) {
+  llvm::StringRef text = lexer.contents(operand);
+  if (const Binding &map = bindings[visible.at(text)]; map.value.definingOp().is<MapInfoOp>())
+    text = map.variable;
+  if (text.empty())
+    return;
+  uint32_t &current = visible[text];
+  bindings.push_back({argument, none, none, current, depth, text});
+  definitions.push_back(current = bindings.size() - 1);
 }
 
 /// Resolves the uses that came before their definition in this region, and forgets its names.
@@ -448,6 +508,10 @@ unsigned skipRegions(Lexer &lexer, const OpInfo &info) {
     lexer.token().is("{") ? lexer.skipGroup() : lexer.failExpected("'{'");
   }
   return count;
+}
+
+void parseInline(Builder &builder, TermParser &terms, InlineText &owner) {
+  BodyParser(builder, terms).parseInline(owner);
 }
 
 void parseBody(Builder &builder, TermParser &terms, Op op, const Draft &draft) {

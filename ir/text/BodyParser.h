@@ -21,4 +21,25 @@ unsigned skipRegions(Lexer &lexer, const OpInfo &info);
 /// Parses the regions at the current token into `op`, which was made of `draft`.
 void parseBody(Builder &builder, TermParser &terms, Op op, const Draft &draft);
 
+/// The owner of a text whose ops join a block that is being built: the text of a mark.
+class InlineText {
+public:
+  /// What `%0`, `%1` and so on mean: before the text, and then at its end. Null is undefined.
+  llvm::SmallVector<Value> arguments;
+  /// Whether an op that is written without its body opens it, for the rest of the text.
+  bool opensBodies = false;
+
+  /// May change an op of the text that stands in no braces, before its regions are made. It may
+  /// also give types to the draft's arguments.
+  virtual void complete(Op op, Draft &draft) = 0;
+  /// The op's body has been opened, and is now the insertion block.
+  virtual void open(Op op) = 0;
+
+protected:
+  ~InlineText() = default;
+};
+
+/// Parses all the remaining tokens as ops, at the builder's insertion point.
+void parseInline(Builder &builder, TermParser &terms, InlineText &owner);
+
 } // namespace davit::text

@@ -27,7 +27,8 @@ std::string listCases(const FieldInfo &field) {
 
 class DraftParser {
 public:
-  DraftParser(TermParser &termParser, Draft &result) : terms(termParser), draft(result) {}
+  DraftParser(TermParser &termParser, Draft &result, bool mayOmit)
+      : terms(termParser), draft(result), mayOmitArguments(mayOmit) {}
 
   void parseOp();
 
@@ -36,6 +37,7 @@ private:
   void parseClause(const ClauseInfo &clause);
   void parseLocation();
   void parseFormat(Format format);
+  void implyArgument(unsigned field);
   void parseOptional(Format group, Format after);
   void parseRows(Format row, Format after);
   bool starts(Format format) const;
@@ -55,6 +57,7 @@ private:
   TermParser &terms;
   Lexer &lexer = terms.lexer;
   Draft &draft;
+  bool mayOmitArguments;
   unsigned firstField = 0; // of the clause being read
   std::array<uint32_t, 32> lengths{};
 };
@@ -138,7 +141,10 @@ void DraftParser::parseFormat(Format format) {
     switch (token.kind) {
     case FormatToken::Word:
     case FormatToken::Punctuation:
-      lexer.expect(token.text);
+      if (mayOmitArguments && token.text == "->" && !lexer.token().is("->"))
+        implyArgument(firstField + format.consume_front().field);
+      else
+        lexer.expect(token.text);
       break;
     case FormatToken::Field:
       parseField(firstField + token.field);
@@ -163,6 +169,14 @@ void DraftParser::parseFormat(Format format) {
       break;
     }
   }
+}
+
+void DraftParser::implyArgument(unsigned field) {
+  const Item &operand = *llvm::find_if(llvm::reverse(draft.items),
+                                       [&](const Item &item) { return item.field == field; });
+  if (operand.kind != Item::Use)
+    lexer.fail(operand.token, "a constant cannot be rebound; pass it as an argument of the mark");
+  draft.arguments.push_back({uint8_t(field), operand.token, {}, /*isImplied=*/true});
 }
 
 void DraftParser::parseOptional(Format group, Format after) {
@@ -369,9 +383,9 @@ Type Draft::typeField() const {
   return {};
 }
 
-Draft parseDraft(TermParser &terms) {
+Draft parseDraft(TermParser &terms, bool mayOmitArguments) {
   Draft draft;
-  DraftParser(terms, draft).parseOp();
+  DraftParser(terms, draft, mayOmitArguments).parseOp();
   return draft;
 }
 

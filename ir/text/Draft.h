@@ -30,6 +30,8 @@ struct Draft {
     uint8_t field;
     Token name; ///< `End` for a parameter without a name.
     Type type{};
+    /// Its `-> %name` was left out, so `name` is the operand that binds it.
+    bool isImplied = false;
   };
 
   const OpInfo *info = nullptr;
@@ -43,7 +45,7 @@ struct Draft {
 };
 
 /// Reads from an op's `%result =`, if any, up to its regions.
-Draft parseDraft(TermParser &terms);
+Draft parseDraft(TermParser &terms, bool mayOmitArguments = false);
 
 /// The number of the op's region that starts at the current token, if one does.
 std::optional<unsigned> regionAt(const Lexer &lexer, const OpInfo &info);

@@ -36,8 +36,8 @@ std::string describe(const Token &token) {
 
 } // namespace
 
-Lexer::Lexer(llvm::StringRef text, Name fileName, Diagnostics &sink)
-    : end(text.end()), file(fileName), diagnostics(sink) {
+Lexer::Lexer(llvm::StringRef text, Name fileName, Diagnostics &sink, std::optional<Location> place)
+    : end(text.end()), file(fileName), pinned(place), diagnostics(sink) {
   text.consume_front("\xEF\xBB\xBF");
   cursor = {text.begin(), text.begin(), 1};
   advance();

@@ -23,7 +23,9 @@ struct Token {
 
 class Lexer {
 public:
-  Lexer(llvm::StringRef text, Name fileName, Diagnostics &sink);
+  /// With `place`, all tokens have that location: the text is a string in some other input.
+  Lexer(llvm::StringRef text, Name fileName, Diagnostics &sink,
+        std::optional<Location> place = std::nullopt);
 
   const Token &token() const { return current; }
   /// The token so many after the current one.
@@ -43,7 +45,9 @@ public:
 
   /// A string's contents, or a name without its sigil. It lasts as long as the lexer.
   llvm::StringRef contents(const Token &of);
-  Location location(const Token &of) const { return {file, of.line, of.column}; }
+  Location location(const Token &of) const {
+    return pinned.value_or(Location{file, of.line, of.column});
+  }
 
   void fail(const Token &at, const llvm::Twine &message);
   /// Says that the current token is not `what`.
@@ -65,6 +69,7 @@ private:
 
   const char *end;
   Name file;
+  std::optional<Location> pinned;
   Diagnostics &diagnostics;
   Cursor cursor{};
   Token current;

@@ -83,7 +83,10 @@ Type TermParser::parseNamedType() {
   const llvm::StringRef name = lexer.contents(token);
   if (name.contains('.'))
     return module.opaqueType(name);
-  const Type type = aliases.lookup(name);
+  Type type = aliases.lookup(name);
+  if (seesModulesAliases && !type)
+    for (const auto &[alias, meaning] : module.typeAliases())
+      type = alias.str() == name ? meaning : type;
   if (!type)
     lexer.fail(token, "the type '" + token.text + "' is not defined");
   return type;

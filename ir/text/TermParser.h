@@ -34,6 +34,8 @@ public:
 
   Module &module;
   Lexer &lexer;
+  /// Whether the text may use the type aliases that other texts have given the module.
+  bool seesModulesAliases = false;
 
 private:
   Type parseWordType();

@@ -1,6 +1,7 @@
 #include <davit/Shorthand.h>
 
 #include "ir/Storage.h"
+#include "lower/marks/Format.h"
 
 namespace davit {
 namespace {
@@ -74,10 +75,8 @@ Value combine(Builder &b, Reducer reducer, Value into, Value from) {
 } // namespace
 
 Symbol declareReduction(Builder &b, Reducer reducer, Type type) {
-  static constexpr llvm::StringLiteral names[] = {"add",  "multiply", "min", "max", "umin",
-                                                  "umax", "and",      "or",  "xor"};
   Module &module = b.module();
-  const llvm::StringRef name = names[size_t(reducer)];
+  const llvm::StringRef name = marks::reducerNames[size_t(reducer)];
   DeclareReductionOperands recipe;
   recipe.name = recipeName(module, name, type);
   recipe.type = type;

@@ -30,6 +30,8 @@ public:
 
   /// Null for an absent operand.
   llvm::Value *value(Value operand);
+  /// Null unless the value has been bound in this function.
+  llvm::Value *lookup(Value operand) const { return mapped.lookup(operand); }
   llvm::SmallVector<llvm::Value *> values(List<Value> operands);
   /// A signed integer operand at another width; null if it is absent.
   llvm::Value *integer(Value operand, llvm::Type *width);

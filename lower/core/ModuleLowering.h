@@ -31,6 +31,8 @@ struct Handlers {
   /// What the program gets when it calls a symbol, and when it takes the symbol's address.
   llvm::Value *(*calleeFor)(ModuleLowering &, llvm::Value *);
   llvm::Constant *(*addressFor)(ModuleLowering &, llvm::GlobalValue *);
+  /// For a module that was lifted from LLVM IR, what each of its symbols is there.
+  const llvm::DenseMap<detail::Word, llvm::GlobalValue *> *originals = nullptr;
 };
 
 class ModuleLowering : public HasParts<ModuleLowering> {
@@ -64,6 +66,10 @@ public:
 
   bool isDevice() const { return !device.empty(); }
   bool isKernelCode(Op op) { return isInsideKernel || analysis.isReachedByKernel(op); }
+  /// The function or variable of the host's from which the symbol was lifted; null if none.
+  llvm::GlobalValue *originalOf(Symbol name) const {
+    return handlers.originals ? handlers.originals->lookup(name.word()) : nullptr;
+  }
   uint64_t sizeOf(llvm::Type *type) const { return output.getDataLayout().getTypeAllocSize(type); }
 
   llvm::GlobalVariable *createVariable(llvm::Constant *value, const llvm::Twine &name,

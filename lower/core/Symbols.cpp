@@ -36,13 +36,16 @@ Global::LinkageTypes linkageOf(Op op) {
 }
 
 llvm::GlobalObject *createFunction(ModuleLowering &module, FuncOp op) {
-  auto *function = llvm::Function::Create(module.types.function(op.type()), linkageOf(op),
-                                          op.name().str(), module.output);
+  const auto *original = llvm::dyn_cast_or_null<llvm::Function>(module.originalOf(op.name()));
+  llvm::FunctionType *type =
+      original ? original->getFunctionType() : module.types.function(op.type());
+  auto *function = llvm::Function::Create(type, linkageOf(op), op.name().str(), module.output);
   if (function->getIntrinsicID() != llvm::Intrinsic::not_intrinsic)
     return function; // it comes with its attributes
-  function->setAttributes(lowerAttributes(module, op, function->getFunctionType(),
-                                          op.resultAttributes(), op.parameterAttributes()));
-  function->setCallingConv(op.callingConvention());
+  function->setAttributes(original ? original->getAttributes()
+                                   : lowerAttributes(module, op, type, op.resultAttributes(),
+                                                     op.parameterAttributes()));
+  function->setCallingConv(original ? original->getCallingConv() : op.callingConvention());
   return function;
 }
 
@@ -178,7 +181,8 @@ void moveDefinition(llvm::GlobalVariable &from, llvm::GlobalVariable &to) {
 
 void SymbolTable::checkClashes() {
   for (const Op op : module.ir.ops()) {
-    if (!isAnyOf<FuncOp, GlobalOp>(op) || Global::isLocalLinkage(linkageOf(op)))
+    if (!isAnyOf<FuncOp, GlobalOp>(op) || Global::isLocalLinkage(linkageOf(op)) ||
+        module.originalOf(op.symbol()))
       continue;
     const Global *existing = module.output.getNamedValue(op.symbol().str());
     if (const std::string clash = existing ? findClash(module, op, *existing) : ""; !clash.empty())
@@ -196,6 +200,8 @@ llvm::GlobalValue *SymbolTable::get(Symbol name) {
 
 llvm::GlobalValue *SymbolTable::declare(Op op) {
   assert((op.is<FuncOp>() || op.is<GlobalOp>()) && "only functions and globals have addresses");
+  if (Global *original = module.originalOf(op.symbol()); original && !module.isDevice())
+    return original;
   module.handlers.reserveName(module, op);
   Global *existing = Global::isLocalLinkage(linkageOf(op))
                          ? nullptr

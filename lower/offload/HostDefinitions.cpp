@@ -88,7 +88,8 @@ private:
       return onDevice(alias->getAliasee());
     const Op op = device.ir.lookup(symbol->getName());
     const bool isOurs = op.is<FuncOp>() || op.is<GlobalOp>();
-    if (isOurs && !(symbol->hasLocalLinkage() && isDefinition(op)))
+    if (isOurs &&
+        (device.originalOf(op.symbol()) || !(symbol->hasLocalLinkage() && isDefinition(op))))
       return device.symbols.get(op.symbol());
     GlobalValue *known = device.output.getNamedValue(symbol->getName());
     if (known && (originals.lookup(known) == symbol ||

@@ -26,11 +26,31 @@ bool isInCancellableTeam(FunctionLowering &fn) {
   return around(fn).team && around(fn).team->cancellation;
 }
 
-void leaveIf(FunctionLowering &fn, llvm::Value *condition, Surroundings::Cancellable construct) {
+/// A thread that leaves one of the first `constructs` enclosing constructs stops at `stop` first.
+struct Detour {
+  Surroundings::Cancellable stop;
+  size_t constructs = 0;
+};
+
+/// Holds the number, from 1, of the enclosing construct that a stopped thread has yet to leave.
+struct Leaving {
+  explicit Leaving(FunctionLowering &fn) : slot(fn.slot(fn.b.getInt32Ty(), "leaving")) {
+    llvm::IRBuilder<>(fn.entry()->getTerminator()).CreateStore(fn.b.getInt32(0), slot);
+  }
+  llvm::AllocaInst *slot;
+};
+
+/// Leaves the enclosing construct of that number, where the outermost is 0.
+void leaveIf(FunctionLowering &fn, llvm::Value *condition, size_t construct) {
+  const Detour detour = fn.part<Detour>();
+  const bool stops = construct < detour.constructs;
+  const Surroundings::Cancellable goal = stops ? detour.stop : around(fn).enclosing[construct];
   fn.emitIf(condition, [&] {
-    for (size_t i = around(fn).cleanups.size(); i > construct.cleanups; --i)
+    for (size_t i = around(fn).cleanups.size(); i > goal.cleanups; --i)
       std::function(around(fn).cleanups[i - 1])(); // a copy: recipes may push cleanups of their own
-    fn.b.CreateBr(construct.cancelled);
+    if (stops)
+      fn.b.CreateStore(fn.b.getInt32(construct + 1), fn.part<Leaving>().slot);
+    fn.b.CreateBr(goal.cancelled);
   });
 }
 
@@ -95,7 +115,7 @@ static_assert(int(CancelKind::Loop) == OMP_CANCEL_KIND_for &&
 void emitCancellation(FunctionLowering &fn, Op op, CancelKind kind, llvm::Value *requested) {
   if (!isCancelledBy(around(fn).innermost(), kind))
     return fn.error(op, "'" + op.mnemonic() + "' must stand directly in the construct it cancels");
-  const Surroundings::Cancellable construct = around(fn).enclosing.back();
+  const size_t construct = around(fn).enclosing.size() - 1;
   if (kind == CancelKind::Parallel) {
     if (around(fn).team->cancellation)
       leaveIf(fn, isTeamCancelled(fn, requested), construct);
@@ -170,7 +190,7 @@ void emitBarrier(FunctionLowering &fn, Op op, Purpose purpose) {
     around(fn).team->awaitEvents(op);
   const Caller caller = callerAt(fn, op, purpose);
   if (isInCancellableTeam(fn))
-    return leaveIf(fn, meetTeam(fn, caller), around(fn).enclosing.front());
+    return leaveIf(fn, meetTeam(fn, caller), 0);
   platformOf(fn).prepareBarrier(fn, caller);
   callRuntimeAt(fn, caller, "__kmpc_barrier")->setConvergent();
 }
@@ -229,6 +249,28 @@ bool emitCancellable(FunctionLowering &fn, Op op, Emit body) {
   if (cancelled->hasNUsesOrMore(mostExitsWithPhis + 1))
     keepReductionsInMemory(fn, op);
   return true;
+}
+
+void interceptCancellation(FunctionLowering &fn, Emit code) {
+  llvm::BasicBlock *stop = fn.block("intercepted");
+  const Detour detour{{{}, stop, around(fn).cleanups.size()}, around(fn).enclosing.size()};
+  const Detour outer = std::exchange(fn.part<Detour>(), detour);
+  code();
+  fn.part<Detour>() = outer;
+  fn.continueIn(stop);
+}
+
+llvm::Value *isLeaving(FunctionLowering &fn) {
+  return fn.b.CreateIsNotNull(fn.load(fn.part<Leaving>().slot));
+}
+
+void resumeCancellation(FunctionLowering &fn, bool ofInnermost) {
+  llvm::AllocaInst *slot = fn.part<Leaving>().slot;
+  llvm::Value *leaving = fn.load(slot);
+  fn.b.CreateStore(fn.b.getInt32(0), slot);
+  for (size_t i = 0, count = around(fn).enclosing.size(); i < count; ++i)
+    if ((i == 0 && isInCancellableTeam(fn)) || (i + 1 == count && ofInnermost))
+      leaveIf(fn, fn.b.CreateICmpEQ(leaving, fn.b.getInt32(i + 1)), i);
 }
 
 void lowerOp(FunctionLowering &fn, BarrierOp op) { emitBarrier(fn, op, Purpose::ExplicitBarrier); }

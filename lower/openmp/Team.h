@@ -61,4 +61,14 @@ llvm::Value *broadcastFromPrimary(FunctionLowering &fn, Op op, llvm::Value *poin
 /// Emits `body` as the inside of a construct that `cancel` can leave. Returns whether any does.
 bool emitCancellable(FunctionLowering &fn, Op op, Emit body);
 
+// A host that has cleanups of its own stops a cancelled thread, and sends it on after those.
+
+/// Emits `code`. A thread that leaves an enclosing construct from there goes on right after it.
+void interceptCancellation(FunctionLowering &fn, Emit code);
+/// Whether the thread has been stopped in that way.
+llvm::Value *isLeaving(FunctionLowering &fn);
+/// Sends a stopped thread on. It leaves its team's region or, only with `ofInnermost`, the
+/// innermost construct that can be cancelled.
+void resumeCancellation(FunctionLowering &fn, bool ofInnermost);
+
 } // namespace davit

@@ -1,9 +1,8 @@
 // Marks: the host emits a construct's body where it stands, between two calls, and one later step
 // lowers them all. docs/marks.md is the manual.
 //
-//   auto loop = davit::beginParallelLoop(ir, zero, count, one, {.reduction = {{Reducer::Add, sum}}});
-//   emitStatements(body, loop.index());
-//   loop.end(ir);
+//   auto loop = davit::beginParallelLoop(ir, zero, count, one, {.reduction = {{Reducer::Add,
+//   sum}}}); emitStatements(body, loop.index()); loop.end(ir);
 //   ...
 //   davit::Diagnostics found = davit::lowerMarks(module);
 //

@@ -1,0 +1,65 @@
+// What the host's values mean at one place in a function that is being lifted.
+//
+// A region's own values are forgotten at its end, and so are the new meanings that its clauses have
+// given to outer ones.
+
+#pragma once
+
+#include "lower/marks/Terms.h"
+
+namespace davit::marks {
+
+class Scope {
+public:
+  explicit Scope(Terms &common) : terms(common), b(common.module) {}
+
+  Terms &terms;
+  Builder b;
+
+  /// Runs `lift` for a region's body.
+  void nest(bool isOutlined, llvm::function_ref<void()> lift);
+  void define(llvm::Value *host, Value meaning);
+  /// Gives an address a new meaning, also where the region computes it again in the same way.
+  void redefineAddress(llvm::Value *host, Value meaning);
+  /// Null if the value is not available here.
+  Value lookup(llvm::Value *host) const;
+  /// Reports `user` if the value is not available here. A constant may take ops.
+  Value valueOf(llvm::Value *host, const llvm::Instruction &user);
+
+  /// Builds the instruction's op and defines its value.
+  void lift(llvm::Instruction &instruction) { lift(instruction, instruction); }
+  /// Keeps a debug record or a lifetime marker for the next op that gets an origin.
+  void addNote(decltype(Note::source) source);
+  void setOrigin(Op op, Role role, llvm::Value *source = nullptr);
+
+  /// The type of the whole variable at the address; null if it is just some pointer.
+  Type variableAt(Value address) const;
+  void setVariable(Value address, Type type) { variables[address] = type; }
+  /// An `alloca` at the start of the region in which `near` builds, so that it runs only once.
+  Value createSlot(const Builder &near, Type type) const;
+  Builder builderAtStartOf(Block block) const;
+  Builder builderBefore(Op op) const;
+
+private:
+  struct Meaning {
+    Value value;
+    /// How many outlined regions were open where it was defined.
+    unsigned outlined = 0;
+  };
+  Value lift(llvm::Instruction &instruction, const llvm::Instruction &user);
+  Value constantOf(llvm::Constant &constant, const llvm::Instruction &user);
+  Value expand(llvm::Constant &constant, const llvm::Instruction &user);
+  bool needsExpansion(llvm::Constant &constant);
+
+  llvm::DenseMap<llvm::Value *, Meaning> meanings;
+  std::vector<std::pair<llvm::Value *, Meaning>> hidden;
+  /// The redefined addresses that instructions compute, by the value that they start from.
+  llvm::DenseMap<llvm::Value *, llvm::SmallVector<llvm::Value *, 1>> computed;
+  std::vector<llvm::Value *> computedRoots;
+  llvm::DenseMap<Value, Type> variables;
+  llvm::DenseMap<llvm::Constant *, bool> expandable;
+  unsigned depth = 0, outlined = 0;
+  size_t firstPendingNote = terms.origins.notes.size();
+};
+
+} // namespace davit::marks

@@ -1,0 +1,15 @@
+// Compilers keep some temporaries in one slot for the whole function, such as the exception in
+// flight. Threads must not share those, and no program can tell if they do not.
+
+#pragma once
+
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/IR/Instructions.h>
+
+namespace davit::marks {
+
+/// Those of one function's slots that are only loaded and stored whole, and whose value is dead at
+/// each mark, atomic operation and call of a lock routine.
+llvm::DenseSet<const llvm::AllocaInst *> findScratchSlots(llvm::ArrayRef<llvm::AllocaInst *> slots);
+
+} // namespace davit::marks
