@@ -13,7 +13,7 @@ add_dependencies(davit davit-options DavitSimt)
 target_link_libraries(davit PRIVATE Davit -Wl,--gc-sections)
 davit_export(davit Command)
 set_target_properties(davit PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-davit_link_llvm(davit Option BitReader BitWriter Object)
+davit_link_llvm(davit Option AsmParser BitReader BitWriter Object)
 set_source_files_properties(Options.cpp PROPERTIES COMPILE_DEFINITIONS
                             DAVIT_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(Offload.cpp PROPERTIES COMPILE_DEFINITIONS

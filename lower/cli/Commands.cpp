@@ -185,8 +185,16 @@ llvm::Error Session::buildObjects() {
 
 llvm::Error Session::link() {
   std::vector<std::string> files;
-  for (const Input &input : options.inputs)
+  for (auto [index, input] : llvm::enumerate(options.inputs)) {
     files.push_back(input.path);
+    if (input.kind != InputKind::Llvm)
+      continue;
+    llvm::Expected<std::string> bitcode = compiler.loweredBitcode(index);
+    if (!bitcode)
+      return bitcode.takeError();
+    if (llvm::Error error = writeTemporaryFile(objectName(input), *bitcode).moveInto(files.back()))
+      return error;
+  }
   llvm::Expected<DeviceLink> devices = linkDevices(options, reporter, files);
   return devices ? writeBytes(options.output, devices->object) : devices.takeError();
 }
@@ -211,30 +219,34 @@ llvm::Error Session::lower() {
 }
 
 llvm::Error Session::print() {
-  Module module;
-  if (llvm::Error error = compiler.check(0, module))
+  llvm::LLVMContext context;
+  Source source{context};
+  if (llvm::Error error = compiler.check(0, source))
     return error;
   auto timer = reporter.measure("write");
   const PrintOptions style{.locations = options.debugInfo};
-  return Supervisor::get().writeOutput(
-      outputOr("-"), [&](llvm::raw_ostream &stream) { davit::print(module, stream, style); });
+  return Supervisor::get().writeOutput(outputOr("-"), [&](llvm::raw_ostream &stream) {
+    davit::print(source.module, stream, style);
+  });
 }
 
 llvm::Error Session::check() {
   llvm::Error errors = llvm::Error::success();
   for (size_t input = 0; input < options.inputs.size(); ++input) {
-    Module module;
-    errors = llvm::joinErrors(std::move(errors), compiler.check(input, module));
+    llvm::LLVMContext context;
+    Source source{context};
+    errors = llvm::joinErrors(std::move(errors), compiler.check(input, source));
   }
   return errors;
 }
 
 llvm::Error Session::explain() {
-  Module module;
-  if (llvm::Error error = compiler.check(0, module))
+  llvm::LLVMContext context;
+  Source source{context};
+  if (llvm::Error error = compiler.check(0, source))
     return error;
   auto timer = reporter.measure("explain");
-  const Explanation explanation(module, options);
+  const Explanation explanation(source.module, options);
   return Supervisor::get().writeOutput(outputOr("-"), [&](llvm::raw_ostream &stream) {
     if (options.explainFormat == ExplainFormat::Json)
       explanation.printJson(stream);

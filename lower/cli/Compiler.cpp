@@ -3,6 +3,7 @@
 #include "lower/cli/Compiler.h"
 
 #include "analysis/Nesting.h"
+#include "lower/api/HostInput.h"
 #include "lower/cli/Fortran.h"
 #include "lower/codegen/Codegen.h"
 
@@ -11,8 +12,8 @@
 #include <davit/Text.h>
 #include <davit/Verify.h>
 
+#include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/Module.h>
-#include <llvm/IR/Verifier.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/TargetParser/Host.h>
@@ -48,12 +49,22 @@ LowerOptions lowerOptionsFor(const Options &options) {
 }
 
 llvm::Error verifyLowered(const llvm::Module &host) {
-  std::string faults;
-  llvm::raw_string_ostream stream(faults);
-  if (!llvm::verifyModule(host, &stream))
-    return llvm::Error::success();
-  return llvm::createStringError("a fault in Davit made invalid LLVM IR of '" + host.getName() +
-                                 "':\n" + llvm::StringRef(faults).rtrim());
+  if (llvm::Error faults = verifyHost(host))
+    return llvm::createStringError("a fault in Davit made invalid LLVM IR of '" + host.getName() +
+                                   "':\n" + toString(std::move(faults)));
+  return llvm::Error::success();
+}
+
+/// Where the module does not say otherwise, it is position-independent code for this machine.
+void completeTarget(llvm::Module &host) {
+  if (host.getTargetTriple().empty())
+    host.setTargetTriple(llvm::Triple(llvm::sys::getProcessTriple()));
+  if (host.getDataLayout().isDefault())
+    host.setDataLayout(host.getTargetTriple().computeDataLayout());
+  if (!host.getModuleFlag("PIC Level"))
+    host.setPICLevel(llvm::PICLevel::BigPIC);
+  if (!host.getModuleFlag("uwtable"))
+    host.setUwtable(llvm::UWTableKind::Async);
 }
 
 } // namespace
@@ -73,15 +84,40 @@ llvm::Error Compiler::prepareInputs() {
   return translateFortran(options, reporter).moveInto(fortran);
 }
 
-llvm::Error Compiler::read(size_t input, Module &module) {
-  if (llvm::Error error = readSource(input, module))
+llvm::Error Compiler::read(size_t input, Source &source) {
+  const bool isLlvm = options.inputs[input].kind == InputKind::Llvm;
+  if (llvm::Error error = isLlvm ? readMarks(input, source) : readOps(input, source.module))
     return error;
   if (!options.mpi.empty())
-    module.setAttribute("MPI:Implementation", options.mpi);
+    source.module.setAttribute("MPI:Implementation", options.mpi);
   return llvm::Error::success();
 }
 
-llvm::Error Compiler::readSource(size_t input, Module &module) {
+llvm::Error Compiler::readLlvm(size_t input, Source &source) {
+  auto timer = reporter.measure("parse");
+  llvm::Expected<llvm::MemoryBufferRef> bytes = reporter.read(options.inputs[input]);
+  if (!bytes)
+    return bytes.takeError();
+  Diagnostics diagnostics;
+  source.host = source.file.emplace(*bytes, source.module).read(source.context, diagnostics);
+  if (source.host)
+    completeTarget(*source.host);
+  return reporter.show(diagnostics);
+}
+
+llvm::Error Compiler::readMarks(size_t input, Source &source) {
+  if (llvm::Error error = readLlvm(input, source))
+    return error;
+  if (options.debugInfo)
+    source.file->addLineTables(*source.host);
+  auto timer = reporter.measure("lift");
+  Diagnostics diagnostics;
+  if (hasMarks(*source.host))
+    source.lifted.emplace(*source.host, source.module, diagnostics, *source.file);
+  return reporter.show(diagnostics);
+}
+
+llvm::Error Compiler::readOps(size_t input, Module &module) {
   const Input &file = options.inputs[input];
   auto timer =
       reporter.measure(file.kind == InputKind::Text ? llvm::StringLiteral("parse") : "import");
@@ -96,46 +132,47 @@ llvm::Error Compiler::readSource(size_t input, Module &module) {
                                                     : importMlir(module, text, name));
 }
 
-llvm::Error Compiler::check(size_t input, Module &module) {
-  if (llvm::Error error = read(input, module))
+llvm::Error Compiler::check(size_t input, Source &source) {
+  if (llvm::Error error = read(input, source))
     return error;
   auto timer = reporter.measure("verify");
-  if (llvm::Error error = reporter.show(verify(module, options.threads)))
+  if (llvm::Error error = reporter.show(verify(source.module, options.threads)))
     return error;
-  return reporter.show(checkNesting(module));
+  return reporter.show(checkNesting(source.module));
 }
 
-llvm::Error Compiler::lowerInto(size_t input, llvm::Module &host) {
-  Module module;
-  if (llvm::Error error = read(input, module))
+llvm::Expected<std::unique_ptr<llvm::Module>> Compiler::readAndLower(size_t input,
+                                                                     llvm::LLVMContext &context) {
+  Source source{context};
+  if (llvm::Error error = read(input, source))
     return error;
   auto timer = reporter.measure("lower");
-  return reporter.show(davit::lower(module, host, lowerOptionsFor(options)));
+  Diagnostics diagnostics;
+  if (source.lifted) {
+    diagnostics = source.lifted->lower(lowerOptionsFor(options));
+  } else if (!source.host) {
+    source.host = std::make_unique<llvm::Module>(options.inputs[input].path, context);
+    completeTarget(*source.host);
+    diagnostics = davit::lower(source.module, *source.host, lowerOptionsFor(options));
+  }
+  if (llvm::Error error = reporter.show(diagnostics))
+    return error;
+  return std::move(source.host);
 }
 
 llvm::Expected<std::unique_ptr<llvm::Module>> Compiler::lower(size_t input,
                                                               llvm::LLVMContext &context) {
-  llvm::Triple triple(llvm::sys::getProcessTriple());
-  if (!machine)
-    if (llvm::Error error =
-            createTargetMachine(triple, options.optimizationLevel).moveInto(machine))
-      return error;
-  auto host = std::make_unique<llvm::Module>(options.inputs[input].path, context);
-  host->setTargetTriple(triple);
-  host->setDataLayout(machine->createDataLayout());
-  host->setPICLevel(llvm::PICLevel::BigPIC);
-  host->setUwtable(llvm::UWTableKind::Async);
-  if (llvm::Error error = lowerInto(input, *host))
+  llvm::Expected<std::unique_ptr<llvm::Module>> host = readAndLower(input, context);
+  if (!host || (options.optimizationLevel == 0 && options.command == Command::Lower))
+    return host;
+  auto timer = reporter.measure("optimize");
+  // Lowering verifies only functions, but LLVM's passes need the whole module to be valid.
+  if (llvm::Error error = verifyLowered(**host))
     return error;
-
-  if (options.optimizationLevel > 0 || options.command != Command::Lower) {
-    auto timer = reporter.measure("optimize");
-    // Lowering verifies only functions, but LLVM's passes need the whole module to be valid.
-    if (llvm::Error error = verifyLowered(*host))
-      return error;
-    if (llvm::Error error = optimize(*host, *machine))
-      return error;
-  }
+  if (llvm::Error error = createTargetMachine(**host, options.optimizationLevel).moveInto(machine))
+    return llvm::createFileError(options.inputs[input].path, std::move(error));
+  if (llvm::Error error = optimize(**host, *machine))
+    return error;
   return host;
 }
 
@@ -146,6 +183,21 @@ llvm::Expected<std::string> Compiler::compile(size_t input) {
     return host.takeError();
   auto timer = reporter.measure("generate code");
   return emitObject(**host, *machine);
+}
+
+llvm::Expected<std::string> Compiler::loweredBitcode(size_t input) {
+  llvm::LLVMContext context;
+  Source source{context};
+  if (llvm::Error error = readLlvm(input, source))
+    return error;
+  if (hasMarks(*source.host))
+    return llvm::createStringError("'" + options.inputs[input].path +
+                                   "' still has marks; 'davit link' takes what 'davit lower' or "
+                                   "'davit build -c' makes of it");
+  std::string bytes;
+  llvm::raw_string_ostream stream(bytes);
+  llvm::WriteBitcodeToFile(*source.host, stream);
+  return bytes;
 }
 
 } // namespace davit::cli

@@ -2,23 +2,30 @@
 
 #pragma once
 
+#include "lower/api/Marks.h"
 #include "lower/cli/Flang.h"
+#include "lower/cli/LlvmInput.h"
 #include "lower/cli/Options.h"
 #include "lower/cli/Report.h"
 
 #include <memory>
 
 namespace llvm {
-class LLVMContext;
-class Module;
 class TargetMachine;
 } // namespace llvm
 
-namespace davit {
-class Module;
-} // namespace davit
-
 namespace davit::cli {
+
+/// An input that has been read.
+struct Source {
+  llvm::LLVMContext &context;
+  /// The input itself if it is LLVM IR. Any other input gets one when it is lowered.
+  std::unique_ptr<llvm::Module> host{};
+  Module module{};
+  std::optional<LlvmInput> file{};
+  /// Absent unless `host` has marks.
+  std::optional<LiftedModule> lifted{};
+};
 
 /// Inputs are named by their index in the options.
 class Compiler {
@@ -29,11 +36,8 @@ public:
   /// Checks that every input can be read, and runs flang on the Fortran ones. Call this first.
   llvm::Error prepareInputs();
 
-  /// Parses or imports an input into an empty module.
-  llvm::Error read(size_t input, Module &module);
-
   /// Reads and verifies an input.
-  llvm::Error check(size_t input, Module &module);
+  llvm::Error check(size_t input, Source &source);
 
   /// The LLVM IR of an input, optimized as the options say.
   llvm::Expected<std::unique_ptr<llvm::Module>> lower(size_t input, llvm::LLVMContext &context);
@@ -41,14 +45,22 @@ public:
   /// The bytes of an input's object file.
   llvm::Expected<std::string> compile(size_t input);
 
+  /// The bitcode of an input of LLVM IR that is lowered already.
+  llvm::Expected<std::string> loweredBitcode(size_t input);
+
 private:
-  llvm::Error readSource(size_t input, Module &module);
-  llvm::Error lowerInto(size_t input, llvm::Module &host);
+  llvm::Error read(size_t input, Source &source);
+  llvm::Error readLlvm(size_t input, Source &source);
+  llvm::Error readOps(size_t input, Module &module);
+  llvm::Error readMarks(size_t input, Source &source);
+  llvm::Expected<std::unique_ptr<llvm::Module>> readAndLower(size_t input,
+                                                             llvm::LLVMContext &context);
 
   const Options &options;
   Reporter &reporter;
   /// flang's output for each Fortran input, kept until `read` imports it.
   std::vector<Translation> fortran;
+  /// The code generator for the module that was optimized last.
   std::unique_ptr<llvm::TargetMachine> machine;
 };
 

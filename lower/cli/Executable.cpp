@@ -89,6 +89,9 @@ llvm::Expected<std::string> linkExecutable(const Options &options, Words files,
   words.push_back("-Wl,--as-needed");
   if (llvm::Error error = addFortranRuntime(words, options))
     return error;
+  // These inputs may have come from C++.
+  if (options.hasInput(InputKind::Llvm) || options.hasInput(InputKind::Linkable))
+    words.push_back("-lstdc++");
   llvm::append_range(words, deviceRuntime);
   addOpenMPRuntime(words);
   addMpiLibrary(words, mpi);

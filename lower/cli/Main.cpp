@@ -4,6 +4,7 @@
 #include "lower/cli/Options.h"
 #include "lower/cli/Supervisor.h"
 
+#include <llvm/Support/ErrorHandling.h>
 #include <llvm/Support/WithColor.h>
 
 #include <csignal>
@@ -24,11 +25,18 @@ int fail(llvm::Error errors, int status) {
   return status;
 }
 
+/// LLVM's code generator gives up on some valid IR, such as an intrinsic of another processor.
+void stopAtFatalError(void * /*data*/, const char *reason, bool /*isCrash*/) {
+  std::exit(fail(llvm::createStringError("LLVM cannot compile this: " + llvm::Twine(reason)),
+                 failureStatus));
+}
+
 } // namespace
 
 int main(int argc, const char **argv) {
   using namespace davit::cli;
   Supervisor::get();
+  llvm::install_fatal_error_handler(stopAtFatalError);
   llvm::Expected<Options> options = parseOptions(llvm::ArrayRef(argv + 1, argv + argc));
   if (!options)
     return fail(options.takeError(), badCommandLineStatus);

@@ -119,7 +119,8 @@ llvm::Expected<std::unique_ptr<llvm::Module>> extractDeviceModule(const Options 
   const auto container = llvm::find_if(host.globals(), [](const llvm::GlobalVariable &global) {
     return global.getSection() == format::codeSection;
   });
-  assert(container != host.global_end() && "lowering for a device always embeds a module");
+  if (container == host.global_end())
+    return llvm::createStringError("'" + host.getName() + "' has no code for a device");
   const auto bytes = llvm::MemoryBuffer::getMemBufferCopy(
       llvm::cast<llvm::ConstantDataArray>(container->getInitializer())->getRawDataValues());
   const auto code = llvm::cantFail(llvm::object::OffloadBinary::create(*bytes));

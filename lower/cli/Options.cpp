@@ -83,7 +83,7 @@ std::string overview() {
   std::string text = "usage: davit COMMAND [OPTIONS] FILE...\n\n";
   for (const Subcommand &entry : subcommands)
     text += llvm::formatv("  {0,-8}{1,-22}{2}\n", entry.name, entry.operands, entry.summary);
-  return text + "\nFILE is .dvt, .mlir or Fortran; - is .dvt on standard input.\n"
+  return text + "\nFILE is .dvt, .mlir, .ll, .bc or Fortran; - is .dvt on standard input.\n"
                 "'davit COMMAND --help' lists a command's options.\n";
 }
 
@@ -207,6 +207,7 @@ std::optional<InputKind> kindOf(StringRef path) {
       llvm::StringSwitch<std::optional<InputKind>>(llvm::sys::path::extension(path))
           .CaseLower(".dvt", InputKind::Text)
           .CaseLower(".mlir", InputKind::Mlir)
+          .CasesLower({".ll", ".bc"}, InputKind::Llvm)
           .CasesLower({".f", ".for", ".fpp", ".f77"}, InputKind::Fortran)
           .CasesLower({".f90", ".f95", ".f03", ".f08", ".f18"}, InputKind::Fortran)
           .Cases({".o", ".a", ".so"}, InputKind::Linkable)
@@ -219,14 +220,14 @@ std::optional<InputKind> kindOf(StringRef path) {
 llvm::Error readInputs(const ArgList &arguments, const Subcommand &subcommand, Options &options) {
   bool links = (subcommand.audience & (Run | Build)) && !options.compileOnly;
   for (const std::string &path : arguments.getAllArgValues(OPT_INPUT)) {
+    std::optional<InputKind> kind = kindOf(path);
     if (subcommand.command == Command::Link) { // the device link knows a file by its contents
-      options.inputs.push_back({path, InputKind::Linkable});
+      options.inputs.push_back({path, kind == InputKind::Llvm ? *kind : InputKind::Linkable});
       continue;
     }
-    std::optional<InputKind> kind = kindOf(path);
     if (!kind)
       return createStringError("cannot tell what '" + path +
-                               "' holds; expected a .dvt, .mlir or Fortran file" +
+                               "' holds; expected a .dvt, .mlir, .ll, .bc or Fortran file" +
                                (links ? ", an object file or a library" : ""));
     if (kind == InputKind::Linkable && !links)
       return createStringError("'" + path + "' can only be linked, and this command does not link");

@@ -15,7 +15,7 @@ enum class Command { Help, Run, Build, Link, Lower, Print, Check, Explain };
 
 enum class ExplainFormat { Tree, Json, Dot };
 
-enum class InputKind { Text, Mlir, Fortran, Linkable };
+enum class InputKind { Text, Mlir, Fortran, Llvm, Linkable };
 
 struct Input {
   /// The path as the user wrote it; "-" is standard input.

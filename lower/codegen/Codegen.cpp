@@ -124,6 +124,15 @@ llvm::Expected<std::unique_ptr<llvm::TargetMachine>> createTargetMachine(const l
       triple, cpu, features, options, llvm::Reloc::PIC_, std::nullopt, *codegenLevel));
 }
 
+llvm::Expected<std::unique_ptr<llvm::TargetMachine>> createTargetMachine(const llvm::Module &host,
+                                                                         unsigned level) {
+  auto machine = createTargetMachine(host.getTargetTriple(), level);
+  if (machine && !(*machine)->isCompatibleDataLayout(host.getDataLayout()))
+    return llvm::createStringError("the data layout is not that of '" +
+                                   host.getTargetTriple().str() + "'");
+  return machine;
+}
+
 llvm::Error optimize(llvm::Module &module, llvm::TargetMachine &machine) {
   ErrorCollector errors(module.getContext());
   llvm::OptimizationLevel level = pipelineLevel(machine);

@@ -29,6 +29,10 @@ llvm::Expected<std::unique_ptr<llvm::TargetMachine>>
 createTargetMachine(const llvm::Triple &triple, unsigned level, llvm::StringRef cpu = "",
                     llvm::StringRef features = "");
 
+/// The same for a host's module, whose data layout must suit its triple.
+llvm::Expected<std::unique_ptr<llvm::TargetMachine>> createTargetMachine(const llvm::Module &host,
+                                                                         unsigned level);
+
 /// Runs LLVM's standard pipeline, at the level that `machine` was created with.
 llvm::Error optimize(llvm::Module &module, llvm::TargetMachine &machine);
 

@@ -4,12 +4,12 @@ import re
 import tempfile
 from pathlib import Path
 
-from . import tools
+from . import sources, tools
 from .directives import comments, is_separator, read
 from .tools import Failure
 
-MARK = r"(?://|!) (error|warning|note)(?:@([+-]\d+|any))?: "
-EXPECTATION = re.compile(MARK + r"(.*?)\s*(?=(?://|!) (?:error|warning|note)[@:]|$)")
+MARK = r"(?://|!|;) (error|warning|note)(?:@([+-]\d+|any))?: "
+EXPECTATION = re.compile(MARK + r"(.*?)\s*(?=(?://|!|;) (?:error|warning|note)[@:]|$)")
 MESSAGE = re.compile(r"^(?:\S.*?:(\d+)(?::\d+)?: |[^\s:]+: )?(error|warning|note): (.*)$")
 
 
@@ -26,7 +26,8 @@ def run(path, directives):
             case = Path(folder) / path.name
             text = "\n" * (first_line - 1) + "\n".join(lines)
             case.write_bytes(text.encode(errors="surrogateescape"))
-            result = tools.davit(*own.words("COMMAND", ["check"]), *own.words("FLAGS"), case.name,
+            source = sources.prepare(case, Path(folder), *own.lines("CLANG")[:1])
+            result = tools.davit(*own.words("COMMAND", ["check"]), *own.words("FLAGS"), source.name,
                                  cwd=folder)
             if problems := compare(expected, result):
                 failures.append(f"case at line {first_line}:\n" + "\n".join(problems) +

@@ -9,9 +9,9 @@ from .tools import TESTS, Failure
 ADDITIVE = {"ENV", "FLAGS"}
 NAMES = ADDITIVE | {"OPT", "THREADS", "OFFLOAD", "KERNEL-MODE", "SEEDS", "MPI", "RANKS", "SOURCES",
                     "ARGS", "OUTPUT", "ORDER", "EXIT", "STDERR", "KERNELS", "FILECHECK", "PROGRAM",
-                    "REQUIRES", "COMMAND"}
-LINE = re.compile(r"^\s*(?:(?://|!|#|[cC*] )\s*)?([A-Z][A-Z-]+): ?(.*?)\r?$")
-COMMENT = re.compile(r"\s*(//|!|#)|[cC*] ")
+                    "REQUIRES", "COMMAND", "CLANG"}
+LINE = re.compile(r"^\s*(?:(?://|!|;|#|[cC*] )\s*)?([A-Z][A-Z-]+): ?(.*?)\r?$")
+COMMENT = re.compile(r"\s*(//|!|;|#)|[cC*] ")
 
 
 class Directives:
@@ -74,12 +74,12 @@ def read(path):
 
 def comments(text):
     """The lines that are comments, and each OUTPUT comment that follows code on its line."""
-    lines = (re.sub(r"^.*?(?=(//|!) OUTPUT:)", "", line) for line in text.split("\n"))
+    lines = (re.sub(r"^.*?(?=(//|!|;) OUTPUT:)", "", line) for line in text.split("\n"))
     return "\n".join(line for line in lines if COMMENT.match(line))
 
 
 def is_separator(line):
-    return re.fullmatch(r"(//|!) -----\s*", line) is not None
+    return re.fullmatch(r"(//|!|;) -----\s*", line) is not None
 
 
 def first_case(text):

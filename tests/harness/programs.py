@@ -7,7 +7,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from . import mpi, tools
+from . import mpi, sources, tools
 from .directives import filecheck_prefix
 from .tools import Failure, Skip
 
@@ -16,7 +16,11 @@ def run(path, directives):
     for program in directives.words("REQUIRES"):
         if not shutil.which(program):
             raise Skip(f"{program} is not installed")
-    test = ProgramTest(path, directives)
+    with tempfile.TemporaryDirectory(prefix="davit-test-") as folder:
+        check(ProgramTest(path, directives, Path(folder)), directives)
+
+
+def check(test, directives):
     if not (test.is_run or "FILECHECK" in directives or "KERNELS" in directives):
         raise Failure("the test expects nothing: give it OUTPUT, EXIT, FILECHECK or KERNELS")
     if "CHECK" in directives and "FILECHECK" not in directives:
@@ -34,8 +38,9 @@ def is_gpu(offload):
 
 
 class ProgramTest:
-    def __init__(self, path, directives):
+    def __init__(self, path, directives, folder):
         self.path = path
+        self.folder = folder
         self.directives = directives
         self.program = path.parent / directives.words("PROGRAM", [path.name])[0]
         self.flags = [word.replace("%S", str(path.parent)) for word in directives.words("FLAGS")]
@@ -44,15 +49,19 @@ class ProgramTest:
             self.output = expected.read_text().splitlines()
         self.is_run = self.output is not None or "EXIT" in directives
 
+    def prepared(self):
+        """The program as an input for a command that does not run it."""
+        return sources.prepare(self.program, self.folder, *self.directives.lines("CLANG")[:1])
+
     def file_check(self, prefix, command):
-        result = tools.davit(*command, *self.flags, self.program).expect_success()
+        result = tools.davit(*command, *self.flags, self.prepared()).expect_success()
         check = tools.run(tools.LLVM_TOOLS / "FileCheck", f"--check-prefix={prefix}", self.path,
                           stdin=result.stdout)
         if check.status != 0:
             raise Failure(f"FileCheck disagrees\n$ {result.command}\n{check.stderr}")
 
     def check_kernel_modes(self):
-        result = tools.davit("explain", "--json", *self.flags, self.program).expect_success()
+        result = tools.davit("explain", "--json", *self.flags, self.prepared()).expect_success()
         kernels = json.loads(result.stdout)["kernels"]
         expected = self.directives.words("KERNELS")
         if [kernel["mode"] for kernel in kernels] != expected:
@@ -83,20 +92,25 @@ class ProgramTest:
                 for seed, count in zip(words("SEEDS", ["1"]), itertools.cycle(threads))]
 
     def run_matrix(self):
-        sources = [self.program, *(self.path.parent / s for s in self.directives.words("SOURCES"))]
+        files = [self.program, *(self.path.parent / s for s in self.directives.words("SOURCES"))]
+        ways = self.directives.lines("CLANG") if any(map(sources.needs_clang, files)) else [""]
         missing = set()
-        with tempfile.TemporaryDirectory(prefix="davit-test-") as folder:
-            executable = Path(folder) / "program"
-            for offload, implementation, options in self.configurations():
-                if implementation and not mpi.is_installed(implementation):
-                    missing.add(implementation)
-                    continue
-                build = tools.davit("build", *options, *self.flags, *sources, "-o", executable)
+        executable = self.folder / "program"
+        for way, (offload, implementation, options) in itertools.product(ways,
+                                                                         self.configurations()):
+            if implementation and not mpi.is_installed(implementation):
+                missing.add(implementation)
+                continue
+            # The plugin leaves an object, so the command's level would only repeat a build.
+            if sources.uses_plugin(way) and options[0] != f"-O{self.directives.words('OPT')[-1]}":
+                continue
+            inputs = [sources.prepare(file, self.folder, way, options) for file in files]
+            build = tools.davit("build", *options, *self.flags, *inputs, "-o", executable)
+            try:
                 build.expect_success()
-                try:
-                    self.run_executable(executable, offload, implementation)
-                except Failure as failure:
-                    raise Failure(f"{failure}built by\n$ {build.command}") from None
+                self.run_executable(executable, offload, implementation)
+            except Failure as failure:
+                raise Failure(f"{failure}built by\n$ {build.command}\n{way}") from None
         if missing:
             raise Skip(f"passed, but not run with --mpi={', '.join(sorted(missing))}")
 

@@ -23,7 +23,8 @@ class BadCommandLine(script.ScriptTest):
             ("lower --device a.dvt", "'--device' needs '--offload' to name a device"),
             ("link a.o", "'davit link' needs '-o' to name the object that it writes"),
             ("lower --print-after=x a.dvt", "'--print-after' takes verify or finalize-maps"),
-            ("run a.txt", "cannot tell what 'a.txt' holds; expected a .dvt, .mlir or Fortran file, "
+            ("run a.txt", "cannot tell what 'a.txt' holds; expected a .dvt, .mlir, .ll, .bc or "
+                          "Fortran file, "
                           "an object file or a library"),
             ("lower a.o", "'a.o' can only be linked"),
             ("lower a.dvt b.dvt", "'davit lower' takes one input file"),

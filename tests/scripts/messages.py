@@ -108,7 +108,8 @@ def quotations():
         if not path.is_file() or path.samefile(__file__) or "fuzz" == path.parent.name:
             continue
         text = path.read_text(errors="replace")
-        if path.suffix in (".cpp", ".c", ".py"):
+        is_input = path.relative_to(tools.TESTS).parts[0] in ("programs", "diagnostics")
+        if path.suffix in (".cpp", ".c", ".py") and not is_input:
             text = re.sub(r'"""[\s\S]*?"""|^\s*(#|//).*', "", text, flags=re.MULTILINE)
             yield from re.findall(r'"((?:\\.|[^"\\\n])*)"', re.sub(r'"\n\s*f?"', "", text))
         else:

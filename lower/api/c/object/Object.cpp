@@ -8,12 +8,9 @@
 using namespace davit;
 
 static llvm::Expected<std::string> compile(llvm::Module &host, unsigned level) {
-  auto machine = createTargetMachine(host.getTargetTriple(), level);
+  auto machine = createTargetMachine(host, level);
   if (!machine)
     return machine.takeError();
-  if (!(*machine)->isCompatibleDataLayout(host.getDataLayout()))
-    return llvm::createStringError("the data layout is not that of '" +
-                                   host.getTargetTriple().str() + "'");
   if (llvm::Error error = optimize(host, **machine))
     return error;
   return emitObject(host, **machine);
