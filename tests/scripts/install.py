@@ -118,6 +118,20 @@ class Installed(ScriptTest):
         self.succeed("cmake", "--build", "build")
         self.succeed("build/main")
 
+    def test_clang_finds_the_plugin_and_the_header(self):
+        self.write("host/main.c", "#include <davit-c/Marks.h>\nint main(void) {\n  int n = 0;\n"
+                                  '  DAVIT_REGION("omp.parallel num_threads(3) omp.critical") ++n;\n'
+                                  "  return n != 3;\n}\n")
+        source = self.project(
+            "find_package(Davit REQUIRED COMPONENTS Plugin)\nadd_executable(main main.c)\n"
+            "target_compile_options(main PRIVATE -fpass-plugin=$<TARGET_FILE:Davit::Plugin>)\n"
+            "target_include_directories(main PRIVATE\n"
+            "  $<TARGET_PROPERTY:Davit::Plugin,INTERFACE_INCLUDE_DIRECTORIES>)\n"
+            "target_link_options(main PRIVATE -fopenmp)", languages="C")
+        self.configure(source, f"-DCMAKE_C_COMPILER={CLANG}").expect_success()
+        self.succeed("cmake", "--build", "build")
+        self.succeed("build/main")
+
     def test_subdirectory_builds_only_what_is_linked(self):
         source = self.project(f"enable_testing()\nadd_subdirectory({tools.ROOT} davit)\n"
                               f"add_executable(minimal {EXAMPLES}/embed/minimal.cpp)\n"

@@ -5,7 +5,7 @@ import os
 import re
 from ctypes import CFUNCTYPE, c_bool, c_char_p, c_int, c_size_t, c_uint, c_void_p
 
-from harness import tools
+from harness import sources, tools
 from harness.script import ScriptTest, main
 
 LIBRARY = os.environ.get("DAVIT_SHARED", tools.DAVIT.parent.parent / "lib/libdavit.so")
@@ -52,6 +52,25 @@ func @total(%count: i64) -> i64 {
   return %result
 }
 """
+MARKED = """
+#include <davit-c/Marks.h>
+int printf(const char *, ...), omp_is_initial_device(void);
+long square(long x);
+int main(void) {
+  long total = 0, i;
+  DAVIT_REGION("%m = omp.map.info %0 : i64 type(to, from)  omp.target map(%m)", &total) {
+    total = omp_is_initial_device();
+    DAVIT_REGION("omp.parallel omp.wsloop reduction(@sum %0) "
+                 "omp.loop_nest %1 : i64 = 0 to 1000 step 1", &total, &i) { total += square(i); }
+  }
+  printf("%ld\\n", total);
+}
+"""
+FOR_MARKS = """
+func @square(%x: i64) -> i64 { %y = mul %x, %x  return %y }
+omp.declare_reduction @sum : i64 init(%original, %own) { yield i64 0 }
+    combiner(%a, %b) { %c = add %a, %b  yield %c }
+"""
 ON_DEVICE, ON_HOST = "332833500\n", "332833501\n"
 
 
@@ -81,9 +100,9 @@ class SharedLibrary(ScriptTest):
         self.assertEqual(len(written), 2 if succeeded else 1)
         return written[-1], said
 
-    def old_bitcode(self, *flags):
-        self.command("clang-14", "-c", "-emit-llvm", *flags, self.write("host.c", HOST),
-                     "-o", "host.bc").expect_success()
+    def old_bitcode(self, *flags, source=HOST):
+        self.command("clang-14", "-c", "-emit-llvm", sources.INCLUDE, *flags,
+                     self.write("host.c", source), "-o", "host.bc").expect_success()
         return (self.folder / "host.bc").read_bytes()
 
     def save(self, name, *arguments, **options):
@@ -116,6 +135,24 @@ class SharedLibrary(ScriptTest):
     def test_bitcode(self):
         program = self.save("all.bc", LOOP, self.old_bitcode(), writer="davitWriteBitcode")
         self.assertEqual(self.link_and_run(tools.LLVM_TOOLS / "clang", program), ON_HOST)
+
+    def test_marks_in_old_bitcode_use_the_module(self):
+        for flags, options, expected in [([], {"optimize": "0"}, ON_HOST),
+                                         (["-g"], {"offload": "cpu"}, ON_DEVICE)]:
+            with self.subTest(flags=flags, options=options):
+                bitcode = self.old_bitcode(*flags, source=MARKED)
+                program = self.save("all.o", FOR_MARKS, bitcode, options)
+                self.assertEqual(self.link_and_run("gcc", program), expected)
+        program = self.save("all.bc", FOR_MARKS, bitcode, writer="davitWriteBitcode")
+        self.assertEqual(self.link_and_run(tools.LLVM_TOOLS / "clang", program), ON_HOST)
+        self.assertEqual(self.compile("", bitcode)[1][0][:3], (0, b"host.c", 9))
+
+    def test_the_module_or_an_option_chooses_the_mpi_of_marks(self):
+        bitcode = self.old_bitcode(source=(tools.TESTS / "programs/clang/mpi.c").read_text())
+        for text, options, is_open_mpi in [("", {}, False), ("", {"mpi": "openmpi"}, True),
+                                           ('module "MPI:Implementation" = "OpenMPI"', {}, True)]:
+            content, _ = self.compile(text, bitcode, options)
+            self.assertEqual(b"ompi_mpi_comm_world" in content, is_open_mpi)
 
     def test_errors_come_to_the_handler(self):
         bitcode = self.old_bitcode()

@@ -1,13 +1,13 @@
 // Lowers into bitcode that came as bytes, in an LLVM context that the caller never sees.
 
+#include "lower/api/HostInput.h"
+#include "lower/api/Marks.h"
 #include "lower/api/c/Session.h"
 
-#include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/IR/Module.h>
-#include <llvm/IR/Verifier.h>
 
 namespace davit::c {
 namespace {
@@ -25,25 +25,11 @@ void collect(const llvm::DiagnosticInfo *info, void *diagnostics) {
                text);
 }
 
-/// LLVM's `materializeAll` aborts on an invalid module that has debug info. So the functions are
-/// read one by one, and the module is verified before that call.
 llvm::Expected<std::unique_ptr<llvm::Module>> readHost(llvm::StringRef bitcode,
                                                        llvm::LLVMContext &context) {
   if (bitcode.empty())
     return std::make_unique<llvm::Module>("davit", context);
-  auto host = llvm::getLazyBitcodeModule({bitcode, "host"}, context);
-  if (!host)
-    return host;
-  for (llvm::Function &function : **host)
-    if (llvm::Error error = function.materialize())
-      return error;
-  std::string faults;
-  llvm::raw_string_ostream stream(faults);
-  if (llvm::verifyModule(**host, &stream))
-    return llvm::createStringError(llvm::StringRef(faults).rtrim());
-  if (llvm::Error error = (*host)->materializeAll())
-    return error;
-  return host;
+  return readHostBitcode({bitcode, "host"}, context);
 }
 
 } // namespace
@@ -62,7 +48,8 @@ bool lowerWithBitcode(Session *session, const char *bitcode, size_t size, DavitW
   llvm::Expected<std::unique_ptr<llvm::Module>> host = readHost({bitcode, size}, context);
   if (!host)
     return settings.refuse("cannot read the host's bitcode: " + toString(host.takeError()));
-  return lowerInto(*session, **host) && settings.show(fromLlvm) && finish(**host);
+  const auto lowerBoth = hasMarks(**host) ? lowerMarksOf : lowerInto;
+  return lowerBoth(*session, **host) && settings.show(fromLlvm) && finish(**host);
 }
 
 } // namespace davit::c

@@ -2,6 +2,7 @@
 
 #include "lower/api/c/Session.h"
 #include "lower/device/Device.h"
+#include "lower/mpi/Abi.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -44,6 +45,8 @@ constexpr Option options[] = {
      [](Settings &s, StringRef v) { return choose(s.lower.debugInfo, v, "off", "on"); }},
     {"runtime-schedules", "on or off",
      [](Settings &s, StringRef v) { return choose(s.lower.runtimeSchedules, v, "off", "on"); }},
+    {"mpi", "mpich, openmpi or abi",
+     [](Settings &s, StringRef v) { return davit::mpi::findAbi(v) && assign(s.mpi, v); }},
     {"threads", "a number up to 1024",
      [](Settings &s, StringRef v) { return count(s.lower.threads, v, 1024); }},
     {"optimize", "0, 1, 2 or 3",
@@ -59,6 +62,25 @@ constexpr Option options[] = {
 
 } // namespace
 
+llvm::Error Settings::set(StringRef name, StringRef value) {
+  const Option *option =
+      llvm::find_if(options, [&](const Option &known) { return known.name == name; });
+  if (option == std::end(options)) {
+    const auto names = llvm::map_range(options, [](const Option &known) { return known.name; });
+    return llvm::createStringError("there is no option '" + name + "'; the options are " +
+                                   llvm::join(names, ", "));
+  }
+  if (!option->set(*this, value))
+    return llvm::createStringError("the option '" + name + "' takes " + option->values + ", not '" +
+                                   value + "'");
+  return llvm::Error::success();
+}
+
+void Settings::applyTo(davit::Module &module) const {
+  if (!mpi.empty())
+    module.setAttribute("MPI:Implementation", mpi);
+}
+
 DavitContextRef davitCreateContext(DavitHandler handler, void *data) {
   return new DavitOpaqueContext{std::make_shared<Settings>(Settings{handler, data})};
 }
@@ -71,12 +93,6 @@ bool davitSetOption(DavitContextRef context, const char *name, const char *value
   Settings &settings = *context->settings;
   if (!name || !value)
     return settings.refuse("the option's name or value is null");
-  for (const Option &option : options)
-    if (option.name == name)
-      return option.set(settings, value) ||
-             settings.refuse("the option '" + option.name + "' takes " + option.values + ", not '" +
-                             value + "'");
-  const auto names = llvm::map_range(options, [](const Option &option) { return option.name; });
-  return settings.refuse("there is no option '" + StringRef(name) + "'; the options are " +
-                         llvm::join(names, ", "));
+  llvm::Error error = settings.set(name, value);
+  return !error || settings.refuse(toString(std::move(error)));
 }

@@ -60,6 +60,7 @@ bool davitLowerInPlace(DavitContextRef context, LLVMBuilderRef host, DavitFragme
     session->isClosed();
     while (!session->openRegions.empty())
       davitEndRegion(&*session);
+    settings->applyTo(session->ir());
     session->isLowering = true;
   };
   return settings->show(lowerInPlace(*llvm::unwrap(host), buildFragment, settings->lower));

@@ -47,5 +47,6 @@ bool davitVerify(DavitModuleRef module) {
 bool c::lowerInto(Session &session, llvm::Module &host) {
   assert(!session.fragment && session.openRegions.empty() && "the caller has checked isWhole");
   const llvm::SaveAndRestore lowering(session.isLowering, true);
+  session.settings->applyTo(session.ir());
   return session.settings->show(lower(session.ir(), host, session.settings->lower));
 }

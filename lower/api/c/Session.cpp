@@ -59,8 +59,7 @@ bool Session::isWhole() {
 
 template <typename Thing, typename Ref>
 Thing *Session::find(HandleTable<Thing, Ref> &table, Ref handle, llvm::StringRef kind) {
-  // A null handle in an incomplete module comes from a failed call, which was already reported.
-  if (!handle && (isIncomplete || !has(handle, "the " + kind.str())))
+  if (!handle && !hasResult(handle, "the " + kind.str()))
     return nullptr;
   Thing *thing = table.find(handle);
   if (!thing)

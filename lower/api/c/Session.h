@@ -12,6 +12,7 @@
 #include <davit/Lower.h>
 
 #include <llvm/ADT/DenseSet.h>
+#include <llvm/Support/Error.h>
 
 #include <deque>
 
@@ -24,7 +25,15 @@ struct Settings {
   LowerOptions lower{};
   DeviceLinkOptions link{};
   bool linksDevices = true;
+  /// Empty to leave the choice to the module.
+  std::string mpi{};
 
+  /// Sets one of the options that docs/c-api.md lists.
+  llvm::Error set(llvm::StringRef name, llvm::StringRef value);
+  /// Gives a module the attributes that the options choose, just before it is lowered.
+  void applyTo(Module &module) const;
+  /// Lifts the marks of a valid host into `module`, and lowers both.
+  Diagnostics lowerMarks(llvm::Module &host, Module &module) const;
   /// Hands the diagnostics to the handler. True unless there is an error.
   bool show(const Diagnostics &diagnostics) const;
   /// Shows one error, and returns false.
@@ -75,6 +84,10 @@ public:
   bool has(const void *pointer, llvm::StringRef what);
   bool hasArray(const void *elements, size_t count, llvm::StringRef what) {
     return count == 0 || has(elements, what);
+  }
+  /// Like `has`, but in an incomplete module null comes from a failed call, and is not reported.
+  bool hasResult(const void *pointer, llvm::StringRef what) {
+    return pointer || (!isIncomplete && has(pointer, what));
   }
   /// Whether every region is closed; fails if not.
   bool isClosed();
@@ -128,6 +141,8 @@ bool readTerm(Session &session, const char *text,
 
 /// Lowers a module that `isWhole`.
 bool lowerInto(Session &session, llvm::Module &host);
+/// The same together with the marks of `host`, which must be valid.
+bool lowerMarksOf(Session &session, llvm::Module &host);
 /// Lowers into the host's bitcode, or else an empty module, and hands the result to `finish`.
 bool lowerWithBitcode(Session *session, const char *bitcode, size_t size, DavitWriter write,
                       llvm::function_ref<bool(llvm::Module &)> finish);

@@ -49,7 +49,8 @@ bool davitPrint(DavitModuleRef module, DavitWriter write, void *data);
 bool davitVerify(DavitModuleRef module);
 
 /// Lowers the module into the host's bitcode, which may be from an older LLVM, or absent (null and
-/// 0). Writes the combined module as unoptimized bitcode.
+/// 0). Also lowers the marks in that bitcode, which may use the module's recipes and attributes.
+/// Writes the combined module as unoptimized bitcode.
 bool davitWriteBitcode(DavitModuleRef module, const char *hostBitcode, size_t size,
                        DavitWriter write, void *data);
 /// Like `davitWriteBitcode`, but links the device code, optimizes, and writes an object file.

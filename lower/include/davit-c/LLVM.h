@@ -17,6 +17,28 @@ bool davitLower(DavitModuleRef module, LLVMModuleRef host);
 /// Links the device code that lowering left in `host`, and adds the image to `host`.
 bool davitLinkDeviceCode(DavitContextRef context, LLVMModuleRef host);
 
+// Marks (docs/marks.md). `module` may be empty; it remembers a failed call for `davitLowerMarks`.
+// After a failure, a call that was given a type returns poison of that type.
+
+/// Begins a region at the insertion point. In `text`, `%0`, `%1` and so on are the arguments.
+/// Returns the mark, for `davitEndMark`.
+LLVMValueRef davitBeginMark(DavitModuleRef module, LLVMBuilderRef builder, const char *text,
+                            const LLVMValueRef *arguments, size_t count);
+/// Ends a region. With a type, returns the construct's result or, if it has none, whether the
+/// thread has been cancelled. `yielded` is for "omp.atomic.update". Both may be null.
+LLVMValueRef davitEndMark(DavitModuleRef module, LLVMBuilderRef builder, LLVMValueRef begin,
+                          LLVMTypeRef result, LLVMValueRef yielded);
+/// Marks ops that have no body in the host's code. `result` is as for `davitEndMark`.
+LLVMValueRef davitMark(DavitModuleRef module, LLVMBuilderRef builder, const char *text,
+                       const LLVMValueRef *arguments, size_t count, LLVMTypeRef result);
+/// Stands for a value that a region will define, such as a loop's index. Pass it to the begin mark.
+LLVMValueRef davitPlaceholder(DavitModuleRef module, LLVMBuilderRef builder, LLVMTypeRef type);
+/// Adds recipes, mappers, `declare_target` declarations and module attributes to `host`, as text.
+void davitDeclareForMarks(DavitModuleRef module, LLVMModuleRef host, const char *text);
+/// Replaces the marks in `host`, which must be finished and not yet optimized. Also emits all of
+/// `module`, whose recipes and attributes the marks may use. After an error `host` is as it was.
+bool davitLowerMarks(DavitModuleRef module, LLVMModuleRef host);
+
 // Lowering in the middle of one of the host's functions.
 
 /// Builds ops in `fragment`, a temporary module with a current block. It is freed after lowering.
