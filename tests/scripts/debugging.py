@@ -2,7 +2,7 @@
 
 import re
 
-from harness import script, tools
+from harness import script, sources, tools
 
 SOURCE = """\
 program main
@@ -24,6 +24,35 @@ program main
 end program
 """
 IN_PARALLEL, IN_TASK, IN_KERNEL = 6, 9, 14
+MARKED = """\
+#include <davit-c/Marks.h>
+int main(int argc, char **argv) {
+  int shared = 11, copied = 22, row[3] = {1, 2, 3}, i;
+  DAVIT_REGION("omp.parallel num_threads(1) private(@firstprivate %0)", &copied) {
+    int local = 33;
+    copied += 100;
+    DAVIT_REGION("omp.wsloop omp.loop_nest %0 : i32 = 7 to 8 step 1", &i) {
+      shared += local + copied + row[1] + argc + i;
+    }
+    DAVIT_REGION("omp.task private(@firstprivate %0)", &local) {
+      int inner = ++local;
+      row[0] = shared + inner + copied;
+    }
+    DAVIT_MARK("omp.taskwait");
+  }
+  DAVIT_REGION("omp.target") {
+    int own = copied + 1;
+    row[2] = own;
+  }
+  return shared + copied + row[0];
+}
+"""
+# What gdb must show on entering each of these lines.
+VARIABLES = {8: {"shared": "11", "copied": "122", "local": "33", "row": "{1, 2, 3}", "argc": "1",
+                 "i": "7"},
+             12: {"shared": "176", "copied": "122", "local": "34", "inner": "34"},
+             18: {"copied": "22", "own": "23", "row": "{332, 2, 3}"},
+             20: {"shared": "176", "copied": "22", "row": "{332, 2, 23}"}}
 # Stands in for ptxas, and keeps what it is given. Its last three arguments are `IN -o OUT`.
 KEEP_PTX = '#!/bin/sh\nshift $(($# - 3))\ncp "$1" kept.ptx && cp "$1" "$3"\n'
 
@@ -40,6 +69,11 @@ class Debugging(script.ScriptTest):
                               stdin=text).expect_success()
         self.assertEqual(result.stderr, "")
         return text
+
+    def gdb(self, program, *commands):
+        words = [word for command in commands for word in ("-ex", command)]
+        return self.command("gdb", "-batch", "-nx", "-iex", "set debuginfod enabled off", *words,
+                            program, env={"OMP_TARGET_OFFLOAD": "mandatory"}).stdout
 
     def assertHasLine(self, text, line):
         self.assertRegex(text, rf"DILocation\(line: {line},")
@@ -72,9 +106,7 @@ class Debugging(script.ScriptTest):
         commands = ["set breakpoint pending on"]
         for line, resume in (IN_PARALLEL, "run"), (IN_TASK, "continue"), (IN_KERNEL, "continue"):
             commands += [f"break sums.f90:{line}", resume, "info symbol $pc", "delete"]
-        words = [word for command in [*commands, "continue"] for word in ("-ex", command)]
-        said = self.command("gdb", "-batch", "-nx", "-iex", "set debuginfod enabled off", *words,
-                            "./sums", env={"OMP_TARGET_OFFLOAD": "mandatory"}).stdout
+        said = self.gdb("./sums", *commands, "continue")
         stops = re.findall(r"Breakpoint [\d.]+, (\S+) .* at \S*sums\.f90:(\d+)\n\d+\s+(.*)\n(.*)",
                            said)
         self.assertEqual([(int(line), text) for _, line, text, _ in stops],
@@ -83,6 +115,20 @@ class Debugging(script.ScriptTest):
         self.assertIn("parallel", stops[0][0])
         self.assertNotRegex(stops[2][3], r"/sums$")  # in the image, not in the host's fallback
         self.assertIn("\n340\n", said)
+
+    def test_gdb_shows_the_variables_of_marked_code(self):
+        source = self.folder / self.write("marked.c", MARKED)
+        commands = ["set breakpoint pending on"]
+        for number, (line, variables) in enumerate(VARIABLES.items()):
+            commands += [f"break marked.c:{line}", "continue" if number else "run", "delete",
+                         *(f"print {name}" for name in variables)]
+        expected = [value for variables in VARIABLES.values() for value in variables.values()]
+        for way in "clang -g", "clang-14 -g", "plugin -g":
+            with self.subTest(way):
+                options = ["-O0", "--offload=cpu"]
+                self.output("build", *options, sources.prepare(source, self.folder, way, options))
+                said = self.gdb("./a.out", *commands)
+                self.assertEqual(re.findall(r"(?m)^\$\d+ = (.*)", said), expected, said)
 
 
 script.main()
