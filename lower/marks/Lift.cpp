@@ -6,6 +6,7 @@
 
 #include <davit/Text.h>
 
+#include <llvm/ADT/StringSwitch.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
@@ -56,11 +57,16 @@ void parseDeclarations(Terms &terms) {
 
 SlotDefault readSlotDefault(Terms &terms) {
   const std::optional<Attribute> given = terms.module.attributes().find("slots");
-  if (given && given->text.str() != "private" && given->text.str() != "shared")
-    terms.diagnostics.error({}, "the module's \"slots\" must be \"private\" or \"shared\"");
-  return !given                           ? SlotDefault::None
-         : given->text.str() == "private" ? SlotDefault::Private
-                                          : SlotDefault::Shared;
+  if (!given)
+    return SlotDefault::None;
+  const SlotDefault choice = llvm::StringSwitch<SlotDefault>(given->text.str())
+                                 .Case("private", SlotDefault::Private)
+                                 .Case("shared", SlotDefault::Shared)
+                                 .Case("ordered", SlotDefault::Ordered)
+                                 .Default(SlotDefault::None);
+  if (choice == SlotDefault::None)
+    terms.diagnostics.error({}, R"(the module's "slots" must be "private", "shared" or "ordered")");
+  return choice;
 }
 
 /// Null unless the function has what cannot be lifted: the funclets of Windows.

@@ -28,6 +28,11 @@ const HostRegion *innermostHolding(const Places &places, const HostRegion *also 
   return common;
 }
 
+bool followsId(const AllocaInst &variable, const HostRegion &region) {
+  const AllocaInst *id = idSlotOf(*region.begin);
+  return id->getParent() == variable.getParent() && id->comesBefore(&variable);
+}
+
 class Planner {
 public:
   Planner(const Regions &found, SlotDefault given, Terms &common)
@@ -149,7 +154,10 @@ private:
     if (!mayBeHoisted || slot.uses.empty() || byDefault == SlotDefault::Shared)
       return slot.made;
     const HostRegion *innermost = innermostHolding(slot.uses);
-    if (byDefault == SlotDefault::Private)
+    while (byDefault == SlotDefault::Ordered && innermost->begin &&
+           !followsId(variable, *innermost))
+      innermost = innermost->parent;
+    if (byDefault != SlotDefault::None)
       return innermost;
     if (innermost->outlined != slot.made) {
       terms.error(*slot.uses.front().second,

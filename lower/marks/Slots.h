@@ -9,7 +9,7 @@
 namespace davit::marks {
 
 /// What a module declares of the hoisted slots that only one outlined region uses.
-enum class SlotDefault : uint8_t { None, Private, Shared };
+enum class SlotDefault : uint8_t { None, Private, Shared, Ordered };
 
 struct SlotPlan {
   /// The slots that a region gets on entry, although their `alloca` stands outside it.
