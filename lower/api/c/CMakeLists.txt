@@ -1,1 +1,1 @@
-davit_library(DavitC FOLDERS . USES DavitLower LLVM BitReader)
+davit_library(DavitC FOLDERS . USES DavitLower)

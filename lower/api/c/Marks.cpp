@@ -1,7 +1,6 @@
 // The calls that write marks into the host's LLVM module, and the lowering of those marks.
 
 #include "lower/api/Marks.h"
-#include "lower/api/HostInput.h"
 #include "lower/api/c/Session.h"
 #include "lower/marks/Format.h"
 
@@ -10,6 +9,7 @@
 #include <davit/Verify.h>
 
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/Module.h>
 #include <llvm/Support/SaveAndRestore.h>
 
 using namespace davit;
@@ -153,9 +153,6 @@ void davitDeclareForMarks(DavitModuleRef module, LLVMModuleRef host, const char 
 bool davitLowerMarks(DavitModuleRef module, LLVMModuleRef host) {
   if (!module || !module->isWhole())
     return false;
-  if (!host)
-    return module->settings->refuse("the host's module is null");
-  if (llvm::Error faults = verifyHost(*llvm::unwrap(host)))
-    return module->settings->refuse("the host's module is invalid: " + toString(std::move(faults)));
-  return c::lowerMarksOf(*module, *llvm::unwrap(host));
+  return host ? c::lowerMarksOf(*module, *llvm::unwrap(host))
+              : module->settings->refuse("the host's module is null");
 }

@@ -32,7 +32,7 @@ struct Settings {
   llvm::Error set(llvm::StringRef name, llvm::StringRef value);
   /// Gives a module the attributes that the options choose, just before it is lowered.
   void applyTo(Module &module) const;
-  /// Lifts the marks of a valid host into `module`, and lowers both.
+  /// Lifts the marks of `host` into `module`, and lowers both.
   Diagnostics lowerMarks(llvm::Module &host, Module &module) const;
   /// Hands the diagnostics to the handler. True unless there is an error.
   bool show(const Diagnostics &diagnostics) const;
@@ -141,7 +141,7 @@ bool readTerm(Session &session, const char *text,
 
 /// Lowers a module that `isWhole`.
 bool lowerInto(Session &session, llvm::Module &host);
-/// The same together with the marks of `host`, which must be valid.
+/// The same together with the marks of `host`.
 bool lowerMarksOf(Session &session, llvm::Module &host);
 /// Lowers into the host's bitcode, or else an empty module, and hands the result to `finish`.
 bool lowerWithBitcode(Session *session, const char *bitcode, size_t size, DavitWriter write,

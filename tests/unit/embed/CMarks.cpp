@@ -133,6 +133,5 @@ TEST_CASE("marks are lowered only in a finished module") {
   CHECK(!davitLowerMarks(h.m, nullptr));
   h.expect("the host's module is null");
   CHECK(!davitLowerMarks(h.m, h.module));
-  h.expectPart(
-      "the host's module is invalid: Basic Block in function 'run' does not have terminator");
+  h.expectPart("the marked module is not valid LLVM IR");
 }
