@@ -53,3 +53,4 @@ target_link_libraries(embed-examples PRIVATE Davit)
 
 add_subdirectory(unit)
 add_subdirectory(fuzz)
+add_subdirectory(marker)

@@ -7,7 +7,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from . import mpi, sources, tools
+from . import marks, mpi, sources, tools
 from .directives import filecheck_prefix
 from .tools import Failure, Skip
 
@@ -91,8 +91,11 @@ class ProgramTest:
         return [{"OMP_NUM_THREADS": count, "DAVIT_SIMT_SEED": seed, **common}
                 for seed, count in zip(words("SEEDS", ["1"]), itertools.cycle(threads))]
 
+    def files(self):
+        return [self.program, *(self.path.parent / s for s in self.directives.words("SOURCES"))]
+
     def run_matrix(self):
-        files = [self.program, *(self.path.parent / s for s in self.directives.words("SOURCES"))]
+        files = self.files()
         ways = self.directives.lines("CLANG") if any(map(sources.needs_clang, files)) else [""]
         missing = set()
         executable = self.folder / "program"
@@ -105,6 +108,9 @@ class ProgramTest:
             if sources.uses_plugin(way) and options[0] != f"-O{self.directives.words('OPT')[-1]}":
                 continue
             inputs = [sources.prepare(file, self.folder, way, options) for file in files]
+            for style in self.directives.lines("MARKS")[:1]:
+                inputs = [marks.convert(each, self.folder / f"{each.stem}.ll", style,
+                                        [*options, *self.flags]) for each in inputs]
             build = tools.davit("build", *options, *self.flags, *inputs, "-o", executable)
             try:
                 build.expect_success()

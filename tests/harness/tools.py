@@ -9,6 +9,7 @@ TESTS = Path(__file__).resolve().parent.parent
 ROOT = TESTS.parent
 DAVIT = Path(os.environ.get("DAVIT", ROOT / "build/bin/davit"))
 PLUGIN = Path(os.environ.get("DAVIT_PLUGIN", DAVIT.parent.parent / "lib/DavitPlugin.so"))
+MARKER = DAVIT.with_name("dvt-to-marks")
 LLVM_TOOLS = Path(os.environ.get("DAVIT_LLVM_TOOLS", "/usr/lib/llvm-22/bin"))
 
 # Idle threads sleep, and libomp does not cut teams down to the number of cores.

@@ -2,17 +2,19 @@
 """Compiles and runs random programs, and compares their results with the generator's own."""
 
 import argparse
+import itertools
 import resource
+import shlex
 import sys
 import tempfile
 import time
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parent.parent))
 
-from harness import tools  # noqa: E402
+from harness import marks, tools  # noqa: E402
 from program import FAMILIES, FEATURES, Program, module  # noqa: E402
 
 # Kernels ask for a GPU's numbers of threads, which a host need not grant.
@@ -30,6 +32,10 @@ class Build:
     name: str
     flags: list
     runs: list  # the environment of each
+    style: str = None  # of the marks, if the programs are built from marked LLVM IR
+
+    def __str__(self):
+        return self.name + (f" --marks={shlex.quote(self.style)}" if self.style else "")
 
 
 def builds_for(family):
@@ -42,16 +48,24 @@ def builds_for(family):
             for name, (flags, runs) in targets.items() for level in (0, 2)]
 
 
-def compile_to(executable, programs, flags):
+def in_styles(builds, styles):
+    """Each build in each style, so ordered that neighbours differ in both."""
+    return [replace(build, style=styles[(shift + index) % len(styles)])
+            for shift in range(len(styles)) for index, build in enumerate(builds)]
+
+
+def compile_to(executable, programs, flags, style):
     source = executable.with_suffix(".dvt")
     source.write_text(module(programs))
+    if style:
+        source = marks.convert(source, source.with_suffix(".ll"), style, flags)
     return tools.davit("build", "-j1", *flags, source, "-o", executable, timeout=1800)
 
 
 def failures(programs, build, folder):
     """Yields each program that fails, with what happened."""
     executable = folder / "programs"
-    result = compile_to(executable, programs, build.flags)
+    result = compile_to(executable, programs, build.flags, build.style)
     if result.status != 0 and len(programs) == 1:
         yield programs[0], f"does not compile\n{result.stderr[:600]}"
     elif result.status != 0:
@@ -106,8 +120,8 @@ def check(options, builds, folder):
         for build in [builds[turn % len(builds)]] if options.in_turn else builds:
             for program, problem in failures(programs, build, folder):
                 if program.seed not in failed:
-                    print(f"FAILED {options.family} {program.seed} in {build.name} {problem}\n"
-                          f"$ {sys.argv[0]} {options.family} {program.seed} --only {build.name}",
+                    print(f"FAILED {options.family} {program.seed} in {build} {problem}\n"
+                          f"$ {sys.argv[0]} {options.family} {program.seed} --only {build}",
                           flush=True)
                 failed.add(program.seed)
         if len(options.seeds) > options.batch:
@@ -136,6 +150,9 @@ def main():
     parser.add_argument("--batch", type=int, default=100, help="programs in one executable")
     parser.add_argument("--in-turn", action="store_true",
                         help="give each batch just one of the builds")
+    parser.add_argument("--marks", metavar="STYLE", action="append",
+                        help="build from marked LLVM IR: 'all', or one of "
+                             f"{', '.join(marks.SLOTS)} with any options of dvt-to-marks")
     action = parser.add_mutually_exclusive_group()
     action.add_argument("--print", action="store_true", help="write the programs as .dvt")
     action.add_argument("--reduce", action="store_true",
@@ -144,16 +161,17 @@ def main():
                         help="only leave executables there, which exit with 0 if all is right")
     parser.add_argument("--flags", default="", help="davit's options for --build")
     options = parser.parse_args()
-    builds = [build for build in builds_for(options.family)
-              if not options.only or build.name in options.only]
+    styles = marks.SLOTS if options.marks == ["all"] else options.marks or [None]
+    builds = in_styles([build for build in builds_for(options.family)
+                        if not options.only or build.name in options.only], styles)
 
     if options.print:
         print(module([Program.of(options.family, seed) for seed in options.seeds]), end="")
     elif options.build:
         options.build.mkdir(parents=True, exist_ok=True)
-        for programs in batches(options):
+        for programs, style in zip(batches(options), itertools.cycle(styles)):
             executable = options.build / f"{options.family}{programs[0].seed}"
-            compile_to(executable, programs, options.flags.split()).expect_success()
+            compile_to(executable, programs, options.flags.split(), style).expect_success()
     else:
         with tempfile.TemporaryDirectory(prefix="davit-random-") as folder:
             if not options.reduce:

@@ -29,6 +29,10 @@ class RandomPrograms(script.ScriptTest):
     def test_events(self):
         self.check("events", 80, "--in-turn", "--batch=40", features=["detach", "cancel"])
 
+    def test_marks(self):
+        for family, count in {"host": 32, "events": 32, "kernel": 32, "maps": 64}.items():
+            self.check(family, count, "--marks=all", "--in-turn", f"--batch={count // 8}")
+
     def test_wrong_result_is_reported(self):
         """A compiler that turns each `xor` of the programs into `or` does not get past."""
         self.write("faulty", f'''#!{sys.executable}
