@@ -33,6 +33,8 @@ public:
         source(*llvm::cast<Instruction>(from.source)) {}
 
   void run() {
+    // The op has these for the analyses. The clone keeps the instruction's own.
+    fn.takeAll<AlignClause, AtomicClause, SignatureClause, VolatileClause>(op);
     if (source.getDebugLoc() && fn.function->getSubprogram())
       fn.b.SetCurrentDebugLocation(source.getDebugLoc());
     if (op.has(Trait::Terminator) && isa<llvm::CallBase>(source))
