@@ -34,7 +34,7 @@ public:
 
   void run() {
     // The op has these for the analyses. The clone keeps the instruction's own.
-    fn.takeAll<AlignClause, AtomicClause, SignatureClause, VolatileClause>(op);
+    fn.takeAll<AlignClause, AtomicClause, EffectsClause, SignatureClause, VolatileClause>(op);
     if (source.getDebugLoc() && fn.function->getSubprogram())
       fn.b.SetCurrentDebugLocation(source.getDebugLoc());
     if (op.has(Trait::Terminator) && isa<llvm::CallBase>(source))
