@@ -4,6 +4,7 @@
 #include "lower/marks/ImplicitMaps.h"
 #include "lower/marks/MarkText.h"
 
+#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IntrinsicInst.h>
 
 namespace davit::marks {
@@ -19,6 +20,34 @@ struct FunctionState {
   const Regions &regions;
   const SlotPlan &slots;
 };
+
+llvm::DILocalScope *commonScope(llvm::DILocalScope *first, llvm::DILocalScope *second) {
+  const auto parentOf = [](llvm::DILocalScope *scope) {
+    auto *block = llvm::dyn_cast<llvm::DILexicalBlockBase>(scope);
+    return block ? block->getScope() : nullptr;
+  };
+  for (; first; first = parentOf(first))
+    for (llvm::DILocalScope *outer = second; outer; outer = parentOf(outer))
+      if (outer == first)
+        return first;
+  return nullptr;
+}
+
+/// The innermost of the debugger's scopes that holds the region's code; null if it has no lines.
+llvm::DILocalScope *debugScopeOf(const HostRegion &region, const Regions &regions) {
+  llvm::DILocalScope *common = nullptr;
+  for (const PieceId id : region.pieces) {
+    for (const Instruction &instruction : regions.pieces[id].instructions()) {
+      const llvm::DILocation *at = instruction.getDebugLoc();
+      // The way out of a block often counts as part of the scope round it.
+      if (!at || !at->getLine() || instruction.isTerminator() || kindOf(instruction) == Kind::End ||
+          regions.servesOnlyIds(instruction))
+        continue;
+      common = common ? commonScope(common, at->getInlinedAtScope()) : at->getInlinedAtScope();
+    }
+  }
+  return common;
+}
 
 /// Lifts the pieces of one region into the region of the IR in which the scope's builder stands.
 class RegionLifter {
@@ -143,7 +172,7 @@ private:
       b.setInsertionPointToEnd(outer);
       return poison(end);
     }
-    scope.nest(nested.outlined == &nested,
+    scope.nest(nested.outlined == &nested, debugScopeOf(nested, function.regions),
                [&] { RegionLifter(function, nested, &ops, this).run(); });
     for (const Op wrapped : llvm::drop_begin(ops.opened)) {
       b.setInsertionPointToEnd(wrapped.block());

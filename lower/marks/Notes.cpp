@@ -8,7 +8,8 @@ namespace {
 
 using llvm::DbgVariableRecord;
 
-struct DeclaredVariables : llvm::SmallPtrSet<const DbgVariableRecord *, 8> {};
+/// Each with the scope of its copy, or null for the variable itself.
+struct DeclaredVariables : llvm::DenseSet<std::pair<const DbgVariableRecord *, llvm::DIScope *>> {};
 
 /// Outlining rewires the uses of an address, but not its debug records. So a record names a
 /// `freeze` of the address until then.
@@ -33,7 +34,8 @@ void emitVariable(FunctionLowering &fn, const DbgVariableRecord &record,
   }
   const bool isKnown = !llvm::is_contained(locations, nullptr);
   if (record.isDbgAssign() ||
-      (record.isDbgDeclare() && !(isKnown && fn.part<DeclaredVariables>().insert(&record).second)))
+      (record.isDbgDeclare() &&
+       !(isKnown && fn.part<DeclaredVariables>().insert({&record, nullptr}).second)))
     return;
   DbgVariableRecord *copy = record.clone();
   for (const auto [index, location] : llvm::enumerate(locations))
@@ -65,13 +67,21 @@ void emitNote(FunctionLowering &fn, const Note &note) {
 
 void declareVariable(FunctionLowering &fn, const Origins &origins, Value address) {
   const DbgVariableRecord *record = origins.variables.lookup(address);
-  if (!record || !keepsVariables(fn) || !fn.part<DeclaredVariables>().insert(record).second)
+  llvm::DILocalScope *scope = origins.scopesOfCopies.lookup(address);
+  if (!record || !keepsVariables(fn) ||
+      !fn.part<DeclaredVariables>().insert({record, scope}).second)
     return;
   llvm::Value *location = fn.value(address);
   if (!llvm::isa<llvm::AllocaInst>(location))
     fn.module.part<Trackers>().emplace_back(location = fn.b.CreateFreeze(location));
   DbgVariableRecord *copy = record->clone();
   copy->replaceVariableLocationOp(0U, location);
+  if (const llvm::DILocalVariable *outer = record->getVariable(); scope) {
+    copy->setDebugLoc(llvm::DILocation::get(scope->getContext(), outer->getLine(), 0, scope));
+    copy->setVariable(llvm::DILocalVariable::get(
+        scope->getContext(), scope, outer->getName(), outer->getFile(), outer->getLine(),
+        outer->getType(), /*Arg=*/0, outer->getFlags(), outer->getAlignInBits(), nullptr));
+  }
   insert(fn, copy);
 }
 
@@ -84,9 +94,16 @@ void finishVariables(ModuleLowering &module) {
     // Without optimization, the debugger can find a pointer only in memory.
     if (!llvm::isa<llvm::AllocaInst>(location)) {
       llvm::BasicBlock &entry = tracker->getFunction()->getEntryBlock();
-      llvm::Value *slot =
+      llvm::Instruction *slot =
           llvm::IRBuilder<>(&entry, entry.begin()).CreateAlloca(location->getType());
-      llvm::IRBuilder<>(tracker).CreateStore(std::exchange(location, slot), slot);
+      // It is stored as soon as it is known, since the debugger may stop before its first use.
+      auto *definition = llvm::dyn_cast<llvm::Instruction>(location);
+      const llvm::BasicBlock::iterator known = (definition ? definition : slot)
+                                                   ->getInsertionPointAfterDef()
+                                                   .value_or(tracker->getIterator());
+      llvm::IRBuilder<> there(known->getParent(), known);
+      there.SetCurrentDebugLocation({});
+      there.CreateStore(std::exchange(location, slot), slot);
       for (DbgVariableRecord *record : llvm::findDVRDeclares(tracker))
         record->setExpression(
             llvm::DIExpression::prepend(record->getExpression(), llvm::DIExpression::DerefBefore));

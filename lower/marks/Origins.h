@@ -53,6 +53,8 @@ public:
   std::vector<Note> notes;
   /// The debugger's variable for the address of a slot, or of a copy of one.
   llvm::DenseMap<Value, llvm::DbgVariableRecord *> variables;
+  /// Where a copy hides its original from the debugger, if both are in one function.
+  llvm::DenseMap<Value, llvm::DILocalScope *> scopesOfCopies;
   llvm::DenseMap<detail::Word, llvm::GlobalValue *> symbols;
   /// The functions that get a new body on the host.
   std::vector<FuncOp> rewritten;

@@ -6,6 +6,7 @@
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Instructions.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 namespace davit::marks {
 namespace {
@@ -39,8 +40,9 @@ bool isComputedAlike(const llvm::Value *lhs, const llvm::Value *rhs, unsigned de
 
 } // namespace
 
-void Scope::nest(bool isOutlined, llvm::function_ref<void()> lift) {
+void Scope::nest(bool isOutlined, llvm::DILocalScope *debugScope, llvm::function_ref<void()> lift) {
   const size_t firstHidden = hidden.size(), firstRoot = computedRoots.size();
+  const llvm::SaveAndRestore restore(scopeOfCopies, isOutlined ? nullptr : debugScope);
   ++depth;
   outlined += isOutlined ? 1 : 0;
   lift();
@@ -56,9 +58,15 @@ void Scope::define(llvm::Value *host, Value meaning) {
   const Meaning outer = std::exchange(meanings[host], {meaning, outlined});
   if (depth != 0)
     hidden.emplace_back(host, outer);
-  if (isa<llvm::AllocaInst>(host) && host->isUsedByMetadata())
-    if (const auto declarations = llvm::findDVRDeclares(host); !declarations.empty())
-      terms.origins.variables[meaning] = declarations.front();
+  if (!isa<llvm::AllocaInst>(host) || !host->isUsedByMetadata())
+    return;
+  const auto declarations = llvm::findDVRDeclares(host);
+  if (declarations.empty())
+    return;
+  llvm::DbgVariableRecord *record = terms.origins.variables[meaning] = declarations.front();
+  if (outer.value && scopeOfCopies && scopeOfCopies != record->getVariable()->getScope() &&
+      !record->getDebugLoc().getInlinedAt())
+    terms.origins.scopesOfCopies[meaning] = scopeOfCopies;
 }
 
 void Scope::redefineAddress(llvm::Value *host, Value meaning) {

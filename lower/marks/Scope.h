@@ -16,8 +16,8 @@ public:
   Terms &terms;
   Builder b;
 
-  /// Runs `lift` for a region's body.
-  void nest(bool isOutlined, llvm::function_ref<void()> lift);
+  /// Runs `lift` for a region's body, whose code the debugger finds in `debugScope`.
+  void nest(bool isOutlined, llvm::DILocalScope *debugScope, llvm::function_ref<void()> lift);
   void define(llvm::Value *host, Value meaning);
   /// Gives an address a new meaning, also where the region computes it again in the same way.
   void redefineAddress(llvm::Value *host, Value meaning);
@@ -59,6 +59,7 @@ private:
   llvm::DenseMap<Value, Type> variables;
   llvm::DenseMap<llvm::Constant *, bool> expandable;
   unsigned depth = 0, outlined = 0;
+  llvm::DILocalScope *scopeOfCopies = nullptr;
   size_t firstPendingNote = terms.origins.notes.size();
 };
 

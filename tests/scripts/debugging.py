@@ -31,7 +31,7 @@ int main(int argc, char **argv) {
   DAVIT_REGION("omp.parallel num_threads(1) private(@firstprivate %0)", &copied) {
     int local = 33;
     copied += 100;
-    DAVIT_REGION("omp.wsloop omp.loop_nest %0 : i32 = 7 to 8 step 1", &i) {
+    DAVIT_REGION("omp.wsloop reduction(@add %0) omp.loop_nest %1 = 7 to 8 step 1", &shared, &i) {
       shared += local + copied + row[1] + argc + i;
     }
     DAVIT_REGION("omp.task private(@firstprivate %0)", &local) {
@@ -39,6 +39,7 @@ int main(int argc, char **argv) {
       row[0] = shared + inner + copied;
     }
     DAVIT_MARK("omp.taskwait");
+    local = shared;
   }
   DAVIT_REGION("omp.target") {
     int own = copied + 1;
@@ -48,11 +49,12 @@ int main(int argc, char **argv) {
 }
 """
 # What gdb must show on entering each of these lines.
-VARIABLES = {8: {"shared": "11", "copied": "122", "local": "33", "row": "{1, 2, 3}", "argc": "1",
+VARIABLES = {8: {"shared": "0", "copied": "122", "local": "33", "row": "{1, 2, 3}", "argc": "1",
                  "i": "7"},
              12: {"shared": "176", "copied": "122", "local": "34", "inner": "34"},
-             18: {"copied": "22", "own": "23", "row": "{332, 2, 3}"},
-             20: {"shared": "176", "copied": "22", "row": "{332, 2, 23}"}}
+             15: {"shared": "176", "local": "33"},
+             19: {"copied": "22", "own": "23", "row": "{332, 2, 3}"},
+             21: {"shared": "176", "copied": "22", "row": "{332, 2, 23}"}}
 # Stands in for ptxas, and keeps what it is given. Its last three arguments are `IN -o OUT`.
 KEEP_PTX = '#!/bin/sh\nshift $(($# - 3))\ncp "$1" kept.ptx && cp "$1" "$3"\n'
 
@@ -118,15 +120,14 @@ class Debugging(script.ScriptTest):
 
     def test_gdb_shows_the_variables_of_marked_code(self):
         source = self.folder / self.write("marked.c", MARKED)
-        commands = ["set breakpoint pending on"]
+        commands = []
         for number, (line, variables) in enumerate(VARIABLES.items()):
             commands += [f"break marked.c:{line}", "continue" if number else "run", "delete",
                          *(f"print {name}" for name in variables)]
         expected = [value for variables in VARIABLES.values() for value in variables.values()]
         for way in "clang -g", "clang-14 -g", "plugin -g":
             with self.subTest(way):
-                options = ["-O0", "--offload=cpu"]
-                self.output("build", *options, sources.prepare(source, self.folder, way, options))
+                self.output("build", "-O0", sources.prepare(source, self.folder, way))
                 said = self.gdb("./a.out", *commands)
                 self.assertEqual(re.findall(r"(?m)^\$\d+ = (.*)", said), expected, said)
 
