@@ -24,6 +24,22 @@ void addDeclaredNames(llvm::StringRef text, llvm::StringSet<> &names) {
       names.insert(lexer.contents(lexer.token()));
 }
 
+/// Reports a value that is none of the choices, as given at `place`.
+SlotDefault readSlotDefault(Terms &terms, Location place = {}) {
+  const std::optional<Attribute> given = terms.module.attributes().find("slots");
+  if (!given)
+    return SlotDefault::None;
+  const SlotDefault choice = llvm::StringSwitch<SlotDefault>(given->text.str())
+                                 .Case("private", SlotDefault::Private)
+                                 .Case("shared", SlotDefault::Shared)
+                                 .Case("ordered", SlotDefault::Ordered)
+                                 .Default(SlotDefault::None);
+  if (choice == SlotDefault::None)
+    terms.diagnostics.error(place,
+                            R"(the module's "slots" must be "private", "shared" or "ordered")");
+  return choice;
+}
+
 void parseDeclarations(Terms &terms) {
   // Linking modules together repeats a text.
   llvm::MapVector<llvm::StringRef, std::string> texts;
@@ -45,6 +61,8 @@ void parseDeclarations(Terms &terms) {
   for (const auto &[text, place] : texts) {
     terms.declareSymbolsIn(text, declared);
     terms.diagnostics.append(parse(terms.module, text, place));
+    if (!terms.diagnostics.failed())
+      readSlotDefault(terms, {terms.module.name(place)});
   }
   for (const Op op : llvm::to_vector(terms.module.ops())) {
     llvm::GlobalValue *object = op.is<FuncOp>() || op.is<GlobalOp>()
@@ -53,20 +71,6 @@ void parseDeclarations(Terms &terms) {
     if (llvm::isa_and_nonnull<Function, llvm::GlobalVariable>(object))
       terms.callee(*llvm::cast<llvm::GlobalObject>(object));
   }
-}
-
-SlotDefault readSlotDefault(Terms &terms) {
-  const std::optional<Attribute> given = terms.module.attributes().find("slots");
-  if (!given)
-    return SlotDefault::None;
-  const SlotDefault choice = llvm::StringSwitch<SlotDefault>(given->text.str())
-                                 .Case("private", SlotDefault::Private)
-                                 .Case("shared", SlotDefault::Shared)
-                                 .Case("ordered", SlotDefault::Ordered)
-                                 .Default(SlotDefault::None);
-  if (choice == SlotDefault::None)
-    terms.diagnostics.error({}, R"(the module's "slots" must be "private", "shared" or "ordered")");
-  return choice;
 }
 
 /// Null unless the function has what cannot be lifted: the funclets of Windows.
@@ -129,10 +133,10 @@ bool isDeclarations(const llvm::GlobalVariable &global) {
 
 void liftModule(Terms &terms) {
   parseDeclarations(terms);
-  const SlotDefault byDefault = readSlotDefault(terms);
   const llvm::DenseSet<Function *> rewritten = findRewritten(terms);
   if (terms.diagnostics.failed())
     return;
+  const SlotDefault byDefault = readSlotDefault(terms);
   for (Function &function : terms.host) {
     if (rewritten.contains(&function)) {
       terms.callee(function);
