@@ -1,6 +1,6 @@
 # docs/limits.md says how to run the fuzzers.
 
-add_library(fuzz-parts STATIC Exercise.cpp Ops.cpp Tokens.cpp)
+add_library(fuzz-parts STATIC Exercise.cpp Marks.cpp Ops.cpp Tokens.cpp)
 davit_configure(fuzz-parts)
 target_link_libraries(fuzz-parts PUBLIC Davit)
 davit_link_llvm(fuzz-parts BitReader Object)
@@ -16,6 +16,9 @@ endfunction()
 
 davit_fuzzer(fuzz-grow Grow.cpp)
 davit_test(fuzz/grow fuzz-grow 0 100)
+
+# scripts/fuzz_marks.py runs this one, since its inputs must be compiled first.
+davit_fuzzer(fuzz-marks Lifter.cpp)
 
 foreach(language Dvt Mlir)
   string(TOLOWER fuzz-${language} target)

@@ -19,13 +19,6 @@
 namespace davit::fuzz {
 namespace {
 
-void require(bool holds, const llvm::Twine &promise) {
-  if (holds)
-    return;
-  llvm::errs() << "broken promise: " << promise << "\n";
-  std::abort();
-}
-
 std::string printed(const Module &module, bool locations) {
   std::string text;
   llvm::raw_string_ostream os(text);
@@ -75,12 +68,7 @@ void checkDevice(const llvm::GlobalVariable &carrier) {
 }
 
 bool checkLowering(Module &module, uint64_t choice) {
-  static constexpr const char *devices[] = {"none", "cpu", "simt", "sm_80"};
-  LowerOptions options;
-  options.offload = devices[choice % 4];
-  options.debugInfo = (choice & 12) == 0;
-  options.runtimeSchedules = (choice & 48) == 0;
-  options.genericKernels = (choice & 384) == 0;
+  const LowerOptions options = optionsFor(choice);
   llvm::LLVMContext context;
   llvm::Module host("host", context);
   const Diagnostics found = lower(module, host, options);
@@ -94,13 +82,34 @@ bool checkLowering(Module &module, uint64_t choice) {
                 leavesChecksToLlvm(module),
             "Davit's own code is valid" + details);
   }
-  for (const llvm::GlobalVariable &global : host.globals())
-    if (global.getSection() == format::codeSection && global.hasPrivateLinkage())
-      checkDevice(global);
+  checkDeviceCode(host);
   return !found.failed();
 }
 
 } // namespace
+
+void require(bool holds, const llvm::Twine &promise) {
+  if (holds)
+    return;
+  llvm::errs() << "broken promise: " << promise << "\n";
+  std::abort();
+}
+
+LowerOptions optionsFor(uint64_t choice) {
+  static constexpr const char *devices[] = {"none", "cpu", "simt", "sm_80"};
+  LowerOptions options;
+  options.offload = devices[choice % 4];
+  options.debugInfo = (choice & 12) == 0;
+  options.runtimeSchedules = (choice & 48) == 0;
+  options.genericKernels = (choice & 384) == 0;
+  return options;
+}
+
+void checkDeviceCode(const llvm::Module &host) {
+  for (const llvm::GlobalVariable &global : host.globals())
+    if (global.getSection() == format::codeSection && global.hasPrivateLinkage())
+      checkDevice(global);
+}
 
 bool exercise(llvm::StringRef text, Language language) {
   Module module;

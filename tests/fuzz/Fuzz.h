@@ -1,11 +1,15 @@
-// The parts of the fuzzers: two ways to change an input, and what must hold for any input.
+// The parts of the fuzzers: the ways to change an input, and what must hold for any input.
 
 #pragma once
 
-#include <davit/IR.h>
+#include <davit/Lower.h>
 
 #include <random>
 #include <string>
+
+namespace llvm {
+class Function;
+} // namespace llvm
 
 namespace davit::fuzz {
 
@@ -27,6 +31,18 @@ std::string mutateTokens(llvm::StringRef text, llvm::StringRef donor, Random &ra
 /// Changes the ops of `.dvt` text as the op tables allow. The result nearly always verifies.
 /// Returns nothing if the text itself does not.
 std::string mutateOps(llvm::StringRef text, Random &random);
+
+/// Changes the marks of a function, or the code round them. The module nearly always stays valid.
+void mutateMarks(llvm::Function &function, Random &random);
+
+/// Ends the process unless the promise holds.
+void require(bool holds, const llvm::Twine &promise);
+
+/// The device and the other options that a random number stands for.
+LowerOptions optionsFor(uint64_t choice);
+
+/// Requires the device code that a lowered module carries to be valid.
+void checkDeviceCode(const llvm::Module &host);
 
 enum class Language : uint8_t { Dvt, Mlir };
 
