@@ -222,6 +222,8 @@ void BodyParser::parseOp(InlineText *owner) {
     return lexer.fail(draft.start, "'" + llvm::StringRef(draft.info->name) + "' cannot be marked");
   if (owner && !ready) // only in braces may a definition follow its use
     return finishWaitingOps();
+  if (owner)
+    owner->prepare(draft);
   if (ready)
     typeLiterals(draft, region);
   if (lexer.failed())

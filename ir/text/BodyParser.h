@@ -29,9 +29,12 @@ public:
   /// Whether an op that is written without its body opens it, for the rest of the text.
   bool opensBodies = false;
 
-  /// May change an op of the text that stands in no braces, before its regions are made. It may
-  /// also give types to the draft's arguments.
-  virtual void complete(Op op, Draft &draft) = 0;
+  // These are called in turn for each op that stands in no braces.
+
+  /// May change the names and types of the draft's arguments.
+  virtual void prepare(Draft &draft) = 0;
+  /// May change the op, whose regions are not made yet.
+  virtual void complete(Op op, const Draft &draft) = 0;
   /// The op's body has been opened, and is now the insertion block.
   virtual void open(Op op) = 0;
 

@@ -108,12 +108,12 @@ MarkText::MarkText(Scope &where, llvm::CallBase &call)
     scope.terms.note(mark, "the mark's text is \"" + *spelled + "\"");
 }
 
-void MarkText::complete(Op op, Draft &draft) {
+void MarkText::complete(Op op, const Draft &draft) {
   if (op.regionCount() != 0 && !lexer.token().is("{") && !opensBodies)
     return lexer.fail(draft.start,
                       "'" + op.mnemonic() + "' has a body, so it needs a begin and an end mark");
-  if (op.is<LoopNestOp>() || op.is<AtomicUpdateOp>())
-    bindThroughVariables(op, draft);
+  for (Stored &variable : stored)
+    variable.op = variable.op ? variable.op : op;
   convertOperands(op, draft);
   resolveRecipes(op, draft);
   if (const auto slot = op.as<AllocaOp>(); slot && (!slot.count() || slot.count().constant()))
@@ -142,7 +142,10 @@ void MarkText::open(Op op) {
 }
 
 /// Gives each index the type of its argument. One that names a variable is bound later.
-void MarkText::bindThroughVariables(Op op, Draft &draft) {
+void MarkText::prepare(Draft &draft) {
+  const bool isLoop = draft.info->code == OpCode::LoopNest;
+  if (!isLoop && draft.info->code != OpCode::AtomicUpdate)
+    return;
   for (auto [position, bound] : llvm::enumerate(draft.arguments)) {
     size_t number = 0;
     if (lexer.token().is("{") || lexer.contents(bound.name).getAsInteger(10, number) ||
@@ -152,10 +155,10 @@ void MarkText::bindThroughVariables(Op op, Draft &draft) {
     const bool isVariable = argument->getType()->isPointerTy() && !isPlaceholder(argument);
     const Type type =
         isVariable ? scope.variableAt(given[number]) : scope.terms.type(argument->getType());
-    if (op.is<LoopNestOp>() && !bound.type && type.is(Type::Integer))
+    if (isLoop && !bound.type && type.is(Type::Integer))
       bound.type = type;
     if (isVariable) {
-      stored.push_back({number, op, position});
+      stored.push_back({number, position});
       bound = {bound.field, {}, bound.type};
     }
   }

@@ -34,13 +34,13 @@ private:
   /// A region's argument that the host's code finds in a variable.
   struct Stored {
     size_t argument; ///< Of the mark: the variable's address.
-    Op op;
     size_t position; ///< Among the arguments of the op's region.
+    Op op{};
     Value slot{};
   };
-  void complete(Op op, text::Draft &draft) override;
+  void prepare(text::Draft &draft) override;
+  void complete(Op op, const text::Draft &draft) override;
   void open(Op op) override;
-  void bindThroughVariables(Op op, text::Draft &draft);
   void convertOperands(Op op, const text::Draft &draft);
   void resolveRecipes(Op op, const text::Draft &draft);
   Symbol builtInRecipe(llvm::StringRef name, bool reduces, Value variable, const text::Token &at);

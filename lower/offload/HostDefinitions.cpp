@@ -81,6 +81,14 @@ private:
 
   /// The device's declaration for a symbol of the host.
   llvm::Value *materialize(llvm::Value *value) override {
+    if (llvm::isa<llvm::BlockAddress>(value) && device.handlers.originals)
+      if (const llvm::Function *owner = llvm::cast<llvm::BlockAddress>(value)->getFunction();
+          isDefinition(device.ir.lookup(owner->getName()))) {
+        device.diagnostics.error(device.ir.lookup(owner->getName()).location(),
+                                 "a device cannot use a table of the addresses of blocks of a "
+                                 "function with marks");
+        return llvm::PoisonValue::get(value->getType());
+      }
     auto *symbol = llvm::dyn_cast<GlobalValue>(value);
     if (!symbol || symbol->getParent() != &host)
       return nullptr;

@@ -39,6 +39,9 @@ endforeach()
 # What a JIT host needs for the devices `cpu` and `simt`.
 find_library(DAVIT_LIBOMPTARGET omptarget HINTS ${LLVM_LIBRARY_DIR} REQUIRED)
 find_program(DAVIT_LLD ld.lld HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
-target_link_libraries(unit-inplace PRIVATE ${DAVIT_LIBOMPTARGET}
-                      $<LINK_LIBRARY:WHOLE_ARCHIVE,DavitSimt>)
-target_compile_definitions(unit-inplace PRIVATE DAVIT_LLD="${DAVIT_LLD}")
+target_sources(unit-marks PRIVATE inplace/Host.cpp)
+foreach(target unit-inplace unit-marks)
+  target_link_libraries(${target} PRIVATE ${DAVIT_LIBOMPTARGET}
+                        $<LINK_LIBRARY:WHOLE_ARCHIVE,DavitSimt>)
+  target_compile_definitions(${target} PRIVATE DAVIT_LLD="${DAVIT_LLD}")
+endforeach()
