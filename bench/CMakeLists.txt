@@ -13,6 +13,11 @@ davit_configure(davit-bench-uses)
 target_link_libraries(davit-bench-uses PRIVATE Davit -Wl,--gc-sections)
 add_dependencies(davit-bench davit-bench-uses)
 
+add_executable(davit-bench-marks EXCLUDE_FROM_ALL host/Marks.cpp)
+davit_configure(davit-bench-marks)
+target_link_libraries(davit-bench-marks PRIVATE Davit -Wl,--gc-sections)
+add_dependencies(davit-bench davit-bench-marks)
+
 # Only so that the linter knows how this file compiles.
 find_path(DAVIT_MPICH_INCLUDE mpi.h PATH_SUFFIXES mpich NO_CACHE REQUIRED)
 add_library(davit-bench-mpi OBJECT EXCLUDE_FROM_ALL mpi/messages.c)

@@ -7,13 +7,14 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from suite import chart, docs, growth, library, lowering, mpi, programs, report
+from suite import chart, docs, growth, library, lowering, marks, mpi, programs, report
 from suite.bench import SOURCES, Bench, Failure, progress
 from suite.results import Table
 
 GROUPS: dict[str, Callable[[Bench], list[Table]]] = {
     "library": library.measure,
     "lowering": lowering.measure,
+    "marks": marks.measure,
     "growth": growth.measure,
     "constructs": programs.measure_constructs,
     "kernels": programs.measure_kernels,

@@ -96,15 +96,20 @@ void refuseWhatCannotMove(FunctionLowering &fn, Op op) {
   }
 }
 
-/// It also refuses `llvm.eh.typeid.for`, whose numbers hold within one function (4). Here they move
-/// together with their landing pads, so the calls only lose their callees for a while.
-llvm::SmallVector<std::pair<llvm::CallInst *, llvm::Value *>> hideTypeQueries(llvm::Function &in) {
-  llvm::SmallVector<std::pair<llvm::CallInst *, llvm::Value *>> hidden;
+/// CodeExtractor also gives up on a call of `llvm.eh.typeid.for`, and on any constant from which it
+/// can reach the address of a block, through initializers too (4). The call's numbers hold within
+/// one function, but it moves together with its landing pad. So both are only hidden for a while.
+llvm::SmallVector<std::pair<llvm::Use *, llvm::Value *>> hideWhatCanMove(llvm::Function &in) {
+  llvm::SmallVector<std::pair<llvm::Use *, llvm::Value *>> hidden;
   for (llvm::Instruction &instruction : llvm::instructions(in)) {
-    auto *call = llvm::dyn_cast<llvm::CallInst>(&instruction);
-    if (call && call->getIntrinsicID() == llvm::Intrinsic::eh_typeid_for) {
-      hidden.emplace_back(call, call->getCalledOperand());
-      call->setCalledOperand(llvm::PoisonValue::get(call->getCalledOperand()->getType()));
+    for (llvm::Use &use : instruction.operands()) {
+      const auto *callee = llvm::dyn_cast<llvm::Function>(use);
+      if (callee ? callee->getIntrinsicID() == llvm::Intrinsic::eh_typeid_for
+                 : llvm::isa<llvm::Constant>(use) &&
+                       !llvm::isa<llvm::ConstantData, llvm::BlockAddress>(use)) {
+        hidden.emplace_back(&use, use.get());
+        use.set(llvm::PoisonValue::get(use->getType()));
+      }
     }
   }
   return hidden;
@@ -214,10 +219,10 @@ private:
     llvm::append_range(passedDirectly, fn.parameters());
     llvm::append_range(passedDirectly, llvm::make_pointer_range(*forkEntry));
     refuseWhatCannotMove(fn, region.op); // the private copies' recipes have been emitted since
-    const auto queries = hideTypeQueries(*fn.function);
+    const auto hidden = hideWhatCanMove(*fn.function);
     builder.finalize(fn.function);
-    for (auto [call, intrinsic] : queries)
-      call->setCalledOperand(intrinsic);
+    for (auto [use, constant] : hidden)
+      use->set(constant);
 
     llvm::Function *outlined = neverTaken->getFunction();
     assert(outlined != fn.function && "the builder has outlined the region");

@@ -52,7 +52,7 @@ class Installed(ScriptTest):
         self.succeed("ctest", "--test-dir", "build", "--output-on-failure", "--no-tests=error")
 
         self.succeed("strip", "build/minimal")
-        self.assertLessEqual((self.folder / "build/minimal").stat().st_size, 8_000_000)
+        self.assertLessEqual((self.folder / "build/minimal").stat().st_size, 7_000_000)
         self.assertNotIn("libLLVM", self.needed("build/minimal"))
         self.assertIn("libLLVM", self.needed("build/arrays"))
         link = self.succeed("ninja", "-C", "build", "-t", "commands", "-s", "minimal")

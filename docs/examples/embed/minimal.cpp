@@ -1,6 +1,7 @@
-// Adds a parallel reduction to a function of its own, in place, and prints the LLVM IR.
+// An ordinary code generator for `sum of i * i for i below n`, whose loop has been made parallel.
+// It prints the LLVM IR.
 
-#include <davit/Shorthand.h>
+#include <davit/Marks.h>
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
@@ -13,26 +14,17 @@ int main() {
   auto *function = llvm::Function::Create(llvm::FunctionType::get(i64, {i64}, false),
                                           llvm::Function::ExternalLinkage, "sumOfSquares", module);
   ir.SetInsertPoint(llvm::BasicBlock::Create(context, "entry", function));
-  llvm::Value *sum = ir.CreateAlloca(i64);
+  llvm::Value *n = function->getArg(0), *sum = ir.CreateAlloca(i64);
   ir.CreateStore(ir.getInt64(0), sum);
 
-  const auto addSquare = [&](llvm::IRBuilderBase &body, llvm::ArrayRef<llvm::Value *> values) {
-    llvm::Value *square = body.CreateMul(values[0], values[0]), *part = values[1];
-    body.CreateStore(body.CreateAdd(body.CreateLoad(i64, part), square), part);
-  };
-  const davit::Diagnostics found = davit::lowerInPlace(ir, [&](davit::Fragment &b) {
-    davit::WsloopOperands loop;
-    loop.reductionSyms = {declareReduction(b, davit::Reducer::Add, b.type(i64))};
-    loop.reductionVars = {b.use(sum)};
-    b.createParallel({}, [&](auto) {
-      b.createWsloop(loop, [&](llvm::ArrayRef<davit::Value> parts) {
-        createCountedLoop(b, b.i64(0), b.use(function->getArg(0)),
-                          [&](davit::Value i) { createHostCode(b, {i, parts[0]}, addSquare); });
-      });
-    });
-  });
-
+  const auto loop = davit::beginParallelLoop(ir, ir.getInt64(0), n, ir.getInt64(1),
+                                             {.reduction = {{davit::Reducer::Add, sum}}});
+  llvm::Value *square = ir.CreateMul(loop.index(), loop.index());
+  ir.CreateStore(ir.CreateAdd(ir.CreateLoad(i64, sum), square), sum);
+  loop.end(ir);
   ir.CreateRet(ir.CreateLoad(i64, sum));
+
+  const davit::Diagnostics found = davit::lowerMarks(module);
   llvm::errs() << found.str();
   llvm::outs() << module;
   return found.failed() ? 1 : 0;

@@ -9,16 +9,6 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-
-typedef struct {
-  LLVMTypeRef i64;
-  LLVMValueRef limit, count;
-} Loop;
-
-static const char recipe[] = "omp.declare_reduction @add : i64"
-                             "  init { yield 0 }"
-                             "  combiner(%a, %b) { %sum = add %a, %b  yield %sum }";
 
 static void report(void *data, DavitSeverity severity, const char *file, unsigned line,
                    unsigned column, const char *message) {
@@ -26,18 +16,16 @@ static void report(void *data, DavitSeverity severity, const char *file, unsigne
           message);
 }
 
-// The loop's body, with blocks of its own: adds 1 to arguments[1] if arguments[0] is prime.
-static LLVMValueRef emitBody(void *data, DavitModuleRef module, LLVMBuilderRef ir,
-                             const LLVMValueRef *arguments, size_t count) {
-  (void)count;
-  LLVMTypeRef i64 = ((const Loop *)data)->i64;
+// Adds 1 to `count` if `number` is prime. This code knows nothing of threads.
+static void emitTest(LLVMBuilderRef ir, LLVMValueRef number, LLVMValueRef count) {
+  LLVMTypeRef i64 = LLVMTypeOf(number);
   LLVMContextRef context = LLVMGetTypeContext(i64);
   LLVMValueRef function = LLVMGetBasicBlockParent(LLVMGetInsertBlock(ir));
   LLVMBasicBlockRef next = LLVMAppendBasicBlockInContext(context, function, "next");
   LLVMBasicBlockRef divide = LLVMAppendBasicBlockInContext(context, function, "divide");
   LLVMBasicBlockRef done = LLVMAppendBasicBlockInContext(context, function, "done");
-  LLVMValueRef number = arguments[0], part = arguments[1], one = LLVMConstInt(i64, 1, 0);
-  LLVMValueRef tried = davitCreateSlot(module, i64);
+  LLVMValueRef one = LLVMConstInt(i64, 1, 0);
+  LLVMValueRef tried = LLVMBuildAlloca(ir, i64, "tried");
   LLVMBuildStore(ir, one, tried);
   LLVMBuildBr(ir, next);
 
@@ -53,44 +41,7 @@ static LLVMValueRef emitBody(void *data, DavitModuleRef module, LLVMBuilderRef i
 
   LLVMPositionBuilderAtEnd(ir, done);
   LLVMValueRef found = LLVMBuildZExt(ir, isPrime, i64, "");
-  LLVMBuildStore(ir, LLVMBuildAdd(ir, LLVMBuildLoad2(ir, i64, part, ""), found, ""), part);
-  return NULL;
-}
-
-static void buildLoop(void *data, DavitModuleRef m) {
-  Loop *loop = data;
-  DavitTypeRef i64 = davitUseType(m, loop->i64);
-  davitParse(m, recipe, strlen(recipe), "recipe");
-  davitSetLocation(m, __FILE__, __LINE__, 0);
-
-  DavitOpRef parallel = davitStartOp(m, "omp.parallel");
-  davitBuild(m, parallel);
-  davitBeginRegion(m, parallel, "body");
-
-  DavitOpRef share = davitStartOp(m, "omp.wsloop");
-  davitAddText(m, share, "schedule", "dynamic");
-  davitAddValue(m, share, "chunk", davitInteger(m, i64, 1000));
-  davitAddText(m, share, "reductionSyms", "add");
-  davitAddValue(m, share, "reductionVars", davitUse(m, loop->count));
-  davitBuild(m, share);
-  davitBeginRegion(m, share, "body");
-
-  DavitOpRef nest = davitStartOp(m, "omp.loop_nest");
-  davitAddValue(m, nest, "lowerBounds", davitInteger(m, i64, 2));
-  davitAddValue(m, nest, "upperBounds", davitUse(m, loop->limit));
-  davitAddValue(m, nest, "steps", davitInteger(m, i64, 1));
-  davitBuild(m, nest);
-  DavitBlockRef iteration = davitBeginRegion(m, nest, "body");
-
-  DavitOpRef body = davitStartOp(m, "host");
-  davitAddValue(m, body, "arguments", davitArgument(m, iteration, 0));
-  davitAddValue(m, body, "arguments", davitBoundArgument(m, share, "reductionVars", 0));
-  davitSetCallback(m, body, emitBody, loop, 0);
-  davitBuild(m, body);
-
-  davitEndRegion(m);
-  davitEndRegion(m);
-  davitEndRegion(m);
+  LLVMBuildStore(ir, LLVMBuildAdd(ir, LLVMBuildLoad2(ir, i64, count, ""), found, ""), count);
 }
 
 // Emits int64_t countPrimes(int64_t limit).
@@ -100,15 +51,26 @@ static bool emitFunction(LLVMModuleRef module) {
   LLVMValueRef function = LLVMAddFunction(module, "countPrimes", LLVMFunctionType(i64, &i64, 1, 0));
   LLVMBuilderRef ir = LLVMCreateBuilderInContext(context);
   LLVMPositionBuilderAtEnd(ir, LLVMAppendBasicBlockInContext(context, function, "entry"));
-  Loop loop = {i64, LLVMGetParam(function, 0), LLVMBuildAlloca(ir, i64, "count")};
-  LLVMBuildStore(ir, LLVMConstNull(i64), loop.count);
+  LLVMValueRef count = LLVMBuildAlloca(ir, i64, "count");
+  LLVMBuildStore(ir, LLVMConstNull(i64), count);
 
-  DavitContextRef davit = davitCreateContext(report, stderr);
-  const bool lowered = davitLowerInPlace(davit, ir, buildLoop, &loop);
-  davitDisposeContext(davit);
-
-  LLVMBuildRet(ir, LLVMBuildLoad2(ir, i64, loop.count, ""));
+  DavitContextRef settings = davitCreateContext(report, stderr);
+  DavitModuleRef davit = davitCreateModule(settings);
+  LLVMValueRef number = davitPlaceholder(davit, ir, i64);
+  LLVMValueRef arguments[] = {count, number, LLVMGetParam(function, 0)};
+  LLVMValueRef loop = davitBeginMark(davit, ir,
+                                     "omp.parallel "
+                                     "omp.wsloop schedule(dynamic, 1000) reduction(@add %0) "
+                                     "omp.loop_nest %1 = 2 to %2 step 1",
+                                     arguments, 3);
+  emitTest(ir, number, count);
+  davitEndMark(davit, ir, loop, NULL, NULL);
+  LLVMBuildRet(ir, LLVMBuildLoad2(ir, i64, count, ""));
   LLVMDisposeBuilder(ir);
+
+  const bool lowered = davitLowerMarks(davit, module);
+  davitDisposeModule(davit);
+  davitDisposeContext(settings);
   return lowered;
 }
 

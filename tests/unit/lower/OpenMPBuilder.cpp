@@ -126,6 +126,13 @@ TEST_CASE_FIXTURE(Fixture, "4: these calls keep a region from being outlined") {
   SUBCASE("eh.typeid.for") {
     call = b.CreateIntrinsic(Intrinsic::eh_typeid_for, pointer, global("type"));
   }
+  SUBCASE("a table of the addresses of blocks") {
+    BasicBlock *label = BasicBlock::Create(b.getContext(), "", function);
+    IRBuilder<>(label).CreateUnreachable();
+    GlobalVariable *table = global("table");
+    table->replaceInitializer(BlockAddress::get(label));
+    call = b.CreateCall(function, {table, table});
+  }
   SUBCASE("stackrestore of an outer mark") { call = b.CreateStackRestore(function->getArg(0)); }
   b.CreateRetVoid();
   CHECK_FALSE(CodeExtractor(start).isEligible());

@@ -44,7 +44,7 @@ TEST_CASE("a slot belongs to the region that declares it") {
            "4");
   Marked(exchange(hoisted, "")).refuse("only this region uses '%x', which may be private to it");
   Marked(exchange(hoisted, "", "declarations `module \"slots\" = \"mine\"`"))
-      .refuse("\"slots\" must be \"private\" or \"shared\"");
+      .refuse("\"slots\" must be \"private\", \"shared\" or");
   Marked(exchange("%x = alloca i64\nstore i64 0, ptr %x", "slots ptr %x"))
       .refuse("'%x' is private to a region, but is used outside it");
 }

@@ -1,6 +1,5 @@
 #include "CodeGen.h"
 
-#include <llvm/ADT/SetVector.h>
 #include <llvm/IR/Module.h>
 
 namespace {
@@ -52,31 +51,6 @@ void emitIteration(IRBuilderBase &ir, const Statement &statement, const Variable
                  output);
 }
 
-void findVariables(const Expression &expression, bool arrays, llvm::SetVector<size_t> &found) {
-  if (expression.kind == Expression::Variable && expression.isArray == arrays)
-    found.insert(expression.definition);
-  for (const Expression &operand : expression.operands)
-    findVariables(operand, arrays, found);
-}
-
-Loop describeLoop(const Program &program, const Statement &statement, const Variables &variables,
-                  Value *output) {
-  llvm::SetVector<size_t> used;
-  findVariables(statement.value, /*arrays=*/true, used);
-  findVariables(statement.value, /*arrays=*/false, used);
-  Loop loop{program, statement, {output}, {}};
-  for (const size_t definition : used)
-    loop.operands.push_back(variables.lookup(definition));
-  // The body may land in another function, or on a device, so it uses only the values it is given.
-  loop.emitBody = [&statement, used](IRBuilderBase &ir, llvm::ArrayRef<Value *> values) {
-    Variables inside;
-    for (auto [definition, value] : llvm::zip_equal(used, values.drop_front(2)))
-      inside[definition] = value;
-    emitIteration(ir, statement, inside, values[0], values[1]);
-  };
-  return loop;
-}
-
 llvm::Constant *startOfReduction(llvm::Type *f64, Statement::Kind kind) {
   return kind == Statement::Sum ? llvm::ConstantFP::getZero(f64)
                                 : llvm::ConstantFP::getInfinity(f64, kind == Statement::Max);
@@ -84,7 +58,7 @@ llvm::Constant *startOfReduction(llvm::Type *f64, Statement::Kind kind) {
 
 } // namespace
 
-bool emitSerialLoop(IRBuilderBase &ir, const Loop &loop) {
+void Backend::emitLoop(IRBuilderBase &ir, const Loop &loop) {
   llvm::BasicBlock *before = ir.GetInsertBlock();
   auto *test = llvm::BasicBlock::Create(ir.getContext(), "test", before->getParent());
   auto *body = llvm::BasicBlock::Create(ir.getContext(), "body", before->getParent());
@@ -96,16 +70,13 @@ bool emitSerialLoop(IRBuilderBase &ir, const Loop &loop) {
   ir.CreateCondBr(ir.CreateICmpSLT(index, ir.getInt64(loop.program.size)), body, done);
 
   ir.SetInsertPoint(body);
-  std::vector<Value *> values{index};
-  llvm::append_range(values, loop.operands);
-  loop.emitBody(ir, values);
+  loop.emitBody(index);
   index->addIncoming(ir.CreateAdd(index, ir.getInt64(1)), ir.GetInsertBlock());
   ir.CreateBr(test);
   ir.SetInsertPoint(done);
-  return true;
 }
 
-bool emitProgram(const Program &program, llvm::Module &module, LoopEmitter emitLoop) {
+void emitProgram(const Program &program, llvm::Module &module, Backend &backend) {
   llvm::IRBuilder<> ir(module.getContext());
   llvm::Type *f64 = ir.getDoubleTy();
   const llvm::FunctionCallee print = module.getOrInsertFunction(
@@ -117,6 +88,10 @@ bool emitProgram(const Program &program, llvm::Module &module, LoopEmitter emitL
 
   Variables variables;
   std::vector<Value *> arrays;
+  const auto emitLoop = [&](const Statement &statement, Value *output) {
+    const auto body = [&](Value *index) { emitIteration(ir, statement, variables, index, output); };
+    backend.emitLoop(ir, {program, statement, output, body});
+  };
   for (const auto [number, statement] : llvm::enumerate(program.statements)) {
     Value *result = nullptr;
     if (statement.kind == Statement::Print) {
@@ -124,22 +99,22 @@ bool emitProgram(const Program &program, llvm::Module &module, LoopEmitter emitL
                             emitExpression(ir, statement.value, variables, nullptr)});
     } else if (statement.kind != Statement::Assign) {
       ir.CreateStore(startOfReduction(f64, statement.kind), accumulator);
-      if (!emitLoop(ir, describeLoop(program, statement, variables, accumulator)))
-        return false;
+      emitLoop(statement, accumulator);
       result = ir.CreateLoad(f64, accumulator);
     } else if (statement.value.isArray) {
       result = arrays.emplace_back(ir.CreateMalloc(ir.getInt64Ty(), f64,
                                                    ir.getInt64(sizeof(double) * program.size),
                                                    /*ArraySize=*/nullptr));
-      if (!emitLoop(ir, describeLoop(program, statement, variables, result)))
-        return false;
+      backend.beginArray(ir, result, program.size);
+      emitLoop(statement, result);
     } else {
       result = emitExpression(ir, statement.value, variables, nullptr);
     }
     variables[number] = result;
   }
-  for (Value *array : arrays)
+  for (Value *array : arrays) {
+    backend.endArray(ir, array, program.size);
     ir.CreateFree(array);
+  }
   ir.CreateRetVoid();
-  return true;
 }

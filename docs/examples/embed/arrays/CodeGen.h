@@ -10,21 +10,33 @@
 struct Loop {
   const Program &program;
   const Statement &statement;
-  /// All that the body takes from outside: the array or the accumulator that it writes, then the
-  /// arrays that it reads, then the numbers.
-  std::vector<llvm::Value *> operands;
-  /// Emits one iteration, from the index followed by the operands.
-  std::function<void(llvm::IRBuilderBase &, llvm::ArrayRef<llvm::Value *>)> emitBody;
+  /// The array or the accumulator that it writes.
+  llvm::Value *output;
+  /// Emits one iteration at the builder's insertion point.
+  llvm::function_ref<void(llvm::Value *index)> emitBody;
 
   bool reduces() const { return statement.kind != Statement::Assign; }
 };
 
-/// Returns false after an error.
-using LoopEmitter = llvm::function_ref<bool(llvm::IRBuilderBase &, const Loop &)>;
+/// What differs between running on one thread, on many, and on a device.
+class Backend {
+public:
+  virtual ~Backend() = default;
+  virtual void emitLoop(llvm::IRBuilderBase &ir, const Loop &loop);
+  /// These follow the allocation of an array, and precede its release.
+  virtual void beginArray(llvm::IRBuilderBase &, llvm::Value * /*array*/, int64_t /*size*/) {}
+  virtual void endArray(llvm::IRBuilderBase &, llvm::Value * /*array*/, int64_t /*size*/) {}
+};
 
-bool emitSerialLoop(llvm::IRBuilderBase &ir, const Loop &loop);
-bool emitThreadedLoop(llvm::IRBuilderBase &ir, const Loop &loop);
-bool emitOffloadedLoop(llvm::IRBuilderBase &ir, const Loop &loop, llvm::StringRef device);
+class Threads : public Backend {
+  void emitLoop(llvm::IRBuilderBase &ir, const Loop &loop) override;
+};
+
+class Device : public Backend {
+  void emitLoop(llvm::IRBuilderBase &ir, const Loop &loop) override;
+  void beginArray(llvm::IRBuilderBase &ir, llvm::Value *array, int64_t size) override;
+  void endArray(llvm::IRBuilderBase &ir, llvm::Value *array, int64_t size) override;
+};
 
 /// Emits the program as `void run()`.
-bool emitProgram(const Program &program, llvm::Module &module, LoopEmitter emitLoop);
+void emitProgram(const Program &program, llvm::Module &module, Backend &backend);

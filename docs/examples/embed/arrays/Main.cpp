@@ -3,6 +3,7 @@
 #include "CodeGen.h"
 
 #include <davit/DeviceLink.h>
+#include <davit/Marks.h>
 
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <llvm/ExecutionEngine/Orc/LLJIT.h>
@@ -14,12 +15,18 @@ namespace {
 
 const llvm::ExitOnError orExit("error: ");
 
-bool emit(const Program &program, llvm::Module &module, llvm::StringRef mode) {
-  return emitProgram(program, module, [&](llvm::IRBuilderBase &ir, const Loop &loop) {
-    return mode == "serial"    ? emitSerialLoop(ir, loop)
-           : mode == "threads" ? emitThreadedLoop(ir, loop)
-                               : emitOffloadedLoop(ir, loop, mode);
-  });
+bool show(const davit::Diagnostics &found) {
+  llvm::errs() << found.str();
+  return !found.failed();
+}
+
+bool emit(const Program &program, llvm::Module &module, const std::string &mode) {
+  Backend serial;
+  Threads threads;
+  Device device;
+  const bool offloads = mode != "serial" && mode != "threads";
+  emitProgram(program, module, offloads ? device : mode == "threads" ? threads : serial);
+  return show(davit::lowerMarks(module, {.offload = offloads ? mode : "none"}));
 }
 
 void optimize(llvm::Module &module) {
@@ -64,9 +71,7 @@ int main(int argc, char **argv) {
     return 0;
   }
 
-  const davit::Diagnostics linked = davit::linkDeviceCode(*module);
-  llvm::errs() << linked.str();
-  if (linked.failed())
+  if (!show(davit::linkDeviceCode(*module)))
     return 1;
   optimize(*module);
   run(*jit, {std::move(module), std::move(context)});
