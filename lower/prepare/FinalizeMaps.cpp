@@ -169,12 +169,14 @@ Value Finalizer::splitOffData(MapInfoOperands &map, Use use) {
   map.elementType = {};
   map.bounds.clear();
   map.mapper = {};
-  map.partial = false;
   map.byCopy = data.byCopy || has(data.mapType, copyingTypes);
   map.mapType = descriptorType(data.mapType, use);
   // A descriptor that has members of its own is mapped as an ordinary record.
   if (use != Use::DeviceAddress && map.members.empty() && !map.byCopy)
     map.mapType = map.mapType | MapType::IsDescriptor;
+  else
+    map.partial = false;
+  data.partial = false;
   if (use == Use::DeviceAddress) {
     // The pointer in it is a device address already, so a copy of the descriptor is all it takes.
     map.byCopy = true;
