@@ -1,4 +1,4 @@
-davit_library(DavitLower FOLDERS prepare core device scalar runtime openmp mpi gpu offload marks api
+davit_library(DavitLower FOLDERS prepare core device scalar runtime openmp mpi gpu offload marks marks/directives api
               USES DavitAnalysis
               LLVM Core Analysis TransformUtils FrontendOpenMP FrontendOffloading BitReader
                    BitWriter Object)

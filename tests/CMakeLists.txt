@@ -51,6 +51,14 @@ add_library(embed-examples OBJECT EXCLUDE_FROM_ALL ${examples})
 davit_configure(embed-examples)
 target_link_libraries(embed-examples PRIVATE Davit)
 
+# A sanitized library would need its sanitizer's runtime in every process that loads it.
+if(NOT DAVIT_SANITIZE)
+  add_subdirectory(../docs/examples/pyomp pyomp)
+  davit_configure(davit-pyomp)
+  set_tests_properties(scripts/pyomp.py PROPERTIES ENVIRONMENT_MODIFICATION
+                       DAVIT_PYOMP=set:$<TARGET_FILE:davit-pyomp>)
+endif()
+
 add_subdirectory(unit)
 add_subdirectory(fuzz)
 add_subdirectory(marker)

@@ -7,6 +7,7 @@
 #include "lower/marks/Format.h"
 #include "lower/marks/Lift.h"
 #include "lower/marks/NewBodies.h"
+#include "lower/marks/directives/Directives.h"
 #include "lower/offload/Offloading.h"
 
 #include <llvm/IR/DebugInfoMetadata.h>
@@ -46,7 +47,8 @@ bool hasMarks(const llvm::Module &module) {
   const auto isMark = [](const llvm::Function &function) {
     return marks::kindOf(function) != marks::Kind::None;
   };
-  return llvm::any_of(module, isMark) || llvm::any_of(module.globals(), marks::isDeclarations);
+  return llvm::any_of(module, isMark) || llvm::any_of(module.globals(), marks::isDeclarations) ||
+         marks::hasDirectives(module);
 }
 
 LiftedModule::LiftedModule(llvm::Module &marked, Module &into, Diagnostics &diagnostics,
@@ -55,6 +57,8 @@ LiftedModule::LiftedModule(llvm::Module &marked, Module &into, Diagnostics &diag
   Diagnostics found;
   marks::Terms terms(host, module, *origins, found, locate);
   checkValid(host, terms);
+  if (!found.failed())
+    directives = std::make_unique<marks::RewrittenDirectives>(terms);
   if (!found.failed())
     marks::liftModule(terms);
   diagnostics.append(found);
@@ -88,6 +92,7 @@ Diagnostics LiftedModule::lower(const LowerOptions &given) {
   target.keep();
   bodies.install();
   origins.reset();
+  directives->keep();
   marks::eraseMarks(host, texts);
   return diagnostics;
 }

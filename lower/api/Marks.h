@@ -12,17 +12,18 @@ namespace davit {
 
 namespace marks {
 class Origins;
+class RewrittenDirectives;
 } // namespace marks
 
 /// Where an instruction stands in the input's text; the line is 0 if that is unknown. It serves
 /// instructions that have no debug location.
 using InstructionLocator = llvm::function_ref<Location(const llvm::Instruction &)>;
 
-/// Whether the module has marks or their declarations.
+/// Whether the module has marks in either spelling, or their declarations.
 bool hasMarks(const llvm::Module &module);
 
 /// A marked LLVM module as Davit's IR. The LLVM module must be valid, must outlive this object, and
-/// stays as it is until `lower` succeeds.
+/// is as it was once this object is gone, unless `lower` has succeeded.
 class LiftedModule {
 public:
   /// Adds the lifted ops to `into`, which may hold recipes already. After an error, do not lower.
@@ -36,6 +37,7 @@ public:
 private:
   llvm::Module &host;
   Module &module;
+  std::unique_ptr<marks::RewrittenDirectives> directives;
   std::unique_ptr<marks::Origins> origins;
 };
 

@@ -144,6 +144,8 @@ Location Terms::locate(const llvm::Function &function) {
 }
 
 Location Terms::locate(const llvm::Instruction &instruction, unsigned number) {
+  if (const auto former = formerLocations.find(&instruction); former != formerLocations.end())
+    return former->second;
   if (const llvm::DILocation *at = instruction.getDebugLoc(); at && at->getLine())
     return {fileName(at->getFile(), at->getFilename()), at->getLine(), at->getColumn()};
   const llvm::Function &function = *instruction.getFunction();

@@ -57,6 +57,8 @@ public:
   /// `number` is the instruction's in its function, counted from 1, or 0 if that is not at hand.
   Location locate(const llvm::Instruction &instruction, unsigned number = 0);
   Location locate(const llvm::Function &function);
+  /// Where the instructions of an edited function stood in the input.
+  llvm::DenseMap<const llvm::Instruction *, Location> formerLocations;
   void error(const llvm::Instruction &at, const llvm::Twine &message) {
     diagnostics.error(locate(at), message);
   }
