@@ -209,17 +209,22 @@ private:
             llvm::ConstantDataArray::getString(module.getContext(), changed(text.str())));
   }
 
-  /// Marks a stretch of code, which is in one block more often than not.
+  /// Marks a stretch of code. Most often that is straight, and has no marks.
   void wrapInRegion() {
     const BasicBlock::iterator first = place();
-    const size_t rest = std::distance(first, first->getParent()->end());
-    const BasicBlock::iterator last =
-        random.oneIn(3) ? place() : std::next(first, random.below(rest));
+    BasicBlock::iterator last = first;
+    while (!last->isTerminator() && marks::kindOf(*last) == marks::Kind::None && !random.oneIn(12))
+      ++last;
+    if (random.oneIn(5))
+      last = place();
+    llvm::SmallPtrSet<const llvm::Value *, 8> ids;
+    for (const CallInst *call : calls)
+      ids.insert(marks::idSlotOf(*call));
     llvm::IRBuilder<> ir(&function.getEntryBlock().front());
     llvm::Value *id = ir.CreateLoad(ir.getInt32Ty(), ir.CreateAlloca(ir.getInt32Ty()));
     llvm::SmallVector<llvm::Value *> arguments{id, string(random.pick(texts))};
     for (llvm::Value *value : values)
-      if (llvm::isa<llvm::AllocaInst>(value) && random.oneIn(3))
+      if (llvm::isa<llvm::AllocaInst>(value) && !ids.contains(value) && !random.oneIn(3))
         arguments.push_back(value);
     emit(marks::Kind::Begin, ir.getVoidTy(), arguments, first);
     emit(marks::Kind::End, ir.getVoidTy(), id, last);
