@@ -33,6 +33,13 @@ std::string describe(Op node) {
   return node.symbol() ? "'@" + node.symbol().str().str() + "'" : "'" + node.mnemonic().str() + "'";
 }
 
+constexpr const char *deadlockMessage = "would deadlock inside an {0} of the same name";
+
+auto takesLock(llvm::StringRef name) {
+  return
+      [name](Op op) { return op.is<CriticalOp>() && op.as<CriticalOp>().lockName().str() == name; };
+}
+
 /// How a search has come to a node: from which outer construct, and through which first call.
 struct Path {
   Op outer, firstCall;
@@ -75,13 +82,33 @@ public:
         search(llvm::to_vector(llvm::make_filter_range(ops, rule.outer)), rule.inner, rule.shield,
                rule.message);
     checkCriticals();
+    return allFound();
+  }
+
+  Diagnostics runInside(Op function, llvm::ArrayRef<Op> enclosing) {
+    const auto searchFrom = [&](Op outer, Test inner, Test shield, const char *message) {
+      search(graph.nodeOf(function), outer, inner, shield, message);
+    };
+    for (const NestingRule &rule : nestingRules()) {
+      const Op *nearest =
+          llvm::find_if(enclosing, [&](Op op) { return rule.outer(op) || rule.shield(op); });
+      if (nearest != enclosing.end() && rule.outer(*nearest) && !rule.isToleratedInCallbacks)
+        searchFrom(*nearest, rule.inner, rule.shield, rule.message);
+    }
+    for (const Op outer : enclosing.take_until(isAnyOf<TargetOp>))
+      if (const auto critical = outer.as<CriticalOp>())
+        searchFrom(outer, takesLock(critical.lockName().str()), isAnyOf<TargetOp>, deadlockMessage);
+    return allFound();
+  }
+
+private:
+  Diagnostics allFound() const {
     Diagnostics all;
     for (const Diagnostics &some : found)
       all.append(some);
     return all;
   }
 
-private:
   // Each lock name needs a search, so the searches skip nodes that lead to no critical region.
   void checkCriticals() {
     llvm::MapVector<llvm::StringRef, llvm::SmallVector<Op, 1>> byName;
@@ -97,16 +124,17 @@ private:
       leadsToOne[into] = leadsToOne[into] || leadsToOne[from];
     });
     const auto shield = [&](Op op) { return op.is<TargetOp>() || !leadsToOne[graph.nodeOf(op)]; };
-    for (const auto &entry : byName) {
-      const auto sameName = [&](Op op) {
-        return op.is<CriticalOp>() && op.as<CriticalOp>().lockName().str() == entry.first;
-      };
-      search(entry.second, sameName, shield, "would deadlock inside an {0} of the same name");
-    }
+    for (const auto &[name, criticals] : byName)
+      search(criticals, takesLock(name), shield, deadlockMessage);
   }
 
   void search(llvm::ArrayRef<Op> outers, Test inner, Test shield, const char *message) {
     const auto starts = llvm::map_to_vector(outers, [&](Op outer) { return graph.nodeOf(outer); });
+    search(starts, outers, inner, shield, message);
+  }
+
+  void search(llvm::ArrayRef<Node> starts, llvm::ArrayRef<Op> outers, Test inner, Test shield,
+              const char *message) {
     boost::queue<Node> queue;
     for (const Reach reach : {Reach::SameFunction, Reach::CertainCalls, Reach::AnyCalls}) {
       for (const auto [start, outer] : llvm::zip_equal(starts, outers))
@@ -152,6 +180,10 @@ private:
 } // namespace
 
 Diagnostics checkNesting(const ConstructGraph &graph) { return NestingChecker(graph).run(); }
+
+Diagnostics checkNesting(const ConstructGraph &graph, Op function, llvm::ArrayRef<Op> enclosing) {
+  return NestingChecker(graph).runInside(function, enclosing);
+}
 
 Diagnostics checkNesting(const Module &module) { return checkNesting(ConstructGraph(module)); }
 

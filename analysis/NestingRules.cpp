@@ -71,7 +71,7 @@ constexpr NestingRule rules[] = {
     {isTargetConstruct, isAnyOf<TargetOp>, never, "cannot run inside {0}"},
     {isHostTeams, isConstruct, never,
      "cannot run inside {0}; it stands outside all constructs or directly in 'omp.target'"},
-    {isUnfitForTeams, isAnyOf<TeamsOp>, isConstruct, "cannot be strictly nested in {0}"},
+    {isUnfitForTeams, isAnyOf<TeamsOp>, isConstruct, "cannot be strictly nested in {0}", true},
     {needsWholeTeam, splitsTeam, startsTeam, "cannot be closely nested in {0}"},
     {isMasked, hidesPrimaryThread, startsTeam, "cannot be closely nested in {0}"},
     {isUnfitForConcurrent, isConcurrent, isAnyOf<ParallelOp>,

@@ -6,6 +6,8 @@
 #include "lower/runtime/OpenMPBuilder.h"
 #include "lower/runtime/Routines.h"
 #include "lower/scalar/Aliasing.h"
+#include "lower/scalar/DeadStores.h"
+#include "lower/scalar/Site.h"
 #include "lower/scalar/Unwinding.h"
 
 namespace davit {
@@ -31,12 +33,21 @@ llvm::Type *opaqueType(ModuleLowering &module, Type type) {
   return type.opaqueName().starts_with("mpi.") ? module.part<mpi::Library>().type(type) : nullptr;
 }
 
+void finishModule(ModuleLowering &module) {
+  settleUnwinding(module);
+  if (module.isDevice()) // only Davit optimizes a device's code
+    return;
+  for (llvm::GlobalValue *added : module.changes.additions())
+    if (auto *function = llvm::dyn_cast<llvm::Function>(added);
+        function && function != module.part<Site>().staging)
+      guardAgainstDeadStores(*function);
+}
+
 } // namespace
 
 const Handlers &allHandlers() {
-  static constexpr Handlers handlers{lowerOnPlatform, weakenNoAlias,      settleUnwinding,
-                                     opaqueType,      reserveRuntimeName, programRoutine,
-                                     programAddress};
+  static constexpr Handlers handlers{lowerOnPlatform,    weakenNoAlias,  finishModule,  opaqueType,
+                                     reserveRuntimeName, programRoutine, programAddress};
   return handlers;
 }
 

@@ -1,6 +1,7 @@
 #include "lower/api/FragmentBuilder.h"
 
 #include "lower/device/Device.h"
+#include "lower/scalar/CallbackNote.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/DebugInfoMetadata.h>
@@ -18,8 +19,10 @@ const llvm::Function *ownerOf(const llvm::Value *value) {
 
 } // namespace
 
-FragmentBuilder::FragmentBuilder(Module &target, const llvm::IRBuilderBase &at, Diagnostics &found)
-    : Fragment(target), host(*at.GetInsertBlock()->getParent()), diagnostics(found) {
+FragmentBuilder::FragmentBuilder(Module &target, const llvm::IRBuilderBase &at,
+                                 const RunningCallback *inside, Diagnostics &found)
+    : Fragment(target), host(*at.GetInsertBlock()->getParent()), caller(inside),
+      diagnostics(found) {
   if (const llvm::DILocation *line = at.getCurrentDebugLocation())
     setLocation(line->getFilename(), line->getLine(), line->getColumn());
   FuncOperands operands;
@@ -90,7 +93,9 @@ llvm::Align FragmentBuilder::alignmentOf(const llvm::Value &value) const {
   const llvm::Value *object = value.stripAndAccumulateConstantOffsets(layout, offset, true);
   if (llvm::isa<llvm::Constant>(object) && !llvm::isa<llvm::GlobalVariable>(object))
     return {};
-  return llvm::commonAlignment(object->getPointerAlignment(layout), offset.getZExtValue());
+  const llvm::Align inherited = caller ? caller->alignmentOf(*object) : llvm::Align();
+  return llvm::commonAlignment(std::max(object->getPointerAlignment(layout), inherited),
+                               offset.getZExtValue());
 }
 
 Type FragmentBuilder::convert(llvm::Type *of) {

@@ -8,10 +8,13 @@
 
 namespace davit {
 
+class RunningCallback;
+
 class FragmentBuilder final : public Fragment {
 public:
-  /// Ops start at the location of the host's builder.
-  FragmentBuilder(Module &target, const llvm::IRBuilderBase &at, Diagnostics &found);
+  /// Ops start at the location of the host's builder, which may stand `inside` a callback's code.
+  FragmentBuilder(Module &target, const llvm::IRBuilderBase &at, const RunningCallback *inside,
+                  Diagnostics &found);
 
   Value use(llvm::Value *value) override;
   Type type(llvm::Type *of) override;
@@ -30,6 +33,7 @@ private:
   Value declare(llvm::GlobalValue &symbol);
 
   const llvm::Function &host;
+  const RunningCallback *caller;
   Diagnostics &diagnostics;
   FuncOp function;
   llvm::DenseMap<llvm::Value *, Value> used;

@@ -4,13 +4,14 @@
 // once nothing can fail any more. Inside a callback, "the host's function" is one that an outer
 // lowering is emitting, perhaps for a device.
 
+#include "analysis/Nesting.h"
 #include "ir/Queries.h"
 #include "lower/api/FragmentBuilder.h"
 #include "lower/api/Pipeline.h"
-#include "lower/offload/HostDefinitions.h"
 #include "lower/offload/Offloading.h"
 #include "lower/scalar/Aliasing.h"
 #include "lower/scalar/CallbackNote.h"
+#include "lower/scalar/HostFunctions.h"
 
 #include "lower/scalar/Site.h"
 #include <llvm/IR/DebugInfoMetadata.h>
@@ -36,13 +37,25 @@ bool concernsDevices(Op topLevel) {
   });
 }
 
+Site siteAt(const llvm::IRBuilderBase &host, FuncOp fragment, const RunningCallback *caller) {
+  llvm::BasicBlock *block = host.GetInsertBlock();
+  const llvm::BasicBlock::iterator point = host.GetInsertPoint();
+  return {.fragment = fragment,
+          .host = block->getParent(),
+          .caller = caller,
+          .point = host.saveIP(),
+          .before = point == block->begin() ? nullptr : &*std::prev(point),
+          .fastMath = host.getFastMathFlags(),
+          .precision = host.getDefaultFPMathTag()};
+}
+
 /// Lowers the fragment's function as part of the host's: with its attributes and debug info.
 llvm::Function *lowerForStaging(ModuleLowering &module, FuncOp fragment,
                                 llvm::ArrayRef<llvm::Value *> arguments,
-                                llvm::IRBuilderBase &host) {
-  const llvm::Function &outer = *host.GetInsertBlock()->getParent();
+                                const llvm::DebugLoc &location) {
+  const llvm::Function &outer = *module.part<Site>().host;
   auto *staging = llvm::Function::Create(
-      llvm::FunctionType::get(host.getVoidTy(), typesOf(arguments), false),
+      llvm::FunctionType::get(llvm::Type::getVoidTy(module.context), typesOf(arguments), false),
       llvm::GlobalValue::InternalLinkage, fragment.name().str(), module.output);
   inheritAttributes(*staging, outer);
   staging->setSubprogram(outer.getSubprogram());
@@ -50,8 +63,8 @@ llvm::Function *lowerForStaging(ModuleLowering &module, FuncOp fragment,
   module.part<Site>().staging = staging;
 
   FunctionLowering fn(module, staging, fragment);
-  if (host.getCurrentDebugLocation())
-    fn.b.SetCurrentDebugLocation(host.getCurrentDebugLocation());
+  if (location)
+    fn.b.SetCurrentDebugLocation(location);
   for (auto [parameter, argument] : llvm::zip(staging->args(), arguments)) {
     parameter.setName(argument->getName());
     if (isDistinctObject(fn, argument))
@@ -96,30 +109,34 @@ void insertStagedCode(llvm::Function *staging, llvm::ArrayRef<llvm::Value *> arg
 }
 
 Diagnostics lowerFragment(llvm::IRBuilderBase &host, llvm::function_ref<void(Fragment &)> build,
-                          LowerOptions options, const std::optional<RunningCallback> &outer) {
+                          LowerOptions options, RunningCallback *outer) {
   llvm::Function &function = *host.GetInsertBlock()->getParent();
   llvm::Module &output = *function.getParent();
   Diagnostics diagnostics;
   Module module;
-  FragmentBuilder builder(module, host, diagnostics);
+  RunningCallback *caller = outer && outer->fn.function == &function ? outer : nullptr;
+  FragmentBuilder builder(module, host, caller, diagnostics);
   build(builder);
   const FuncOp fragment = builder.close();
   if (diagnostics.failed())
     return diagnostics;
   TargetChoice target(module, output, diagnostics);
   const auto analysis = prepareForLowering(module, output, options, diagnostics);
-  if (!analysis)
+  if (analysis && caller)
+    diagnostics.append(checkNesting(analysis->graph(), fragment, caller->enclosingConstructs()));
+  if (diagnostics.failed())
     return diagnostics;
 
-  const bool isDevice = outer && !outer->device.empty();
+  const bool isDevice = outer && outer->fn.module.isDevice();
   if (isDevice || llvm::none_of(module.ops(), concernsDevices))
     options.offload = "none";
   options.debugInfo = function.getSubprogram() != nullptr;
   ModuleLowering lowering(*analysis, output, options, allHandlers(), diagnostics);
-  lowering.part<Site>() = {&function, nullptr, host.getFastMathFlags(), host.getDefaultFPMathTag()};
+  lowering.part<Site>() = siteAt(host, fragment, caller);
+  const llvm::DebugLoc location = host.getCurrentDebugLocation();
   if (isDevice) {
-    lowerForDevice(lowering, outer->device);
-    lowering.isInsideKernel = outer->isInsideKernel;
+    lowerForDevice(lowering, outer->fn.module.device);
+    lowering.isInsideKernel = outer->fn.module.isKernelCode(outer->op);
   }
   if (options.debugInfo)
     lowering.lines.useHostUnit(function.getSubprogram()->getUnit());
@@ -130,22 +147,28 @@ Diagnostics lowerFragment(llvm::IRBuilderBase &host, llvm::function_ref<void(Fra
 
   lowering.symbols.requestHostDefinitions(fragment);
   Offloading offloading(lowering);
-  llvm::Function *staging = lowerForStaging(lowering, fragment, builder.arguments, host);
-  const bool isInCallbacksCode = outer && outer->function == &function;
+  llvm::Function *staging = lowerForStaging(lowering, fragment, builder.arguments, location);
   // The outer lowering has already relied on the callback's `effects`.
-  if (isInCallbacksCode && !outer->allowsConstructs && !analysis->constructs().empty())
+  if (caller && caller->op.effects() != Effects::Any && !analysis->constructs().empty())
     diagnostics.error(fragment.location(),
                       "a callback that lowers constructs has side effects, which its op's "
                       "'effects' rule out");
-  if (!offloading.finish())
+  const bool hasSucceeded = offloading.finish();
+  // A callback may have borrowed the host's builder.
+  if (const llvm::IRBuilderBase::InsertPoint point = lowering.part<Site>().point; point.isSet()) {
+    host.restoreIP(point);
+    host.SetCurrentDebugLocation(location);
+  }
+  if (!hasSucceeded)
     return diagnostics;
   target.keep();
+  if (!outer) // or else the outer lowering sees to it, once it can no longer fail
+    protectForFragment(function, *staging);
   insertStagedCode(staging, builder.arguments, host);
   // If the outer lowering fails, it removes the callback's code, and so must remove what that code
   // uses too. Offload entries and embedded images are the exception: they cannot be taken apart.
-  if (isInCallbacksCode && !offloadingOf(lowering))
-    for (llvm::GlobalValue *added : lowering.changes.additions())
-      handToOuterLowering(*added);
+  if (caller && !offloadingOf(lowering))
+    llvm::append_range(caller->ofFragments, lowering.changes.additions());
   return diagnostics;
 }
 
@@ -160,14 +183,13 @@ Diagnostics lowerInPlace(llvm::IRBuilderBase &host, llvm::function_ref<void(Frag
     return diagnostics;
   }
   llvm::Function &function = *host.GetInsertBlock()->getParent();
-  const std::optional<RunningCallback> outer = runningCallback(*function.getParent());
+  RunningCallback *outer = runningCallback(*function.getParent());
   llvm::MDNode *mark = function.getMetadata(unfinishedKey);
   function.setMetadata(unfinishedKey, llvm::MDNode::get(function.getContext(), {}));
   Diagnostics diagnostics = lowerFragment(host, build, options, outer);
   function.setMetadata(unfinishedKey, mark);
   if (outer && diagnostics.failed())
-    for (const Diagnostic &diagnostic : diagnostics)
-      handToOuterLowering(*function.getParent(), diagnostic);
+    outer->fn.module.diagnostics.append(diagnostics);
   return diagnostics;
 }
 

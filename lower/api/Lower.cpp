@@ -4,6 +4,8 @@
 #include "lower/api/Pipeline.h"
 #include "lower/offload/Offloading.h"
 #include "lower/prepare/FinalizeMaps.h"
+#include "lower/scalar/CallbackNote.h"
+#include "lower/scalar/HostFunctions.h"
 
 #include <davit/Verify.h>
 
@@ -70,12 +72,17 @@ Diagnostics lower(Module &module, llvm::Module &host, const LowerOptions &option
   if (!analysis)
     return diagnostics;
 
+  const bool hasCodeOfHost =
+      module.callback(1) || !llvm::all_of(host, std::mem_fn(&llvm::Function::isDeclaration));
   ModuleLowering lowering(*analysis, host, options, allHandlers(), diagnostics);
   if (!lowering.checkSymbols())
     return diagnostics;
   lowering.symbols.requestHostDefinitions();
-  if (Offloading(lowering).finish())
-    target.keep();
+  if (!Offloading(lowering).finish())
+    return diagnostics;
+  target.keep();
+  if (hasCodeOfHost && !runningCallback(host))
+    protectNewFunctions(host);
   return diagnostics;
 }
 

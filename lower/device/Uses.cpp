@@ -5,6 +5,21 @@
 #include <llvm/IR/IRBuilder.h>
 
 namespace davit {
+namespace {
+
+struct RecordedUses : llvm::StringMap<Location> {};
+
+} // namespace
+
+void recordUses(ModuleLowering &device, const llvm::Instruction &user, Location location) {
+  for (const llvm::Value *operand : user.operand_values())
+    if (llvm::isa<llvm::GlobalValue>(operand) && location.file)
+      device.part<RecordedUses>().try_emplace(operand->getName(), location);
+}
+
+Location placeOfUse(ModuleLowering &device, const llvm::GlobalValue &symbol) {
+  return device.part<RecordedUses>().lookup(symbol.getName());
+}
 
 void noteUse(llvm::GlobalObject &declaration, Location location) {
   if (!location.file || declaration.hasMetadata(format::useKey))
@@ -40,6 +55,9 @@ void noteUses(ModuleLowering &device) {
   for (const Op op : device.ir.ops())
     if (op.is<PrivateOp>() || op.is<DeclareReductionOp>())
       op.walk(noteOperands);
+  for (llvm::GlobalObject &object : device.output.global_objects())
+    if (object.isDeclaration())
+      noteUse(object, placeOfUse(device, object));
 }
 
 } // namespace davit

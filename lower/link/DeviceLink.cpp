@@ -10,10 +10,12 @@
 #include "lower/link/Guards.h"
 #include "lower/link/HostModule.h"
 #include "lower/link/Image.h"
+#include "lower/link/LateFunctions.h"
 #include "lower/link/LinkFiles.h"
 #include "lower/link/LocatedError.h"
 #include "lower/link/MapRuntime.h"
 #include "lower/link/gpu/Legalize.h"
+#include "lower/scalar/HostFunctions.h"
 
 #include <llvm/Frontend/Offloading/Utility.h>
 #include <llvm/IR/Constants.h>
@@ -32,7 +34,9 @@ llvm::StringRef featuresOf(llvm::StringRef device) {
   return llvm::is_contained(older, device) ? "+ptx73" : "";
 }
 
-Expected<Image> buildImage(DeviceProgram &program, const DeviceLinkOptions &options) {
+/// `host` is the module that has carried the program, if it is at hand.
+Expected<Image> buildImage(DeviceProgram &program, const DeviceLinkOptions &options,
+                           llvm::Module *host = nullptr) {
   llvm::Module &module = program.module();
   bool isNvidia = module.getTargetTriple().isNVPTX();
   auto machine =
@@ -43,6 +47,8 @@ Expected<Image> buildImage(DeviceProgram &program, const DeviceLinkOptions &opti
   module.setDataLayout((*machine)->createDataLayout());
 
   if (Error error = program.addLibraries(options.libraries))
+    return error;
+  if (Error error = host ? addLateFunctions(program, *host) : Error::success())
     return error;
   bool isCpu = program.device() == "cpu";
   if (isCpu) {
@@ -119,7 +125,7 @@ Error linkModule(llvm::Module &host, const DeviceLinkOptions &options) {
   Expected<std::unique_ptr<llvm::Module>> runtime = loadMapRuntime(host, program);
   if (!runtime)
     return runtime.takeError();
-  Expected<Image> image = buildImage(program, options);
+  Expected<Image> image = buildImage(program, options, &host);
   if (!image)
     return image.takeError();
 
@@ -159,7 +165,11 @@ Diagnostics linkDeviceCode(llvm::ArrayRef<llvm::MemoryBufferRef> inputs, std::st
 }
 
 Diagnostics linkDeviceCode(llvm::Module &host, const DeviceLinkOptions &options) {
-  return toDiagnostics(linkModule(host, options));
+  const bool hasFragments = awaitsProtection(host);
+  Diagnostics diagnostics = toDiagnostics(linkModule(host, options));
+  if (hasFragments && !diagnostics.failed())
+    protectAllFunctions(host);
+  return diagnostics;
 }
 
 } // namespace davit

@@ -23,6 +23,8 @@ using llvm::file_magic;
 using llvm::MemoryBufferRef;
 using llvm::StringRef;
 
+constexpr StringRef forHostOnly = "defines it for the host only; mark it 'declare target'";
+
 void weakenDefinitions(llvm::Module &module) {
   for (llvm::GlobalValue &value : module.global_values())
     if (!value.isDeclaration() && value.hasExternalLinkage())
@@ -85,10 +87,18 @@ Error DeviceProgram::addObject(const InputFile &file) {
 void DeviceProgram::noteHostSymbols(const InputFile &file, StringRef device) {
   const std::string problem =
       "'" + file.name().str() + "' " +
-      (device == deviceName ? "defines it for the host only; mark it 'declare target'"
+      (device == deviceName ? forHostOnly.str()
                             : "has it for another device, '" + device.str() + "'");
   for (const std::string &symbol : file.defined)
     hostSymbols.try_emplace(symbol, problem);
+}
+
+void DeviceProgram::noteHostSymbols(const llvm::Module &carrier) {
+  for (const llvm::Function &function : *merged)
+    if (const llvm::Function *own = carrier.getFunction(function.getName());
+        function.isDeclaration() && own && !own->isDeclarationForLinker())
+      hostSymbols.try_emplace(function.getName(),
+                              ("'" + carrier.getName() + "' " + forHostOnly).str());
 }
 
 Error DeviceProgram::addCode(const llvm::object::OffloadBinary &code, StringRef name,

@@ -15,6 +15,8 @@ public:
   llvm::Error addFiles(llvm::ArrayRef<InputFile> files);
   /// Merges the device code in an offload container that a host module carries.
   llvm::Error addContainer(llvm::MemoryBufferRef container);
+  /// Notes what that module defines, so that device code cannot get the host's version.
+  void noteHostSymbols(const llvm::Module &carrier);
   /// Takes from bitcode files, and archives of them, the definitions that the program lacks.
   llvm::Error addLibraries(llvm::ArrayRef<std::string> paths);
   /// Links in the missing definitions from `library`, which must be in the program's LLVM context.

@@ -30,8 +30,9 @@ llvm::SmallVector<GlobalVariable *> globalsIn(llvm::Module &host, llvm::StringRe
   return globals;
 }
 
-llvm::Error addDeviceCode(DeviceProgram &program, llvm::Module &host) {
-  for (GlobalVariable *container : globalsIn(host, format::codeSection)) {
+llvm::Error addDeviceCode(DeviceProgram &program, llvm::Module &host, size_t known) {
+  const llvm::SmallVector<GlobalVariable *> containers = globalsIn(host, format::codeSection);
+  for (GlobalVariable *container : llvm::drop_begin(containers, known)) {
     auto *bytes = llvm::dyn_cast<llvm::ConstantDataArray>(container->getInitializer());
     if (llvm::Error error =
             program.addContainer({bytes ? bytes->getRawDataValues() : "", host.getName()}))

@@ -8,8 +8,8 @@ namespace davit {
 
 llvm::SmallVector<llvm::GlobalVariable *> globalsIn(llvm::Module &host, llvm::StringRef section);
 
-/// Adds the device code that `host` carries to `program`.
-llvm::Error addDeviceCode(DeviceProgram &program, llvm::Module &host);
+/// Adds the device code that `host` carries to `program`, but for the first `known` containers.
+llvm::Error addDeviceCode(DeviceProgram &program, llvm::Module &host, size_t known = 0);
 void eraseDeviceCode(llvm::Module &host);
 
 /// Erases the offload entries and returns their values, since a JIT gives a section no bounds.

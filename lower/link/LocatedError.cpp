@@ -8,8 +8,8 @@ namespace davit {
 
 char LocatedError::ID;
 
-llvm::Error errorAtUse(const llvm::GlobalObject &declaration, const llvm::Twine &message) {
-  Diagnostic diagnostic{Severity::Error, "", 0, 0, message.str()};
+Diagnostic useOf(const llvm::GlobalObject &declaration) {
+  Diagnostic diagnostic{Severity::Error, "", 0, 0, ""};
   if (const llvm::MDNode *use = declaration.getMetadata(format::useKey)) {
     auto number = [use](unsigned index) {
       return llvm::mdconst::extract<llvm::ConstantInt>(use->getOperand(index))->getZExtValue();
@@ -18,6 +18,12 @@ llvm::Error errorAtUse(const llvm::GlobalObject &declaration, const llvm::Twine 
     diagnostic.line = number(1);
     diagnostic.column = number(2);
   }
+  return diagnostic;
+}
+
+llvm::Error errorAtUse(const llvm::GlobalObject &declaration, const llvm::Twine &message) {
+  Diagnostic diagnostic = useOf(declaration);
+  diagnostic.message = message.str();
   return llvm::make_error<LocatedError>(std::move(diagnostic));
 }
 

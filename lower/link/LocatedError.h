@@ -20,6 +20,8 @@ public:
   Diagnostic diagnostic;
 };
 
+/// Where device code uses the declaration, as a diagnostic with no message.
+Diagnostic useOf(const llvm::GlobalObject &declaration);
 /// An error at the place where device code uses `declaration`, if the lowering noted one.
 llvm::Error errorAtUse(const llvm::GlobalObject &declaration, const llvm::Twine &message);
 

@@ -2,7 +2,9 @@
 
 #include "analysis/Constructs.h"
 #include "lower/device/DeviceFormat.h"
+#include "lower/device/Uses.h"
 #include "lower/offload/KernelSignature.h"
+#include "lower/scalar/Site.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/ReplaceConstant.h>
@@ -22,16 +24,23 @@ struct DeviceVariables::Variable {
 
 namespace {
 
-/// The globals that some construct gives storage on a device.
-llvm::DenseSet<detail::Word> findMappedGlobals(llvm::ArrayRef<Op> constructs) {
-  llvm::DenseSet<detail::Word> mapped;
+// A fragment cannot see the maps and kernels of the others, so the variables record them. A copy in
+// the image always counts as mapped, and a map of it would silently transfer nothing.
+constexpr llvm::StringLiteral mappedKey = "davit.mapped", copiedKey = "davit.on_device";
+constexpr llvm::StringLiteral adviceOnMixing =
+    "; map it in every fragment whose kernels use it, or else transfer it with 'always' or "
+    "'omp.target_update'";
+
+/// The maps by which some construct gives a global storage on a device.
+llvm::SmallVector<MapInfoOp> findMapsOfGlobals(llvm::ArrayRef<Op> constructs) {
+  llvm::SmallVector<MapInfoOp> found;
   for (const Op op :
        llvm::make_filter_range(constructs, isAnyOf<TargetOp, TargetDataOp, TargetEnterDataOp>))
     for (const MapInfoOp map :
          mapsOf(op.is<TargetOp>() ? op.as<TargetOp>().maps() : MapClause(op).maps()))
-      if (const Symbol global = rootAddress(map).symbol(); global && !isCopied(map))
-        mapped.insert(global.word());
-  return mapped;
+      if (rootAddress(map).symbol() && !isCopied(map))
+        found.push_back(map);
+  return found;
 }
 
 /// A file-local variable gets the module's tag in its name, since all files share one image. The
@@ -96,10 +105,15 @@ void DeviceVariables::bind(ModuleLowering &host, ModuleLowering &device, const H
   for (const auto &[onDevice, onHost] : copies)
     if (!onDevice->isConstant() && !known.contains(onDevice))
       variables.push_back({{}, onDevice, onHost});
+  const bool isFragment = host.part<Site>().host && !hasUnifiedMemory;
+  if (isFragment)
+    noteMaps(host, device);
   if (variables.empty())
     return;
 
-  const llvm::DenseSet<detail::Word> mapped = findMappedGlobals(host.analysis.constructs());
+  llvm::DenseSet<detail::Word> mapped;
+  for (const MapInfoOp map : findMapsOfGlobals(host.analysis.constructs()))
+    mapped.insert(rootAddress(map).symbol().word());
   for (Variable &variable : variables) {
     if (!variable.onHost || variable.onDevice->isThreadLocal() ||
         variable.onDevice->getAddressSpace() != 0)
@@ -123,9 +137,43 @@ void DeviceVariables::bind(ModuleLowering &host, ModuleLowering &device, const H
         undefine(*variable.onDevice);
     } else if (!variable.onDevice->isDeclaration() && !hasUnifiedMemory) {
       // With unified memory the runtime takes each entry for a reference, and overwrites it.
+      if (isFragment && declared == DeclareTargetKind::None)
+        noteCopy(device, variable);
       addCopy(variable);
     }
   }
+}
+
+void DeviceVariables::noteMaps(ModuleLowering &host, ModuleLowering &device) {
+  for (const MapInfoOp map : findMapsOfGlobals(host.analysis.constructs())) {
+    GlobalVariable *variable = host.output.getNamedGlobal(rootAddress(map).symbol().str());
+    const bool transfers = has(map.mapType(), MapType::To) || has(map.mapType(), MapType::From);
+    if (!variable || !transfers || has(map.mapType(), MapType::Always) || map.pointerAddress())
+      continue;
+    if (variable->hasMetadata(copiedKey))
+      device.diagnostics.error(map.location(), "this map would transfer nothing, since a kernel of "
+                                               "another fragment has given '@" +
+                                                   variable->getName() +
+                                                   "' a lasting copy on the device" +
+                                                   adviceOnMixing);
+    notes.emplace_back(variable, mappedKey);
+  }
+}
+
+void DeviceVariables::noteCopy(ModuleLowering &device, const Variable &variable) {
+  if (variable.onHost->hasMetadata(mappedKey))
+    device.diagnostics.error(
+        variable.op ? variable.op.location() : placeOfUse(device, *variable.onHost),
+        "device code uses '@" + variable.onHost->getName() +
+            "' without a map, so the map in another fragment would transfer nothing" +
+            adviceOnMixing);
+  notes.emplace_back(variable.onHost, copiedKey);
+}
+
+void DeviceVariables::commit() {
+  for (const auto &[handle, key] : notes)
+    if (auto *variable = llvm::dyn_cast_or_null<GlobalVariable>(handle))
+      variable->setMetadata(key, llvm::MDNode::get(variable->getContext(), {}));
 }
 
 void DeviceVariables::addCopy(const Variable &variable) {

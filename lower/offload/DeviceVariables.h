@@ -26,17 +26,24 @@ public:
   void bind(ModuleLowering &host, ModuleLowering &device, const HostCopies &copies,
             const BindingVariables &ofBindings, const ModuleTag &tag, bool hasUnifiedMemory);
 
+  /// Notes on the host's variables what later fragments must know, once nothing can fail.
+  void commit();
+
   llvm::ArrayRef<Pair> pairs() const { return list; }
   llvm::Constant *referenceTo(Symbol global) const { return references.lookup(global.word()); }
 
 private:
   struct Variable;
+  void noteMaps(ModuleLowering &host, ModuleLowering &device);
+  void noteCopy(ModuleLowering &device, const Variable &variable);
   void addCopy(const Variable &variable);
   llvm::Constant *addReference(ModuleLowering &host, ModuleLowering &device,
                                const Variable &variable);
 
   llvm::SmallVector<Pair, 0> list;
   llvm::DenseMap<detail::Word, llvm::Constant *> references;
+  /// Variables of the host, each with the key of the metadata that it gets.
+  llvm::SmallVector<std::pair<llvm::WeakTrackingVH, llvm::StringRef>, 0> notes;
 };
 
 } // namespace davit

@@ -5,6 +5,8 @@
 #include "lower/device/Device.h"
 #include "lower/runtime/Helpers.h"
 
+#include "lower/device/Uses.h"
+#include "lower/scalar/HostFunctions.h"
 #include "lower/scalar/Unwinding.h"
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstIterator.h>
@@ -137,7 +139,7 @@ private:
 
   void copy(llvm::Function &original, llvm::Function &function) {
     const Op declaration = device.ir.lookup(original.getName());
-    const Location use = declaration ? declaration.location() : Location();
+    const Location use = declaration ? declaration.location() : placeOfUse(device, original);
     if (original.isDeclaration()) {
       if (original.getFunctionType() == function.getFunctionType())
         copyConvention(original, function);
@@ -146,8 +148,7 @@ private:
     if (original.getFunctionType() != function.getFunctionType())
       return device.diagnostics.error(use, "'" + original.getName() +
                                                "' has another type in the LLVM module");
-    const auto isOpen = [](const llvm::BasicBlock &block) { return !block.getTerminator(); };
-    if (original.hasMetadata(unfinishedKey) || llvm::any_of(original, isOpen))
+    if (!isFinished(original))
       return device.diagnostics.error(use, "device code calls '" + original.getName() +
                                                "', which the host has not finished emitting");
 
@@ -160,6 +161,8 @@ private:
       function.setPersonalityFn(onDevice(original.getPersonalityFn()));
     if (original.hasGC())
       function.setGC(original.getGC());
+    for (const llvm::Instruction &instruction : llvm::instructions(original))
+      recordUses(device, instruction, use);
     // Metadata is shared, not cloned: a subprogram would bring its whole compile unit along.
     llvm::SmallVector<llvm::ReturnInst *> returns;
     llvm::CloneFunctionBodyInto(function, original, mapped, llvm::RF_NoModuleLevelChanges, returns,

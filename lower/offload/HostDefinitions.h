@@ -7,9 +7,6 @@
 
 namespace davit {
 
-/// Marks a function of the host that cannot be copied yet, because a fragment is still missing.
-inline constexpr llvm::StringLiteral unfinishedKey = "davit.unfinished";
-
 /// Variables of the device, each with the host's from which it was copied.
 using HostCopies = llvm::SmallVector<std::pair<llvm::GlobalVariable *, llvm::GlobalVariable *>>;
 

@@ -2,6 +2,7 @@
 
 #include "analysis/Constructs.h"
 #include "analysis/KernelModes.h"
+#include "analysis/KnownFunctions.h"
 #include "analysis/LaunchBounds.h"
 #include "ir/DynamicTypes.h"
 #include "lower/device/DeviceFormat.h"
@@ -11,6 +12,7 @@
 #include "lower/gpu/GpuPlatform.h"
 #include "lower/offload/Kernel.h"
 #include "lower/scalar/CallbackNote.h"
+#include "lower/scalar/HostFunctions.h"
 
 #include "lower/scalar/Site.h"
 #include <llvm/ADT/StringSet.h>
@@ -70,7 +72,7 @@ std::string saltOf(const llvm::Module &host) {
   });
   if (own != host.global_values().end())
     (salt += '\0') += own->getName();
-  if (const std::optional<RunningCallback> outer = runningCallback(host))
+  if (const RunningCallback *outer = runningCallback(host))
     salt.append(outer->depth, '>'); // the outer lowerings have not embedded their code yet
   const llvm::NamedMDNode *embedded = host.getNamedMetadata("llvm.embedded.objects");
   return salt + '\0' + std::to_string(embedded ? embedded->getNumOperands() : 0);
@@ -110,6 +112,13 @@ void requestDeclaredSymbols(ModuleLowering &device) {
         clause.deviceType() != DeviceType::Host && !isTypeDescription(op.symbol().str()))
       device.symbols.get(op.symbol());
   }
+}
+
+void markAwaitedFunctions(ModuleLowering &device) {
+  const std::string required = std::to_string(unsigned(requirementsOf(device.ir)));
+  for (llvm::Function &function : device.output)
+    if (function.isDeclaration() && libraryEffects(function.getName()).hasAny(Effect::CallsUnknown))
+      function.addFnAttr(format::awaitedKey, required);
 }
 
 void refuseHostOnlySymbols(ModuleLowering &device) {
@@ -183,6 +192,10 @@ void Offloading::emitDeviceModule() {
   device.isInsideKernel = false;
   requestDeclaredSymbols(device);
   const HostCopies copies = emitWithHostDefinitions(device, host.output);
+  if (host.part<Site>().host || host.ir.callback(1)) {
+    protectAllFunctions(module);
+    markAwaitedFunctions(device);
+  }
   refuseHostOnlySymbols(device);
   refuseReverseOffload(device);
   variables.bind(host, device, copies, emitTypeDescriptions(device), tag, isMemoryUnified);
@@ -276,6 +289,7 @@ bool Offloading::finish() {
   for (const llvm::StringRef name : {"llvm.used", "llvm.compiler.used"})
     if (llvm::GlobalVariable *list = host.output.getNamedGlobal(name))
       oldLists.emplace_back(list->getInitializer());
+  variables.commit();
   addMarker(host);
   addEntries();
   embed();

@@ -79,7 +79,7 @@ void Closure::bind(FunctionLowering &inner, llvm::ArrayRef<llvm::Value *> arrive
   for (const auto &[value, watch] : watched) {
     const llvm::ArrayRef<llvm::Value *> given = arrived.drop_front(*captured.lookup(value));
     llvm::Value *clock = inner.slotWith(given[2], "iteration");
-    inner.bind(value, Watch{watch.marker, given[0], given[1], clock, watch.isDeep}.mark(inner));
+    inner.bind(value, Watch{watch.marker, given[0], given[1], clock, watch.isDeep}.mark(inner.b));
   }
   for (const auto &[slot, place] : contents) {
     llvm::Type *type = inner.type(slot.definingOp().as<AllocaOp>().type());

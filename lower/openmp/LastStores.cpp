@@ -4,6 +4,7 @@
 #include "lower/openmp/Recipes.h"
 #include "lower/openmp/StoreStamps.h"
 #include "lower/openmp/Team.h"
+#include "lower/scalar/Site.h"
 
 namespace davit {
 namespace {
@@ -46,7 +47,7 @@ llvm::Value *LastStores::add(PrivateOp recipe, llvm::Value *original, llvm::Valu
     fn.emitIf(isBlind(), [&] { assign(fn, recipe, original, own); });
   variables.push_back({recipe, original, own, fn.slot(fn.b.getInt64Ty(), "stamp")});
   copiesReady = fn.b.CreateStore(fn.b.getInt64(0), variables.back().stamp);
-  return Watch{marker, own, variables.back().stamp, clock, !recipe.init().empty()}.mark(fn);
+  return Watch{marker, own, variables.back().stamp, clock, !recipe.init().empty()}.mark(fn.b);
 }
 
 void LastStores::beginIteration(llvm::Value *number) {
@@ -96,7 +97,9 @@ void LastStores::copyOutIfLatest(const Variable &variable) {
 }
 
 void LastStores::copyOut() {
-  if (!stampStores(fn.module, *marker)) {
+  // While fragments are being lowered, a function that looks finished may yet get one, which a
+  // copy would lack. So one thread is the surer way, where the loop allows it.
+  if (!stampStores(fn.module, *marker, !fn.module.part<Site>().host || !mayUseOneThread)) {
     blindness->setOperand(0, fn.b.getTrue());
     if (!mayUseOneThread)
       fn.module.diagnostics.warning(

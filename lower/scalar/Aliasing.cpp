@@ -13,6 +13,8 @@ namespace {
 
 // Each object's accesses list all the others, so the metadata grows with the square of this.
 constexpr size_t mostObjectsApart = 24;
+/// Stands on a parameter in the place of `noalias`.
+constexpr llvm::StringLiteral suspendedKey = "davit-noalias";
 
 struct MarkedObjects : llvm::SmallPtrSet<llvm::Value *, 8> {};
 struct AliasNodes : llvm::DenseMap<detail::Word, llvm::MDNode *> {};
@@ -35,14 +37,69 @@ llvm::MDNode *aliasNode(ModuleLowering &module, Symbol aliasType) {
 
 /// All functions use the same scopes: LLVM compares scopes only within a function, and inlining
 /// renames those of the callee.
-llvm::SmallVector<llvm::Metadata *> objectScopes(ModuleLowering &module, size_t count) {
-  llvm::MDBuilder metadata(module.context);
-  auto &made = module.part<ObjectScopes>();
+llvm::SmallVector<llvm::Metadata *> objectScopes(llvm::LLVMContext &context, ObjectScopes &made,
+                                                 size_t count) {
+  llvm::MDBuilder metadata(context);
   while (made.size() < count)
     made.push_back(metadata.createAnonymousAliasScope(
         made.empty() ? metadata.createAnonymousAliasScopeDomain()
                      : llvm::cast<llvm::MDNode>(made.front()->getOperand(1))));
   return {made.begin(), made.begin() + count};
+}
+
+/// Returns the scopes that it has used.
+llvm::SmallVector<llvm::Metadata *> keepApart(llvm::Function &function,
+                                              const MarkedObjects &objects, ObjectScopes &made) {
+  if (objects.size() < 2)
+    return {};
+  llvm::SmallMapVector<llvm::Value *, llvm::SmallVector<llvm::Instruction *, 4>, 8> accesses;
+  bool anyStore = false;
+  for (llvm::Instruction &instruction : llvm::instructions(function)) {
+    llvm::Value *address = llvm::getLoadStorePointerOperand(&instruction);
+    llvm::Value *object = address ? llvm::getUnderlyingObject(address) : nullptr;
+    if (objects.contains(object) &&
+        (accesses.size() < mostObjectsApart || accesses.contains(object))) {
+      accesses[object].push_back(&instruction);
+      anyStore |= llvm::isa<llvm::StoreInst>(instruction);
+    }
+  }
+  if (accesses.size() < 2 || !anyStore)
+    return {};
+
+  llvm::LLVMContext &context = function.getContext();
+  llvm::SmallVector<llvm::Metadata *> scopes = objectScopes(context, made, accesses.size());
+  for (auto [index, object] : llvm::enumerate(accesses)) {
+    llvm::SmallVector<llvm::Metadata *> others = scopes;
+    others.erase(others.begin() + index);
+    llvm::MDNode *own = llvm::MDNode::get(context, scopes[index]);
+    llvm::MDNode *apart = llvm::MDNode::get(context, others);
+    for (llvm::Instruction *access : object.second) {
+      access->setMetadata(llvm::LLVMContext::MD_alias_scope, own);
+      access->setMetadata(llvm::LLVMContext::MD_noalias, apart);
+    }
+  }
+  return scopes;
+}
+
+void keepParametersApart(llvm::Function &function, const MarkedObjects &objects,
+                         ObjectScopes &made) {
+  // Once the function is inlined into a loop, these keep one call's scopes from covering the next.
+  for (llvm::Metadata *scope : keepApart(function, objects, made))
+    llvm::IRBuilder<>(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca())
+        .CreateNoAliasScopeDeclaration(llvm::MDNode::get(function.getContext(), scope));
+}
+
+bool isSuspended(const llvm::Argument &parameter) {
+  return parameter.getParent()->getAttributes().hasParamAttr(parameter.getArgNo(), suspendedKey);
+}
+
+llvm::SmallVector<llvm::Argument *> takeSuspended(llvm::Function &function) {
+  llvm::SmallVector<llvm::Argument *> found;
+  for (llvm::Argument &parameter : llvm::make_filter_range(function.args(), isSuspended)) {
+    function.removeParamAttr(parameter.getArgNo(), suspendedKey);
+    found.push_back(&parameter);
+  }
+  return found;
 }
 
 } // namespace
@@ -59,7 +116,8 @@ llvm::MDNode *aliasTag(ModuleLowering &module, List<Symbol> aliasTypes) {
 
 bool isDistinctObject(FunctionLowering &fn, const llvm::Value *pointer) {
   const auto *parameter = llvm::dyn_cast<llvm::Argument>(pointer);
-  return llvm::isa<llvm::AllocaInst>(pointer) || (parameter && parameter->hasNoAliasAttr()) ||
+  return llvm::isa<llvm::AllocaInst>(pointer) ||
+         (parameter && (parameter->hasNoAliasAttr() || isSuspended(*parameter))) ||
          fn.part<MarkedObjects>().contains(pointer);
 }
 
@@ -68,35 +126,7 @@ void markDistinctObject(FunctionLowering &fn, llvm::Value *pointer) {
 }
 
 void keepObjectsApart(FunctionLowering &fn) {
-  const auto &objects = fn.part<MarkedObjects>();
-  if (objects.size() < 2)
-    return;
-  llvm::SmallMapVector<llvm::Value *, llvm::SmallVector<llvm::Instruction *, 4>, 8> accesses;
-  bool anyStore = false;
-  for (llvm::Instruction &instruction : llvm::instructions(*fn.function)) {
-    llvm::Value *address = llvm::getLoadStorePointerOperand(&instruction);
-    llvm::Value *object = address ? llvm::getUnderlyingObject(address) : nullptr;
-    if (objects.contains(object) &&
-        (accesses.size() < mostObjectsApart || accesses.contains(object))) {
-      accesses[object].push_back(&instruction);
-      anyStore |= llvm::isa<llvm::StoreInst>(instruction);
-    }
-  }
-  if (accesses.size() < 2 || !anyStore)
-    return;
-
-  llvm::LLVMContext &context = fn.module.context;
-  const llvm::SmallVector<llvm::Metadata *> scopes = objectScopes(fn.module, accesses.size());
-  for (auto [index, object] : llvm::enumerate(accesses)) {
-    llvm::SmallVector<llvm::Metadata *> others = scopes;
-    others.erase(others.begin() + index);
-    llvm::MDNode *own = llvm::MDNode::get(context, scopes[index]);
-    llvm::MDNode *apart = llvm::MDNode::get(context, others);
-    for (llvm::Instruction *access : object.second) {
-      access->setMetadata(llvm::LLVMContext::MD_alias_scope, own);
-      access->setMetadata(llvm::LLVMContext::MD_noalias, apart);
-    }
-  }
+  keepApart(*fn.function, fn.part<MarkedObjects>(), fn.module.part<ObjectScopes>());
 }
 
 void weakenNoAlias(FunctionLowering &fn, FuncOp source) {
@@ -116,14 +146,33 @@ void weakenNoAlias(FunctionLowering &fn, FuncOp source) {
       markDistinctObject(fn, &parameter);
     parameter.removeAttr(llvm::Attribute::NoAlias);
   }
-  const size_t count = std::min<size_t>(fn.part<MarkedObjects>().size(), mostObjectsApart);
-  if (isGpu(fn.module.device) || count < 2)
-    return;
-  keepObjectsApart(fn);
-  // Once the function is inlined into a loop, these keep one call's scopes from covering the next.
-  llvm::IRBuilder<> start(&*fn.function->getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
-  for (llvm::Metadata *scope : objectScopes(fn.module, count))
-    start.CreateNoAliasScopeDeclaration(llvm::MDNode::get(fn.module.context, scope));
+  if (!isGpu(fn.module.device))
+    keepParametersApart(*fn.function, fn.part<MarkedObjects>(), fn.module.part<ObjectScopes>());
+}
+
+void suspendNoAlias(llvm::Function &function) {
+  for (llvm::Argument &parameter : function.args()) {
+    if (!parameter.hasNoAliasAttr() || parameter.hasStructRetAttr())
+      continue;
+    parameter.removeAttr(llvm::Attribute::NoAlias);
+    parameter.addAttr(llvm::Attribute::get(function.getContext(), suspendedKey));
+    for (llvm::User *user : function.users()) // the inliner also believes a call's attributes
+      if (auto *call = llvm::dyn_cast<llvm::CallBase>(user);
+          call && call->getCalledFunction() == &function)
+        call->removeParamAttr(parameter.getArgNo(), llvm::Attribute::NoAlias);
+  }
+}
+
+void restoreNoAlias(llvm::Function &function) {
+  for (llvm::Argument *parameter : takeSuspended(function))
+    parameter->addAttr(llvm::Attribute::NoAlias);
+}
+
+void replaceNoAliasByScopes(llvm::Function &function) {
+  MarkedObjects objects;
+  objects.insert_range(takeSuspended(function));
+  ObjectScopes own;
+  keepParametersApart(function, objects, own);
 }
 
 } // namespace davit

@@ -22,4 +22,12 @@ void keepObjectsApart(FunctionLowering &fn);
 /// in a function that may synchronize, such parameters are only kept apart from each other.
 void weakenNoAlias(FunctionLowering &fn, FuncOp source);
 
+// The steps of the same for the host's own functions, which HostFunctions.h takes for a module.
+
+/// Takes `noalias` from the parameters, and notes which had it.
+void suspendNoAlias(llvm::Function &function);
+void restoreNoAlias(llvm::Function &function);
+/// Makes the suspension final, and keeps those parameters apart from each other.
+void replaceNoAliasByScopes(llvm::Function &function);
+
 } // namespace davit

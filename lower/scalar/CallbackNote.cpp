@@ -1,89 +1,69 @@
-// The note's first operand describes the callback. Each later one holds a global or a diagnostic.
+// The note holds two addresses: the module's, which tells it from a copy, and the callback's.
 
 #include "lower/scalar/CallbackNote.h"
+
+#include "analysis/Constructs.h"
+#include "lower/scalar/Alignment.h"
+#include "lower/scalar/Site.h"
+
+#include <bit>
 
 namespace davit {
 namespace {
 
-using llvm::MDNode;
-using llvm::MDString;
-
 constexpr llvm::StringLiteral noteName = "davit.running_callback";
 
-llvm::Metadata *number(llvm::LLVMContext &context, unsigned value) {
-  return llvm::ConstantAsMetadata::get(llvm::ConstantInt::get(context, llvm::APInt(32, value)));
+llvm::Metadata *addressOf(const void *object, llvm::LLVMContext &context) {
+  return llvm::ConstantAsMetadata::get(
+      llvm::ConstantInt::get(context, llvm::APInt(64, std::bit_cast<uintptr_t>(object))));
 }
 
-unsigned numberAt(const MDNode &node, unsigned index) {
-  return llvm::mdconst::extract<llvm::ConstantInt>(node.getOperand(index))->getZExtValue();
-}
-
-llvm::StringRef textAt(const MDNode &node, unsigned index) {
-  return llvm::cast<MDString>(node.getOperand(index))->getString();
-}
-
-void append(llvm::Module &module, llvm::ArrayRef<llvm::Metadata *> fields) {
-  llvm::NamedMDNode *note = module.getNamedMetadata(noteName);
-  assert(note && "a callback is running");
-  note->addOperand(MDNode::get(module.getContext(), fields));
+void writeNote(llvm::Module &module, const RunningCallback *callback) {
+  llvm::NamedMDNode *note = module.getOrInsertNamedMetadata(noteName);
+  if (!callback)
+    return note->eraseFromParent();
+  llvm::LLVMContext &context = module.getContext();
+  note->clearOperands();
+  note->addOperand(
+      llvm::MDNode::get(context, {addressOf(&module, context), addressOf(callback, context)}));
 }
 
 } // namespace
 
-CallbackNote::CallbackNote(llvm::Module &output, const RunningCallback &callback)
-    : note(output.getOrInsertNamedMetadata(noteName)), ofOuterCallback(note->operands()) {
-  llvm::LLVMContext &context = output.getContext();
-  note->clearOperands();
-  append(output, {number(context, callback.depth), llvm::ValueAsMetadata::get(callback.function),
-                  MDString::get(context, callback.device), number(context, callback.isInsideKernel),
-                  number(context, callback.allowsConstructs)});
+RunningCallback::RunningCallback(FunctionLowering &lowering, HostOp host)
+    : fn(lowering), op(host), outer(runningCallback(fn.module.output)),
+      depth(outer ? outer->depth + 1 : 1) {
+  writeNote(fn.module.output, this);
 }
 
-CallbackNote::~CallbackNote() {
-  note->clearOperands();
-  for (MDNode *operand : ofOuterCallback)
-    note->addOperand(operand);
-  if (ofOuterCallback.empty())
-    note->eraseFromParent();
-}
+RunningCallback::~RunningCallback() { writeNote(fn.module.output, outer); }
 
-llvm::SmallPtrSet<llvm::GlobalValue *, 8> CallbackNote::collect(ModuleLowering &outer,
-                                                                Location origin) {
-  llvm::SmallPtrSet<llvm::GlobalValue *, 8> globals;
-  for (const MDNode *item : llvm::drop_begin(note->operands())) {
-    if (item->getNumOperands() > 1)
-      outer.diagnostics.add({Severity(numberAt(*item, 0)), textAt(*item, 1).str(),
-                             numberAt(*item, 2), numberAt(*item, 3), textAt(*item, 4).str()});
-    else if (auto *added =
-                 llvm::mdconst::dyn_extract_or_null<llvm::GlobalValue>(item->getOperand(0));
-             added && globals.insert(added).second)
-      outer.changes.adopt(added, origin);
+llvm::SmallVector<Op> RunningCallback::enclosingConstructs() const {
+  llvm::SmallVector<Op> found;
+  for (const RunningCallback *at = this; at;) {
+    for (Op around = enclosingConstruct(at->op); around; around = enclosingConstruct(around))
+      found.push_back(around);
+    const Site &site = at->fn.module.part<Site>();
+    at = at->op.topLevel() == site.fragment ? site.caller : nullptr;
   }
-  MDNode *description = note->getOperand(0);
-  note->clearOperands();
-  note->addOperand(description);
-  return globals;
+  return found;
 }
 
-std::optional<RunningCallback> runningCallback(const llvm::Module &module) {
+llvm::Align RunningCallback::alignmentOf(const llvm::Value &value) const {
+  for (const Value operand : op.arguments())
+    if (!operand.constant() && fn.value(operand) == &value)
+      return declaredAlignment(fn.module, operand);
+  return {};
+}
+
+RunningCallback *runningCallback(const llvm::Module &module) {
   const llvm::NamedMDNode *note = module.getNamedMetadata(noteName);
-  if (!note)
-    return std::nullopt;
-  const MDNode &node = *note->getOperand(0);
-  return RunningCallback{numberAt(node, 0),
-                         llvm::mdconst::extract<llvm::Function>(node.getOperand(1)),
-                         textAt(node, 2), numberAt(node, 3) != 0, numberAt(node, 4) != 0};
-}
-
-void handToOuterLowering(llvm::Module &module, const Diagnostic &diagnostic) {
-  llvm::LLVMContext &context = module.getContext();
-  append(module, {number(context, unsigned(diagnostic.severity)),
-                  MDString::get(context, diagnostic.file), number(context, diagnostic.line),
-                  number(context, diagnostic.column), MDString::get(context, diagnostic.message)});
-}
-
-void handToOuterLowering(llvm::GlobalValue &added) {
-  append(*added.getParent(), llvm::ValueAsMetadata::get(&added));
+  const llvm::MDNode *node = note && note->getNumOperands() == 1 ? note->getOperand(0) : nullptr;
+  if (!node || node->getNumOperands() != 2 ||
+      node->getOperand(0) != addressOf(&module, module.getContext()))
+    return nullptr;
+  return std::bit_cast<RunningCallback *>(
+      uintptr_t(llvm::mdconst::extract<llvm::ConstantInt>(node->getOperand(1))->getZExtValue()));
 }
 
 } // namespace davit

@@ -1,46 +1,36 @@
 // A callback may call `lowerInPlace`, which gets nothing but a builder, and the library has no
-// global state. So the two lowerings talk through a note in the LLVM module's named metadata, which
-// exists only while the callback runs.
+// global state. So the inner lowering finds the outer one through a note in the LLVM module's named
+// metadata, which exists only while the callback runs.
 
 #pragma once
 
-#include "lower/core/ModuleLowering.h"
+#include "lower/core/FunctionLowering.h"
 
 namespace davit {
 
-struct RunningCallback {
-  /// 1, unless it runs inside other callbacks of the same LLVM module.
-  unsigned depth;
-  /// The function into which it emits.
-  llvm::Function *function;
-  /// As in ModuleLowering.
-  llvm::StringRef device;
-  bool isInsideKernel;
-  /// Whether its op's `effects` clause lets it have side effects.
-  bool allowsConstructs;
-};
-
-/// The outer lowering's side. The note lasts as long as this object.
-class CallbackNote {
+/// The note lasts as long as this object.
+class RunningCallback {
 public:
-  CallbackNote(llvm::Module &output, const RunningCallback &callback);
-  CallbackNote(const CallbackNote &) = delete;
-  ~CallbackNote();
+  RunningCallback(FunctionLowering &lowering, HostOp host);
+  RunningCallback(const RunningCallback &) = delete;
+  ~RunningCallback();
 
-  /// Gives `outer` the errors and globals that fragments have handed over since the last call.
-  /// Returns those globals.
-  llvm::SmallPtrSet<llvm::GlobalValue *, 8> collect(ModuleLowering &outer, Location origin);
+  FunctionLowering &fn;
+  const HostOp op;
+  /// The callback that was emitting into the same module when this one started; null if none.
+  RunningCallback *const outer;
+  /// 1, unless it runs inside other callbacks of the same module.
+  const unsigned depth;
+  /// What fragments have added for the callback's code, and the outer lowering has yet to adopt.
+  llvm::SmallVector<llvm::WeakVH> ofFragments;
 
-private:
-  llvm::NamedMDNode *note;
-  llvm::SmallVector<llvm::MDNode *, 1> ofOuterCallback;
+  /// The constructs round the op, innermost first, also those of the fragments round its own.
+  llvm::SmallVector<Op> enclosingConstructs() const;
+  /// The alignment that the outer lowering knows, if the value is one of the op's operands.
+  llvm::Align alignmentOf(const llvm::Value &value) const;
 };
 
-/// The innermost callback that is emitting into the module right now, if there is one.
-std::optional<RunningCallback> runningCallback(const llvm::Module &module);
-
-// A fragment's side. There must be a running callback.
-void handToOuterLowering(llvm::Module &module, const Diagnostic &diagnostic);
-void handToOuterLowering(llvm::GlobalValue &added);
+/// The innermost callback that is emitting into the module right now; null if there is none.
+RunningCallback *runningCallback(const llvm::Module &module);
 
 } // namespace davit

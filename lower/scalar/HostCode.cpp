@@ -5,6 +5,7 @@
 
 #include "lower/core/InstructionEffects.h"
 
+#include "lower/device/Uses.h"
 #include "lower/scalar/Unwinding.h"
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -30,6 +31,8 @@ struct Checker {
       for (Instruction &instruction : llvm::make_range(begin, block->end())) {
         checkOperands(instruction);
         checkEffects(instruction);
+        if (fn.module.isDevice())
+          recordUses(fn.module, instruction, op.location());
         if (isEnclosed)
           keepExceptionsIn(instruction);
       }

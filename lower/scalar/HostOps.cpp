@@ -7,17 +7,25 @@
 namespace davit {
 namespace {
 
-RunningCallback describe(FunctionLowering &fn, HostOp op) {
-  const std::optional<RunningCallback> outer = runningCallback(fn.module.output);
-  return {outer ? outer->depth + 1 : 1, fn.function, fn.module.device,
-          fn.module.isDevice() && fn.module.isKernelCode(op), op.effects() == Effects::Any};
+/// Whether code has appeared where the fragment's will go. Slots may, in an entry block.
+bool hasGained(const Site &site) {
+  const llvm::BasicBlock *block = site.point.getBlock();
+  llvm::BasicBlock::const_iterator at = site.point.getPoint();
+  if (!block)
+    return false;
+  if (at != block->end() && at->getParent() != block)
+    return true;
+  while (at != block->begin() && &*--at != site.before)
+    if (!llvm::isa<llvm::AllocaInst>(*at))
+      return true;
+  return false;
 }
 
 class Call final : public HostCall {
 public:
   Call(FunctionLowering &lowering, HostOp host)
       : fn(lowering), op(host), arguments(fn.values(op.arguments())), hostsTurn(fn.module.output),
-        note(fn.module.output, describe(fn, op)) {}
+        running(fn, op) {}
 
   llvm::Value *run() {
     llvm::BasicBlock *first = fn.b.GetInsertBlock();
@@ -76,10 +84,18 @@ private:
   }
 
   void endHostsTurn() {
-    const auto ofFragments = note.collect(fn.module, op.location());
+    llvm::SmallPtrSet<llvm::Value *, 8> ofFragments;
+    for (llvm::Value *added : std::exchange(running.ofFragments, {}))
+      if (added && ofFragments.insert(added).second)
+        fn.module.changes.adopt(llvm::cast<llvm::GlobalValue>(added), op.location());
     for (llvm::GlobalValue *added : hostsTurn.additions())
       if (!ofFragments.contains(added))
         fn.module.changes.leaveToHost(added);
+    if (Site &site = fn.module.part<Site>(); hasGained(site)) {
+      error("the callback has emitted code with the builder that was given to 'lowerInPlace'; it "
+            "must use the builder of its call");
+      site.point = {};
+    }
     llvm::BasicBlock *block = fn.b.GetInsertBlock();
     if (block && block->getParent() == fn.function && !block->getTerminator() &&
         fn.b.GetInsertPoint() == block->end())
@@ -92,7 +108,7 @@ private:
   HostOp op;
   llvm::SmallVector<llvm::Value *> arguments;
   ModuleMark hostsTurn; ///< Set when the callback last got control.
-  CallbackNote note;
+  RunningCallback running;
   bool hasFailed = false;
 };
 

@@ -41,8 +41,9 @@ Diagnostics linkDeviceCode(llvm::ArrayRef<llvm::MemoryBufferRef> inputs, std::st
 
 /// Links the device code of one module and adds the image to that module, which suits a JIT. The
 /// module's constructors start libomptarget if it is loaded, even without device code. They
-/// register the image, and an `atexit` handler unregisters it. After an error the module is
-/// unchanged.
+/// register the image, and an `atexit` handler unregisters it. The device also gets the
+/// functions that kernels call and that were defined after them. After an error the module is
+/// unchanged, but that it may carry those too.
 Diagnostics linkDeviceCode(llvm::Module &host, const DeviceLinkOptions &options = {});
 
 } // namespace davit

@@ -22,12 +22,17 @@ define void @work(ptr %cells) uwtable {
 
 /// Has the test's function call `work`, and catch all that comes out of it.
 void catchWork(Host &host) {
+  host.module->getOrInsertFunction("__cxa_begin_catch", host.b.getPtrTy(), host.b.getPtrTy());
+  host.module->getOrInsertFunction("__cxa_end_catch", host.b.getVoidTy());
   host.parse(R"(
 declare i32 @__gxx_personality_v0(...)
 define void @guard(ptr %cells) uwtable personality ptr @__gxx_personality_v0 {
   invoke void @work(ptr %cells) to label %end unwind label %pad
 pad:
-  landingpad {ptr, i32} catch ptr null
+  %caught = landingpad {ptr, i32} catch ptr null
+  %exception = extractvalue {ptr, i32} %caught, 0
+  call ptr @__cxa_begin_catch(ptr %exception)
+  call void @__cxa_end_catch()
   store i64 1, ptr %cells
   br label %end
 end:
