@@ -9,6 +9,7 @@
 #include "lower/marks/NewBodies.h"
 #include "lower/marks/directives/Directives.h"
 #include "lower/offload/Offloading.h"
+#include "lower/scalar/HostFunctions.h"
 
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Verifier.h>
@@ -94,13 +95,17 @@ Diagnostics LiftedModule::lower(const LowerOptions &given) {
   origins.reset();
   directives->keep();
   marks::eraseMarks(host, texts);
+  protectAllFunctions(host);
   return diagnostics;
 }
 
 Diagnostics lowerMarks(llvm::Module &module, const LowerOptions &options) {
   Diagnostics diagnostics;
-  if (!hasMarks(module))
+  if (!hasMarks(module)) {
+    if (awaitsProtection(module))
+      protectAllFunctions(module);
     return diagnostics;
+  }
   Module lifted;
   LiftedModule marked(module, lifted, diagnostics);
   if (!diagnostics.failed())

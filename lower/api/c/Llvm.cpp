@@ -26,6 +26,13 @@ bool isInCallback(c::Session *session, llvm::StringRef function) {
   return session && session->call;
 }
 
+llvm::SmallVector<llvm::Value *> valuesOf(const LLVMValueRef *values, size_t count) {
+  llvm::SmallVector<llvm::Value *> unwrapped;
+  for (LLVMValueRef value : llvm::ArrayRef(values, count))
+    unwrapped.push_back(llvm::unwrap(value));
+  return unwrapped;
+}
+
 llvm::Value *runCallback(DavitModuleRef module, HostCall &call, DavitHostCallback callback,
                          void *data) {
   const llvm::SaveAndRestore running(module->call, &call);
@@ -114,10 +121,16 @@ void davitEmitRegion(DavitModuleRef module, unsigned index, const LLVMValueRef *
   if (!isInCallback(module, __func__) ||
       !module->hasArray(arguments, count, "the array of arguments"))
     return;
-  llvm::SmallVector<llvm::Value *> values;
-  for (LLVMValueRef argument : llvm::ArrayRef(arguments, count))
-    values.push_back(llvm::unwrap(argument));
-  module->call->emitRegion(index, values);
+  module->call->emitRegion(index, valuesOf(arguments, count));
+}
+
+LLVMValueRef davitEmitCancellableRegion(DavitModuleRef module, unsigned index,
+                                        const LLVMValueRef *arguments, size_t count) {
+  if (!isInCallback(module, __func__))
+    return nullptr;
+  if (!module->hasArray(arguments, count, "the array of arguments"))
+    return llvm::wrap(module->call->builder().getFalse());
+  return llvm::wrap(module->call->emitCancellableRegion(index, valuesOf(arguments, count)));
 }
 
 void davitFail(DavitModuleRef module, const char *message) {

@@ -64,6 +64,10 @@ LLVMValueRef davitCreateSlot(DavitModuleRef module, LLVMTypeRef type);
 /// In a callback: emits one of the op's regions at the builder's insertion point.
 void davitEmitRegion(DavitModuleRef module, unsigned index, const LLVMValueRef *arguments,
                      size_t count);
+/// The same, but a thread that a cancellation takes out of the region goes on after it. Returns an
+/// i1 that is true for such a thread, which must then run only the host's cleanups.
+LLVMValueRef davitEmitCancellableRegion(DavitModuleRef module, unsigned index,
+                                        const LLVMValueRef *arguments, size_t count);
 /// Reports an error that the host has found, at the op if a callback is running. Lowering fails.
 void davitFail(DavitModuleRef module, const char *message);
 

@@ -65,6 +65,11 @@ public:
   virtual llvm::AllocaInst *createSlot(llvm::Type *type) = 0;
   /// Emits one of the op's regions at the builder's insertion point.
   virtual void emitRegion(unsigned index, llvm::ArrayRef<llvm::Value *> arguments = {}) = 0;
+  /// Like `emitRegion`, but a thread that a cancellation takes out of the region goes on after it.
+  /// Returns an `i1` that is true for such a thread, which must then run only the host's cleanups
+  /// on its way to the end of the callback's code. From there it leaves the construct.
+  virtual llvm::Value *emitCancellableRegion(unsigned index,
+                                             llvm::ArrayRef<llvm::Value *> arguments = {}) = 0;
   /// Makes the lowering fail with this message, at the op's location.
   virtual void error(const llvm::Twine &message) = 0;
 

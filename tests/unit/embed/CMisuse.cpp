@@ -295,6 +295,8 @@ TEST_CASE("calls that belong elsewhere") {
           davitUseType(m, h.word));
   REFUSED("davitCreateSlot is for the callback of a 'host' op", davitCreateSlot(m, h.word));
   REFUSED("davitEmitRegion is for the callback of a 'host' op", davitEmitRegion(m, 0, nullptr, 0));
+  REFUSED("davitEmitCancellableRegion is for the callback of a 'host' op",
+          davitEmitCancellableRegion(m, 0, nullptr, 0));
 }
 
 TEST_CASE("inside a callback") {

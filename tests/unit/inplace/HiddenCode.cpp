@@ -66,6 +66,66 @@ TEST_CASE("the nesting rules hold across nested lowerings") {
   CHECK_EQ(host.run(), "5");
 }
 
+TEST_CASE("a callback runs its cleanups when a cancellation leaves its region") {
+  // Each counts in cell 0 the statements after its region, and in cell 1 its cleanups.
+  const auto withCleanup = [](Ops &o, Emit body) {
+    HostOperands host;
+    host.arguments = {o.cell(0), o.cell(1)};
+    const auto emit = [](HostCall &call) {
+      IRBuilder &b = call.builder();
+      const auto add = [&](llvm::Value *cell, llvm::Value *amount) {
+        b.CreateAtomicRMW(llvm::AtomicRMWInst::Add, cell, amount, {},
+                          llvm::AtomicOrdering::Monotonic);
+      };
+      llvm::Value *isLeaving = call.emitCancellableRegion(0);
+      add(call.operands()[0], b.CreateZExt(b.CreateNot(isLeaving), b.getInt64Ty()));
+      add(call.operands()[1], b.getInt64(1));
+      return nullptr;
+    };
+    o.f.createHost(host, emit, {[&](Args) { body(); }});
+  };
+  Host host("simt");
+  SUBCASE("of a team, by 'cancel' and at a barrier, through two callbacks") {
+    host.lower([&](Ops &o) {
+      o.parallel(3, [&] {
+        withCleanup(o, [&] {
+          withCleanup(o, [&] {
+            o.when(o.isThread(1), [&] { o.f.createCancel(CancelKind::Parallel); });
+            o.f.createBarrier();
+          });
+          o.add(2);
+        });
+        o.add(2);
+      });
+    });
+    CHECK_EQ(host.run(), "0 6");
+  }
+  SUBCASE("of a loop") {
+    host.lower([&](Ops &o) {
+      o.parallel(1, [&] {
+        o.f.createWsloop({}, [&](Args) {
+          o.loop(o.f.i64(9), [&](Value i) {
+            withCleanup(o, [&] {
+              o.when(o.f.createICmp(IntPredicate::Eq, i, o.f.i64(3)),
+                     [&] { o.f.createCancel(CancelKind::Loop); });
+            });
+          });
+        });
+        withCleanup(o, [&] { o.add(2); });
+      });
+    });
+    CHECK_EQ(host.run(), "4 5 1");
+  }
+  SUBCASE("on a GPU, where none does") {
+    host.lower([&](Ops &o) {
+      o.target([&] {
+        o.parallel(2, [&] { withCleanup(o, [&] { o.f.createCancel(CancelKind::Parallel); }); });
+      });
+    });
+    CHECK_EQ(host.run(), "2 2");
+  }
+}
+
 TEST_CASE("a callback must not emit with the builder of the host") {
   Host host;
   const std::string said = host.tryLower([&](Ops &o) {

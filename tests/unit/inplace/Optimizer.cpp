@@ -3,6 +3,7 @@
 #include "Host.h"
 
 #include <davit/DeviceLink.h>
+#include <davit/Marks.h>
 #include <davit/Text.h>
 
 namespace test {
@@ -126,7 +127,7 @@ TEST_CASE("a function that cannot synchronize keeps 'noalias'") {
   CHECK_FALSE(later->getArg(0)->hasNoAliasAttr());
   llvm::IRBuilder<>(llvm::BasicBlock::Create(*host.context, "", later)).CreateRetVoid();
   host.finish();
-  CHECK_EQ(linkDeviceCode(*host.module).str(), "");
+  CHECK_EQ(lowerMarks(*host.module).str(), "");
   CHECK(later->getArg(0)->hasNoAliasAttr());
   CHECK_FALSE(llvm::StringRef(host.text()).contains("davit-noalias"));
 }

@@ -1,5 +1,8 @@
 // Lowers `host` ops by calling back into the embedding compiler, and checks what that emits.
 
+#include "analysis/Constructs.h"
+#include "lower/device/Device.h"
+#include "lower/openmp/Team.h"
 #include "lower/scalar/CallbackNote.h"
 #include "lower/scalar/HostCode.h"
 #include "lower/scalar/Site.h"
@@ -19,6 +22,15 @@ bool hasGained(const Site &site) {
     if (!llvm::isa<llvm::AllocaInst>(*at))
       return true;
   return false;
+}
+
+/// Whether a cancellation in the op's regions may leave a construct other than the parallel region.
+bool cancelsInnermost(HostOp op) {
+  return anyOpIn(op, [&](Op inner) {
+    return isAnyOf<CancelOp, CancellationPointOp>(inner) &&
+           inner.get<CancelKind>(0) != CancelKind::Parallel &&
+           enclosingConstruct(inner) == enclosingConstruct(op);
+  });
 }
 
 class Call final : public HostCall {
@@ -46,10 +58,11 @@ public:
     else if (op.result() && !hasFailed)
       error("the callback must return a value of type " + op.type().str());
     checkHostCode(fn, op, arguments, first, before);
-    if (!use)
-      return nullptr;
-    result = use->getOperand(0);
-    use->eraseFromParent();
+    result = use ? use->getOperand(0) : nullptr;
+    if (use)
+      use->eraseFromParent();
+    if (stopsCancelledThreads)
+      resumeCancellation(fn, cancelsInnermost(op));
     return result;
   }
 
@@ -77,6 +90,16 @@ private:
     fn.b.setDefaultFPMathTag(nullptr);
     fn.lowerRegion(op.region(index), given);
     hostsTurn = ModuleMark(fn.module.output);
+  }
+
+  llvm::Value *emitCancellableRegion(unsigned index, llvm::ArrayRef<llvm::Value *> given) override {
+    if (isGpu(fn.module.device)) { // nothing is cancelled there
+      emitRegion(index, given);
+      return fn.b.getFalse();
+    }
+    stopsCancelledThreads = true;
+    interceptCancellation(fn, [&] { emitRegion(index, given); });
+    return isLeaving(fn);
   }
 
   bool suits(Type type, const llvm::Value *value) const {
@@ -109,7 +132,7 @@ private:
   llvm::SmallVector<llvm::Value *> arguments;
   ModuleMark hostsTurn; ///< Set when the callback last got control.
   RunningCallback running;
-  bool hasFailed = false;
+  bool hasFailed = false, stopsCancelledThreads = false;
 };
 
 } // namespace
