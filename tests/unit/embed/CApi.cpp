@@ -46,7 +46,10 @@ LLVMValueRef emitTwice(void *, DavitModuleRef m, LLVMBuilderRef b, const LLVMVal
     LLVMValueRef value =
         LLVMBuildMul(b, LLVMBuildLoad2(b, word, slot, ""), LLVMConstInt(word, 10, 0), "");
     LLVMBuildStore(b, value, slot);
-    davitEmitRegion(m, region, &value, 1);
+    if (region == 0)
+      davitEmitRegion(m, region, &value, 1);
+    else
+      CHECK(LLVMGetIntTypeWidth(LLVMTypeOf(davitEmitCancellableRegion(m, region, &value, 1))) == 1);
   }
   return arguments[0];
 }
