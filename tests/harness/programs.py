@@ -109,7 +109,7 @@ class ProgramTest:
                 continue
             inputs = [sources.prepare(file, self.folder, way, options) for file in files]
             for style in self.directives.lines("MARKS")[:1]:
-                inputs = [marks.convert(each, self.folder / f"{each.stem}.ll", style,
+                inputs = [marks.convert(each, self.folder / f"{each.name}.ll", style,
                                         [*options, *self.flags]) for each in inputs]
             build = tools.davit("build", *options, *self.flags, *inputs, "-o", executable)
             try:
