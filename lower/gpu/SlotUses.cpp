@@ -11,14 +11,20 @@ using llvm::Value;
 using enum AddressUse;
 
 SlotUses::SlotUses(llvm::Module &module) {
-  if (const llvm::Function *copyPrivate = module.getFunction("__kmpc_copyprivate"))
+  const llvm::Function *copyPrivate = module.getFunction("__kmpc_copyprivate");
+  if (copyPrivate)
     for (const llvm::User *call : copyPrivate->users())
       copyPrivateLists.insert_range(
           llvm::make_filter_range(call->operand_values(), llvm::IsaPred<llvm::AllocaInst>));
+  llvm::SmallVector<const Value *> loaded;
   for (const llvm::Function &function : module) {
-    for (const llvm::Instruction &instruction : llvm::instructions(function))
+    for (const llvm::Instruction &instruction : llvm::instructions(function)) {
       if (isa<llvm::AllocaInst>(instruction))
         follow(instruction);
+      else if (copyPrivate && isa<llvm::LoadInst>(instruction) &&
+               instruction.getType()->isPointerTy())
+        follow(*loaded.emplace_back(&instruction));
+    }
     for (const llvm::Argument &parameter : function.args())
       if (!function.isDeclaration() && parameter.getType()->isPointerTy())
         follow(parameter);
@@ -28,6 +34,7 @@ SlotUses::SlotUses(llvm::Module &module) {
     argument |= parameter.without(Written);
     argument.addIf(parameter.hasAny(Written), WrittenByOne);
   });
+  publishesLoaded = llvm::any_of(loaded, [&](const Value *each) { return has(*each, Published); });
 }
 
 void SlotUses::follow(const Value &root) {

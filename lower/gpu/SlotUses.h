@@ -26,8 +26,10 @@ public:
     return has(slot, {AddressUse::Escapes, AddressUse::WrittenByOne});
   }
 
-  /// Whether `copyprivate` passes the address to the other threads of a parallel region.
-  bool isPublished(const llvm::AllocaInst &slot) const { return has(slot, AddressUse::Published); }
+  /// Whether `copyprivate` may pass the address to the other threads of a parallel region.
+  bool isPublished(const llvm::AllocaInst &slot) const {
+    return has(slot, AddressUse::Published) || (publishesLoaded && has(slot, AddressUse::Escapes));
+  }
 
 private:
   bool has(const llvm::Value &root, AddressUseSet any) const {
@@ -38,6 +40,8 @@ private:
 
   /// The slots that are passed to `copyprivate`: variables, and lists of their addresses.
   llvm::SmallPtrSet<const llvm::Value *, 4> copyPrivateLists;
+  /// Whether it gets an address that was loaded from memory, which may be any that has escaped.
+  bool publishesLoaded = false;
   /// For each slot and pointer parameter.
   Summaries<const llvm::Value *, AddressUseSet> uses;
 };

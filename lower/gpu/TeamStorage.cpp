@@ -112,13 +112,35 @@ private:
       if (save->getIntrinsicID() != llvm::Intrinsic::stacksave)
         continue;
       ir.SetInsertPoint(save);
-      Value *mark = allocate(ir.getInt64(0));
-      for (llvm::User *user : save->users())
-        if (auto *restore = dyn_cast<llvm::IntrinsicInst>(user);
-            restore && restore->getIntrinsicID() == llvm::Intrinsic::stackrestore) {
-          ir.SetInsertPoint(restore);
-          release(mark);
-        }
+      releaseWith(*save, allocate(ir.getInt64(0)));
+    }
+  }
+
+  /// Returns the team stack to `mark` wherever the thread's stack is restored to `saved`.
+  void releaseWith(Value &saved, Value *mark) {
+    for (llvm::User *user : saved.users()) {
+      ir.SetInsertPoint(llvm::cast<Instruction>(user));
+      if (auto *restore = dyn_cast<llvm::IntrinsicInst>(user);
+          restore && restore->getIntrinsicID() == llvm::Intrinsic::stackrestore)
+        release(mark);
+      else if (auto *store = dyn_cast<llvm::StoreInst>(user);
+               store && llvm::isa<AllocaInst>(store->getPointerOperand()))
+        keepBeside(*store->getPointerOperand(), mark);
+    }
+  }
+
+  /// Unoptimized code keeps the saved pointer in a slot, so the mark goes into a twin of that.
+  void keepBeside(Value &slot, Value *mark) {
+    const auto [entry, isNew] = twins.try_emplace(&slot);
+    if (isNew)
+      entry->second = llvm::IRBuilder<>(&function.front().front()).CreateAlloca(ir.getPtrTy());
+    Value *twin = entry->second;
+    ir.CreateStore(mark, twin);
+    for (llvm::User *user : slot.users()) {
+      if (auto *load = dyn_cast<llvm::LoadInst>(user); load && isNew) {
+        ir.SetInsertPoint(load);
+        releaseWith(*load, ir.CreateLoad(ir.getPtrTy(), twin));
+      }
     }
   }
 
@@ -144,6 +166,7 @@ private:
   Function &function;
   llvm::IRBuilder<> ir;
   bool isAlwaysTeamLevel;
+  llvm::DenseMap<Value *, Value *> twins;
 };
 
 /// The block is freed when the function returns, or when the slot is made again.
