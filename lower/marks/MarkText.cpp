@@ -116,6 +116,10 @@ void MarkText::complete(Op op, const Draft &draft) {
     variable.op = variable.op ? variable.op : op;
   convertOperands(op, draft);
   resolveRecipes(op, draft);
+  if (op.is<ScanOp>()) // it must name the reduction's copies themselves
+    scope.b.replaceOperands(op, [&](Value variable) {
+      return scope.referents.lookup_or(variable.definingOp().as<LoadOp>().address(), variable);
+    });
   if (const auto slot = op.as<AllocaOp>(); slot && (!slot.count() || slot.count().constant()))
     scope.builderAtStartOf(op.block().region().entry()).move(op);
   if (const auto target = op.as<TargetOp>(); target && !lexer.token().is("{"))
@@ -277,7 +281,7 @@ void MarkText::storeArguments() {
   };
   for (const auto [host, before, now] : llvm::zip_equal(hostArguments, given, arguments))
     if (llvm::Value *holder = now != before ? holderOf(host) : nullptr)
-      createVariable(holder, now);
+      scope.referents[createVariable(holder, now)] = now;
   for (Stored &variable : stored) {
     const Value contents = variable.op.region(0).entry().arguments()[variable.position];
     const Value copy = arguments[variable.argument];

@@ -28,13 +28,17 @@ llvm::Value *rootOf(llvm::Value *address) {
   return address;
 }
 
-bool isComputedAlike(const llvm::Value *lhs, const llvm::Value *rhs, unsigned depth = 0) {
+using IsChanged = llvm::function_ref<bool(const llvm::Value *address)>;
+
+bool isComputedAlike(const llvm::Value *lhs, const llvm::Value *rhs, IsChanged isChanged,
+                     unsigned depth = 0) {
   if (lhs == rhs || depth == longestAddress || !isAddressStep(lhs) || !isAddressStep(rhs))
     return lhs == rhs;
   const auto &first = *llvm::cast<Instruction>(lhs), &second = *llvm::cast<Instruction>(rhs);
   return first.isSameOperationAs(&second) &&
+         !(isa<llvm::LoadInst>(second) && isChanged(second.getOperand(0))) &&
          llvm::equal(first.operand_values(), second.operand_values(), [&](auto *one, auto *other) {
-           return isComputedAlike(one, other, depth + 1);
+           return isComputedAlike(one, other, isChanged, depth + 1);
          });
 }
 
@@ -72,7 +76,7 @@ void Scope::define(llvm::Value *host, Value meaning) {
 void Scope::redefineAddress(llvm::Value *host, Value meaning) {
   define(host, meaning);
   if (isAddressStep(host))
-    computed[computedRoots.emplace_back(rootOf(host))].push_back(host);
+    computed[computedRoots.emplace_back(rootOf(host))].push_back({host, stores});
 }
 
 Value Scope::lookup(llvm::Value *host) const {
@@ -169,10 +173,16 @@ Value Scope::expand(llvm::Constant &constant, const Instruction &user) {
 Value Scope::lift(Instruction &instruction, const Instruction &user) {
   if (!computedRoots.empty() && isAddressStep(&instruction) &&
       instruction.getType()->isPointerTy()) {
-    for (llvm::Value *address : computed.lookup(rootOf(&instruction)))
-      if (isComputedAlike(address, &instruction))
-        return define(&instruction, lookup(address)), lookup(address);
+    for (const Computed &known : computed.lookup(rootOf(&instruction))) {
+      const auto isChanged = [&](const llvm::Value *variable) {
+        return lastStores.lookup(variable) > known.stores;
+      };
+      if (isComputedAlike(known.address, &instruction, isChanged))
+        return define(&instruction, lookup(known.address)), lookup(known.address);
+    }
   }
+  if (const auto *store = dyn_cast<llvm::StoreInst>(&instruction); store && !computedRoots.empty())
+    lastStores[store->getPointerOperand()] = ++stores;
   const auto operands = llvm::map_to_vector<4>(
       liftedOperandsOf(instruction), [&](llvm::Use *operand) { return valueOf(*operand, user); });
   const Op op = createMirror(b, terms, instruction, operands);

@@ -19,7 +19,8 @@ public:
   /// Runs `lift` for a region's body, whose code the debugger finds in `debugScope`.
   void nest(bool isOutlined, llvm::DILocalScope *debugScope, llvm::function_ref<void()> lift);
   void define(llvm::Value *host, Value meaning);
-  /// Gives an address a new meaning, also where the region computes it again in the same way.
+  /// Gives an address a new meaning, also where the region computes it again in the same way,
+  /// from variables to which it has not assigned.
   void redefineAddress(llvm::Value *host, Value meaning);
   /// Null if the value is not available here.
   Value lookup(llvm::Value *host) const;
@@ -35,6 +36,8 @@ public:
   /// The type of the whole variable at the address; null if it is just some pointer.
   Type variableAt(Value address) const;
   void setVariable(Value address, Type type) { variables[address] = type; }
+  /// For a region's copy of a reference, the address that the region has put there.
+  llvm::DenseMap<Value, Value> referents;
   /// An `alloca` at the start of the region in which `near` builds, so that it runs only once.
   Value createSlot(const Builder &near, Type type) const;
   Builder builderAtStartOf(Block block) const;
@@ -46,6 +49,11 @@ private:
     /// How many outlined regions were open where it was defined.
     unsigned outlined = 0;
   };
+  struct Computed {
+    llvm::Value *address;
+    /// How many stores had been counted when it was redefined.
+    unsigned stores;
+  };
   Value lift(llvm::Instruction &instruction, const llvm::Instruction &user);
   Value constantOf(llvm::Constant &constant, const llvm::Instruction &user);
   Value expand(llvm::Constant &constant, const llvm::Instruction &user);
@@ -54,8 +62,11 @@ private:
   llvm::DenseMap<llvm::Value *, Meaning> meanings;
   std::vector<std::pair<llvm::Value *, Meaning>> hidden;
   /// The redefined addresses that instructions compute, by the value that they start from.
-  llvm::DenseMap<llvm::Value *, llvm::SmallVector<llvm::Value *, 1>> computed;
+  llvm::DenseMap<llvm::Value *, llvm::SmallVector<Computed, 1>> computed;
   std::vector<llvm::Value *> computedRoots;
+  /// While there are such addresses, the number of the latest store to each variable.
+  llvm::DenseMap<const llvm::Value *, unsigned> lastStores;
+  unsigned stores = 0;
   llvm::DenseMap<Value, Type> variables;
   llvm::DenseMap<llvm::Constant *, bool> expandable;
   unsigned depth = 0, outlined = 0;
