@@ -7,6 +7,7 @@
 #include "lower/marks/Format.h"
 #include "lower/marks/Lift.h"
 #include "lower/marks/NewBodies.h"
+#include "lower/marks/RuntimeNames.h"
 #include "lower/marks/directives/Directives.h"
 #include "lower/offload/Offloading.h"
 #include "lower/scalar/HostFunctions.h"
@@ -79,6 +80,7 @@ Diagnostics LiftedModule::lower(const LowerOptions &given) {
   LowerOptions options = given;
   options.debugInfo = unit != nullptr;
   const std::vector<llvm::WeakVH> texts = marks::findTexts(host);
+  const marks::RuntimeNames asideWhileLowering(host);
   const marks::LiftedHandlers handlers(allHandlers(), *origins);
   ModuleLowering lowering(*analysis, host, options, handlers, diagnostics);
   lowering.lines.useHostUnit(unit);

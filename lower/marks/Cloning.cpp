@@ -1,5 +1,6 @@
 #include "lower/marks/Cloning.h"
 
+#include "lower/device/Device.h"
 #include "lower/marks/Format.h"
 #include "lower/marks/Notes.h"
 #include "lower/openmp/Team.h"
@@ -194,7 +195,9 @@ void lowerByOrigin(FunctionLowering &fn, Op op) {
     return fn.bind(op.result(), isLeaving(fn));
   case Role::Resume:
   case Role::ResumeAny:
-    return resumeCancellation(fn, origin.role == Role::ResumeAny);
+    if (!isGpu(fn.module.device)) // where nothing is ever cancelled
+      resumeCancellation(fn, origin.role == Role::ResumeAny);
+    return;
   case Role::Terminate:
     return emitTermination(fn);
   }
