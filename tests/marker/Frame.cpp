@@ -139,11 +139,12 @@ void Frame::keep(Value value) {
       !(type->isIntOrPtrTy() || type->isFloatingPointTy()))
     return;
   // Of four values, two are named variables, and one passes through the scratch slot of its type.
+  // To size a launch, the host follows a kernel's first values only through slots with one store.
   const uint64_t lot = (value.name() ? style.draw(value.name().str()) : value.id()) % 4;
   if (lot < 2) {
     keepIn(value, variable(type));
     fn.b.CreateStore(made, slotOf(value));
-  } else if (lot == 2) {
+  } else if (lot == 2 && !value.block().region().owner().is<TargetOp>()) {
     const auto suits = [&](llvm::AllocaInst *slot) { return slot->getAllocatedType() == type; };
     if (llvm::none_of(scratch, suits))
       scratch.push_back(new llvm::AllocaInst(

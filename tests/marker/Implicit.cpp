@@ -23,6 +23,31 @@ bool isImplied(TargetOp target, MapInfoOp map) {
 
 } // namespace
 
+void declareDeviceGlobals(Module &module) {
+  llvm::SetVector<Op> globals;
+  const auto visit = [&](Op target) {
+    if (!target.is<TargetOp>())
+      return;
+    llvm::DenseSet<Value> mapped;
+    forEachInput(target, [&](Value input) { mapped.insert(input); });
+    target.walk([&](Op user) {
+      user.forEachOperand([&](Value operand) {
+        const auto global = module.lookup(operand.symbol()).as<GlobalOp>();
+        if (global && !global.constant() && !DeclareTargetClause(global) &&
+            !mapped.contains(operand))
+          globals.insert(global);
+      });
+    });
+  };
+  for (const Op function : module.ops())
+    function.walk(visit);
+  for (const Op global : globals) {
+    GlobalOperands operands = global.as<GlobalOp>().operands();
+    operands.declareTarget = DeclareTargetKind::Enter;
+    Builder(module).update(global, operands.state());
+  }
+}
+
 void leaveImplicit(Module &module, TargetOp target) {
   llvm::DenseMap<Value, Value> outer;
   OpState state(target);

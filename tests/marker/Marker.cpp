@@ -154,6 +154,7 @@ void declare(const Module &module, llvm::Module &output, Slots slots, Coverage &
 
 Diagnostics markModule(Module &module, llvm::Module &output, const Style &style,
                        const LowerOptions &options, Coverage &coverage) {
+  declareDeviceGlobals(module);
   for (const Op function : module.ops())
     if (function.is<FuncOp>() && style.has(function, Habit::Implicit))
       function.walk([&](Op op) {

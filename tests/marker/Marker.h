@@ -14,6 +14,10 @@ inline bool isMarked(const OpInfo &op) { return op.name.starts_with("omp.") || o
 Diagnostics markModule(Module &module, llvm::Module &output, const Style &style,
                        const LowerOptions &options, Coverage &coverage);
 
+/// Adds `declare_target` to each global that a target region uses and that nothing maps with it. In
+/// `.dvt` that is the device's own copy, where marks would capture the host's.
+void declareDeviceGlobals(Module &module);
+
 /// Removes the target's values and maps that the implicit rules of marks would add again. Its
 /// region then uses their variables directly.
 void leaveImplicit(Module &module, TargetOp target);
