@@ -11,6 +11,7 @@ def convert(source, output, style, flags=()):
     options = [flag for flag in flags if flag == "-g" or flag.startswith("--mpi=")]
     text = ""
     if source.suffix != ".dvt":
+        flags = [flag for flag in flags if not flag.startswith(("-l", "-L"))]
         text, source = tools.davit("print", *flags, source).expect_success().stdout, "-"
     result = tools.run(tools.MARKER, *f"--slots={style}".split(), *options, source, stdin=text)
     output.write_text(result.expect_success().stdout, errors="surrogateescape")
