@@ -102,7 +102,8 @@ private:
       const Instruction &end = *piece(before).last;
       llvm::BasicBlock &source = *piece(id).last->getParent();
       const bool isWithinBlock = id != function.regions.firstPieceOf(&source);
-      if ((isa<llvm::BranchInst>(end) || kindOf(end) != Kind::None) && edgesInto[id] == 1 &&
+      if ((isa<llvm::BranchInst, llvm::SwitchInst>(end) || kindOf(end) != Kind::None) &&
+          edgesInto[id] == 1 &&
           llvm::equal(function.regions.successorsOf(before), llvm::ArrayRef(id)) &&
           (isWithinBlock || source.phis().empty())) {
         continued.insert(before);

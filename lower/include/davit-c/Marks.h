@@ -12,7 +12,7 @@
 
 /// A region whose body is the next statement. Takes the text, then its arguments. `break` and
 /// `continue` go to the region's end, through the destructors and cleanups of its variables.
-#define DAVIT_REGION(...) DAVIT_REGION_(DAVIT_UNIQUE_(davit_region_), __VA_ARGS__)
+#define DAVIT_REGION(...) DAVIT_REGION_(DAVIT_JOIN_(davit_region_, __LINE__), __VA_ARGS__)
 
 /// The two ends of a region, which `name` pairs. What follows the name in `DAVIT_END` is the value
 /// that `omp.atomic.update` yields.
@@ -33,28 +33,31 @@
 #define DAVIT_END_CANCELLED(name) DAVIT_END_RESULT(int, name)
 
 /// At file scope: recipes, mappers, `declare_target` declarations and module attributes.
-#define DAVIT_DECLARE(text)                                                                        \
-  static const char DAVIT_UNIQUE_(davit_declared_)[] __attribute__((section("davit.v1"), used)) =  \
-      text
+#define DAVIT_DECLARE(text) DAVIT_DECLARE_(DAVIT_JOIN_(davit_declared_, __COUNTER__), text)
 
 // The rest serves the macros above.
 
 #define DAVIT_PASTE_(first, second) first##second
 #define DAVIT_JOIN_(first, second) DAVIT_PASTE_(first, second)
-#define DAVIT_UNIQUE_(prefix) DAVIT_JOIN_(prefix, __COUNTER__)
+#define DAVIT_DECLARE_(name, text)                                                                 \
+  static const char name[] __attribute__((section("davit.v1"), used)) = text
 
-// The loop's step is the end mark. It jumps out, so that no branch leads back to the begin mark.
+// The loop's step is the end mark. All control flow here is straight, and the id has no cleanup
+// since the switch jumps over its declaration. Any code between constructs could cost a kernel its
+// mode.
+// clang-format off
 #define DAVIT_REGION_(name, ...)                                                                   \
-  for (int name = 0;; __extension__({                                                              \
-         __davit_v1_end(name);                                                                     \
-         goto name;                                                                                \
-       }))                                                                                         \
-    if (0) {                                                                                       \
-    name:                                                                                          \
-      break;                                                                                       \
-    } else                                                                                         \
-      switch (__davit_v1_begin(name, __VA_ARGS__), 0)                                              \
+  switch (0)                                                                                       \
+    for (int name;; __extension__({                                                                \
+           __davit_v1_end(name);                                                                   \
+           _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Wgcc-compat\"")   \
+           break;                                                                                  \
+           _Pragma("clang diagnostic pop")                                                         \
+         }))                                                                                       \
+    default:                                                                                       \
+      switch (name = 0, __davit_v1_begin(name, __VA_ARGS__), 0)                                    \
       default:
+// clang-format on
 
 #define DAVIT_FUNCTIONS_(type, suffix)                                                             \
   __attribute__((nothrow)) type __davit_v1_end##suffix(int, ...);                                  \
@@ -78,6 +81,6 @@ DAVIT_FUNCTIONS_(void *, _pointer);
 
 // Without optimization clang does not say where a variable's lifetime starts. But it makes the
 // stack slots in the order of the source, which shows the region that each is declared in.
-DAVIT_DECLARE("module \"slots\" = \"ordered\"");
+DAVIT_DECLARE_(davit_slots_are_ordered, "module \"slots\" = \"ordered\"");
 
 #endif

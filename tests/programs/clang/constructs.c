@@ -49,6 +49,15 @@ static long fibonacci(int n) {
   return first + second;
 }
 
+static void sections(void) {
+  int first = 0, second = 0;
+  DAVIT_REGION("omp.parallel omp.sections") {
+    DAVIT_REGION("omp.section") { first += 1; }
+    DAVIT_REGION("omp.section") { second += 2; }
+  }
+  printf("%d %d\n", first, second); // OUTPUT: 1 2
+}
+
 static void results(void) {
   long counter = 0, old;
   double scale = 1;
@@ -64,6 +73,7 @@ static void results(void) {
 int main(void) {
   loops(1000);
   declarations();
+  sections();
   results();
   DAVIT_REGION("omp.parallel omp.single") { printf("%ld\n", fibonacci(15)); } // OUTPUT: 610
 }
