@@ -121,6 +121,11 @@ private:
 
   bool collectContents(Value address, Reads reads, unsigned depth) {
     const Value object = objectAt(address);
+    // Unoptimized code keeps the address of a mapped variable in a slot.
+    const Value holder = object.definingOp().as<LoadOp>().address();
+    if (const auto store = temporaries.lookup(holder).as<StoreOp>();
+        store && store.address() == holder && depth < maxDepth)
+      return collectContents(store.value(), reads, depth + 1);
     const Op writer = temporaries.lookup(object);
     return reads == Reads::Mapped &&
            (writer ? collect(writer, reads, depth) : mapped.contains(object));
