@@ -12,6 +12,7 @@ def convert(source, output, style, flags=()):
     text = ""
     if source.suffix != ".dvt":
         flags = [flag for flag in flags if not flag.startswith(("-l", "-L"))]
+        flags += ["-J", output.parent, "-I", output.parent]
         text, source = tools.davit("print", *flags, source).expect_success().stdout, "-"
     result = tools.run(tools.MARKER, *f"--slots={style}".split(), *options, source, stdin=text)
     output.write_text(result.expect_success().stdout, errors="surrogateescape")

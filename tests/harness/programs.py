@@ -109,8 +109,9 @@ class ProgramTest:
                 continue
             inputs = [sources.prepare(file, self.folder, way, options) for file in files]
             for style in self.directives.lines("MARKS")[:1]:
+                # The other sources go first, since the program may use their Fortran modules.
                 inputs = [marks.convert(each, self.folder / f"{each.name}.ll", style,
-                                        [*options, *self.flags]) for each in inputs]
+                                        [*options, *self.flags]) for each in inputs[::-1]][::-1]
             build = tools.davit("build", *options, *self.flags, *inputs, "-o", executable)
             try:
                 build.expect_success()
