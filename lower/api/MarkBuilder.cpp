@@ -122,6 +122,13 @@ MarkedRegion beginRegion(llvm::IRBuilderBase &ir, const Directive &directive) {
   llvm::AllocaInst *slot =
       llvm::IRBuilder<>(&entry, entry.begin()).CreateAlloca(ir.getInt32Ty(), nullptr, "region");
   setDeclared(*slot);
+  // Each mark searches the entry block, so that must not grow with the function.
+  if (ir.GetInsertBlock() == &entry && ir.GetInsertPoint() == entry.end()) {
+    auto *next =
+        llvm::BasicBlock::Create(ir.getContext(), "", entry.getParent(), entry.getNextNode());
+    ir.CreateBr(next);
+    ir.SetInsertPoint(next);
+  }
   llvm::Value *id = ir.CreateLoad(ir.getInt32Ty(), slot);
   return MarkedRegion(callWithText(ir, Kind::Begin, nullptr, id, directive));
 }

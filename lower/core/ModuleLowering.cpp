@@ -37,6 +37,8 @@ bool ModuleLowering::finish() {
       changes.verifyEarly(*emitted);
   if (!diagnostics.failed())
     handlers.finishModule(*this);
+  if (!diagnostics.failed() && handlers.originals && lines.isInHostsUnit())
+    changes.verifyAtOnce(output);
   if (!diagnostics.failed())
     changes.verify(diagnostics, /*ignoringDebugInfo=*/lines.isInHostsUnit());
   diagnostics = withoutRepeats(diagnostics);

@@ -44,6 +44,12 @@ void Transaction::verifyEarly(llvm::GlobalValue &emitted) {
     check(created[triedEarly].first);
 }
 
+void Transaction::verifyAtOnce(const llvm::Module &module) {
+  bool hasBrokenDebugInfo = false; // a staging function shares the subprogram of the host's
+  if (!llvm::verifyModule(module, nullptr, &hasBrokenDebugInfo))
+    valid.insert_range(llvm::make_first_range(created));
+}
+
 // Attributes, intrinsics and the host's callbacks can all make IR that only LLVM knows to be wrong.
 void Transaction::verify(Diagnostics &diagnostics, bool ignoringDebugInfo) {
   for (const auto &[handle, origin] : created) {

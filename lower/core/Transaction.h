@@ -26,6 +26,9 @@ public:
   /// Verifies a function that has just been emitted, and those adopted since the last call, while
   /// they are still in the processor's cache. `verify` checks again any that fail here.
   void verifyEarly(llvm::GlobalValue &emitted);
+  /// Verifies the whole module, for a host that has finished it. That reads the compile unit once,
+  /// where `verify` would read it for each function. `verify` checks again if this fails.
+  void verifyAtOnce(const llvm::Module &module);
   void verify(Diagnostics &diagnostics, bool ignoringDebugInfo);
   void rollBack();
 

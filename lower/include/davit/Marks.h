@@ -51,7 +51,8 @@ private:
   llvm::CallInst *first;
 };
 
-/// Begins a region at the insertion point.
+/// Begins a region at the insertion point. At the end of the entry block, it goes on in a new
+/// block.
 MarkedRegion beginRegion(llvm::IRBuilderBase &ir, const Directive &directive);
 
 /// Marks ops that have no body in the host's code. With a type, returns the last op's result or, if
