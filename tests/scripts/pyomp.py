@@ -31,7 +31,7 @@ declare ptr @NRT_allocate(ptr)
 declare void @NRT_incref(ptr)
 declare void @NRT_decref(ptr)
 declare i32 @usleep(i32)
-declare i32 @omp_is_initial_device()
+@PyExc_MemoryError = external global i64
 
 define %array @view(ptr %block, ptr %data, i64 %count, i64 %stride) {
   %1 = insertvalue %array {ptr null, ptr null, i64 0, i64 8, ptr null, [1 x i64] zeroinitializer,
@@ -46,7 +46,8 @@ define %array @view(ptr %block, ptr %data, i64 %count, i64 %stride) {
 define %array @copy(%array %from) {
   %old = extractvalue %array %from, 4
   %block = call ptr @NRT_allocate(ptr %old)
-  %data = getelementptr i64, ptr %block, i64 1
+  %one = load i64, ptr @PyExc_MemoryError
+  %data = getelementptr i64, ptr %block, i64 %one
   %new = call %array @view(ptr %block, ptr %data, i64 6, i64 8)
   ret %array %new
 }
@@ -170,7 +171,7 @@ class Adapter(ScriptTest):
         self.adapt(*body, **options).expect_success()
         self.command(tools.LLVM_TOOLS / "clang", "-w", "out.o" if "start" in options else "out.bc",
                      RUNTIME, *libraries, f"-L{LIBRARIES}", f"-Wl,-rpath,{LIBRARIES}", "-lomp",
-                     "-lomptarget", "-o", "program").expect_success()
+                     "-lomptarget", "-no-pie", "-o", "program").expect_success()
         ran = self.command("./program", env={"OMP_TARGET_OFFLOAD": "mandatory",
                                              "OMP_NUM_THREADS": "3"})
         self.assertEqual(ran.expect_success().stdout, output + ", 0 leaked\n")

@@ -93,13 +93,19 @@ llvm::Expected<llvm::Value *> copyValue(llvm::IRBuilderBase &ir, const Region &r
 
 // Offload.cpp
 
-/// Empties the device's own copy of a target region, if the function is one.
-void dropDeviceCopy(llvm::Function &function);
+/// Empties the module if it is the device's own copy of a target region.
+void dropDeviceCopy(llvm::Module &module);
 /// Davit's name for the device that the module's `DEVICE` clauses choose.
 llvm::Expected<std::string> chooseDevice(llvm::Module &module);
 /// Maps the arrays of a target construct, and adapts its variables.
 llvm::Error adaptOffload(Region &region, const References &references, bool isGpu);
 /// Lets the kernels on the `cpu` device call Numba's runtime. This is the last step.
 void passRuntime(llvm::Module &module);
+
+// Object.cpp
+
+/// Compiles a lowered module. The new function `start` runs its constructors.
+llvm::Error writeObject(llvm::Module &module, llvm::StringRef start,
+                        llvm::raw_pwrite_stream &stream);
 
 } // namespace pyomp

@@ -3,20 +3,29 @@
 
 #include "Adapter.h"
 
-#include <llvm/IR/InstIterator.h>
+#include <llvm/ADT/SetVector.h>
+#include <llvm/IR/ReplaceConstant.h>
 #include <llvm/Support/Process.h>
 
 using namespace llvm;
 
 namespace pyomp {
 
-void dropDeviceCopy(Function &function) {
-  if (none_of(Region::all(function), [](const Region &each) { return each.find("OMP.DEVICE"); }))
+void dropDeviceCopy(Module &module) {
+  auto isCopy = [](Function &function) {
+    return any_of(Region::all(function),
+                  [](const Region &each) { return each.find("OMP.DEVICE"); });
+  };
+  if (none_of(module, isCopy))
     return;
-  function.dropAllReferences();
-  IRBuilder<> ir(BasicBlock::Create(function.getContext(), "", &function));
-  ir.CreateIntrinsic(Intrinsic::trap, {});
-  ir.CreateUnreachable();
+  for (Function &function : module) {
+    if (function.isDeclaration())
+      continue;
+    function.dropAllReferences();
+    IRBuilder<> ir(BasicBlock::Create(module.getContext(), "", &function));
+    ir.CreateIntrinsic(Intrinsic::trap, {});
+    ir.CreateUnreachable();
+  }
 }
 
 Expected<std::string> chooseDevice(Module &module) {
@@ -48,25 +57,37 @@ Expected<std::string> chooseDevice(Module &module) {
   return first->refuse("device 0 is a GPU; set DAVIT_PYOMP_GPU to its kind, such as 'sm_90'");
 }
 
-// Only Numba's JIT knows these functions, so the dynamic loader cannot find them for the image of
-// the `cpu` device. The host fills a table instead, and each kernel maps it.
+// The image of the `cpu` device can reach neither the functions that only Numba's JIT knows, nor
+// the host's variables. So the host fills a table with their addresses, and each kernel maps it.
 void passRuntime(Module &module) {
-  std::vector<Constant *> functions;
-  for (Function &function : module)
-    if (function.isDeclaration() && !function.use_empty() &&
-        (function.getName().starts_with("NRT_") || function.getName().starts_with("numba_")))
-      functions.push_back(&function);
-  if (functions.empty())
+  std::vector<Constant *> symbols;
+  for (GlobalObject &symbol : module.global_objects()) {
+    StringRef name = symbol.getName().ltrim('_');
+    if (symbol.isDeclaration() && !symbol.use_empty() &&
+        (name.starts_with("NRT_") || name.starts_with("numba_") ||
+         (name.starts_with("Py") && isa<GlobalVariable>(symbol))))
+      symbols.push_back(&symbol);
+  }
+  if (symbols.empty())
     return;
-  auto *type = ArrayType::get(functions.front()->getType(), functions.size());
+  convertUsersOfConstantsToInstructions(symbols);
+  auto *type = ArrayType::get(symbols.front()->getType(), symbols.size());
   auto *table = new GlobalVariable(module, type, /*isConstant=*/false, GlobalValue::InternalLinkage,
-                                   ConstantArray::get(type, functions), "numba.runtime");
-  for (auto [index, function] : enumerate(functions))
-    for (Use &use : make_early_inc_range(function->uses()))
-      if (auto *call = dyn_cast<CallBase>(use.getUser())) {
-        IRBuilder<> ir(call);
-        use.set(ir.CreateLoad(ir.getPtrTy(), ir.CreateConstGEP2_64(type, table, 0, index)));
+                                   ConstantArray::get(type, symbols), "numba.runtime");
+  for (auto [index, symbol] : enumerate(symbols))
+    for (User *user : SmallSetVector<User *, 8>(from_range, symbol->users())) {
+      auto load = [&, at = index](Instruction *before) {
+        IRBuilder<> ir(before);
+        return ir.CreateLoad(ir.getPtrTy(), ir.CreateConstGEP2_64(type, table, 0, at));
+      };
+      if (auto *phi = dyn_cast<PHINode>(user)) {
+        for (BasicBlock *from : phi->blocks())
+          if (phi->getIncomingValueForBlock(from) == symbol)
+            phi->setIncomingValueForBlock(from, load(from->getTerminator()));
+      } else if (auto *instruction = dyn_cast<Instruction>(user)) {
+        instruction->replaceUsesOfWith(symbol, load(instruction));
       }
+    }
   for (Function &function : module)
     for (Region &region : Region::all(function))
       if (region.isKernel()) {

@@ -2,7 +2,6 @@
 
 #include "Adapter.h"
 
-#include <davit-c/Davit.h>
 #include <davit/DeviceLink.h>
 #include <davit/Marks.h>
 
@@ -27,8 +26,7 @@ bool hasOrderedRegions(Module &module) {
 
 /// Returns the device.
 Expected<std::string> adapt(Module &module) {
-  for (Function &function : module)
-    dropDeviceCopy(function);
+  dropDeviceCopy(module);
   Expected<std::string> device = chooseDevice(module);
   if (!device)
     return device;
@@ -57,48 +55,19 @@ bool show(const davit::Diagnostics &found) {
   return !found.failed();
 }
 
+bool show(Error error) {
+  bool failed = bool(error);
+  logAllUnhandledErrors(std::move(error), errs());
+  return !failed;
+}
+
 bool lower(Module &module) {
   davit::LowerOptions options;
-  if (Error error = adapt(module).moveInto(options.offload)) {
-    errs() << toString(std::move(error)) << "\n";
+  if (!show(adapt(module).moveInto(options.offload)))
     return false;
-  }
   davit::DeviceLinkOptions link;
   link.lld = DAVIT_LLD;
   return show(davit::lowerMarks(module, options)) && show(davit::linkDeviceCode(module, link));
-}
-
-/// Replaces the module's list of constructors with a function that calls them.
-void gatherConstructors(Module &module, StringRef name) {
-  LLVMContext &context = module.getContext();
-  auto *type = FunctionType::get(Type::getVoidTy(context), /*isVarArg=*/false);
-  IRBuilder<> ir(BasicBlock::Create(
-      context, "", Function::Create(type, GlobalValue::ExternalLinkage, name, module)));
-  if (GlobalVariable *list = module.getNamedGlobal("llvm.global_ctors")) {
-    std::multimap<uint64_t, Value *> byPriority;
-    for (Value *entry : list->getInitializer()->operands())
-      byPriority.emplace(cast<ConstantInt>(cast<User>(entry)->getOperand(0))->getZExtValue(),
-                         cast<User>(entry)->getOperand(1));
-    for (auto [priority, constructor] : byPriority)
-      ir.CreateCall(type, constructor);
-    list->eraseFromParent();
-  }
-  ir.CreateRetVoid();
-}
-
-bool writeObject(StringRef bitcode, Writer write) {
-  DavitContextRef context =
-      davitCreateContext([](void *, DavitSeverity, const char *, unsigned, unsigned,
-                            const char *message) { errs() << message << "\n"; },
-                         nullptr);
-  DavitModuleRef empty = davitCreateModule(context);
-  bool written = davitWriteObject(
-      empty, bitcode.data(), bitcode.size(),
-      [](void *to, const char *bytes, size_t size) { (*static_cast<Writer *>(to))(bytes, size); },
-      static_cast<void *>(&write));
-  davitDisposeModule(empty);
-  davitDisposeContext(context);
-  return written;
 }
 
 /// Writes an object file if `start` is not null, and otherwise bitcode.
@@ -114,13 +83,12 @@ Status run(const char *bitcode, size_t size, const char *start, Writer write) {
     return BadBitcode;
   if (!lower(**module))
     return Refused;
-  if (start)
-    gatherConstructors(**module, start);
-  std::string lowered;
-  raw_string_ostream stream(lowered);
-  WriteBitcodeToFile(**module, stream);
-  if (start)
-    return writeObject(lowered, write) ? Success : Refused;
+  SmallVector<char, 0> lowered;
+  raw_svector_ostream stream(lowered);
+  if (!start)
+    WriteBitcodeToFile(**module, stream);
+  else if (!show(writeObject(**module, start, stream)))
+    return Refused;
   write(lowered.data(), lowered.size());
   return Success;
 }

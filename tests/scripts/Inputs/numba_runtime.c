@@ -15,6 +15,8 @@ struct Block {
 };
 
 static atomic_long live;
+// Stands for the variables of Python's that Numba's code reads.
+long PyExc_MemoryError = 1;
 
 struct Block *NRT_allocate(const long *from) {
   struct Block *block = malloc(sizeof *block);
