@@ -61,6 +61,15 @@ class Plugin(script.ScriptTest):
                                  f"-Wl,-rpath,{libraries}").expect_success()
                 self.assertFails(self.command("./a.out"), status, "")
 
+    def test_the_manual_s_program(self):
+        manual = (tools.ROOT / "docs/marked-ir.md").read_text()
+        self.write("sum.c", manual.split("```c\n")[1].split("```")[0])
+        self.with_plugin("-O2", "sum.c", "-fopenmp").expect_success()
+        self.assertEqual(self.command("./a.out").stdout, "332833500\n")
+        self.clang("-c", "-emit-llvm", "-Wall", "-Wextra", "-pedantic", "-Werror",
+                   "sum.c").expect_success()
+        self.assertEqual(self.output("run", "sum.bc"), "332833500\n")
+
     def test_a_module_without_marks_is_left_alone(self):
         self.write("a.c", "int omp_get_level(void);\nint f(void) { return omp_get_level(); }\n")
         for level in "-O0", "-O2":

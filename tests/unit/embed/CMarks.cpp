@@ -98,6 +98,25 @@ TEST_CASE("an end mark yields a value and gives the construct's result") {
   CHECK(h.run(100) == 707);
 }
 
+TEST_CASE("a mark calls a function of Davit's module that has a host op") {
+  Host h;
+  const auto negate = [](void *, DavitModuleRef, LLVMBuilderRef builder,
+                         const LLVMValueRef *arguments,
+                         size_t) { return LLVMBuildNeg(builder, arguments[0], ""); };
+  DavitValueRef number = h.beginFunction("negated");
+  DavitOpRef op = davitStartOp(h.m, "host");
+  davitAddValue(h.m, op, "arguments", number);
+  davitAddType(h.m, op, "type", davitType(h.m, "i64"));
+  davitSetCallback(h.m, op, negate, nullptr, 0);
+  h.endFunction(davitBuild(h.m, op));
+
+  LLVMValueRef given = h.beginOwnFunction();
+  LLVMBuildRet(h.builder, davitMark(h.m, h.builder, "call @negated(%0)", &given, 1, h.word));
+  CHECK(davitLowerMarks(h.m, h.module));
+  REQUIRE(h.said == "");
+  CHECK(h.run(5) == -5);
+}
+
 TEST_CASE("a misused mark fails the lowering") {
   const std::string misplaced = "a mark needs a builder that stands in a function of a module";
   const std::string unsized =
