@@ -42,6 +42,7 @@ foreach(file IN LISTS files)
 endforeach()
 
 set_tests_properties(scripts/install.py PROPERTIES LABELS packaging PROCESSORS 2)
+set_tests_properties(scripts/plugin.py PROPERTIES LABELS packaging)
 set_tests_properties(scripts/shared_library.py PROPERTIES LABELS packaging ENVIRONMENT_MODIFICATION
   DAVIT_SHARED=set:${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${DAVIT_BIN_TO_LIB}/libdavit.so)
 

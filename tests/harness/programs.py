@@ -102,7 +102,10 @@ class ProgramTest:
         for way, (offload, implementation, options) in itertools.product(ways,
                                                                          self.configurations()):
             if implementation and not mpi.is_installed(implementation):
-                missing.add(implementation)
+                missing.add(f"--mpi={implementation}")
+                continue
+            if sources.uses_plugin(way) and not tools.PLUGIN.exists():  # as in a sanitized build
+                missing.add("the plugin")
                 continue
             # The plugin leaves an object, so the command's level would only repeat a build.
             if sources.uses_plugin(way) and options[0] != f"-O{self.directives.words('OPT')[-1]}":
@@ -119,7 +122,7 @@ class ProgramTest:
             except Failure as failure:
                 raise Failure(f"{failure}built by\n$ {build.command}\n{way}") from None
         if missing:
-            raise Skip(f"passed, but not run with --mpi={', '.join(sorted(missing))}")
+            raise Skip(f"passed, but not run with {', '.join(sorted(missing))}")
 
     def run_executable(self, executable, offload, implementation):
         launchers = [[]]

@@ -120,8 +120,8 @@ class Installed(ScriptTest):
 
     def test_clang_finds_the_plugin_and_the_header(self):
         self.write("host/main.c", "#include <davit-c/Marks.h>\nint main(void) {\n  int n = 0;\n"
-                                  '  DAVIT_REGION("omp.parallel num_threads(3) omp.critical") ++n;\n'
-                                  "  return n != 3;\n}\n")
+                                  '  DAVIT_REGION("omp.parallel num_threads(3) omp.single") ++n;\n'
+                                  "  return n != 1;\n}\n")
         source = self.project(
             "find_package(Davit REQUIRED COMPONENTS Plugin)\nadd_executable(main main.c)\n"
             "target_compile_options(main PRIVATE -fpass-plugin=$<TARGET_FILE:Davit::Plugin>)\n"

@@ -1,4 +1,4 @@
-"""The pass plugin in `opt` and `clang`. The tests in programs/clang run more programs through it."""
+"""The pass plugin in `opt` and `clang`. The tests in programs/clang use it too."""
 
 from harness import script, sources, tools
 
