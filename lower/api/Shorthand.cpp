@@ -72,6 +72,27 @@ Value combine(Builder &b, Reducer reducer, Value into, Value from) {
   llvm_unreachable("unknown reducer");
 }
 
+void createArrayReduction(Builder &b, DeclareReductionOperands recipe, Reducer reducer,
+                          Type element, int64_t count) {
+  const auto forEachIndex = [&](llvm::function_ref<void(Value)> body) {
+    createCountedLoop(b, b.i64(0), b.i64(count), body);
+  };
+  const auto init = [&](llvm::ArrayRef<Value> arrays) {
+    forEachIndex([&](Value i) {
+      b.createStore(identity(b, reducer, element), b.createGep(element, arrays[1], i));
+    });
+  };
+  const auto combiner = [&](llvm::ArrayRef<Value> arrays) {
+    forEachIndex([&](Value i) {
+      const Value into = b.createGep(element, arrays[0], i), old = b.createLoad(element, into);
+      const Value share = b.createLoad(element, b.createGep(element, arrays[1], i));
+      b.createStore(combine(b, reducer, old, share), into);
+    });
+  };
+  recipe.byRef = true;
+  b.createDeclareReduction(recipe, init, combiner);
+}
+
 } // namespace
 
 Symbol declareReduction(Builder &b, Reducer reducer, Type type) {
@@ -83,16 +104,22 @@ Symbol declareReduction(Builder &b, Reducer reducer, Type type) {
   if (module.lookup(recipe.name))
     return recipe.name;
 
-  const bool isInteger = type.is(Type::Integer) && type.bits() != 0;
-  if (!isInteger && !(type.is(Type::Float) && reducer <= Reducer::Max)) {
+  Type element = type;
+  int64_t count = 1;
+  for (; element.is(Type::Array); element = element.element())
+    count = int64_t(llvm::SaturatingMultiply<uint64_t>(count, element.size()));
+  const bool isInteger = element.is(Type::Integer) && element.bits() != 0;
+  if (!isInteger && !(element.is(Type::Float) && reducer <= Reducer::Max)) {
     const std::scoped_lock lock(module.storage().mutex);
     module.storage().misuse.error(b.location(),
                                   "there is no '" + name + "' reduction of " + type.str());
-    return recipe.name;
+  } else if (element == type) {
+    b.createDeclareReduction(
+        recipe, [&](llvm::ArrayRef<Value>) { b.createYield(identity(b, reducer, type)); },
+        [&](llvm::ArrayRef<Value> pair) { b.createYield(combine(b, reducer, pair[0], pair[1])); });
+  } else {
+    createArrayReduction(b, recipe, reducer, element, count);
   }
-  b.createDeclareReduction(
-      recipe, [&](llvm::ArrayRef<Value>) { b.createYield(identity(b, reducer, type)); },
-      [&](llvm::ArrayRef<Value> pair) { b.createYield(combine(b, reducer, pair[0], pair[1])); });
   return recipe.name;
 }
 

@@ -1,6 +1,6 @@
 #include "lower/marks/ScratchSlots.h"
 
-#include "analysis/KnownFunctions.h"
+#include "lower/core/InstructionEffects.h"
 #include "lower/marks/Format.h"
 
 #include <llvm/IR/CFG.h>
@@ -25,33 +25,50 @@ bool isOnlyAccessedWhole(const AllocaInst &slot) {
   });
 }
 
-/// Whether a value that a slot holds across this instruction may be meant for another thread.
-bool mayPassData(const llvm::Instruction &instruction) {
-  const Kind kind = kindOf(instruction);
-  if (kind != Kind::None)
-    return kind != Kind::Slots && kind != Kind::Value;
-  const auto *call = dyn_cast<llvm::CallBase>(&instruction);
-  const llvm::StringRef callee = call ? call->getCalledOperand()->getName() : "";
-  return instruction.isAtomic() || (callee.contains("lock") && isOpenMpRoutine(callee));
+/// Whether the slot only ever holds an exception in flight, or constants that say where to go on
+/// after a cleanup. Those stay in their slot while destructors are called.
+bool holdsControlState(const AllocaInst &slot) {
+  const auto isState = [](const llvm::Value *value) {
+    const auto *part = dyn_cast<llvm::ExtractValueInst>(value);
+    return llvm::isa<llvm::LandingPadInst>(part ? part->getAggregateOperand() : value);
+  };
+  const auto onlyBranches = [](const llvm::User *user) {
+    return !llvm::isa<llvm::LoadInst>(user) ||
+           llvm::all_of(user->users(), llvm::IsaPred<llvm::SwitchInst, llvm::BranchInst>);
+  };
+  const bool isOnlyBranchedOn = llvm::all_of(slot.users(), onlyBranches);
+  return llvm::all_of(slot.users(), [&](const llvm::User *user) {
+    const auto *store = dyn_cast<llvm::StoreInst>(user);
+    return !store || isState(store->getValueOperand()) ||
+           (isOnlyBranchedOn && llvm::isa<llvm::ConstantInt>(store->getValueOperand()));
+  });
 }
 
+bool isConstruct(const llvm::Instruction &instruction) {
+  return llvm::is_contained({Kind::Begin, Kind::End, Kind::Mark}, kindOf(instruction));
+}
+
+bool maySynchronize(const llvm::Instruction &instruction) {
+  return kindOf(instruction) != Kind::None ? isConstruct(instruction)
+                                           : mayHave(effectsOf(instruction), Effect::Synchronizes);
+}
+
+/// Finds the slots that are dead at each instruction of some kind.
 class Liveness {
 public:
-  explicit Liveness(llvm::ArrayRef<AllocaInst *> candidates) {
+  using Predicate = bool (*)(const llvm::Instruction &);
+  Liveness(llvm::ArrayRef<AllocaInst *> candidates, Predicate where) : mayPassData(where) {
     for (const AllocaInst *slot : candidates)
-      if (isOnlyAccessedWhole(*slot))
-        slots.try_emplace(slot);
+      slots.try_emplace(slot);
     if (!slots.empty())
       for (const BasicBlock &block : *candidates.front()->getFunction())
         scan(block);
   }
 
-  llvm::DenseSet<const AllocaInst *> findScratch() const {
-    llvm::DenseSet<const AllocaInst *> scratch;
+  void addDeadSlots(llvm::DenseSet<const AllocaInst *> &found) const {
     for (const auto &[variable, slot] : slots)
       if (!slot.crosses && !crossesInEarlierBlock(variable, slot))
-        scratch.insert(llvm::cast<AllocaInst>(variable));
-    return scratch;
+        found.insert(llvm::cast<AllocaInst>(variable));
   }
 
 private:
@@ -100,6 +117,7 @@ private:
     return false;
   }
 
+  Predicate mayPassData;
   llvm::DenseMap<const llvm::Value *, Slot> slots;
   /// The slots that the last stretch of each block stores to.
   llvm::DenseSet<std::pair<const llvm::Value *, const BasicBlock *>> storedLast;
@@ -110,7 +128,14 @@ private:
 } // namespace
 
 llvm::DenseSet<const AllocaInst *> findScratchSlots(llvm::ArrayRef<AllocaInst *> slots) {
-  return Liveness(slots).findScratch();
+  llvm::SmallVector<AllocaInst *> ofControl, others;
+  for (AllocaInst *slot : slots)
+    if (isOnlyAccessedWhole(*slot))
+      (holdsControlState(*slot) ? ofControl : others).push_back(slot);
+  llvm::DenseSet<const AllocaInst *> scratch;
+  Liveness(ofControl, isConstruct).addDeadSlots(scratch);
+  Liveness(others, maySynchronize).addDeadSlots(scratch);
+  return scratch;
 }
 
 } // namespace davit::marks

@@ -8,8 +8,9 @@
 
 namespace davit::marks {
 
-/// Those of one function's slots that are only loaded and stored whole, and whose value is dead at
-/// each mark, atomic operation and call of a lock routine.
+/// Those of one function's slots that are only loaded and stored whole, and whose value is dead
+/// wherever a thread may synchronize. One that holds an exception or a cleanup's destination need
+/// only be dead at each mark.
 llvm::DenseSet<const llvm::AllocaInst *> findScratchSlots(llvm::ArrayRef<llvm::AllocaInst *> slots);
 
 } // namespace davit::marks

@@ -12,7 +12,7 @@ enum class Reducer : uint8_t { Add, Multiply, Min, Max, UnsignedMin, UnsignedMax
 
 // Recipes for plain data, for use in clauses. A repeated call returns the same symbol.
 
-/// Reduces an integer or floating-point variable.
+/// Reduces an integer or floating-point variable, or an array of those element by element.
 Symbol declareReduction(Builder &b, Reducer reducer, Type type);
 /// For `private`, and for the clauses that copy: `lastprivate`, `copyin` and `copyprivate`.
 Symbol declarePrivate(Builder &b, Type type);

@@ -69,15 +69,61 @@ TEST_CASE("each region has its own scratch slots") {
       %i = value i64
       begin r `omp.parallel num_threads(4) omp.wsloop omp.loop_nest %0 = 0 to 400 step 1` i64 %i
       store i64 %i, ptr %scratch
-      br label %later
+      br label %delay
+    delay:
+      %turn = phi i32 [0, %0], [%next, %delay]
+      %next = add i32 %turn, 1
+      %goesOn = icmp ult i32 %next, 50000
+      br i1 %goesOn, label %delay, label %later
     later:
-      call i32 @sched_yield()
       %same = load i64, ptr %scratch
       add 0, %same
       end r
-      add 1, %seven)",
-                     "declare i32 @sched_yield()"));
+      add 1, %seven)"));
   CHECK_EQ(host.lower().run(), "79800 7");
+}
+
+TEST_CASE("a slot that threads write under the host's own lock is no scratch slot") {
+  Marked host(inBody(R"(
+      %winner = alloca i32
+      slots ptr %winner
+      begin r `omp.parallel num_threads(4)`
+      %me = call i32 @omp_get_thread_num()
+      call i32 @pthread_mutex_lock(ptr @mutex)
+      store i32 %me, ptr %winner
+      call i32 @pthread_mutex_unlock(ptr @mutex)
+      call void @wait()
+      %last = load i32, ptr %winner
+      %won = icmp eq i32 %last, %me
+      %count = zext i1 %won to i64
+      add 0, %count
+      end r)",
+                     R"(
+      @mutex = global [8 x i64] zeroinitializer
+      declare i32 @omp_get_thread_num()
+      declare i32 @pthread_mutex_lock(ptr)
+      declare i32 @pthread_mutex_unlock(ptr)
+      define void @wait() {
+        mark `omp.barrier`
+        ret void
+      })"));
+  CHECK_EQ(host.lower().run(), "1");
+}
+
+TEST_CASE("an array is reduced element by element") {
+  Marked host(inBody(R"(
+      %table = alloca [2 x [2 x i64]]
+      store [2 x [2 x i64]] [[2 x i64] [i64 1, i64 2], [2 x i64] [i64 3, i64 4]], ptr %table
+      %i = value i64
+      begin r `omp.parallel num_threads(3) omp.wsloop reduction(@multiply %0) omp.loop_nest %1 = 0 to 9 step 1` ptr %table, i64 %i
+      %column = and i64 %i, 3
+      %at = getelementptr i64, ptr %table, i64 %column
+      %old = load i64, ptr %at
+      %new = mul i64 %old, 2
+      store i64 %new, ptr %at
+      end r
+      call void @llvm.memcpy(ptr %cells, ptr %table, i64 32, i1 false))"));
+  CHECK_EQ(host.lower().run(), "8 8 12 16");
 }
 
 TEST_CASE("a clause rebinds a variable however the region reaches it") {
