@@ -10,7 +10,7 @@ from harness import tools
 from harness.script import ScriptTest, main
 
 ADAPTER = os.environ.get("DAVIT_PYOMP", "")
-RUNTIME = Path(__file__).parent / "Inputs/numba_runtime.c"
+RUNTIME = Path(__file__).parent / "Inputs/NumbaRuntime.cpp"
 LIBRARIES = tools.LLVM_TOOLS.parent / "lib"
 CALLER = """
 import ctypes, sys
@@ -97,7 +97,8 @@ def region(directive, clauses, *body):
                *(each if each.startswith("OMP") else "QUAL.OMP." + each for each in clauses)]
     listed = ", ".join('"' + bundle.replace("(", '"(', 1) for bundle in bundles)
     return fresh(f"%t$ = call token @llvm.directive.region.entry() [{listed}]\n" + "".join(body) +
-                 f'call void @llvm.directive.region.exit(token %t$) ["DIR.OMP.END.{directive}"()]\n')
+                 "call void @llvm.directive.region.exit(token %t$) "
+                 f'["DIR.OMP.END.{directive}"()]\n')
 
 
 def loop(directive, clauses, *body, after=""):
@@ -169,7 +170,7 @@ class Adapter(ScriptTest):
 
     def expect(self, output, *body, libraries=(), **options):
         self.adapt(*body, **options).expect_success()
-        self.command(tools.LLVM_TOOLS / "clang", "-w", "out.o" if "start" in options else "out.bc",
+        self.command(tools.LLVM_TOOLS / "clang++", "out.o" if "start" in options else "out.bc", "-w",
                      RUNTIME, *libraries, f"-L{LIBRARIES}", f"-Wl,-rpath,{LIBRARIES}", "-lomp",
                      "-lomptarget", "-no-pie", "-o", "program").expect_success()
         ran = self.command("./program", env={"OMP_TARGET_OFFLOAD": "mandatory",
@@ -201,12 +202,14 @@ class Adapter(ScriptTest):
 
     def test_a_task_gets_its_copy_at_once(self):
         self.expect("1: 11 2 3 4 5 6", team(
-            region("TASK", [f"FIRSTPRIVATE(ptr %a, {COPY})"], sleep(), total("%a", 0), assign("%a")),
+            region("TASK", [f"FIRSTPRIVATE(ptr %a, {COPY})"], sleep(), total("%a", 0),
+                   assign("%a")),
             add("%a", 0, 10), assign("%a")))
 
     def test_lastprivate_array(self):
         self.expect("3: 1 2 3 4 5 6", copy("%b", "%a"),
-                    loop("PARALLEL.LOOP", [f"LASTPRIVATE(ptr %b, {COPY})", "SCHEDULE.DYNAMIC(i32 0)"],
+                    loop("PARALLEL.LOOP", [f"LASTPRIVATE(ptr %b, {COPY})",
+                                           "SCHEDULE.DYNAMIC(i32 0)"],
                          copy("%b", "%a"), add("%b", 0, "%i")),
                     total("%b", 0), assign("%a"), assign("%b"))
 
@@ -263,7 +266,7 @@ class Adapter(ScriptTest):
         simt = tools.DAVIT.parent.parent / "lib/libDavitSimt.a"
         self.expect("0: 11 12 13 4 5 6", body, env={"DAVIT_PYOMP_GPU": "simt"},
                     libraries=["-Wl,--export-dynamic,--whole-archive", simt,
-                               "-Wl,--no-whole-archive", "-l:libboost_context.a", "-lstdc++", "-lm"])
+                               "-Wl,--no-whole-archive", "-l:libboost_context.a"])
 
     def test_the_copy_for_the_device_is_emptied(self):
         self.adapt(region("TARGET", [CPU, "OMP.DEVICE()"], total("%a", 0))).expect_success()
