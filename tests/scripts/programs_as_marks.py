@@ -1,6 +1,7 @@
 """The `.dvt` program tests give the same results when they arrive as marked LLVM IR."""
 
 import json
+import sys
 
 from harness import marks, mpi, programs, script, tools
 from harness.directives import Directives
@@ -9,7 +10,12 @@ TOPICS = "host", "target", "gpu", "mpi", "cases", "scalar"
 TESTS = [programs.ProgramTest(path, Directives.of_file(path), folder=None)
          for topic in TOPICS for path in sorted((tools.TESTS / "programs" / topic).rglob("*.dvt"))
          if "Inputs" not in path.parts]
-RUN = [test for test in TESTS if test.is_run and "REQUIRES" not in test.directives]
+# Messages of gigabytes take long, and their marks are like any others.
+RUN = [test for test in TESTS if test.is_run and "REQUIRES" not in test.directives
+       and not test.path.match("mpi/large_*")]
+# These test what Davit sees in the code, and it sees less of values that are kept in slots: which
+# threads run a scan, and the writes of nested tasks to a conditional lastprivate.
+NOT_SPILLED = "scan_phases.dvt", "conditional_nested.dvt"
 
 
 def style_for(turn):
@@ -18,14 +24,14 @@ def style_for(turn):
 
 def choose(test, turn):
     """Directives that leave one style, and one build and one run for each device."""
-    def last(name, among=lambda word: True):
-        words = list(filter(among, test.directives.words(name)))
-        return f"{name}: {words[-1 - turn % len(words)]}\n" if words else ""
-
-    return (f"MARKS: {style_for(turn)}\n" + last("KERNEL-MODE")
-            + last("MPI", mpi.is_installed) + last("SEEDS") + last("RANKS")
-            + f"OPT: {test.directives.words('OPT')[-1 if turn % 4 == 0 else 0]}\n"
-            + f"THREADS: {test.directives.words('THREADS')[-1]}\n")
+    words = test.directives.words
+    style = style_for(turn) + " --without=spill" * (test.path.name in NOT_SPILLED)
+    choices = {name: words(name) for name in ("KERNEL-MODE", "SEEDS", "RANKS")} | {
+        "MARKS": [style], "THREADS": words("THREADS")[-1:],
+        "MPI": list(filter(mpi.is_installed, words("MPI"))),
+        "OPT": words("OPT")[:1] * 3 + words("OPT")[-1:]}
+    return "\n".join(f"{name}: {values[turn % len(values)]}"
+                     for name, values in choices.items() if values)
 
 
 class ProgramsAsMarks(script.ScriptTest):
@@ -53,13 +59,13 @@ class ProgramsAsMarks(script.ScriptTest):
         return [kernel["mode"] for kernel in kernels]
 
     def test_kernel_modes(self):
-        """Stores to more slots could change a mode, so no values are spilled."""
-        random = self.command(tools.TESTS / "random/run.py", "kernel", "1-60", "--print")
+        random = self.command(sys.executable, tools.TESTS / "random/run.py", "kernel", "1-60",
+                              "--print").expect_success()
         sources = [test.program for test in TESTS if "omp.target " in test.program.read_text()]
+        sources += [self.folder / self.write("random.dvt", random.stdout)] * len(marks.SLOTS)
         seen = set()
-        for turn, source in enumerate(
-                [*sources, *[self.folder / self.write("random.dvt", random.stdout)] * len(marks.SLOTS)]):
-            style = f"{style_for(turn)} --without=spill"
+        for turn, source in enumerate(sources):
+            style = style_for(turn)
             with self.subTest(str(source), style=style):
                 expected = self.modes(source)
                 seen.update(expected)
