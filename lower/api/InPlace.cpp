@@ -137,6 +137,7 @@ Diagnostics lowerFragment(llvm::IRBuilderBase &host, llvm::function_ref<void(Fra
   if (isDevice) {
     lowerForDevice(lowering, outer->fn.module.device);
     lowering.isInsideKernel = outer->fn.module.isKernelCode(outer->op);
+    lowering.isVerifiedLater = true;
   }
   if (options.debugInfo)
     lowering.lines.useHostUnit(function.getSubprogram()->getUnit());

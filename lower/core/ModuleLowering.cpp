@@ -39,7 +39,7 @@ bool ModuleLowering::finish() {
     handlers.finishModule(*this);
   if (!diagnostics.failed() && handlers.originals && lines.isInHostsUnit())
     changes.verifyAtOnce(output);
-  if (!diagnostics.failed())
+  if (!diagnostics.failed() && !isVerifiedLater)
     changes.verify(diagnostics, /*ignoringDebugInfo=*/lines.isInHostsUnit());
   diagnostics = withoutRepeats(diagnostics);
   if (diagnostics.failed()) {

@@ -53,6 +53,9 @@ public:
   llvm::StringRef device;
   /// Set while the emitted code belongs to a kernel that the analysis does not show.
   bool isInsideKernel = false;
+  /// Set for a fragment that a callback lowers on a device. Its code may name the host's symbols,
+  /// until the outer lowering replaces them and has LLVM verify it.
+  bool isVerifiedLater = false;
 
   Transaction changes{output};
   TypeTable types{*this};

@@ -50,10 +50,11 @@ llvm::SmallVector<Op> RunningCallback::enclosingConstructs() const {
 }
 
 llvm::Align RunningCallback::alignmentOf(const llvm::Value &value) const {
-  for (const Value operand : op.arguments())
-    if (!operand.constant() && fn.value(operand) == &value)
-      return declaredAlignment(fn.module, operand);
-  return {};
+  if (operands.empty())
+    for (const Value operand : op.arguments())
+      if (!operand.constant())
+        operands[fn.value(operand)] = operand;
+  return declaredAlignment(fn.module, operands.lookup(&value));
 }
 
 RunningCallback *runningCallback(const llvm::Module &module) {

@@ -28,6 +28,9 @@ public:
   llvm::SmallVector<Op> enclosingConstructs() const;
   /// The alignment that the outer lowering knows, if the value is one of the op's operands.
   llvm::Align alignmentOf(const llvm::Value &value) const;
+
+private:
+  mutable llvm::DenseMap<const llvm::Value *, Value> operands; ///< Filled when first needed.
 };
 
 /// The innermost callback that is emitting into the module right now; null if there is none.

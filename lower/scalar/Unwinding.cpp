@@ -81,6 +81,16 @@ llvm::BasicBlock *createPad(Function &function) {
   return b.GetInsertBlock();
 }
 
+/// Keeps the metadata, by which for example a `simd` loop knows its accesses.
+void changeToInvoke(CallInst &call, llvm::BasicBlock *pad) {
+  llvm::SmallVector<std::pair<unsigned, llvm::MDNode *>> metadata;
+  call.getAllMetadataOtherThanDebugLoc(metadata);
+  llvm::BasicBlock *block = call.getParent();
+  llvm::changeToInvokeAndSplitBasicBlock(&call, pad);
+  for (auto [kind, node] : metadata)
+    block->getTerminator()->setMetadata(kind, node);
+}
+
 bool canMoveToThunk(const CallInst &call) {
   return !call.hasOperandBundles() && !call.canReturnTwice() && !call.hasInAllocaArgument() &&
          !call.getAttributes().hasAttrSomewhere(llvm::Attribute::SwiftError);
@@ -109,7 +119,7 @@ void moveToThunk(ModuleLowering &module, CallInst &call) {
   llvm::IRBuilder<> inside(llvm::BasicBlock::Create(module.context, "", thunk));
   inside.Insert(&call)->setDebugLoc({});
   emitReturn(inside, call.getType()->isVoidTy() ? nullptr : &call);
-  llvm::changeToInvokeAndSplitBasicBlock(&call, createPad(*thunk));
+  changeToInvoke(call, createPad(*thunk));
 }
 
 } // namespace
@@ -167,7 +177,7 @@ void settleUnwinding(ModuleLowering &module) {
       if (leavesPersonalityOpen && canMoveToThunk(*call))
         moveToThunk(module, *call);
       else
-        llvm::changeToInvokeAndSplitBasicBlock(call, pad = pad ? pad : createPad(*function));
+        changeToInvoke(*call, pad = pad ? pad : createPad(*function));
     }
   }
 }

@@ -171,6 +171,29 @@ define void @work(ptr %cells) {
   }
 }
 
+TEST_CASE("a callback in a kernel lowers a construct that calls the host's function") {
+  for (const char *device : {"cpu", "simt"}) {
+    for (const bool hasPersonality : {true, false}) {
+      Host host(device);
+      if (hasPersonality)
+        useCxxPersonality(host);
+      host.parse("define void @bump(ptr %cells) {\n store i64 5, ptr %cells\n ret void\n}");
+      const auto inner = [&](Ops &in) {
+        in.parallel(2, [&] {
+          in.f.createCritical({}, [&](Args) {
+            in.code({in.cells}, [&](IRBuilder &b, Operands v) { host.call(b, "bump", v); });
+          });
+        });
+      };
+      host.lower([&](Ops &o) {
+        o.target(
+            [&] { o.code({o.cells}, [&](IRBuilder &b, Operands v) { lowerAt(b, v[0], inner); }); });
+      });
+      CHECK_EQ(host.run(), "5");
+    }
+  }
+}
+
 TEST_CASE("outlined code is compiled as the host's function is") {
   using Kind = llvm::Attribute;
   static constexpr Kind::AttrKind kinds[] = {Kind::NullPointerIsValid, Kind::NoRedZone,
