@@ -97,7 +97,7 @@ void refuseWhatCannotMove(FunctionLowering &fn, Op op) {
 }
 
 /// CodeExtractor also gives up on a call of `llvm.eh.typeid.for`, and on any constant from which it
-/// can reach the address of a block, through initializers too (4). The call's numbers hold within
+/// can reach the address of a block, through initializers too. The call's numbers hold within
 /// one function, but it moves together with its landing pad. So both are only hidden for a while.
 llvm::SmallVector<std::pair<llvm::Use *, llvm::Value *>> hideWhatCanMove(llvm::Function &in) {
   llvm::SmallVector<std::pair<llvm::Use *, llvm::Value *>> hidden;
