@@ -170,9 +170,9 @@ class Adapter(ScriptTest):
 
     def expect(self, output, *body, libraries=(), **options):
         self.adapt(*body, **options).expect_success()
-        self.command(tools.LLVM_TOOLS / "clang++", "out.o" if "start" in options else "out.bc", "-w",
+        self.command(tools.LLVM_TOOLS / "clang++", "out.o" if "start" in options else "out.bc",
                      RUNTIME, *libraries, f"-L{LIBRARIES}", f"-Wl,-rpath,{LIBRARIES}", "-lomp",
-                     "-lomptarget", "-no-pie", "-o", "program").expect_success()
+                     "-lomptarget", "-w", "-no-pie", "-o", "program").expect_success()
         ran = self.command("./program", env={"OMP_TARGET_OFFLOAD": "mandatory",
                                              "OMP_NUM_THREADS": "3"})
         self.assertEqual(ran.expect_success().stdout, output + ", 0 leaked\n")
