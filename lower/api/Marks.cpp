@@ -68,7 +68,7 @@ LiftedModule::LiftedModule(llvm::Module &marked, Module &into, Diagnostics &diag
 
 LiftedModule::~LiftedModule() = default;
 
-Diagnostics LiftedModule::lower(const LowerOptions &given) {
+Diagnostics LiftedModule::lower(const LowerOptions &given, DeviceWriter write) {
   assert(origins && "the module has not been lowered yet");
   Diagnostics diagnostics;
   TargetChoice target(module, host, diagnostics);
@@ -87,7 +87,7 @@ Diagnostics LiftedModule::lower(const LowerOptions &given) {
   if (!lowering.checkSymbols())
     return diagnostics;
   lowering.symbols.requestHostDefinitions();
-  Offloading offloading(lowering);
+  Offloading offloading(lowering, write);
   marks::NewBodies bodies(lowering, *origins);
   if (!offloading.finish())
     return diagnostics;
@@ -101,7 +101,7 @@ Diagnostics LiftedModule::lower(const LowerOptions &given) {
   return diagnostics;
 }
 
-Diagnostics lowerMarks(llvm::Module &module, const LowerOptions &options) {
+Diagnostics liftAndLower(llvm::Module &module, const LowerOptions &options, DeviceWriter write) {
   Diagnostics diagnostics;
   if (!hasMarks(module)) {
     if (awaitsProtection(module))
@@ -111,8 +111,10 @@ Diagnostics lowerMarks(llvm::Module &module, const LowerOptions &options) {
   Module lifted;
   LiftedModule marked(module, lifted, diagnostics);
   if (!diagnostics.failed())
-    diagnostics.append(marked.lower(options));
+    diagnostics.append(marked.lower(options, write));
   return diagnostics;
 }
+
+Diagnostics lowerMarks(llvm::Module &module) { return liftAndLower(module, {}, nullptr); }
 
 } // namespace davit

@@ -2,6 +2,8 @@
 
 #pragma once
 
+#include "lower/offload/DeviceBitcode.h"
+
 #include <davit/Marks.h>
 
 namespace llvm {
@@ -32,7 +34,7 @@ public:
   ~LiftedModule();
 
   /// Replaces the marks in the LLVM module. May be called once.
-  Diagnostics lower(const LowerOptions &options);
+  Diagnostics lower(const LowerOptions &options, DeviceWriter write = writeDeviceBitcode);
 
 private:
   llvm::Module &host;
@@ -40,5 +42,8 @@ private:
   std::unique_ptr<marks::RewrittenDirectives> directives;
   std::unique_ptr<marks::Origins> origins;
 };
+
+/// Both steps.
+Diagnostics liftAndLower(llvm::Module &module, const LowerOptions &options, DeviceWriter write);
 
 } // namespace davit

@@ -1,4 +1,4 @@
-// The steps that both ways of lowering share.
+// The steps that all ways of lowering share.
 
 #pragma once
 

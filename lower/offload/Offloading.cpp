@@ -16,7 +16,6 @@
 
 #include "lower/scalar/Site.h"
 #include <llvm/ADT/StringSet.h>
-#include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/Frontend/Offloading/Utility.h>
 #include <llvm/Object/OffloadBinary.h>
 #include <llvm/TargetParser/Host.h>
@@ -159,7 +158,7 @@ void lowerForDevice(ModuleLowering &module, llvm::StringRef device) {
     module.part<ChosenPlatform>().platform = std::make_unique<CpuDevicePlatform>();
 }
 
-Offloading::Offloading(ModuleLowering &lowering)
+Offloading::Offloading(ModuleLowering &lowering, DeviceWriter write)
     : host(lowering), kind(parseDevice(lowering.options.offload).value_or(DeviceKind::None)) {
   if (kind == DeviceKind::None)
     return;
@@ -167,10 +166,10 @@ Offloading::Offloading(ModuleLowering &lowering)
   isMemoryUnified = has(requirementsOf(host.ir), Requirement::UnifiedSharedMemory);
   tag = tagOf(host.ir, [&] { return saltOf(host.output); });
   kernelNames = nameKernels(host.analysis.constructs(), tag);
-  emitDeviceModule();
+  emitDeviceModule(write);
 }
 
-void Offloading::emitDeviceModule() {
+void Offloading::emitDeviceModule(DeviceWriter write) {
   llvm::Module &module = deviceModule.emplace(host.output.getName(), host.context);
   module.setSourceFileName(host.output.getSourceFileName());
   module.setTargetTriple(tripleOf(kind, hostTriple(host.output)));
@@ -210,8 +209,7 @@ void Offloading::emitDeviceModule() {
   for (const llvm::StringRef list : {"llvm.global_ctors", "llvm.global_dtors"})
     if (llvm::GlobalVariable *global = module.getNamedGlobal(list))
       global->eraseFromParent();
-  llvm::raw_string_ostream stream(bitcode);
-  llvm::WriteBitcodeToFile(module, stream);
+  bitcode = write(module);
 }
 
 /// A kernel first takes the runtime's launch environment, and on `simt` a `LaunchSize`.

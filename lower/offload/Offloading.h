@@ -6,6 +6,7 @@
 #pragma once
 
 #include "lower/device/Device.h"
+#include "lower/offload/DeviceBitcode.h"
 #include "lower/offload/DeviceVariables.h"
 #include "lower/offload/Mapper.h"
 
@@ -14,7 +15,7 @@ namespace davit {
 class Offloading {
 public:
   /// Emits the device's module, if the options ask for one, and then becomes `offloadingOf(host)`.
-  explicit Offloading(ModuleLowering &host);
+  explicit Offloading(ModuleLowering &host, DeviceWriter write = writeDeviceBitcode);
   Offloading(const Offloading &) = delete;
 
   /// Does what the host's own `finish` does, and on success adds the device's code to its module.
@@ -32,7 +33,7 @@ public:
   llvm::MapVector<Op, MapperState> mappers;
 
 private:
-  void emitDeviceModule();
+  void emitDeviceModule(DeviceWriter write);
   llvm::Function *emitKernel(ModuleLowering &device, TargetOp op, llvm::StringRef name);
   void addEntries();
   void embed();

@@ -20,7 +20,9 @@ namespace davit {
 
 /// Replaces all marks in the module. Call it once, when the module is finished and before it is
 /// optimized. Each function with marks gets a new body. After an error the module is as it was.
-Diagnostics lowerMarks(llvm::Module &module, const LowerOptions &options = {});
+Diagnostics lowerMarks(llvm::Module &module, const LowerOptions &options);
+/// With the default options. Those name no device, so this links less of LLVM.
+Diagnostics lowerMarks(llvm::Module &module);
 
 /// What a mark says: ops in `.dvt` syntax, in which `%0`, `%1` and so on are the arguments.
 struct Directive {

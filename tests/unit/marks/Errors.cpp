@@ -62,6 +62,8 @@ TEST_CASE("values and their regions") {
   refuse("'mpi.wtime' gives f64, but the mark returns i64", "%t = mark i64 `mpi.wtime`\nadd 0, %t");
   refuse("'omp.barrier' gives only a flag, i1, but the mark returns ptr",
          "%p = mark ptr `omp.barrier`\nstore i64 0, ptr %p");
+  refuse("only this region uses a hoisted stack slot, which",
+         "%1 = alloca i64\nbegin r `omp.task`\nstore volatile i64 0, ptr %1\nend r");
   refuse("an end mark takes an id and at most one value",
          "begin r `omp.single`\nend r, i64 1, i64 2");
 }

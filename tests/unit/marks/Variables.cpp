@@ -42,11 +42,14 @@ TEST_CASE("a slot belongs to the region that declares it") {
   CHECK_EQ(run("%x = alloca i64\nstore i64 0, ptr %x", "",
                "declarations `module \"slots\" = \"private\"`"),
            "4");
-  Marked(exchange(hoisted, "")).refuse("only this region uses '%x', which may be private to it");
+  Marked(exchange(hoisted, ""))
+      .refuse("only this region uses '%x', which may be private to it or shared; name it in "
+              "'__davit_v1_slots' or 'llvm.lifetime.start' where it is declared");
   Marked(exchange(hoisted, "", "declarations `module \"slots\" = \"mine\"`"))
       .refuse("\"slots\" must be \"private\", \"shared\" or");
   Marked(exchange("%x = alloca i64\nstore i64 0, ptr %x", "slots ptr %x"))
-      .refuse("'%x' is private to a region, but is used outside it");
+      .refuse("'%x' is private to a region, but is used outside it; to share it, declare it before "
+              "the begin mark\n@body:8: note: it is declared here");
 }
 
 TEST_CASE("a slot that is declared in a region of one thread may be used after it") {
