@@ -150,7 +150,9 @@ void declareForMarks(llvm::Module &module, const llvm::Twine &text) {
 
 MarkedRegion beginParallelLoop(llvm::IRBuilderBase &ir, llvm::Value *lower, llvm::Value *upper,
                                llvm::Value *step, const LoopClauses &clauses) {
-  Directive directive{"omp.parallel"};
+  // The index is the first argument, since a clause may use that of an outer loop.
+  llvm::Value *index = createPlaceholder(ir, lower->getType());
+  Directive directive{"omp.parallel", {index}};
   if (clauses.ifExpr)
     directive << " if(" << clauses.ifExpr << ")";
   if (clauses.numThreads)
@@ -178,8 +180,8 @@ MarkedRegion beginParallelLoop(llvm::IRBuilderBase &ir, llvm::Value *lower, llvm
   addVariables(directive, "private", privates);
   addVariables(directive, "lastprivate", lasts);
   addVariables(directive, "reduction", reductions);
-  return beginRegion(ir, directive << " omp.loop_nest " << createPlaceholder(ir, lower->getType())
-                                   << " = " << lower << " to " << upper << " step " << step);
+  return beginRegion(ir, directive << " omp.loop_nest " << index << " = " << lower << " to "
+                                   << upper << " step " << step);
 }
 
 } // namespace davit

@@ -63,8 +63,11 @@ public:
     for (const PieceId id : region.pieces) {
       if (const Block block = blocks.lookup(id))
         b.setInsertionPointToEnd(block);
+      startTimes[id] = scope.time();
       liftPiece(id);
     }
+    if (target.owner().is<LoopNestOp>())
+      scope.checkLoop(startTimes.at(region.entry));
     if (yield && resumption != Role::Native)
       scope.setOrigin(scope.builderBefore(yield).createFreeze(b.i1(false)).definingOp(),
                       resumption);
@@ -240,6 +243,8 @@ private:
   Successor edge(const Instruction &from, PieceId to) {
     if (!isInRegion(to))
       return {termination()};
+    if (const auto earlier = startTimes.find(to); earlier != startTimes.end())
+      scope.checkLoop(earlier->second);
     Successor successor{blocks.at(to)};
     for (llvm::PHINode &phi : piece(to).last->getParent()->phis())
       successor.arguments.push_back(scope.valueOf(incomingValue(phi, *from.getParent()), phi));
@@ -342,6 +347,8 @@ private:
   bool isInTarget;
 
   llvm::SmallDenseMap<PieceId, Block, 8> blocks;
+  /// For each piece that has been lifted, the scope's time at its start.
+  llvm::SmallDenseMap<PieceId, unsigned, 8> startTimes;
   /// The pieces whose block the next one continues.
   llvm::SmallDenseSet<PieceId, 8> continued;
   llvm::DenseMap<std::pair<const llvm::PHINode *, const llvm::BasicBlock *>, llvm::Value *>

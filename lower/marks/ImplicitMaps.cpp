@@ -33,13 +33,20 @@ public:
       threadprivate.insert_range(CopyinClause(op).copyinVars());
     });
     captures.remove_if([&](const auto &capture) { return threadprivate.contains(capture.first); });
-    for (const Op op : combined)
+    for (const Op op : combined) {
+      noteTypes(ReductionClause(op).reductionSyms(), ReductionClause(op).reductionVars());
+      noteTypes(LastprivateClause(op).lastprivateSyms(), LastprivateClause(op).lastprivateVars());
+      noteTypes(PrivateClause(op).privateSyms(), PrivateClause(op).privateVars());
+      const LinearClause linear(op);
+      for (const auto [type, variable] : llvm::zip(linear.linearTypes(), linear.linearVars()))
+        noteType(variable, type);
       for (const List<Value> results :
            {ReductionClause(op).reductionVars(), LastprivateClause(op).lastprivateVars(),
             LinearClause(op).linearVars()})
         for (const Value variable : results)
           if (captures.contains(variable))
             captures[variable].isResult = true;
+    }
   }
 
   void pass() {
@@ -67,9 +74,21 @@ private:
     unsigned accesses = 0;
     /// Whether a construct that is combined with the target writes its result there.
     bool isResult = false;
+    /// What a clause of such a construct says is at the address.
+    Type named;
     Way way = Way::Map;
     size_t index = 0; ///< In the clause `map` or `values`.
   };
+
+  void noteType(Value variable, Type type) {
+    if (auto *const known = captures.find(variable); known != captures.end())
+      known->second.named = type;
+  }
+
+  void noteTypes(List<Symbol> recipes, List<Value> variables) {
+    for (const auto [recipe, variable] : llvm::zip(recipes, variables))
+      noteType(variable, variableTypeOf(module.lookup(recipe)));
+  }
 
   void forEachInnerOp(llvm::function_ref<void(Op)> visit) const {
     target.walk([&](Op op) {
@@ -116,6 +135,9 @@ private:
     } else if (variable || slot) {
       operands.maps.push_back(variable ? createMap(b, both, variable, value)
                                        : createMap(b, both, slot.type(), value, slot.count()));
+    } else if (capture.named && capture.accesses != 0) {
+      operands.maps.push_back(createMap(
+          b, capture.isResult ? both : MapType::To | MapType::Implicit, capture.named, value));
     } else {
       operands.maps.push_back(mapWhatIsAt(value));
     }

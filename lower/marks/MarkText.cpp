@@ -6,6 +6,7 @@
 
 #include <davit/Shorthand.h>
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Operator.h>
 
@@ -41,6 +42,19 @@ llvm::SmallVector<Value> operandsIn(Op op, unsigned field) {
   if (op.info().fields[field].isList)
     return llvm::to_vector(op.list<Value>(field));
   return llvm::SmallVector<Value>(op.isPresent(field) ? 1 : 0, op.get<Value>(field));
+}
+
+/// Whether the field lists the recipes for the variables of the next one.
+bool listsRecipes(const FieldInfo &field) {
+  return field.storage == Storage::Symbol && field.isList && field.detail.starts_with("omp.");
+}
+
+/// Whether the value is a constant that the type cannot hold.
+bool overflows(Value number, Type type, bool isUnsigned) {
+  const Constant known = number.constant();
+  return known && known.kind() == Constant::Integer && type.is(Type::Integer) &&
+         !(isUnsigned ? known.integer().isIntN(type.bits())
+                      : known.integer().isSignedIntN(type.bits()));
 }
 
 /// The type of a loop's index, if no variable gives one: that of its widest bound.
@@ -115,11 +129,8 @@ void MarkText::complete(Op op, const Draft &draft) {
   for (Stored &variable : stored)
     variable.op = variable.op ? variable.op : op;
   convertOperands(op, draft);
+  nameVariablesThemselves(op);
   resolveRecipes(op, draft);
-  if (op.is<ScanOp>()) // it must name the reduction's copies themselves
-    scope.b.replaceOperands(op, [&](Value variable) {
-      return scope.referents.lookup_or(variable.definingOp().as<LoadOp>().address(), variable);
-    });
   if (const auto slot = op.as<AllocaOp>(); slot && (!slot.count() || slot.count().constant()))
     scope.builderAtStartOf(op.block().region().entry()).move(op);
   if (const auto target = op.as<TargetOp>(); target && !lexer.token().is("{"))
@@ -130,17 +141,43 @@ void MarkText::complete(Op op, const Draft &draft) {
     last = op;
 }
 
+/// A `scan` must name the reduction's copies and `copyin` the globals, not an address that the host
+/// has got from them.
+void MarkText::nameVariablesThemselves(Op op) {
+  const List<Value> copiedIn = CopyinClause(op).copyinVars();
+  if (!op.is<ScanOp>() && copiedIn.empty())
+    return;
+  const llvm::SmallDenseSet<Value, 4> threadprivate(copiedIn.begin(), copiedIn.end());
+  scope.b.replaceOperands(op, [&](Value variable) {
+    const Op source = variable.definingOp();
+    if (op.is<ScanOp>())
+      return scope.referents.lookup_or(source.as<LoadOp>().address(), variable);
+    const auto call = source.as<IntrinsicOp>();
+    return threadprivate.contains(variable) && call.intrinsic().str() == "llvm.threadlocal.address"
+               ? call.arguments().lookup(0)
+               : variable;
+  });
+}
+
 void MarkText::open(Op op) {
   opened.push_back(op);
   for (const auto [field, kind] : llvm::enumerate(op.info().fields)) {
     if (kind.binds.kind == TypeRule::None)
       continue;
+    const bool hasRecipes = field != 0 && listsRecipes(op.info().fields[field - 1]);
+    size_t row = 0;
     for (const auto [operand, copy] : llvm::zip(operandsIn(op, field), op.boundArguments(field))) {
+      const Type type =
+          hasRecipes
+              ? variableTypeOf(scope.terms.module.lookup(op.list<Symbol>(field - 1).lookup(row++)))
+              : Type();
+      if (type.is(Type::Array))
+        arrays.insert(copy);
       const MapInfoOp map = mapOf(operand);
       if (map && !isCopied(map))
         mapped.insert(copy);
       if (copy.type().is(Type::Pointer) && !map.pointerAddress() && !op.is<AtomicUpdateOp>())
-        scope.setVariable(copy, scope.variableAt(map ? map.variable() : operand));
+        scope.addCopy(copy, map ? map.variable() : operand, type);
     }
   }
 }
@@ -162,10 +199,21 @@ void MarkText::prepare(Draft &draft) {
     if (isLoop && !bound.type && type.is(Type::Integer))
       bound.type = type;
     if (isVariable) {
+      checkVariable(draft, type, isLoop ? bound.type : draft.typeField());
       stored.push_back({number, position});
       bound = {bound.field, {}, bound.type};
     }
   }
+}
+
+/// The host's code reads the variable as the type that it holds, whatever the op stores there.
+void MarkText::checkVariable(const Draft &draft, Type held, Type wanted) {
+  if (held != wanted && (held.is(Type::Integer) || held.is(Type::Float) || held.is(Type::Pointer)))
+    lexer.fail(draft.start, "'" + llvm::Twine(draft.info->name) + "' gives " +
+                                (wanted ? wanted.str() : "an integer") +
+                                ", but the variable for it holds " + held.str());
+  else if (!wanted)
+    lexer.fail(draft.start, "the loop's variable has no known type; give one, as in '%0 : i64 ='");
 }
 
 void MarkText::convertOperands(Op op, const Draft &draft) {
@@ -184,6 +232,10 @@ void MarkText::convertOperands(Op op, const Draft &draft) {
                           : draft.arguments[row].type ? draft.arguments[row].type
                                                       : widestBound(op.as<LoopNestOp>(), row);
       const bool isUnsigned = UnsignedClause(op) && kind.name != "steps";
+      if (isRow && overflows(operand, wanted, isUnsigned))
+        lexer.fail(draft.start, "a bound or step of this loop does not fit its index, which is " +
+                                    llvm::Twine(isUnsigned ? "an unsigned " : "a signed ") +
+                                    wanted.str());
       // What cannot be converted is left to the verifier.
       if (const Value converted = convert(scope, b, operand, wanted, isUnsigned))
         changes |= std::exchange(operand, converted) != converted;
@@ -200,11 +252,9 @@ void MarkText::convertOperands(Op op, const Draft &draft) {
 void MarkText::resolveRecipes(Op op, const Draft &draft) {
   std::optional<OpState> state;
   for (const auto [field, kind] : llvm::enumerate(op.info().fields)) {
-    if (kind.storage != Storage::Symbol || !kind.isList || !kind.detail.starts_with("omp.") ||
-        !op.isPresent(field))
+    if (!listsRecipes(kind) || !op.isPresent(field))
       continue;
     (state ? *state : state.emplace(op)).clear(field);
-    // The list of variables follows that of their recipes.
     for (const auto [name, variable] :
          llvm::zip(op.list<Symbol>(field), op.list<Value>(field + 1))) {
       const Op declared = scope.terms.module.lookup(name);
@@ -259,15 +309,21 @@ void MarkText::rebindArguments() {
       continue;
     }
     const bool isMapped = mapped.contains(now);
-    if (isMapped || holderOf(host) || !now.type().is(Type::Pointer))
-      scope.define(host, now);
-    else
-      scope.redefineAddress(host, now);
+    // The region computes its way into a mapped variable from the device's address of that.
+    const auto rebind = [&](llvm::Value *address) {
+      if (holderOf(address) || !now.type().is(Type::Pointer) ||
+          (isMapped &&
+           llvm::isa<llvm::AllocaInst, llvm::GlobalVariable>(llvm::getUnderlyingObject(address))))
+        scope.define(address, now);
+      else
+        scope.redefineAddress(address, now);
+    };
+    rebind(host);
     // A device's data has the host's layout, so a map from an array's start moves the whole array.
     if (const auto *first = llvm::dyn_cast<llvm::GEPOperator>(host);
-        isMapped && first && first->hasAllZeroIndices() &&
+        (isMapped || arrays.contains(now)) && first && first->hasAllZeroIndices() &&
         first->getSourceElementType()->isArrayTy())
-      scope.define(withoutIdleCasts(first->getOperand(0)), now);
+      rebind(withoutIdleCasts(first->getOperand(0)));
   }
 }
 

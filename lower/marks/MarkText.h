@@ -41,6 +41,8 @@ private:
   void prepare(text::Draft &draft) override;
   void complete(Op op, const text::Draft &draft) override;
   void open(Op op) override;
+  void checkVariable(const text::Draft &draft, Type held, Type wanted);
+  void nameVariablesThemselves(Op op);
   void convertOperands(Op op, const text::Draft &draft);
   void resolveRecipes(Op op, const text::Draft &draft);
   Symbol builtInRecipe(llvm::StringRef name, bool reduces, Value variable, const text::Token &at);
@@ -54,6 +56,8 @@ private:
   llvm::SmallVector<Stored, 1> stored;
   /// The regions' arguments that are addresses of mapped data.
   llvm::SmallDenseSet<Value, 4> mapped;
+  /// Those that are private copies of arrays.
+  llvm::SmallDenseSet<Value, 4> arrays;
 };
 
 /// The value as the type `to`, for a mark's argument or result: an integer at another width, or an

@@ -5,7 +5,7 @@
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/DebugInfo.h>
-#include <llvm/IR/Instructions.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Support/SaveAndRestore.h>
 
 namespace davit::marks {
@@ -19,6 +19,8 @@ using llvm::isa;
 constexpr unsigned longestAddress = 16;
 
 bool isAddressStep(const llvm::Value *value) {
+  if (const auto *call = dyn_cast<llvm::IntrinsicInst>(value))
+    return call->getIntrinsicID() == llvm::Intrinsic::threadlocal_address;
   return isa<llvm::GetElementPtrInst, llvm::LoadInst, llvm::CastInst, llvm::BinaryOperator>(value);
 }
 
@@ -36,10 +38,27 @@ bool isComputedAlike(const llvm::Value *lhs, const llvm::Value *rhs, IsChanged i
     return lhs == rhs;
   const auto &first = *llvm::cast<Instruction>(lhs), &second = *llvm::cast<Instruction>(rhs);
   return first.isSameOperationAs(&second) &&
-         !(isa<llvm::LoadInst>(second) && isChanged(second.getOperand(0))) &&
+         !(isa<llvm::LoadInst>(first) && isChanged(first.getOperand(0))) &&
          llvm::equal(first.operand_values(), second.operand_values(), [&](auto *one, auto *other) {
            return isComputedAlike(one, other, isChanged, depth + 1);
          });
+}
+
+bool isFirstPartOf(Type whole, Type part) {
+  while (whole.is(Type::Array) || whole.is(Type::Struct)) {
+    whole = whole.member(0);
+    if (whole && whole == part)
+      return true;
+  }
+  return false;
+}
+
+bool staysWithin(const llvm::GetElementPtrInst &step, llvm::Type *object,
+                 const llvm::DataLayout &layout) {
+  llvm::APInt offset(layout.getIndexTypeSizeInBits(step.getType()), 0);
+  return step.accumulateConstantOffset(layout, offset)
+             ? offset.ult(layout.getTypeAllocSize(object))
+             : step.getSourceElementType() == object && step.getNumIndices() > 1;
 }
 
 } // namespace
@@ -76,7 +95,7 @@ void Scope::define(llvm::Value *host, Value meaning) {
 void Scope::redefineAddress(llvm::Value *host, Value meaning) {
   define(host, meaning);
   if (isAddressStep(host))
-    computed[computedRoots.emplace_back(rootOf(host))].push_back({host, stores});
+    computed[computedRoots.emplace_back(rootOf(host))].push_back({host, clock});
 }
 
 Value Scope::lookup(llvm::Value *host) const {
@@ -170,21 +189,55 @@ Value Scope::expand(llvm::Constant &constant, const Instruction &user) {
   return result;
 }
 
+bool Scope::isComputedAgain(const Computed &known, const Instruction &instruction) const {
+  return isComputedAlike(known.address, &instruction, [&](const llvm::Value *variable) {
+    return lastStores.lookup(variable) > known.redefinedAt;
+  });
+}
+
+void Scope::checkLoop(unsigned start) {
+  for (llvm::Value *root : llvm::SetVector<llvm::Value *>(llvm::from_range, computedRoots))
+    for (Computed &known : computed[root])
+      if (known.recognizedAt > start && !isComputedAgain(known, *known.recognized)) {
+        terms.error(*known.recognized,
+                    "a clause names this address, but a loop changes what it is computed from; "
+                    "give the clause a pointer variable, and use that");
+        known.recognizedAt = 0;
+      }
+}
+
+void Scope::countStore(llvm::Value *address) {
+  lastStores[address] = ++clock;
+  // A member that holds a pointer is reached by other instructions each time.
+  for (const Computed &known : computed.lookup(rootOf(address))) {
+    llvm::Value *step = known.address;
+    for (unsigned i = 0; i < longestAddress && isAddressStep(step); ++i)
+      if (step = llvm::cast<Instruction>(step)->getOperand(0);
+          isComputedAlike(step, address, [](const llvm::Value *) { return false; }))
+        lastStores[step] = clock;
+  }
+}
+
 Value Scope::lift(Instruction &instruction, const Instruction &user) {
   if (!computedRoots.empty() && isAddressStep(&instruction) &&
       instruction.getType()->isPointerTy()) {
-    for (const Computed &known : computed.lookup(rootOf(&instruction))) {
-      const auto isChanged = [&](const llvm::Value *variable) {
-        return lastStores.lookup(variable) > known.stores;
-      };
-      if (isComputedAlike(known.address, &instruction, isChanged))
-        return define(&instruction, lookup(known.address)), lookup(known.address);
+    for (Computed &known : computed[rootOf(&instruction)]) {
+      if (!isComputedAgain(known, instruction))
+        continue;
+      known.recognized = &instruction;
+      known.recognizedAt = ++clock;
+      return define(&instruction, lookup(known.address)), lookup(known.address);
     }
   }
   if (const auto *store = dyn_cast<llvm::StoreInst>(&instruction); store && !computedRoots.empty())
-    lastStores[store->getPointerOperand()] = ++stores;
-  const auto operands = llvm::map_to_vector<4>(
+    countStore(withoutIdleCasts(store->getOperand(1)));
+  auto operands = llvm::map_to_vector<4>(
       liftedOperandsOf(instruction), [&](llvm::Use *operand) { return valueOf(*operand, user); });
+  if (const auto *step = dyn_cast<llvm::GetElementPtrInst>(&instruction))
+    if (const auto part = firstParts.find(operands[0]);
+        part != firstParts.end() &&
+        !staysWithin(*step, part->second.type, terms.host.getDataLayout()))
+      operands[0] = part->second.whole;
   const Op op = createMirror(b, terms, instruction, operands);
   setOrigin(op, Role::Clone, &instruction);
   if (op.result())
@@ -223,6 +276,14 @@ Type Scope::variableAt(Value address) const {
   if (const Symbol name = address.symbol())
     return terms.module.lookup(name).as<GlobalOp>().type();
   return variables.lookup(address);
+}
+
+void Scope::addCopy(Value copy, Value original, Type type) {
+  const Type whole = variableAt(original);
+  const bool isPart = isFirstPartOf(whole, type);
+  variables[copy] = isPart ? type : whole;
+  if (const FirstPart outer = firstParts.lookup(original); isPart || outer.whole)
+    firstParts[copy] = isPart ? FirstPart{original, terms.types.sourceOf(type)} : outer;
 }
 
 Value Scope::createSlot(const Builder &near, Type type) const {

@@ -22,6 +22,11 @@ public:
   /// Gives an address a new meaning, also where the region computes it again in the same way,
   /// from variables to which it has not assigned.
   void redefineAddress(llvm::Value *host, Value meaning);
+  /// A count that grows as instructions are lifted, for `checkLoop`.
+  unsigned time() const { return clock; }
+  /// Control goes back to where it was at `start`. Reports each address that has been recognized
+  /// since, but would be another one in the next round.
+  void checkLoop(unsigned start);
   /// Null if the value is not available here.
   Value lookup(llvm::Value *host) const;
   /// Reports `user` if the value is not available here. A constant may take ops.
@@ -36,6 +41,8 @@ public:
   /// The type of the whole variable at the address; null if it is just some pointer.
   Type variableAt(Value address) const;
   void setVariable(Value address, Type type) { variables[address] = type; }
+  /// Notes that a clause has made a private copy of this type; null if it has no recipe.
+  void addCopy(Value copy, Value original, Type type);
   /// For a region's copy of a reference, the address that the region has put there.
   llvm::DenseMap<Value, Value> referents;
   /// An `alloca` at the start of the region in which `near` builds, so that it runs only once.
@@ -51,9 +58,17 @@ private:
   };
   struct Computed {
     llvm::Value *address;
-    /// How many stores had been counted when it was redefined.
-    unsigned stores;
+    unsigned redefinedAt, recognizedAt = 0;
+    /// The latest instruction that has been taken to compute it again.
+    const llvm::Instruction *recognized = nullptr;
   };
+  /// A copy of a variable's first member or element, whose address may be the variable's own.
+  struct FirstPart {
+    Value whole;
+    llvm::Type *type;
+  };
+  bool isComputedAgain(const Computed &known, const llvm::Instruction &instruction) const;
+  void countStore(llvm::Value *address);
   Value lift(llvm::Instruction &instruction, const llvm::Instruction &user);
   Value constantOf(llvm::Constant &constant, const llvm::Instruction &user);
   Value expand(llvm::Constant &constant, const llvm::Instruction &user);
@@ -64,10 +79,11 @@ private:
   /// The redefined addresses that instructions compute, by the value that they start from.
   llvm::DenseMap<llvm::Value *, llvm::SmallVector<Computed, 1>> computed;
   std::vector<llvm::Value *> computedRoots;
-  /// While there are such addresses, the number of the latest store to each variable.
+  /// While there are such addresses, the time of the latest store to each variable.
   llvm::DenseMap<const llvm::Value *, unsigned> lastStores;
-  unsigned stores = 0;
+  unsigned clock = 0;
   llvm::DenseMap<Value, Type> variables;
+  llvm::DenseMap<Value, FirstPart> firstParts;
   llvm::DenseMap<llvm::Constant *, bool> expandable;
   unsigned depth = 0, outlined = 0;
   llvm::DILocalScope *scopeOfCopies = nullptr;

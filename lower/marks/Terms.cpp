@@ -14,6 +14,7 @@ Type TypeLifter::convert(llvm::Type *type, unsigned depth) {
   if (const auto found = known.find(type); found != known.end())
     return found->second;
   const Type made = depth < limits::typeDepth ? convertParts(type, depth) : Type();
+  sources.try_emplace(made.word(), type);
   return known[type] = made;
 }
 
@@ -165,6 +166,12 @@ int64_t Terms::callback() {
       llvm_unreachable("a lifted op is lowered from its origin");
     });
   return callbackNumber;
+}
+
+Type variableTypeOf(Op recipe) {
+  if (const auto privatizer = recipe.as<PrivateOp>())
+    return privatizer.byValue() ? Type() : privatizer.type();
+  return recipe.as<DeclareReductionOp>().type();
 }
 
 std::string describe(const llvm::Value &value, llvm::StringRef otherwise) {

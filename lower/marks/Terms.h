@@ -19,6 +19,8 @@ public:
 
   /// Null for `void`, and if the IR has no such type.
   Type exact(llvm::Type *type) { return convert(type, 0); }
+  /// One of LLVM's types that has been converted to this one, alone or as a part of another.
+  llvm::Type *sourceOf(Type type) const { return sources.at(type.word()); }
 
 private:
   Type convert(llvm::Type *type, unsigned depth);
@@ -26,6 +28,7 @@ private:
 
   const Module &module;
   llvm::DenseMap<llvm::Type *, Type> known;
+  llvm::DenseMap<detail::Word, llvm::Type *> sources;
 };
 
 class Terms {
@@ -79,6 +82,9 @@ private:
   llvm::DenseMap<const llvm::Instruction *, unsigned> numbers;
   int64_t callbackNumber = 0;
 };
+
+/// The type of the variables that a privatizer or a reduction is for. Null if it takes values.
+Type variableTypeOf(Op recipe);
 
 /// How a message names a value: `'%x'`, or else `otherwise`.
 std::string describe(const llvm::Value &value, llvm::StringRef otherwise);

@@ -92,6 +92,18 @@ TEST_CASE("a parallel loop with each of the usual clauses") {
   CHECK_EQ(host.lowerAndRun(20), "1200 19 5 57 3");
 }
 
+TEST_CASE("a clause of a parallel loop uses the index of an outer one") {
+  Generator host(Hoisting::ToStart);
+  IRBuilder &b = host.b;
+  llvm::Value *one = b.getInt64(1);
+  const MarkedRegion outer = beginParallelLoop(b, one, b.getInt64(3), one);
+  const MarkedRegion inner = beginParallelLoop(b, one, host.n, one, {.chunk = outer.index()});
+  host.add(host.cell(0), inner.index());
+  inner.end(b);
+  outer.end(b);
+  CHECK_EQ(host.lowerAndRun(10), "90");
+}
+
 TEST_CASE("a directive spells values and types, and declarations reach the marks") {
   for (const char *device : {"none", "simt"}) {
     Generator host(Hoisting::ToStart, device);

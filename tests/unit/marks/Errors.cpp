@@ -68,6 +68,50 @@ TEST_CASE("values and their regions") {
          "begin r `omp.single`\nend r, i64 1, i64 2");
 }
 
+TEST_CASE("a variable must hold what its region stores there") {
+  const auto loop = [](llvm::StringRef held, llvm::StringRef text) {
+    return ("%i = alloca " + held + "\nbegin r `omp.loop_nest " + text + "` ptr %i, i32 200\nend r")
+        .str();
+  };
+  refuse("'omp.loop_nest' gives an integer, but the variable for it holds f64",
+         loop("double", "%0 = 0 to %1 step 1"));
+  refuse("'omp.loop_nest' gives i32, but the variable for it holds i64",
+         loop("i64", "%0 : i32 = 0 to %1 step 1"));
+  refuse("the loop's variable has no known type; give one, as in '%0 : i64 ='",
+         loop("[8 x i8]", "%0 = 0 to %1 step 1"));
+  refuse("a bound or step of this loop does not fit its index, which is a signed i8",
+         loop("i8", "%0 = 0 to %1 step 1"));
+  Marked(inBody(loop("i8", "%0 = 0 to %1 step 1 unsigned"))).lower();
+  refuse(
+      "'omp.atomic.update' gives i64, but the variable for it holds i32",
+      "%old = alloca i32\nbegin r `omp.atomic.update i64, %0 -> %1` ptr %cells, ptr %old\nend r");
+}
+
+TEST_CASE("an element that is private only in a loop's first round") {
+  const llvm::StringRef element = R"(
+      %k = alloca i64
+      store i64 0, ptr %k
+      %first = load i64, ptr %k
+      %named = getelementptr i64, ptr %cells, i64 %first
+      %i = value i64
+      )";
+  const llvm::StringRef round = R"(
+      %at = load i64, ptr %k
+      %used = getelementptr i64, ptr %cells, i64 %at
+      store i64 1, ptr %used
+      store i64 1, ptr %k
+      )";
+  const char *message = "a clause names this address, but a loop changes what it is computed from; "
+                        "give the clause a pointer variable, and use that";
+  refuse(message, (element + "begin r `omp.task private(@private.i64 %0)` ptr %named\n" +
+                   "br label %again\nagain:" + round +
+                   "br i1 false, label %again, label %done\ndone:\nend r")
+                      .str());
+  refuse(message, (element + "begin r `omp.simd private(@private.i64 %0) " +
+                   "omp.loop_nest %1 = 0 to 2 step 1` ptr %named, i64 %i" + round + "end r")
+                      .str());
+}
+
 TEST_CASE("marks that have been optimized") {
   refuse("the id of this mark is not loaded from a stack slot; marks must be lowered before any",
          "call void (...) @__davit_v1_end(i32 undef)");
