@@ -3,7 +3,6 @@
 #include "lower/device/Device.h"
 #include "lower/scalar/CallbackNote.h"
 
-#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IRBuilder.h>
 
@@ -56,12 +55,18 @@ Type FragmentBuilder::type(llvm::Type *of) {
     diagnostics.error(location(), "the host's type is null");
     return {};
   }
-  if (const Type known = converted.lookup(of))
-    return known;
-  const Type made = convert(of);
-  if (of->isStructTy() || of->isFunctionTy())
-    hostTypes.emplace_back(made, of);
-  return converted[of] = made;
+  const Type made = types.exact(of);
+  if (!made && !of->isVoidTy()) {
+    diagnostics.error(location(), "the host's type has no counterpart in Davit's IR");
+    return module().pointerType();
+  }
+  if (seenTypes.insert(of).second) {
+    for (llvm::Type *part : of->subtypes())
+      type(part);
+    if (of->isStructTy() || of->isFunctionTy())
+      hostTypes.emplace_back(made, of);
+  }
+  return made;
 }
 
 FuncOp FragmentBuilder::close() {
@@ -96,33 +101,6 @@ llvm::Align FragmentBuilder::alignmentOf(const llvm::Value &value) const {
   const llvm::Align inherited = caller ? caller->alignmentOf(*object) : llvm::Align();
   return llvm::commonAlignment(std::max(object->getPointerAlignment(layout), inherited),
                                offset.getZExtValue());
-}
-
-Type FragmentBuilder::convert(llvm::Type *of) {
-  Module &target = module();
-  if (of->isVoidTy())
-    return {};
-  if (of->isIntegerTy())
-    return target.integerType(of->getIntegerBitWidth());
-  if (of->isFloatingPointTy() && !of->isPPC_FP128Ty())
-    return target.floating(llvm::APFloat::getZero(of->getFltSemantics())).type();
-  if (of->isPointerTy())
-    return target.pointerType(of->getPointerAddressSpace());
-  if (of->isArrayTy())
-    return target.arrayType(type(of->getArrayElementType()), of->getArrayNumElements());
-  if (auto *vector = llvm::dyn_cast<llvm::FixedVectorType>(of))
-    return target.vectorType(type(vector->getElementType()), vector->getNumElements());
-  if (auto *record = llvm::dyn_cast<llvm::StructType>(of); record && !record->isOpaque())
-    return target.structType(types(record->elements()), record->isPacked());
-  if (auto *callee = llvm::dyn_cast<llvm::FunctionType>(of))
-    return target.functionType(type(callee->getReturnType()), types(callee->params()),
-                               callee->isVarArg());
-  diagnostics.error(location(), "the host's type has no counterpart in Davit's IR");
-  return target.pointerType();
-}
-
-llvm::SmallVector<Type> FragmentBuilder::types(llvm::ArrayRef<llvm::Type *> of) {
-  return llvm::map_to_vector(of, [&](llvm::Type *each) { return type(each); });
 }
 
 Value FragmentBuilder::convert(llvm::Value *value) {

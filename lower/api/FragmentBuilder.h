@@ -2,8 +2,11 @@
 
 #pragma once
 
+#include "lower/marks/TypeLifter.h"
+
 #include <davit/Lower.h>
 
+#include <llvm/ADT/SmallPtrSet.h>
 #include <llvm/IR/Function.h>
 
 namespace davit {
@@ -27,8 +30,6 @@ public:
 
 private:
   llvm::Align alignmentOf(const llvm::Value &value) const;
-  Type convert(llvm::Type *of);
-  llvm::SmallVector<Type> types(llvm::ArrayRef<llvm::Type *> of);
   Value convert(llvm::Value *value);
   Value declare(llvm::GlobalValue &symbol);
 
@@ -37,7 +38,8 @@ private:
   Diagnostics &diagnostics;
   FuncOp function;
   llvm::DenseMap<llvm::Value *, Value> used;
-  llvm::DenseMap<llvm::Type *, Type> converted;
+  marks::TypeLifter types{module()};
+  llvm::SmallPtrSet<llvm::Type *, 8> seenTypes;
 };
 
 } // namespace davit

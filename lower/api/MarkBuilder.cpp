@@ -2,7 +2,7 @@
 
 #include "ir/Storage.h"
 #include "lower/marks/Format.h"
-#include "lower/marks/Terms.h"
+#include "lower/marks/TypeLifter.h"
 
 #include <davit/Marks.h>
 

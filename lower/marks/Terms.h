@@ -3,6 +3,7 @@
 #pragma once
 
 #include "lower/marks/Origins.h"
+#include "lower/marks/TypeLifter.h"
 
 #include <davit/Builder.h>
 
@@ -11,25 +12,6 @@
 #include <llvm/IR/Module.h>
 
 namespace davit::marks {
-
-/// Converts LLVM's types, each once.
-class TypeLifter {
-public:
-  explicit TypeLifter(const Module &target) : module(target) {}
-
-  /// Null for `void`, and if the IR has no such type.
-  Type exact(llvm::Type *type) { return convert(type, 0); }
-  /// One of LLVM's types that has been converted to this one, alone or as a part of another.
-  llvm::Type *sourceOf(Type type) const { return sources.at(type.word()); }
-
-private:
-  Type convert(llvm::Type *type, unsigned depth);
-  Type convertParts(llvm::Type *type, unsigned depth);
-
-  const Module &module;
-  llvm::DenseMap<llvm::Type *, Type> known;
-  llvm::DenseMap<detail::Word, llvm::Type *> sources;
-};
 
 class Terms {
 public:
