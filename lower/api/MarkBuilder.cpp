@@ -7,6 +7,7 @@
 #include <davit/Marks.h>
 
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/Module.h>
 
 namespace davit {
 namespace {
@@ -33,36 +34,41 @@ llvm::CallInst *callWithText(llvm::IRBuilderBase &ir, Kind kind, llvm::Type *res
   return callMark(ir, kind, result, arguments);
 }
 
-void setDeclared(llvm::Instruction &slot) {
-  slot.setMetadata(marks::declaredKey, llvm::MDNode::get(slot.getContext(), {}));
+/// A host may put its first slots, such as those of parameters, after the place where it hoists the
+/// later ones. So the search for new slots must look past those.
+enum class Search : uint8_t { Stops, GoesOn };
+
+void setDeclared(llvm::Instruction &slot, Search search = Search::Stops) {
+  const llvm::SmallVector<llvm::Metadata *, 1> flag(search == Search::GoesOn ? 1 : 0, nullptr);
+  slot.setMetadata(marks::declaredKey, llvm::MDNode::get(slot.getContext(), flag));
 }
 
 /// Declares here the slots that the host has hoisted since the last begin or end mark. Hosts add
 /// them before or after the earlier ones, so the search need not pass those.
 void declareNewSlots(llvm::IRBuilderBase &ir) {
   llvm::SmallVector<llvm::Value *> slots;
-  const auto search = [&](auto &&instructions) {
+  const auto search = [&](auto &&instructions, Search afterCode) {
+    Search later = Search::Stops;
     for (llvm::Instruction &instruction : instructions) {
-      if (!llvm::isa<llvm::AllocaInst>(instruction))
-        continue;
-      if (instruction.hasMetadata(marks::declaredKey))
-        return;
-      if (llvm::cast<llvm::AllocaInst>(instruction).isStaticAlloca())
+      const auto *slot = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
+      if (!slot) {
+        later = afterCode;
+      } else if (const llvm::MDNode *flag = slot->getMetadata(marks::declaredKey)) {
+        if (flag->getNumOperands() == 0)
+          return;
+      } else if (slot->isStaticAlloca()) {
+        setDeclared(instruction, later);
         slots.push_back(&instruction);
+      }
     }
-  };
-  const auto finish = [&](size_t first) {
-    for (llvm::Value *slot : llvm::drop_begin(slots, first))
-      setDeclared(*llvm::cast<llvm::Instruction>(slot));
   };
   llvm::BasicBlock &entry = ir.GetInsertBlock()->getParent()->getEntryBlock();
   const bool isInEntry = ir.GetInsertBlock() == &entry;
-  const llvm::BasicBlock::iterator end = isInEntry ? ir.GetInsertPoint() : entry.end();
-  search(llvm::make_range(entry.begin(), end));
-  finish(0);
-  const size_t atStart = slots.size();
-  search(llvm::reverse(llvm::make_range(entry.begin(), end)));
-  finish(atStart);
+  const auto hoisted =
+      llvm::make_range(entry.begin(), isInEntry ? ir.GetInsertPoint() : entry.end());
+  // Only a function's first mark gets to any code from the front: then a region's id stands there.
+  search(hoisted, Search::GoesOn);
+  search(llvm::reverse(hoisted), Search::Stops);
   if (!slots.empty())
     callMark(ir, Kind::Slots, nullptr, slots);
 }

@@ -24,10 +24,20 @@ void assignedIndex(int *numbers) {
   }
 }
 
+void doubleEach(int (&numbers)[4]) {
+  DAVIT_REGION("omp.parallel num_threads(3) omp.single") {
+    for (int &each : numbers) {
+      DAVIT_REGION("%0 = freeze %0  omp.task", &each) { each *= 2; }
+    }
+  }
+}
+
 int main() {
   int sum = 0, sums[4];
   prefixSums(sum, sums);
   std::printf("%d %d %d %d\n", sums[0], sums[1], sums[2], sums[3]); // OUTPUT: 1 3 6 10
   assignedIndex(sums);
   std::printf("%d %d\n", sums[0], sums[1]); // OUTPUT: 1 60
+  doubleEach(sums);
+  std::printf("%d %d %d %d\n", sums[0], sums[1], sums[2], sums[3]); // OUTPUT: 2 120 12 20
 }

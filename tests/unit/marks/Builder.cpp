@@ -5,7 +5,7 @@
 namespace test {
 namespace {
 
-enum class Hoisting : uint8_t { ToStart, ToEnd, None };
+enum class Hoisting : uint8_t { ToStart, AfterFirstSlots, ToEnd, None };
 
 /// A code generator with variables in stack slots.
 struct Generator : Host {
@@ -16,6 +16,8 @@ struct Generator : Host {
     llvm::BasicBlock &entry = function->getEntryBlock();
     if (hoisting == Hoisting::ToStart)
       elsewhere.SetInsertPoint(&entry, entry.begin());
+    else if (hoisting == Hoisting::AfterFirstSlots)
+      elsewhere.SetInsertPoint(&entry, entry.getFirstNonPHIOrDbgOrAlloca());
     else if (entry.getTerminator())
       elsewhere.SetInsertPoint(entry.getTerminator());
     else
@@ -45,9 +47,12 @@ struct Generator : Host {
 };
 
 TEST_CASE("slots are declared where they were made, wherever the host has hoisted them") {
-  for (const Hoisting hoisting : {Hoisting::ToStart, Hoisting::ToEnd, Hoisting::None}) {
+  for (const Hoisting hoisting :
+       {Hoisting::ToStart, Hoisting::AfterFirstSlots, Hoisting::ToEnd, Hoisting::None}) {
     Generator host(hoisting);
     IRBuilder &b = host.b;
+    for (int parameter = 0; parameter < 2; ++parameter) // these are not hoisted
+      b.CreateStore(host.n, b.CreateAlloca(b.getInt64Ty()));
     for (int round = 0; round < 2; ++round) {
       llvm::Value *shared = host.variable(b.getInt64(0));
       const MarkedRegion team = beginRegion(b, {"omp.parallel num_threads(%0)", {host.n}});
