@@ -32,6 +32,12 @@ llvm::Value *holderOf(llvm::Value *pointer) {
   return held == pointer->getType() && held->isPointerTy() ? address : nullptr;
 }
 
+bool selectsFirstElement(const llvm::Value *address) {
+  const auto *step = llvm::dyn_cast<llvm::GEPOperator>(address);
+  return step && step->hasAllZeroIndices() &&
+         (step->getSourceElementType()->isArrayTy() || step->getNumIndices() == 1);
+}
+
 bool isHandle(Type type) {
   return type.is(Type::Opaque) &&
          (type.opaqueName() == "mpi.comm" || type.opaqueName() == "mpi.request");
@@ -172,7 +178,7 @@ void MarkText::open(Op op) {
               ? variableTypeOf(scope.terms.module.lookup(op.list<Symbol>(field - 1).lookup(row++)))
               : Type();
       if (type.is(Type::Array))
-        arrays.insert(copy);
+        arrays[copy] = type;
       const MapInfoOp map = mapOf(operand);
       if (map && !isCopied(map))
         mapped.insert(copy);
@@ -319,11 +325,11 @@ void MarkText::rebindArguments() {
         scope.redefineAddress(address, now);
     };
     rebind(host);
-    // A device's data has the host's layout, so a map from an array's start moves the whole array.
-    if (const auto *first = llvm::dyn_cast<llvm::GEPOperator>(host);
-        (isMapped || arrays.contains(now)) && first && first->hasAllZeroIndices() &&
-        first->getSourceElementType()->isArrayTy())
-      rebind(withoutIdleCasts(first->getOperand(0)));
+    // An array's first element stands for the array, which then is the argument.
+    const Type copied = arrays.lookup(now);
+    while ((isMapped || copied) && selectsFirstElement(host) &&
+           scope.terms.type(llvm::cast<llvm::GEPOperator>(host)->getResultElementType()) != copied)
+      rebind(host = withoutIdleCasts(llvm::cast<llvm::GEPOperator>(host)->getPointerOperand()));
   }
 }
 

@@ -56,8 +56,8 @@ private:
   llvm::SmallVector<Stored, 1> stored;
   /// The regions' arguments that are addresses of mapped data.
   llvm::SmallDenseSet<Value, 4> mapped;
-  /// Those that are private copies of arrays.
-  llvm::SmallDenseSet<Value, 4> arrays;
+  /// Those that are private copies of arrays, with their types.
+  llvm::SmallDenseMap<Value, Type, 4> arrays;
 };
 
 /// The value as the type `to`, for a mark's argument or result: an integer at another width, or an

@@ -45,6 +45,17 @@ void decayedArrays() {
     record.counts[1] = local[1];
   }
   std::printf("%ld %ld\n", local[1], record.counts[1]); // OUTPUT: 2 48
+
+  long *pointer = local, square[2][2] = {};
+  DAVIT_REGION("omp.parallel private(@\"firstprivate.[2 x i64]\" %0, @\"private.[4 x i64]\" %1)",
+               &pointer[0], &square[0][0]) {
+    pointer[1] = square[1][1] = 9;
+  }
+  std::printf("%ld %ld\n", local[1], square[1][1]); // OUTPUT: 2 0
+  DAVIT_REGION("omp.parallel num_threads(1) private(@\"private.[2 x i64]\" %0)", square[0]) {
+    square[0][1] = square[1][1] = 8;
+  }
+  std::printf("%ld %ld\n", square[0][1], square[1][1]); // OUTPUT: 0 8
 }
 
 void threadLocals() {
