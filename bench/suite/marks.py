@@ -12,7 +12,7 @@ LOOPS = {"functions of one parallel loop": "functions",
 CAPTURES = {"variables shared by a team": "shared",
             "variables shared by a task": "task",
             "variables copied to a kernel": "kernel"}
-VARIANTS = {"": [], ", with debug info": ["-g"]}
+VARIANTS: dict[str, list[str]] = {"": [], ", with debug info": ["-g"]}
 
 
 def seconds(bench: Bench, shape: str, count: int, flags: list[str]) -> list[float]:
