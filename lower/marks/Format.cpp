@@ -1,5 +1,7 @@
 #include "lower/marks/Format.h"
 
+#include "ir/text/Lexer.h"
+
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Instructions.h>
@@ -53,6 +55,15 @@ std::optional<llvm::StringRef> textAt(const llvm::Value *address) {
 std::optional<llvm::StringRef> textOf(const llvm::CallBase &mark) {
   const unsigned index = textArgumentOf(mark);
   return index < mark.arg_size() ? textAt(mark.getArgOperand(index)) : std::nullopt;
+}
+
+void forEachToken(llvm::StringRef text,
+                  llvm::function_ref<void(llvm::StringRef, llvm::StringRef)> visit) {
+  Diagnostics ignored;
+  for (text::Lexer lexer(text, {}, ignored); !lexer.token().is(text::Token::End);) {
+    const llvm::StringRef token = lexer.take().text;
+    visit(token, lexer.token().is(text::Token::Symbol) ? lexer.contents(lexer.token()) : "");
+  }
 }
 
 llvm::Value *withoutIdleCasts(llvm::Value *value) {

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <llvm/ADT/STLFunctionalExtras.h>
 #include <llvm/ADT/StringRef.h>
 
 #include <optional>
@@ -41,6 +42,11 @@ unsigned textArgumentOf(const llvm::CallBase &mark);
 std::optional<llvm::StringRef> textAt(const llvm::Value *address);
 /// The mark's text; none if it has no constant one.
 std::optional<llvm::StringRef> textOf(const llvm::CallBase &mark);
+
+/// Visits each token of a text, with the name of the symbol that follows it, if one does. Errors in
+/// the text are left to the parser.
+void forEachToken(llvm::StringRef text,
+                  llvm::function_ref<void(llvm::StringRef token, llvm::StringRef symbol)> visit);
 
 /// Bitcode from an LLVM with typed pointers has casts that change nothing. This looks through them.
 llvm::Value *withoutIdleCasts(llvm::Value *value);

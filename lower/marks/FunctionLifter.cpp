@@ -14,6 +14,9 @@ using llvm::dyn_cast;
 using llvm::Instruction;
 using llvm::isa;
 
+/// The slot of a reference, and what it held when a task was made.
+using Reference = std::pair<llvm::AllocaInst *, Value>;
+
 /// What the regions of one function share.
 struct FunctionState {
   Scope scope;
@@ -57,8 +60,8 @@ public:
         text(begin), parent(outer), target(b.insertionBlock().region()),
         isInTarget(outer && (outer->isInTarget || !begin->targets.empty())) {}
 
-  void run() {
-    enter();
+  void run(llvm::ArrayRef<Reference> references = {}) {
+    enter(references);
     createBlocks();
     for (const PieceId id : region.pieces) {
       if (const Block block = blocks.lookup(id))
@@ -76,20 +79,22 @@ public:
 private:
   const Piece &piece(PieceId id) const { return function.regions.pieces[id]; }
 
-  void enter() {
+  void enter(llvm::ArrayRef<Reference> references) {
     const bool isSections = target.owner().is<SectionsOp>();
     if (isSections) // it holds nothing but its sections
       b.setInsertionPointBefore(target.owner());
     for (llvm::AllocaInst *slot : function.slots.onEntry.lookup(&region))
       scope.lift(*slot);
+    for (const auto &[slot, pointer] : references)
+      scope.createVariable(slot, pointer);
     b.setInsertionPointToEnd(target.entry());
     if (!text)
       return;
     if (parent->target.owner().is<SectionsOp>())
-      parent->text->storeArguments();
+      parent->text->storeArguments(function.slots.scratch);
     text->rebindArguments();
     if (!isSections)
-      text->storeArguments();
+      text->storeArguments(function.slots.scratch);
   }
 
   /// A piece gets no block of its own if it just continues the one before, so straight code is one
@@ -170,6 +175,10 @@ private:
 
   void liftNested(const HostRegion &nested) {
     const Block outer = b.insertionBlock();
+    llvm::SmallVector<Reference, 2> references;
+    for (llvm::AllocaInst *slot : function.slots.references.lookup(&nested))
+      references.emplace_back(slot, b.createLoad(terms.type(slot->getAllocatedType()),
+                                                 scope.valueOf(slot, *nested.begin)));
     MarkText ops(scope, *nested.begin);
     Instruction &end = *piece(nested.endPiece).last;
     if (!ops) {
@@ -177,7 +186,7 @@ private:
       return poison(end);
     }
     scope.nest(nested.outlined == &nested, debugScopeOf(nested, function.regions),
-               [&] { RegionLifter(function, nested, &ops, this).run(); });
+               [&] { RegionLifter(function, nested, &ops, this).run(references); });
     for (const Op wrapped : llvm::drop_begin(ops.opened)) {
       b.setInsertionPointToEnd(wrapped.block());
       b.createYield();

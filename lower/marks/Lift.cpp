@@ -1,7 +1,6 @@
 #include "lower/marks/Lift.h"
 
 #include "analysis/KnownFunctions.h"
-#include "ir/text/Lexer.h"
 #include "lower/marks/FunctionLifter.h"
 
 #include <davit/Text.h>
@@ -17,11 +16,10 @@ using llvm::Function;
 
 /// The symbols that a text of declarations gives ops of its own.
 void addDeclaredNames(llvm::StringRef text, llvm::StringSet<> &names) {
-  Diagnostics ignored; // the parser reports them
-  for (text::Lexer lexer(text, {}, ignored); !lexer.token().is(text::Token::End);)
-    if (const OpInfo *op = findOp(lexer.take().text);
-        op && op->has(Trait::TopLevel) && lexer.token().is(text::Token::Symbol))
-      names.insert(lexer.contents(lexer.token()));
+  forEachToken(text, [&](llvm::StringRef token, llvm::StringRef symbol) {
+    if (const OpInfo *op = symbol.empty() ? nullptr : findOp(token); op && op->has(Trait::TopLevel))
+      names.insert(symbol);
+  });
 }
 
 /// Reports a value that is none of the choices, as given at `place`.

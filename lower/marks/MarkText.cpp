@@ -333,17 +333,12 @@ void MarkText::rebindArguments() {
   }
 }
 
-void MarkText::storeArguments() {
+void MarkText::storeArguments(const llvm::DenseSet<const llvm::AllocaInst *> &scratch) {
   Builder &b = scope.b;
-  const auto createVariable = [&](llvm::Value *address, Value contents) {
-    const Value slot = b.createAlloca(contents.type());
-    b.createStore(contents, slot);
-    scope.redefineAddress(address, slot);
-    return slot;
-  };
   for (const auto [host, before, now] : llvm::zip_equal(hostArguments, given, arguments))
-    if (llvm::Value *holder = now != before ? holderOf(host) : nullptr)
-      scope.referents[createVariable(holder, now)] = now;
+    if (llvm::Value *holder = now != before ? holderOf(host) : nullptr;
+        holder && !scratch.contains(llvm::dyn_cast<llvm::AllocaInst>(holder)))
+      scope.referents[scope.createVariable(holder, now)] = now;
   for (Stored &variable : stored) {
     const Value contents = variable.op.region(0).entry().arguments()[variable.position];
     const Value copy = arguments[variable.argument];
@@ -353,9 +348,9 @@ void MarkText::storeArguments() {
         copy.block().region().owner().has(Trait::LoopWrapper)) {
       b.createStore(contents, variable.slot = copy);
     } else {
-      variable.slot = createVariable(address, contents);
+      variable.slot = scope.createVariable(address, contents);
       if (llvm::Value *holder = holderOf(address))
-        createVariable(holder, variable.slot);
+        scope.createVariable(holder, variable.slot);
     }
   }
 }

@@ -26,7 +26,8 @@ public:
   void rebindArguments();
   /// Builds the part of that which takes ops. A `sections` has no room for those, so each of its
   /// sections calls this.
-  void storeArguments();
+  /// A region never reads what a `scratch` slot held before it, so none counts as a reference.
+  void storeArguments(const llvm::DenseSet<const llvm::AllocaInst *> &scratch);
   /// The variable that holds the value of an `omp.atomic.update`; null if the body has none.
   Value updatedVariable() const;
 

@@ -1,13 +1,20 @@
 #include "lower/marks/Regions.h"
 
 #include "ir/Limits.h"
-#include "ir/text/Lexer.h"
 
 #include <llvm/IR/Instructions.h>
 
 namespace davit::marks {
 
 using llvm::isa;
+
+static void forEachOpIn(const llvm::CallBase &mark,
+                        llvm::function_ref<void(const OpInfo &)> visit) {
+  forEachToken(textOf(mark).value_or(""), [&](llvm::StringRef token, llvm::StringRef) {
+    if (const OpInfo *op = token.starts_with("omp.") ? findOp(token) : nullptr)
+      visit(*op);
+  });
+}
 
 static bool isOnlyAnId(const llvm::AllocaInst &slot) {
   const auto isId = [](const llvm::Use &use) {
@@ -90,8 +97,10 @@ private:
       return fail(*mark, "regions nest at most " + llvm::Twine(limits::regionDepth) + " deep");
     HostRegion &nested = regions.all.emplace_back(
         HostRegion{mark, region, id + 1, *end, region->depth + 1, region->outlined});
-    if (regions.isOutlined(*mark))
-      nested.outlined = &nested;
+    forEachOpIn(*mark, [&](const OpInfo &op) {
+      nested.outlined = op.has(Trait::Outlined) ? &nested : nested.outlined;
+      nested.isTask |= op.code == OpCode::Task || op.code == OpCode::Taskloop;
+    });
     piece(id).nested = &nested;
     return true;
   }
@@ -257,7 +266,8 @@ void Regions::cut(llvm::Function &function) {
       if (isBoundary)
         pair(llvm::cast<llvm::CallBase>(instruction), kind, pieces.size());
       if (kind == Kind::Mark)
-        isOutlined(llvm::cast<llvm::CallBase>(instruction));
+        forEachOpIn(llvm::cast<llvm::CallBase>(instruction),
+                    [&](const OpInfo &op) { hasScan |= op.code == OpCode::Scan; });
       if (!isBoundary && !instruction.isTerminator())
         continue;
       open.last = &instruction;
@@ -281,21 +291,6 @@ void Regions::pair(llvm::CallBase &mark, Kind kind, PieceId piece) {
   }
   if (!std::exchange(known, piece) && kind == Kind::Begin && !isOnlyAnId(*slot))
     terms.error(mark, "the slot of this mark's id must serve nothing else");
-}
-
-/// Also notes a `scan`. Errors in the text are left to the parser.
-bool Regions::isOutlined(const llvm::CallBase &mark) {
-  Diagnostics ignored;
-  bool found = false;
-  for (text::Lexer lexer(textOf(mark).value_or(""), {}, ignored);
-       !lexer.token().is(text::Token::End);) {
-    const text::Token token = lexer.take();
-    if (const OpInfo *op = token.text.starts_with("omp.") ? findOp(token.text) : nullptr) {
-      found |= op->has(Trait::Outlined);
-      hasScan |= op->code == OpCode::Scan;
-    }
-  }
-  return found;
 }
 
 llvm::SmallVector<PieceId, 2> Regions::successorsOf(PieceId id) const {

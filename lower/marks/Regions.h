@@ -41,6 +41,8 @@ struct HostRegion {
   /// The innermost region, from this one outward, that becomes a function of its own. Threads or
   /// tasks may run that one at the same time. Without any, the function's body.
   HostRegion *outlined = nullptr;
+  /// Whether it may run after the code that follows it.
+  bool isTask = false;
   /// In reverse post-order. An edge to any other piece is the way of an exception that leaves.
   std::vector<PieceId> pieces{};
 
@@ -78,7 +80,6 @@ private:
   };
   void cut(llvm::Function &function);
   void pair(llvm::CallBase &mark, Kind kind, PieceId piece);
-  bool isOutlined(const llvm::CallBase &mark);
 
   Terms &terms;
   llvm::DenseMap<const llvm::BasicBlock *, PieceId> firstPieces;

@@ -1,5 +1,6 @@
 #include "lower/marks/Scope.h"
 
+#include "analysis/Constructs.h"
 #include "lower/marks/Format.h"
 #include "lower/marks/Mirrors.h"
 
@@ -96,6 +97,19 @@ void Scope::redefineAddress(llvm::Value *host, Value meaning) {
   define(host, meaning);
   if (isAddressStep(host))
     computed[computedRoots.emplace_back(rootOf(host))].push_back({host, clock});
+  // `*p` is `p[0]`, and a front end may load a first member from the record's own address.
+  auto *part = dyn_cast<llvm::GetElementPtrInst>(host);
+  for (auto *step = part; step && step->hasAllZeroIndices();
+       step = dyn_cast<llvm::GetElementPtrInst>(step->getPointerOperand()))
+    computed[computedRoots.emplace_back(rootOf(step->getPointerOperand()))].push_back(
+        {.address = step->getPointerOperand(), .redefinedAt = clock, .part = part});
+}
+
+Value Scope::createVariable(llvm::Value *address, Value contents) {
+  const Value slot = b.createAlloca(contents.type());
+  b.createStore(contents, slot);
+  redefineAddress(address, slot);
+  return slot;
 }
 
 Value Scope::lookup(llvm::Value *host) const {
@@ -218,11 +232,34 @@ void Scope::countStore(llvm::Value *address) {
   }
 }
 
+Value Scope::firstPartAt(const Instruction &access) {
+  llvm::Value *address = withoutIdleCasts(access.getOperand(isa<llvm::StoreInst>(access) ? 1 : 0));
+  const auto *step = dyn_cast<Instruction>(address);
+  for (Computed &known : llvm::reverse(computed[rootOf(address)])) {
+    if (!known.part || known.part->getResultElementType() != llvm::getLoadStoreType(&access) ||
+        !(step ? isComputedAgain(known, *step) : address == known.address))
+      continue;
+    known.recognized = step;
+    known.recognizedAt = step ? ++clock : 0;
+    return lookup(known.part);
+  }
+  return {};
+}
+
+/// A kernel has its own copy of a pointer in any case. Elsewhere the assignment would be lost.
+void Scope::checkAssignment(const Instruction &store, Value address) {
+  const Value referent = referents.lookup(address);
+  if (referent && !referent.definingOp() && !referent.constant() &&
+      !isTargetConstruct(referent.block().region().owner()))
+    terms.error(store, "a clause names what this pointer points to, so the region cannot assign to "
+                       "the pointer");
+}
+
 Value Scope::lift(Instruction &instruction, const Instruction &user) {
   if (!computedRoots.empty() && isAddressStep(&instruction) &&
       instruction.getType()->isPointerTy()) {
     for (Computed &known : computed[rootOf(&instruction)]) {
-      if (!isComputedAgain(known, instruction))
+      if (known.part || !isComputedAgain(known, instruction))
         continue;
       known.recognized = &instruction;
       known.recognizedAt = ++clock;
@@ -233,6 +270,11 @@ Value Scope::lift(Instruction &instruction, const Instruction &user) {
     countStore(withoutIdleCasts(store->getOperand(1)));
   auto operands = llvm::map_to_vector<4>(
       liftedOperandsOf(instruction), [&](llvm::Use *operand) { return valueOf(*operand, user); });
+  if (!computedRoots.empty() && isa<llvm::LoadInst, llvm::StoreInst>(instruction))
+    if (const Value part = firstPartAt(instruction))
+      operands.back() = part;
+  if (isa<llvm::StoreInst>(instruction))
+    checkAssignment(instruction, operands.back());
   if (const auto *step = dyn_cast<llvm::GetElementPtrInst>(&instruction))
     if (const auto part = firstParts.find(operands[0]);
         part != firstParts.end() &&

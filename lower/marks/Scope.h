@@ -7,6 +7,8 @@
 
 #include "lower/marks/Terms.h"
 
+#include <llvm/IR/Instructions.h>
+
 namespace davit::marks {
 
 class Scope {
@@ -22,6 +24,8 @@ public:
   /// Gives an address a new meaning, also where the region computes it again in the same way,
   /// from variables to which it has not assigned.
   void redefineAddress(llvm::Value *host, Value meaning);
+  /// Gives the address a new slot of the current region's, with these contents.
+  Value createVariable(llvm::Value *address, Value contents);
   /// A count that grows as instructions are lifted, for `checkLoop`.
   unsigned time() const { return clock; }
   /// Control goes back to where it was at `start`. Reports each address that has been recognized
@@ -61,6 +65,8 @@ private:
     unsigned redefinedAt, recognizedAt = 0;
     /// The latest instruction that has been taken to compute it again.
     const llvm::Instruction *recognized = nullptr;
+    /// If set, only this first part of what lies at the address has the new meaning.
+    llvm::GetElementPtrInst *part = nullptr;
   };
   /// A copy of a variable's first member or element, whose address may be the variable's own.
   struct FirstPart {
@@ -68,6 +74,9 @@ private:
     llvm::Type *type;
   };
   bool isComputedAgain(const Computed &known, const llvm::Instruction &instruction) const;
+  /// The meaning of the address of a load or store, if that accesses such a part; else null.
+  Value firstPartAt(const llvm::Instruction &access);
+  void checkAssignment(const llvm::Instruction &store, Value address);
   void countStore(llvm::Value *address);
   Value lift(llvm::Instruction &instruction, const llvm::Instruction &user);
   Value constantOf(llvm::Constant &constant, const llvm::Instruction &user);

@@ -13,18 +13,6 @@ using llvm::AllocaInst;
 using llvm::BasicBlock;
 using llvm::dyn_cast;
 
-bool isOnlyAccessedWhole(const AllocaInst &slot) {
-  return !slot.isArrayAllocation() && llvm::all_of(slot.users(), [&](const llvm::User *user) {
-    if (const auto *load = dyn_cast<llvm::LoadInst>(user))
-      return load->isSimple() && load->getType() == slot.getAllocatedType();
-    if (const auto *store = dyn_cast<llvm::StoreInst>(user))
-      return store->isSimple() && store->getValueOperand() != &slot &&
-             store->getValueOperand()->getType() == slot.getAllocatedType();
-    return llvm::isa<llvm::LifetimeIntrinsic>(user) ||
-           kindOf(*llvm::cast<llvm::Instruction>(user)) == Kind::Slots;
-  });
-}
-
 /// Whether the slot only ever holds an exception in flight, or constants that say where to go on
 /// after a cleanup. Those stay in their slot while destructors are called.
 bool holdsControlState(const AllocaInst &slot) {
@@ -126,6 +114,18 @@ private:
 };
 
 } // namespace
+
+bool isOnlyAccessedWhole(const AllocaInst &slot) {
+  return !slot.isArrayAllocation() && llvm::all_of(slot.users(), [&](const llvm::User *user) {
+    if (const auto *load = dyn_cast<llvm::LoadInst>(user))
+      return load->isSimple() && load->getType() == slot.getAllocatedType();
+    if (const auto *store = dyn_cast<llvm::StoreInst>(user))
+      return store->isSimple() && store->getValueOperand() != &slot &&
+             store->getValueOperand()->getType() == slot.getAllocatedType();
+    return llvm::isa<llvm::LifetimeIntrinsic>(user) ||
+           kindOf(*llvm::cast<llvm::Instruction>(user)) == Kind::Slots;
+  });
+}
 
 llvm::DenseSet<const AllocaInst *> findScratchSlots(llvm::ArrayRef<AllocaInst *> slots) {
   llvm::SmallVector<AllocaInst *> ofControl, others;

@@ -8,6 +8,8 @@
 
 namespace davit::marks {
 
+bool isOnlyAccessedWhole(const llvm::AllocaInst &slot);
+
 /// Those of one function's slots that are only loaded and stored whole, and whose value is dead
 /// wherever a thread may synchronize. One that holds an exception or a cleanup's destination need
 /// only be dead at each mark.

@@ -3,6 +3,7 @@
 #include "lower/marks/ScratchSlots.h"
 
 #include <llvm/ADT/MapVector.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/IntrinsicInst.h>
 
 namespace davit::marks {
@@ -17,6 +18,8 @@ struct Slot {
   /// The outermost region that may have it, and the one in which its `alloca` stands.
   const HostRegion *made = nullptr, *standsIn = nullptr;
   Places declarations, uses;
+  /// Of the last store to it that has been seen.
+  const HostRegion *storedIn = nullptr;
   llvm::SmallVector<std::pair<const HostRegion *, Instruction *>, 0> lifetimeMarkers;
 };
 
@@ -31,6 +34,15 @@ const HostRegion *innermostHolding(const Places &places, const HostRegion *also 
 bool followsId(const AllocaInst &variable, const HostRegion &region) {
   const AllocaInst *id = idSlotOf(*region.begin);
   return id->getParent() == variable.getParent() && id->comesBefore(&variable);
+}
+
+/// The one store to a slot that holds a pointer and is otherwise only loaded, as that of a C++
+/// reference is. Null for any other slot.
+llvm::StoreInst *bindingOfReference(AllocaInst &slot) {
+  if (!slot.getAllocatedType()->isPointerTy() || !isOnlyAccessedWhole(slot))
+    return nullptr;
+  const auto asStore = [](llvm::User *user, bool) { return llvm::dyn_cast<llvm::StoreInst>(user); };
+  return llvm::find_singleton<llvm::StoreInst>(slot.users(), asStore);
 }
 
 class Planner {
@@ -57,15 +69,19 @@ public:
       slot.declarations.remove_if([&](auto use) { return !slot.made->holds(use.first); });
     }
 
-    llvm::SmallVector<AllocaInst *> captured;
+    // Being a scratch slot matters for a capture, and for a pointer that a clause may rebind.
+    llvm::SmallVector<AllocaInst *> candidates;
     for (const auto &[variable, slot] : slots)
-      if (llvm::any_of(slot.uses, [&](auto use) { return isCaptured(slot, use.first); }))
-        captured.push_back(variable);
-    const llvm::DenseSet<const AllocaInst *> scratch = findScratchSlots(captured);
+      if ((variable->getAllocatedType()->isPointerTy() && slot.uses.size() > 1) ||
+          llvm::any_of(slot.uses, [&](auto use) { return isCaptured(slot, use.first); }))
+        candidates.push_back(variable);
+    plan.scratch = findScratchSlots(candidates);
     for (const auto &[variable, slot] : slots) {
-      const bool isScratch = scratch.contains(variable);
+      const bool isScratch = plan.scratch.contains(variable);
       place(variable, slot, isScratch ? oneForEachUser(slot) : findHomes(*variable, slot),
             /*keepsLifetime=*/!isScratch && !regions.hasScan);
+      if (!isScratch)
+        copyIntoTasks(*variable, slot);
     }
     return std::move(plan);
   }
@@ -95,6 +111,8 @@ private:
       if (known == slots.end())
         continue;
       Slot &slot = known->second;
+      if (llvm::isa<llvm::StoreInst>(instruction))
+        slot.storedIn = &region;
       if (marker)
         slot.lifetimeMarkers.emplace_back(&region, &instruction);
       if (declares || !marker)
@@ -114,6 +132,24 @@ private:
   static bool isCaptured(const Slot &slot, const HostRegion *user) {
     const HostRegion *home = declarationFor(slot, user);
     return !home || home->outlined != user->outlined;
+  }
+
+  /// A reference's slot may be gone or bound anew when a task runs, and the source cannot name it.
+  void copyIntoTasks(AllocaInst &variable, const Slot &slot) {
+    std::optional<const llvm::StoreInst *> binding;
+    for (const HostRegion *user : llvm::make_first_range(slot.uses)) {
+      if (!slot.storedIn || !slot.storedIn->holds(user))
+        continue;
+      for (; user != slot.storedIn && !slot.declarations.contains(user); user = user->parent) {
+        if (user->isTask && (binding ? *binding : binding.emplace(bindingOfReference(variable))) &&
+            dominators(variable).dominates(*binding, user->begin))
+          plan.references[user].insert(&variable);
+      }
+    }
+  }
+
+  const llvm::DominatorTree &dominators(Instruction &any) {
+    return tree ? *tree : tree.emplace(*any.getFunction());
   }
 
   static Places oneForEachUser(const Slot &slot) {
@@ -186,6 +222,7 @@ private:
   SlotDefault byDefault;
   Terms &terms;
   llvm::MapVector<AllocaInst *, Slot> slots;
+  std::optional<llvm::DominatorTree> tree;
   SlotPlan plan;
 };
 

@@ -16,6 +16,9 @@ struct SlotPlan {
   llvm::DenseMap<const HostRegion *, llvm::SmallVector<llvm::AllocaInst *, 2>> onEntry;
   /// Those of them that are not needed where their `alloca` stands.
   llvm::DenseSet<const llvm::Value *> moved;
+  llvm::DenseSet<const llvm::AllocaInst *> scratch;
+  /// The references of which a task gets a copy when it is made.
+  llvm::DenseMap<const HostRegion *, llvm::SmallSetVector<llvm::AllocaInst *, 2>> references;
   /// The lifetime markers that stand in the region of their slot. The others would name a capture.
   llvm::DenseSet<const llvm::Instruction *> lifetimeMarkers;
 };

@@ -1,7 +1,7 @@
 #include "lower/marks/Terms.h"
 
 #include "ir/Queries.h"
-#include "ir/text/Lexer.h"
+#include "lower/marks/Format.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/DebugInfoMetadata.h>
@@ -83,16 +83,13 @@ Symbol Terms::callee(llvm::GlobalObject &object) {
 }
 
 void Terms::declareSymbolsIn(llvm::StringRef text, const llvm::StringSet<> &except) {
-  Diagnostics ignored; // the parser reports them
-  for (text::Lexer lexer(text, {}, ignored); !lexer.token().is(text::Token::End);) {
-    const text::Token token = lexer.take();
-    const llvm::StringRef name = token.is(text::Token::Symbol) ? lexer.contents(token) : "";
+  forEachToken(text, [&](llvm::StringRef, llvm::StringRef name) {
     llvm::GlobalValue *object = name.empty() ? nullptr : host.getNamedValue(name);
     const Op declared = object ? module.lookup(name) : Op();
     if (llvm::isa_and_nonnull<llvm::Function, llvm::GlobalVariable>(object) &&
         !except.contains(name) && (!declared || declared.is<FuncOp>() || declared.is<GlobalOp>()))
       callee(*llvm::cast<llvm::GlobalObject>(object));
-  }
+  });
 }
 
 Name Terms::fileName(const void *owner, const llvm::Twine &text) {

@@ -27,7 +27,7 @@ void assignedIndex(int *numbers) {
 void doubleEach(int (&numbers)[4]) {
   DAVIT_REGION("omp.parallel num_threads(3) omp.single") {
     for (int &each : numbers) {
-      DAVIT_REGION("%0 = freeze %0  omp.task", &each) { each *= 2; }
+      DAVIT_REGION("omp.task") { each *= 2; }
     }
   }
 }

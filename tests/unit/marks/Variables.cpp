@@ -157,6 +157,60 @@ TEST_CASE("a clause rebinds a variable however the region reaches it") {
            "");
 }
 
+TEST_CASE("a first element is also accessed through the pointer itself") {
+  const auto with =
+      [](llvm::StringRef argument, llvm::StringRef inside) {
+        return inBody((R"(
+        store i64 10, ptr %cells
+        %p = alloca ptr
+        store ptr %cells, ptr %p
+        %base = load ptr, ptr %p
+        %first = getelementptr i64, ptr %base, i64 0
+        begin r `omp.parallel num_threads(3) reduction(@add.i64 %0)` ptr )" +
+                       argument + R"(
+        %own = load ptr, ptr %p
+        %start = load i64, ptr %own
+        add 1, %start
+        store i64 2, ptr %own
+        )" + inside + "\nend r")
+                          .str());
+      };
+  CHECK_EQ(Marked(with("%first", "")).lower().run(), "16");
+  Marked(with("%base", "store ptr null, ptr %p"))
+      .refuse("a clause names what this pointer points to, so the region cannot assign to");
+}
+
+TEST_CASE("a task keeps what a reference was bound to") {
+  // The tasks wait for an event, so they run once the slot has been bound for the last time.
+  Marked host(inBody(R"(
+      %reference = alloca ptr
+      %event = alloca i64
+      begin team `omp.parallel num_threads(2) omp.single`
+      begin gate `omp.task detach(%0) depend(out: %0)` ptr %event
+      end gate
+      br label %loop
+    loop:
+      %i = phi i64 [0, %0], [%next, %loop]
+      %element = getelementptr i64, ptr %cells, i64 %i
+      store ptr %element, ptr %reference
+      begin outer `omp.task depend(in: %0)` ptr %event
+      begin inner `omp.task`
+      %bound = load ptr, ptr %reference
+      atomicrmw add ptr %bound, i64 1 monotonic
+      end inner
+      end outer
+      %next = add i64 %i, 1
+      %goesOn = icmp ult i64 %next, 3
+      br i1 %goesOn, label %loop, label %done
+    done:
+      %handle = load i64, ptr %event
+      call void @omp_fulfill_event(i64 %handle)
+      end team)",
+                     "declare void @omp_fulfill_event(i64)\n"
+                     "declarations `module \"slots\" = \"shared\"`"));
+  CHECK_EQ(host.lower().run(), "1 1 1");
+}
+
 TEST_CASE("constants that are made of a private global point to the copy") {
   Marked host(inBody(R"(
       begin r `omp.parallel num_threads(2) private(@firstprivate %0)` ptr @0
