@@ -45,6 +45,11 @@ inline bool isWorksharing(Op op) {
          op.as<LoopOp>().bind() == Binding::Parallel;
 }
 
+/// Whether the op is a `parallel` whose clauses may give it fewer threads than the default.
+inline bool mayHaveFewerThreads(Op op) {
+  return op.is<ParallelOp>() && (NumThreadsClause(op) || IfClause(op));
+}
+
 inline bool isTask(Op op) { return isAnyOf<TaskOp, TaskloopOp>(op); }
 
 inline bool isAtomicConstruct(Op op) {

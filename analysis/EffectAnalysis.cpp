@@ -97,11 +97,6 @@ EffectSummary EffectAnalysis::of(Op op) const {
   return summary;
 }
 
-bool EffectAnalysis::hasTasksAndFewerThreads(Op op) const {
-  return op.is<ParallelOp>() && (NumThreadsClause(op) || IfClause(op)) &&
-         inside(op).shows(foreignCode | Effect::MakesTasks);
-}
-
 // With `deep`, the next three functions add the effects of callees and nested constructs too.
 // Without it they leave those to the solver.
 void EffectAnalysis::addRegions(EffectSummary &summary, Op owner, Op node, bool deep) const {
@@ -171,17 +166,21 @@ bool EffectAnalysis::isOwnVariable(Value address, Op node) const {
   return privateCopies.contains(address) && address.block().region().owner() == node;
 }
 
-/// Adds `JoinsFromTask` and `TasksInSmallerTeam`, and returns whether any node has one.
+/// Adds `JoinsFromTask`, `ForksWithTasks` and `ShrinksTeam`, and returns whether any node has one.
 bool EffectAnalysis::addDerivedEffects() {
   bool any = false;
   for (const auto [node, summary] : llvm::zip_equal(graph.ops(), summaries)) {
     for (const Edge &edge : graph.edges(node)) {
       const Op op = edge.target;
-      const bool joins = isTask(op) && inside(op).shows(Effect::JoinsReduction);
-      if (joins || (hasTasksAndFewerThreads(op) && mayShrinkTeam(op))) {
-        summary.add(joins ? Effect::JoinsFromTask : Effect::TasksInSmallerTeam, op);
-        any = true;
-      }
+      const auto add = [&](bool holds, Effect effect) {
+        if (holds)
+          summary.add(effect, op);
+        any |= holds;
+      };
+      add(isTask(op) && inside(op).shows(Effect::JoinsReduction), Effect::JoinsFromTask);
+      add(op.is<ParallelOp>() && inside(op).shows(foreignCode | Effect::MakesTasks),
+          Effect::ForksWithTasks);
+      add(mayHaveFewerThreads(op) && mayShrinkTeam(op), Effect::ShrinksTeam);
     }
   }
   return any;

@@ -44,9 +44,6 @@ public:
   const EffectSummary &inside(Op node) const;
   /// The effects of running any reachable op: with its regions, and for a call with its callee.
   EffectSummary of(Op op) const;
-  /// Whether the op is a `parallel` that may make tasks, and whose clauses may give it fewer
-  /// threads than the default.
-  bool hasTasksAndFewerThreads(Op op) const;
 
 private:
   void addRegions(EffectSummary &summary, Op owner, Op node, bool deep) const;

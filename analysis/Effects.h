@@ -48,9 +48,10 @@ enum class Effect : uint8_t {
   RunsConstruct,  ///< Has any OpenMP directive.
   CallsRuntime,   ///< Calls an OpenMP routine, so it can tell in which team or task it runs.
 
-  // These two follow from the effects inside a construct.
-  TasksInSmallerTeam, ///< Makes tasks in a parallel region with fewer threads than an earlier one.
-  JoinsFromTask,      ///< Makes a task whose own body has `JoinsReduction`.
+  // These three follow from the effects inside a construct, or from its clauses.
+  ForksWithTasks, ///< Starts a parallel region that may make tasks.
+  ShrinksTeam,    ///< Starts a parallel region that may have fewer threads than an earlier one.
+  JoinsFromTask,  ///< Makes a task whose own body has `JoinsReduction`.
 
   // Code that Davit cannot see. It may have any other effect.
   CallsUnknown, ///< Calls through a pointer, into another file, or a weak definition.

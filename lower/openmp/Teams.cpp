@@ -71,18 +71,19 @@ llvm::Value *emitLeague(FunctionLowering &fn, llvm::Argument *given) {
 }
 
 /// Whether the league's code may share work, wait or make tasks outside its parallel regions, where
-/// libomp miscounts a team of several threads. Tasks in a region that is smaller than an earlier
-/// one count too, because the threads left out still work on its queue.
+/// libomp miscounts a team of several threads. Tasks in any region count too if one region is
+/// smaller than an earlier one, because the threads left out keep working on the team's queue.
 bool bindsAtTeamLevel(const EffectAnalysis &effects, TeamsOp teams) {
-  return bool(effects.inside(teams).shows(
-      foreignCode | EffectSet{Effect::NeedsTeam, Effect::MakesTasks, Effect::TasksInSmallerTeam}));
+  const EffectSummary &inside = effects.inside(teams);
+  return inside.shows(foreignCode | EffectSet{Effect::NeedsTeam, Effect::MakesTasks}) ||
+         (inside.shows(Effect::ForksWithTasks) && inside.shows(Effect::ShrinksTeam));
 }
 
 /// In a league of one team, even the first region counts as smaller than an earlier one: libomp
 /// gives that team the threads and the queue of the last region before the league.
 bool hasTasksInSmallerRegion(const EffectAnalysis &effects, TeamsOp teams) {
-  return llvm::any_of(teams.body().entry().ops(),
-                      [&](Op op) { return effects.hasTasksAndFewerThreads(op); });
+  return effects.inside(teams).shows(Effect::ForksWithTasks) &&
+         llvm::any_of(teams.body().entry().ops(), mayHaveFewerThreads);
 }
 
 void copyScalars(FunctionLowering &outer, FunctionLowering &team, const Closure &closure) {
