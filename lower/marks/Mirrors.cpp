@@ -103,8 +103,9 @@ void addFacts(OpState &state, const Instruction &instruction, Terms &terms) {
     set("align", int64_t(slot->getAlign().value()));
   } else if (const auto *compare = dyn_cast<llvm::CmpInst>(&instruction)) {
     // The IR lists the predicates in LLVM's order.
-    set("predicate", unsigned(compare->getPredicate()) -
-                         (compare->isIntPredicate() ? llvm::CmpInst::FIRST_ICMP_PREDICATE : 0));
+    const unsigned first = compare->isIntPredicate() ? llvm::CmpInst::FIRST_ICMP_PREDICATE
+                                                     : llvm::CmpInst::FIRST_FCMP_PREDICATE;
+    set("predicate", unsigned(compare->getPredicate()) - first);
   } else if (const auto *extract = dyn_cast<llvm::ExtractValueInst>(&instruction)) {
     setPath(extract->getIndices());
   } else if (const auto *insert = dyn_cast<llvm::InsertValueInst>(&instruction)) {
