@@ -55,6 +55,10 @@ private:
   StringRef outputOr(StringRef fallback) const {
     return options.output.empty() ? fallback : StringRef(options.output);
   }
+  using Conversion = llvm::Expected<std::string> (Compiler::*)(size_t input);
+  /// A path for each input: its own, or that of a temporary file with what `convert` makes of it.
+  llvm::Expected<std::vector<std::string>>
+  filesToLink(llvm::function_ref<bool(InputKind)> needsConverting, Conversion convert);
   /// The bytes of the executable.
   llvm::Expected<std::string> compileAndLink();
 
@@ -116,18 +120,27 @@ llvm::Error Session::protectInputs() const {
   return llvm::Error::success();
 }
 
-llvm::Expected<std::string> Session::compileAndLink() {
+llvm::Expected<std::vector<std::string>>
+Session::filesToLink(llvm::function_ref<bool(InputKind)> needsConverting, Conversion convert) {
   std::vector<std::string> files;
   for (auto [index, input] : llvm::enumerate(options.inputs)) {
     files.push_back(input.path);
-    if (input.kind == InputKind::Linkable)
+    if (!needsConverting(input.kind))
       continue;
-    llvm::Expected<std::string> object = compiler.compile(index);
-    if (!object)
-      return object.takeError();
-    if (llvm::Error error = writeTemporaryFile(objectName(input), *object).moveInto(files.back()))
+    llvm::Expected<std::string> bytes = (compiler.*convert)(index);
+    if (!bytes)
+      return bytes.takeError();
+    if (llvm::Error error = writeTemporaryFile(objectName(input), *bytes).moveInto(files.back()))
       return error;
   }
+  return files;
+}
+
+llvm::Expected<std::string> Session::compileAndLink() {
+  auto isSource = [](InputKind kind) { return kind != InputKind::Linkable; };
+  std::vector<std::string> files;
+  if (llvm::Error error = filesToLink(isSource, &Compiler::compile).moveInto(files))
+    return error;
   llvm::Expected<DeviceLink> devices = linkDevices(options, reporter, files);
   if (!devices)
     return devices.takeError();
@@ -184,17 +197,10 @@ llvm::Error Session::buildObjects() {
 }
 
 llvm::Error Session::link() {
+  auto isLlvm = [](InputKind kind) { return kind == InputKind::Llvm; };
   std::vector<std::string> files;
-  for (auto [index, input] : llvm::enumerate(options.inputs)) {
-    files.push_back(input.path);
-    if (input.kind != InputKind::Llvm)
-      continue;
-    llvm::Expected<std::string> bitcode = compiler.loweredBitcode(index);
-    if (!bitcode)
-      return bitcode.takeError();
-    if (llvm::Error error = writeTemporaryFile(objectName(input), *bitcode).moveInto(files.back()))
-      return error;
-  }
+  if (llvm::Error error = filesToLink(isLlvm, &Compiler::loweredBitcode).moveInto(files))
+    return error;
   llvm::Expected<DeviceLink> devices = linkDevices(options, reporter, files);
   return devices ? writeBytes(options.output, devices->object) : devices.takeError();
 }
