@@ -103,8 +103,7 @@ private:
     // A private copy may now be on the stack where the host's code had a global.
     if (call.getTailCallKind() == llvm::CallInst::TCK_Tail)
       call.setTailCallKind(llvm::CallInst::TCK_None);
-    if (mayUnwind(call))
-      forbidUnwinding(fn.module, call);
+    forbidUnwinding(fn.module, call);
   }
 
   /// Makes the current block one more predecessor of the successor's.
