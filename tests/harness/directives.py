@@ -9,7 +9,7 @@ from .tools import TESTS, Failure
 ADDITIVE = {"ENV", "FLAGS"}
 NAMES = ADDITIVE | {"OPT", "THREADS", "OFFLOAD", "KERNEL-MODE", "SEEDS", "MPI", "RANKS", "SOURCES",
                     "ARGS", "OUTPUT", "ORDER", "EXIT", "STDERR", "KERNELS", "FILECHECK", "PROGRAM",
-                    "REQUIRES", "COMMAND", "CLANG", "MARKS"}
+                    "REQUIRES", "COMMAND", "CLANG", "MARKS", "EMULATOR-ONLY"}
 LINE = re.compile(r"^\s*(?:(?://|!|;|#|[cC*] )\s*)?([A-Z][A-Z-]+): ?(.*?)\r?$")
 COMMENT = re.compile(r"\s*(//|!|;|#)|[cC*] ")
 

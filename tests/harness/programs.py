@@ -12,10 +12,16 @@ from .directives import filecheck_prefix
 from .tools import Failure, Skip
 
 
+def missing_programs(directives):
+    return [program for program in directives.words("REQUIRES") if not shutil.which(program)]
+
+
 def run(path, directives):
-    for program in directives.words("REQUIRES"):
-        if not shutil.which(program):
-            raise Skip(f"{program} is not installed")
+    for program in missing_programs(directives):
+        raise Skip(f"{program} is not installed")
+    if any(map(is_hardware, directives.words("OFFLOAD"))):
+        for reason in directives.lines("EMULATOR-ONLY"):
+            raise Skip(reason)
     with tempfile.TemporaryDirectory(prefix="davit-test-") as folder:
         check(ProgramTest(path, directives, Path(folder)), directives)
 
@@ -33,8 +39,12 @@ def check(test, directives):
         test.run_matrix()
 
 
+def is_hardware(offload):
+    return offload.startswith("sm_")
+
+
 def is_gpu(offload):
-    return offload == "simt" or offload.startswith("sm_")
+    return offload == "simt" or is_hardware(offload)
 
 
 class ProgramTest:
@@ -47,6 +57,8 @@ class ProgramTest:
         self.output = directives.lines("OUTPUT") if "OUTPUT" in directives else None
         if (expected := path.with_suffix(".expected")).exists():
             self.output = expected.read_text().splitlines()
+        self.status = directives.words("EXIT", ["0"])[0]
+        self.is_any_order = directives.words("ORDER") == ["any"]
         self.is_run = self.output is not None or "EXIT" in directives
 
     def prepared(self):
@@ -94,12 +106,23 @@ class ProgramTest:
     def files(self):
         return [self.program, *(self.path.parent / s for s in self.directives.words("SOURCES"))]
 
+    def ways(self):
+        """Each way in which to compile the test's C and C++."""
+        needs_clang = any(map(sources.needs_clang, self.files()))
+        return self.directives.lines("CLANG") if needs_clang else [""]
+
+    def build(self, executable, way, options):
+        inputs = [sources.prepare(file, self.folder, way, options) for file in self.files()]
+        for style in self.directives.lines("MARKS")[:1]:
+            # The other sources go first, since the program may use their Fortran modules.
+            inputs = [marks.convert(each, self.folder / f"{each.name}.ll", style,
+                                    [*options, *self.flags]) for each in inputs[::-1]][::-1]
+        return tools.davit("build", *options, *self.flags, *inputs, "-o", executable)
+
     def run_matrix(self):
-        files = self.files()
-        ways = self.directives.lines("CLANG") if any(map(sources.needs_clang, files)) else [""]
         missing = set()
         executable = self.folder / "program"
-        for way, (offload, implementation, options) in itertools.product(ways,
+        for way, (offload, implementation, options) in itertools.product(self.ways(),
                                                                          self.configurations()):
             if implementation and not mpi.is_installed(implementation):
                 missing.add(f"--mpi={implementation}")
@@ -110,12 +133,7 @@ class ProgramTest:
             # The plugin leaves an object, so the command's level would only repeat a build.
             if sources.uses_plugin(way) and options[0] != f"-O{self.directives.words('OPT')[-1]}":
                 continue
-            inputs = [sources.prepare(file, self.folder, way, options) for file in files]
-            for style in self.directives.lines("MARKS")[:1]:
-                # The other sources go first, since the program may use their Fortran modules.
-                inputs = [marks.convert(each, self.folder / f"{each.name}.ll", style,
-                                        [*options, *self.flags]) for each in inputs[::-1]][::-1]
-            build = tools.davit("build", *options, *self.flags, *inputs, "-o", executable)
+            build = self.build(executable, way, options)
             try:
                 build.expect_success()
                 self.run_executable(executable, offload, implementation)
@@ -134,7 +152,7 @@ class ProgramTest:
                                    env=environment, cwd=executable.parent, timeout=60))
 
     def compare(self, result):
-        status = self.directives.words("EXIT", ["0"])[0]
+        status = self.status
         if not (result.status != 0 if status == "nonzero" else result.status == int(status)):
             result.fail(f"exit status {result.status}, expected {status}\n{result.stdout[-2000:]}")
         for text in self.directives.lines("STDERR"):
@@ -149,4 +167,4 @@ class ProgramTest:
 
     def normalize(self, lines):
         lines = [line.strip() for line in lines if line.strip()]
-        return sorted(lines) if self.directives.words("ORDER") == ["any"] else lines
+        return sorted(lines) if self.is_any_order else lines

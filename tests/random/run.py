@@ -4,62 +4,17 @@
 import argparse
 import itertools
 import resource
-import shlex
 import sys
 import tempfile
 import time
 from collections import Counter
-from dataclasses import dataclass, replace
 from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parent.parent))
 
+from builds import builds_for, compile_to, in_styles  # noqa: E402
 from harness import marks, tools  # noqa: E402
 from program import FAMILIES, FEATURES, Program, module  # noqa: E402
-
-# Kernels ask for a GPU's numbers of threads, which a host need not grant.
-ENVIRONMENT = {"OMP_THREAD_LIMIT": "12", "KMP_TEAMS_THREAD_LIMIT": "12", "KMP_WARNINGS": "0"}
-CANCELS = {"OMP_CANCELLATION": "true"}
-THREADS = [{"OMP_NUM_THREADS": "1", **CANCELS},
-           {"OMP_NUM_THREADS": "3,2", "OMP_SCHEDULE": "guided,2", **CANCELS},
-           {"OMP_NUM_THREADS": "7", "OMP_SCHEDULE": "nonmonotonic:dynamic"}]
-SEEDS = [{"OMP_NUM_THREADS": "2", "DAVIT_SIMT_SEED": "1"},
-         {"OMP_NUM_THREADS": "2", "DAVIT_SIMT_SEED": "2", **CANCELS}]
-
-
-@dataclass
-class Build:
-    name: str
-    flags: list
-    runs: list  # the environment of each
-    style: str = None  # of the marks, if the programs are built from marked LLVM IR
-
-    def __str__(self):
-        return self.name + (f" --marks={shlex.quote(self.style)}" if self.style else "")
-
-
-def builds_for(family):
-    targets = {"none": ([], THREADS)}
-    if FAMILIES[family].offloads:
-        targets |= {"cpu": (["--offload=cpu"], THREADS[1:]),
-                    "simt": (["--offload=simt"], SEEDS),
-                    "generic": (["--offload=simt", "--kernel-mode=generic"], SEEDS)}
-    return [Build(f"{name}-O{level}", [*flags, f"-O{level}"], runs)
-            for name, (flags, runs) in targets.items() for level in (0, 2)]
-
-
-def in_styles(builds, styles):
-    """Each build in each style, so ordered that neighbours differ in both."""
-    return [replace(build, style=styles[(shift + index) % len(styles)])
-            for shift in range(len(styles)) for index, build in enumerate(builds)]
-
-
-def compile_to(executable, programs, flags, style):
-    source = executable.with_suffix(".dvt")
-    source.write_text(module(programs))
-    if style:
-        source = marks.convert(source, source.with_suffix(".ll"), style, flags)
-    return tools.davit("build", "-j1", *flags, source, "-o", executable, timeout=1800)
 
 
 def failures(programs, build, folder):
@@ -72,11 +27,9 @@ def failures(programs, build, folder):
         yield from failures(programs[:len(programs) // 2], build, folder)
         yield from failures(programs[len(programs) // 2:], build, folder)
     else:
-        offloads = any(flag.startswith("--offload") for flag in build.flags)
-        required = {"OMP_TARGET_OFFLOAD": "mandatory"} if offloads else {}
         for settings in build.runs:
             shown = " ".join(f"{name}={value}" for name, value in settings.items())
-            for program, problem in run(executable, programs, ENVIRONMENT | required | settings):
+            for program, problem in run(executable, programs, build.environment(settings)):
                 yield program, f"with {shown}: {problem}"
 
 

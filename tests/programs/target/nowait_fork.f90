@@ -1,5 +1,6 @@
 ! The child of a `fork` has the results of the deferred regions that were running, and can start more.
 ! OFFLOAD: cpu simt
+! EMULATOR-ONLY: CUDA does not work in the child of a fork
 ! OUTPUT: 80 0
 program main
   use iso_c_binding
