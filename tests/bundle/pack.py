@@ -86,7 +86,12 @@ def pack(options, folder):
         files[name].write_text("".join(f"{line}\n" for line in lines))
 
     executables = [path for path in files.values() if path.name == "program"]
-    libraries = {} if options.without_libraries else archive.libraries_of(executables)
+    libraries = {}
+    if not options.without_libraries:
+        # Only those of the probe are cached, so that the cache serves any choice of cases.
+        libraries = archive.libraries_of(executables[:1])
+        files |= {name: path for name, path in archive.libraries_of(executables).items()
+                  if name not in libraries}
     output = options.output or tools.ROOT / f"build/gpu-bundle-{options.gpu}.tar.xz"
     archive.write(output, files, libraries, CACHE)
     print(f"wrote {output}, {output.stat().st_size / 2**20:.1f} MiB; to run it:\n"
