@@ -5,6 +5,17 @@
 #include "lower/link/gpu/Legalize.h"
 
 namespace davit {
+namespace {
+
+/// A driver loads the cubins of all CUDA releases up to its own major version. ptxas names its
+/// release in the cubin, unless it is older than any driver that libomptarget accepts.
+int32_t oldestDriverFor(llvm::StringRef cubin) {
+  int32_t major = 0;
+  cubin.split("Cuda compilation tools, release ").second.consumeInteger(10, major);
+  return 1000 * major;
+}
+
+} // namespace
 
 llvm::Expected<Image> buildCubin(llvm::Module &module, llvm::TargetMachine &machine,
                                  const DeviceLinkOptions &options) {
@@ -22,6 +33,9 @@ llvm::Expected<Image> buildCubin(llvm::Module &module, llvm::TargetMachine &mach
                   {{"kernels.ptx", *ptx}}, ToolOutput::File, options.temporaryFolder)
               .moveInto(image.bytes))
     return error;
+  image.target = machine.getTargetCPU();
+  image.ptx = std::move(*ptx);
+  image.driverVersion = oldestDriverFor(image.bytes);
   return image;
 }
 

@@ -97,7 +97,7 @@ Expected<LinkedFiles> linkFiles(llvm::ArrayRef<llvm::MemoryBufferRef> inputs,
     // Keep LLVM's empty dummy entry: without it the section may not exist, and has no bounds.
     llvm::appendToUsed(
         host, llvm::to_vector_of<llvm::GlobalValue *>(globalsIn(host, format::entrySection)));
-    registerImage(host, *image, begin, end);
+    registerImage(host, *image, begin, end, *files);
   }
   if (Error error = emitObject(host, **machine).moveInto(linked.object))
     return error;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "lower/codegen/Codegen.h"
+#include "lower/link/InputFiles.h"
 
 #include <davit/DeviceLink.h>
 
@@ -14,6 +15,10 @@ struct Image {
   /// `bytes`, in this order, starting at `importOffset`.
   std::vector<std::string> imports;
   size_t importOffset = 0;
+
+  /// Only a cubin has these. runtime-shims/maps/GpuCode.h describes them.
+  std::string target, ptx;
+  int32_t driverVersion = 0;
 };
 
 /// Compiles `module` to a shared object for libomptarget's host plugin.
@@ -31,8 +36,9 @@ void defineCpuDeviceRoutines(llvm::Module &module);
 void startOffloadRuntime(llvm::Module &host);
 
 /// Adds `image` to `host`, with a constructor that registers it for the entries in [begin, end).
+/// `files` are the program's.
 void registerImage(llvm::Module &host, const Image &image, llvm::Constant *begin,
-                   llvm::Constant *end);
+                   llvm::Constant *end, llvm::ArrayRef<InputFile> files);
 
 /// Like `registerImage`, for a JIT's module, which may be unloaded while the process goes on.
 void registerUnloadableImage(llvm::Module &host, const Image &image,

@@ -3,6 +3,7 @@
 
 #include "lower/gpu/DeviceCalls.h"
 #include "lower/link/Image.h"
+#include "runtime-shims/maps/GpuCode.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
@@ -42,34 +43,80 @@ llvm::Constant *imageWithImports(llvm::Module &host, const Image &image) {
 /// third and fourth member.
 struct Records {
   llvm::GlobalVariable *images, *descriptor;
+  /// For a cubin, the map runtime's `GpuCode`.
+  llvm::GlobalVariable *gpuCode;
 };
 
-Records describe(llvm::Module &host, const Image &image, llvm::Constant *begin,
-                 llvm::Constant *end) {
+/// Whether the program calls the function of this name.
+using Calls = llvm::function_ref<bool(const std::string &)>;
+
+maps::HostNumber findHostNumber(Calls callsSymbol) {
+  // Fortran callers without an interface use names that end in an underscore.
+  const auto calls = [&](const std::string &name) {
+    return callsSymbol(name) || callsSymbol(name + "_");
+  };
+  if (calls("omp_get_initial_device"))
+    return calls("omp_set_default_device") ? maps::HostNumber::AlsoAsDefault
+                                           : maps::HostNumber::InClauses;
+  return calls("omp_get_num_devices") ? maps::HostNumber::InClauses : maps::HostNumber::Unknown;
+}
+
+llvm::GlobalVariable *describeGpuCode(llvm::Module &host, const Image &image, Calls calls) {
+  if (image.ptx.empty())
+    return nullptr;
+  llvm::IRBuilder<> ir(host.getContext());
+  const auto text = [&](llvm::StringRef value, llvm::StringRef name) {
+    return addConstant(host, llvm::ConstantDataArray::getString(host.getContext(), value), name);
+  };
+  return addConstant(
+      host,
+      ConstantStruct::getAnon({text(image.target, "davit.target"), text(image.ptx, "davit.ptx"),
+                               ir.getInt32(image.driverVersion),
+                               ir.getInt32(int32_t(findHostNumber(calls)))}),
+      "davit.gpu_code");
+}
+
+Records describe(llvm::Module &host, const Image &image, llvm::Constant *begin, llvm::Constant *end,
+                 Calls calls) {
   llvm::IRBuilder<> ir(host.getContext());
   llvm::Constant *bytes = addConstant(host, imageWithImports(host, image), "davit.image");
   llvm::Constant *bytesEnd =
       llvm::ConstantExpr::getGetElementPtr(ir.getInt8Ty(), bytes, ir.getInt64(image.bytes.size()));
   llvm::GlobalVariable *images =
       addConstant(host, ConstantStruct::getAnon({bytes, bytesEnd, begin, end}), "davit.images");
-  return {images, addConstant(host, ConstantStruct::getAnon({ir.getInt32(1), images, begin, end}),
-                              "davit.descriptor")};
+  return {images,
+          addConstant(host, ConstantStruct::getAnon({ir.getInt32(1), images, begin, end}),
+                      "davit.descriptor"),
+          describeGpuCode(host, image, calls)};
+}
+
+/// Calls one of the map runtime's functions that return nothing.
+void callMapRuntime(llvm::IRBuilder<> &ir, llvm::StringRef name,
+                    llvm::ArrayRef<llvm::Value *> arguments = {}) {
+  auto *type = llvm::FunctionType::get(ir.getVoidTy(), typesOf(arguments), /*isVarArg=*/false);
+  ir.CreateCall(ir.GetInsertBlock()->getModule()->getOrInsertFunction(name, type), arguments);
 }
 
 using Prologue = llvm::function_ref<void(llvm::IRBuilder<> &)>;
 
-void addConstructor(llvm::GlobalVariable *descriptor, Prologue entering = {},
-                    Prologue leaving = {}) {
+void addConstructor(Records records, Prologue entering = {}, Prologue leaving = {}) {
+  llvm::GlobalVariable *descriptor = records.descriptor;
   llvm::Module &host = *descriptor->getParent();
   llvm::IRBuilder<> ir(host.getContext());
   llvm::Function *leave = gpu::beginProcedure(ir, host, "davit.unregister");
   if (leaving)
     leaving(ir);
   callRuntime(ir, "__tgt_unregister_lib", descriptor);
+  if (records.gpuCode)
+    callMapRuntime(ir, "__davit_release_images");
 
   llvm::Function *enter = gpu::beginProcedure(ir, host, "davit.register");
   if (entering)
     entering(ir);
+  if (records.gpuCode) {
+    descriptor->setConstant(false);
+    callMapRuntime(ir, "__davit_choose_images", {descriptor, records.gpuCode});
+  }
   callRuntime(ir, "__tgt_register_lib", descriptor);
   // Unregister with `atexit`: this handler runs before those that libomptarget's plugins have just
   // installed, while a global destructor would run after the plugins are gone.
@@ -97,10 +144,8 @@ void unmapVariables(llvm::IRBuilder<> &ir, llvm::ArrayRef<llvm::Constant *> entr
   for (llvm::Constant *entry : entries)
     if (llvm::Constant *size = entry->getAggregateElement(sizeMember); !size->isNullValue())
       sizes.insert({entry->getAggregateElement(addressMember), size});
-  llvm::Function *unmap = ir.GetInsertBlock()->getModule()->getFunction("__davit_unmap_variable");
-  assert(unmap && "the map runtime is linked before the image is registered");
   for (const auto &[address, size] : sizes)
-    ir.CreateCall(unmap, {address, size});
+    callMapRuntime(ir, "__davit_unmap_variable", {address, size});
 }
 
 } // namespace
@@ -121,8 +166,12 @@ void startOffloadRuntime(llvm::Module &host) {
 }
 
 void registerImage(llvm::Module &host, const Image &image, llvm::Constant *begin,
-                   llvm::Constant *end) {
-  addConstructor(describe(host, image, begin, end).descriptor);
+                   llvm::Constant *end, llvm::ArrayRef<InputFile> files) {
+  addConstructor(describe(host, image, begin, end, [&](const std::string &name) {
+    return llvm::any_of(files, [&](const InputFile &file) {
+      return file.isUsed && llvm::is_contained(file.needed, name);
+    });
+  }));
 }
 
 // libomptarget remembers the addresses of an unregistered image's entries and variables, and would
@@ -131,9 +180,11 @@ void registerUnloadableImage(llvm::Module &host, const Image &image,
                              llvm::ArrayRef<llvm::Constant *> entries) {
   llvm::GlobalVariable *array =
       addConstant(host, ConstantStruct::getAnon(host.getContext(), entries), "davit.entries");
-  const Records records = describe(host, image, array, array);
+  const Records records = describe(host, image, array, array, [&](const std::string &name) {
+    return host.getFunction(name) != nullptr;
+  });
   addConstructor(
-      records.descriptor, [&](llvm::IRBuilder<> &ir) { moveToHeap(ir, array, records); },
+      records, [&](llvm::IRBuilder<> &ir) { moveToHeap(ir, array, records); },
       [&](llvm::IRBuilder<> &ir) { unmapVariables(ir, entries); });
 }
 

@@ -59,9 +59,11 @@ void emitTargetTask(FunctionLowering &fn, Op op, llvm::ArrayRef<llvm::Value *> c
 }
 
 llvm::Value *emitDevice(FunctionLowering &fn, Op op) {
-  if (const DeviceClause clause{op})
-    return fn.integer(clause.device(), fn.b.getInt64Ty());
-  return fn.b.getInt64(maps::defaultDevice);
+  const DeviceClause clause{op};
+  if (!clause)
+    return fn.b.getInt64(maps::defaultDevice);
+  llvm::Value *number = fn.integer(clause.device(), fn.b.getInt64Ty());
+  return number == fn.b.getInt64(0) ? fn.b.getInt64(maps::firstDevice) : number;
 }
 
 void emitIfAsked(FunctionLowering &fn, Op op, Emit body) {

@@ -4,6 +4,7 @@
 
 #include "runtime-shims/maps/Construct.h"
 
+#include "runtime-shims/maps/FallBack.h"
 #include "runtime-shims/maps/Placement.h"
 #include "runtime-shims/maps/Pointers.h"
 #include "runtime-shims/maps/Transfer.h"
@@ -85,6 +86,7 @@ public:
 Construct::Construct(void *where, int64_t deviceNumber, const MapInfo *maps, int64_t count,
                      const int64_t *words)
     : device(where, deviceNumber) {
+  reportMissingGpu(device, deviceNumber);
   if (device.exists())
     list.add(maps, count, words);
   findOverlaps(list);

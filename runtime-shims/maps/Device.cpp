@@ -1,5 +1,6 @@
 #include "runtime-shims/maps/Device.h"
 
+#include "runtime-shims/maps/FallBack.h"
 #include "runtime-shims/maps/Interface.h"
 #include "runtime-shims/maps/Routines.h"
 
@@ -42,6 +43,8 @@ constexpr size_t entrySize = 96;
 
 /// Numbers the host as `count()`, because libomptarget reads -1 as the default device.
 int resolve(int64_t number) {
+  if (number == firstDevice)
+    return 0;
   const int chosen = number == defaultDevice ? routines().defaultDevice() : int(number);
   return chosen == initialDevice ? Device::count() : chosen;
 }
@@ -83,7 +86,7 @@ char *Device::mappedAddress(const char *address, int number) {
 }
 
 void Device::pass(Call &call, DataFunction *function) const {
-  if (!call.empty() || !exists())
+  if (exists() ? !call.empty() : !lacksAnyGpu())
     function(where, id, int32_t(call.bases.size()), call.bases.begin(), call.begins.begin(),
              call.sizes.begin(), call.flags.begin(), call.names.begin(), nullptr);
 }
@@ -93,6 +96,8 @@ void Device::end(Call &call) const { pass(call, __tgt_target_data_end_mapper); }
 void Device::update(Call &call) const { pass(call, __tgt_target_data_update_mapper); }
 
 bool Device::launch(const Kernel &kernel, Call &call) const {
+  if (!exists() && lacksAnyGpu())
+    return false;
   KernelArguments arguments{.count = uint32_t(call.bases.size()),
                             .bases = call.bases.begin(),
                             .begins = call.begins.begin(),

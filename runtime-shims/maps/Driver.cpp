@@ -64,6 +64,13 @@ const char *Driver::describe(Result error) const {
   return errorString(error, &text) == Success && text ? text : "unknown error";
 }
 
+int Driver::architectureOf(Gpu gpu) const {
+  int major = 0, minor = 0;
+  attribute(&major, CapabilityMajor, gpu);
+  attribute(&minor, CapabilityMinor, gpu);
+  return 10 * major + minor;
+}
+
 const Driver &driver() {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, load);

@@ -33,6 +33,15 @@ struct Driver {
   bool works() const { return isComplete && status == Success; }
   /// The driver's words for an error.
   const char *describe(Result error) const;
+  /// 90 for sm_90.
+  int architectureOf(Gpu gpu) const;
+  template <typename Visit> void forEachGpu(const Visit &visit) const {
+    int count = 0;
+    gpuCount(&count);
+    for (int index = 0; index < count; ++index)
+      if (Gpu gpu = 0; gpuAt(&gpu, index) == Success)
+        visit(gpu);
+  }
 
   Result (*errorString)(Result error, const char **text);
   Result (*gpuCount)(int *count);

@@ -74,6 +74,8 @@ constexpr uint64_t alignmentIn(uint64_t flags) { return uint64_t(1) << (flags >>
 /// Special device numbers: OpenMP's `omp_initial_device`, which is the host, and the number passed
 /// by a construct that has no `device` clause.
 inline constexpr int64_t initialDevice = -1, defaultDevice = INT64_MIN;
+/// Device 0, written as a constant: it does not mean the host, even where that has the number 0.
+inline constexpr int64_t firstDevice = INT64_MIN + 1;
 
 /// Opaque state that a mapper's `addElement` receives and passes on to `__davit_map_element`.
 struct Expansion;
