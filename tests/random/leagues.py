@@ -38,7 +38,7 @@ def teams(s):
 
 
 def distribute_head(s):
-    chunk = f", {memory.size(s, 1, 2, 5, 40)}" if s.chance(0.6) else ""
+    chunk = f", {memory.size(s, 1, 2, 5, 40, 128)}" if s.chance(0.6) else ""
     return Construct("distribute", *[f"dist_schedule(static{chunk})"] * s.chance(0.35))
 
 
@@ -51,11 +51,17 @@ def distribute(s, variables):
 def composite(s, variables):
     """`distribute` with `parallel do`, `simd` or both."""
     nest, wrappers, around = loops.nest_for(s, variables), [distribute_head(s)], []
-    if s.chance(0.9):
+    if wrappers[0].clauses:
+        s.on_device("dist_schedule")
+    if s.chance(0.8):
         around.append(threads.parallel_head(s))
         wrappers.append(Construct("wsloop"))
-        if s.chance(0.5):
+        if s.chance(0.7):
             loops.schedule(s, wrappers[-1])
+        if wrappers[-1].clauses:
+            s.on_device("schedule")
+    else:
+        s.on_device("distribute_simd")
     # A team's copies are reduced once more by its threads, and then by their lanes.
     reducers = [s.pick(*around, wrappers[-1])] if around else []
     if not around or s.chance(0.25):
@@ -68,7 +74,9 @@ def composite(s, variables):
 
 
 def loop(s, variables):
-    loops.shared_loop(s, [Construct("loop", "bind(teams)")], variables, Nest(s, s.pick(6, 24)))
+    s.on_device("teams_loop")
+    nest = Nest(s, s.pick(6, 24)) if s.chance(0.5) else loops.nest_for(s, variables)
+    loops.shared_loop(s, [Construct("loop", "bind(teams)")], variables, nest)
 
 
 def by_hand(s, variables):
@@ -80,5 +88,5 @@ def first_team(s, variables):
     when(loops.frozen(s).also(variables), s.out.compare("eq", number, 0), in_place)
 
 
-CONSTRUCTS = {distribute: 9, composite: 6, loop: 1, by_hand: 0.7, first_team: 0.7}
-maps.BODIES.update({teams: 12, threads.parallel: 3, block: 3})
+CONSTRUCTS = {distribute: 9, composite: 8, loop: 2, by_hand: 0.7, first_team: 0.7}
+maps.BODIES.update({teams: 12, threads.parallel: 3, threads.beside_parallel: 2, block: 3})

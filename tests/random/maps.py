@@ -65,7 +65,7 @@ class Mapping:
     def add_readable(self, s, variable):
         may_copy = variable.name in self.settled
         way = s.weighted({"to": 3, "copy": 4 * (may_copy and variable.length == 1),
-                          "private": may_copy and variable.copyable})
+                          "private": may_copy and (variable.copyable or variable.room > 0)})
         if way == "to":
             return self.mapped.append(self.map(s, variable, "to"))
         if way == "copy":
@@ -101,6 +101,16 @@ def target(s, construct=None, brought=(), descriptors=()):
         write()
 
 
+def map_thread_count(s, clause):
+    """Returns its address on the device. The slot may be gone when a deferred region runs."""
+    slot = s.out.define("ptr", "alloca i32")
+    count = memory.hidden(s, s.pick(1, 7, 33, 64, 160))
+    s.out.op(f"store {memory.narrow(s, 'i32', count)}, {slot}")
+    is_copied = "nowait" in clause.construct.clauses or s.chance(0.3)
+    way = "by_copy" if is_copied else s.pick("type(to)", "type(to, from)")
+    return clause.list(s, s.out.define(None, f"omp.map.info {slot} : i32 {way}"))
+
+
 def launch(s, clause, brought):
     construct, body = clause.construct, s.weighted(BODIES)
     may_stay = not any(each.resident for each in brought) and s.chance(0.05)
@@ -110,12 +120,13 @@ def launch(s, clause, brought):
         construct.add(f"thread_limit({memory.size(s, 1, 3, 8, 8, 33, 40, 64)})")
     s = s.seeing(each for each in s.variables if not each.of_thread)
     mapping = Mapping(s, clause, brought, has_teams=body.__name__ == "teams")
+    thread_count = map_thread_count(s, clause) if s.chance(0.2) else ""
 
     out, head = s.out, len(s.out.lines)
     with out.region(construct), out.isolated() as used:
         inner = s.inside(forbid={"target"}, allow={"task", "critical"})
         inner = inner.but(device=True, outermost=True, may_share_work=not may_stay,
-                          at_team_level=True)
+                          at_team_level=True, thread_count=thread_count)
         body(mapping.enter(inner))
     for name in used:
         if out.types[name] == "i64":

@@ -195,26 +195,72 @@ def part(s, variable, offset, rows):
     return variable.renamed(name).shaped([*inner, Dimension(rows, stride)])
 
 
-def declare(s, length, is_global=False):
-    name = s.out.symbol("g") if is_global else s.out.name("ptr", "x")
+# The ways to get a variable's memory.
+
+def as_global(s, variable):
+    name = variable.name
+    recipes.publish(s, name, f"global {name} : {variable.type} = zero linkage(internal)")
+
+
+def of_known_size(s, variable):
+    s.out.op(f"{variable.name} = alloca {variable.type}")
+
+
+def at_least(s, number):
+    """A size that only the run knows, and that may differ from one iteration to the next."""
+    return hidden(s, number) if s.chance(0.5) else s.out.compute("add", below(s, 40), number)
+
+
+def automatic(s, variable):
+    s.on_device("team_alloca" if s.at_team_level else "thread_alloca")
+    if s.called:
+        s.on_device("callee_alloca")
+    s.out.op(f"{variable.name} = alloca {variable.element}, {at_least(s, variable.extent)}")
+
+
+def on_heap(s, variable):
+    size = at_least(s, variable.extent * variable.element_size)
+    s.out.op(f"{variable.name} = call @malloc({size})")
+
+
+def on_stack(s, variable):
+    """An automatic array stays until its function returns, so loops get few of them here."""
+    may_vary = s.runs <= 4 if s.device else s.outermost
+    is_automatic = variable.length > 1 and may_vary and s.chance(0.2)
+    (automatic if is_automatic else of_known_size)(s, variable)
+
+
+def declare(s, length, allocate=on_stack):
+    name = s.out.symbol("g") if allocate is as_global else s.out.name("ptr", "x")
     sources = [each for each in s.having(Right.OWN, Right.READ)
                if each.length >= length > 1 and not each.dimensions]
     source = s.pick(*sources) if sources and s.chance(0.5) else None
     variable = Variable(name, source.element if source else s.weighted(ELEMENTS), length)
-    if is_global:
-        recipes.publish(s, name, f"global {name} : {variable.type} = zero linkage(internal)")
-    elif length > 1 and s.outermost and not s.device and s.chance(0.2):
-        s.out.op(f"{name} = alloca {variable.element}, {hidden(s, length)}")
-    else:
-        s.out.op(f"{name} = alloca {variable.type}")
+    allocate(s, variable)
     if source:
         size = length * variable.element_size
         s.out.op(f'intrinsic "llvm.memcpy"({name}, {source.name}, i64 {size}, false)')
         s.out.twin(f"{name} = {source.name}.part(0, {length}).copy()")
     else:
-        s.out.twin(f"{name} = Memory('{variable.element}', {length})")
-        fill(s, variable, s.out.compute("add", operand(s), s.random.randrange(2**40)))
+        initialize(s, variable)
     return variable.but(aliases=(alias(s, variable),)) if s.chance(0.2) else variable
+
+
+def declare_large(s, allocate=on_stack):
+    """An array of more than 16 KB. Only a few elements are used, among them its first and last."""
+    variable = Variable(s.out.name("ptr", "x"), s.weighted(ELEMENTS), s.pick(2, 5, 9))
+    gaps = variable.length - 1
+    step = s.random.randint(17_000, 36_000) // (gaps * variable.element_size)
+    variable = variable.but(dimensions=(Dimension(variable.length, step * variable.element_size),),
+                            room=gaps * step + 1)
+    allocate(s, variable)
+    initialize(s, variable)
+    return variable
+
+
+def initialize(s, variable):
+    s.out.twin(f"{variable.name} = Memory('{variable.element}', {variable.length})")
+    fill(s, variable, s.out.compute("add", operand(s), s.random.randrange(2**40)))
 
 
 def alias(s, variable):

@@ -14,6 +14,7 @@ import leagues  # noqa: F401 (it registers its constructs)
 import memory
 import model
 import records
+import scratch  # noqa: F401 (it registers its statements)
 import statements
 import tasks
 import threads
@@ -21,8 +22,14 @@ from listing import Listing
 from scope import Scope
 
 DRIVER = Path(__file__).with_name("driver.dvt")
-# What a run counts. The first five are of target constructs.
-FEATURES = "gaps", "descriptor", "mapper", "nowait", "depend", "detach", "cancel"
+# What a run counts.
+OF_MAPS = "gaps", "descriptor", "mapper", "nowait", "depend"
+OF_EVENTS = "detach", "cancel"
+OF_KERNELS = ("private", "firstprivate", "large_private", "large_firstprivate", "array_reduction",
+              "copyprivate", "thread_alloca", "team_alloca", "callee_alloca", "stackrestore",
+              "malloc", "recursion", "lent_address", "schedule", "dist_schedule", "teams_loop",
+              "distribute_simd", "mapped_threads", "beside")
+FEATURES = *OF_MAPS, *OF_EVENTS, *OF_KERNELS
 
 
 @dataclass(frozen=True)
@@ -39,10 +46,10 @@ SMALL = range(4, 9), ([1], [1, 4, 8], [12, 24, 60])
 FAMILIES = {
     "host": Family(False, *LARGE),
     "kernel": Family(True, *LARGE),
-    "maps": Family(True, *SMALL, features=FEATURES[:5], favoured=frozenset({
+    "maps": Family(True, *SMALL, features=OF_MAPS, favoured=frozenset({
         data.in_sections, data.data_region, data.chunks, records.on_records, tasks.graph,
         threads.on_one_thread, memory.sweep})),
-    "events": Family(False, *SMALL, features=FEATURES[5:], favoured=frozenset({
+    "events": Family(False, *SMALL, features=OF_EVENTS, favoured=frozenset({
         *events.FAVOURITES, *cancellation.FAVOURITES, tasks.graph})),
 }
 
@@ -90,7 +97,11 @@ def write_body(out, random, family):
               forbidden=frozenset(() if family.offloads else {"target"}),
               calls=calls, heap=calls)
     for lengths in family.lengths:
-        s = s.also([memory.declare(s, s.pick(*lengths), is_global=s.chance(0.15))])
+        length = s.pick(*lengths)
+        allocate = memory.as_global if s.chance(0.15) else memory.on_stack
+        s = s.also([memory.declare(s, length, allocate)])
+    if family.offloads and s.chance(0.25):
+        s = s.also([memory.declare_large(s)])
     count = s.pick(1, 1, 2)
     for _ in range(count):
         statements.any_statement(s.split(count))

@@ -107,7 +107,7 @@ def helper_call(s, way, variable, *first):
 def heap_calls(s, variable):
     """Takes `%block` and gives `%own` back. The host counts the blocks, so that a leak shows."""
     take, give = ("@malloc", "@free") if s.device else ("@take_block", "@give_block")
-    size = variable.length * variable.element_size
+    size = variable.extent * variable.element_size
     return f"%block = call {take}({size})", f"call {give}(%own)"
 
 
@@ -118,7 +118,7 @@ def heap_style(s):
 def private_recipe(s, variable, first):
     """A recipe that copies bits, copies by its own code, or keeps the copy on the heap."""
     style = s.weighted({"bits": 5, "code": variable.length == 1, heap_style(s): s.heap})
-    name = f"@{'first' if first else 'own'}_{variable.length}x{variable.element}_{style}"
+    name = f"@{'first' if first else 'own'}_{variable.extent}x{variable.element}_{style}"
     text = f"omp.private {name} : {variable.type}" + " firstprivate" * first
     if style == "code":
         text += " copy(%from, %to) " + braces([f"%value = load {variable.type}, %from",

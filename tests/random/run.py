@@ -69,7 +69,7 @@ def check(options, builds, folder):
     failed, features = set(), Counter()
     for turn, programs in enumerate(batches(options)):
         for program in programs:
-            features.update([*program.features, *["any"] * bool(program.features)])
+            features.update(program.features)
         for build in [builds[turn % len(builds)]] if options.in_turn else builds:
             for program, problem in failures(programs, build, folder):
                 if program.seed not in failed:
@@ -81,10 +81,10 @@ def check(options, builds, folder):
             print(f"checked up to {programs[-1].seed}", flush=True)
     children = resource.getrusage(resource.RUSAGE_CHILDREN)
     seconds = time.process_time() + children.ru_utime + children.ru_stime
-    counts = ", ".join(f"{name} {features[name]}" for name in (*FEATURES, "any"))
+    counts = ", ".join(f"{name} {features[name]}" for name in FEATURES if features[name])
     print(f"{len(failed)} of {len(options.seeds)} programs failed, each in "
           f"{'one of ' * options.in_turn}{len(builds)} builds; {seconds:.0f} s of CPU time; "
-          f"with {counts}")
+          f"with {counts or 'no feature'}")
     return bool(failed)
 
 

@@ -45,12 +45,18 @@ class Variable:
     dimensions: tuple = ()  # the fastest first; none if the elements follow each other
     margin: int = 0  # so many bytes before the first element belong to the same array
     window: object = None  # the descriptor through which it must be mapped: see items.py
+    room: int = 0  # the length of a large array of which the program uses just these elements
 
     but = replace
 
     @property
     def type(self):
-        return self.element if self.length == 1 else f"[{self.length} x {self.element}]"
+        return self.element if self.extent == 1 else f"[{self.extent} x {self.element}]"
+
+    @property
+    def extent(self):
+        """How many elements a copy of it has."""
+        return self.room or self.length
 
     @property
     def element_size(self):
@@ -89,7 +95,7 @@ class Variable:
         dimensions = tuple(each for each in dimensions if each.count > 1)
         length = prod(each.count for each in dimensions)
         in_a_row = dimensions == (Dimension(length, self.element_size),)
-        return self.but(length=length, dimensions=() if in_a_row else dimensions)
+        return self.but(length=length, dimensions=() if in_a_row else dimensions, room=0)
 
     def read_only(self):
         return self.but(right=Right.READ)
@@ -120,6 +126,9 @@ class Scope:
     may_share_work: bool = True  # though it has no other threads to share it with
     at_team_level: bool = True  # in no parallel region
     device: bool = False
+    called: bool = False  # in a function that a kernel calls
+    thread_count: str = ""  # the address of a mapped number, for `num_threads`
+    mailbox: str = ""  # the address of a pointer that the threads of this team share
     calls: bool = True  # some lowerings are only for regions without any
     heap: bool = True  # whether so few threads get here that each may allocate
     favoured: frozenset = frozenset()  # choices
@@ -143,6 +152,22 @@ class Scope:
     def shuffled(self, items):
         return self.random.sample(list(items), len(items))
 
+    def on_device(self, feature):
+        """Counts a feature that matters only in kernels."""
+        if self.device:
+            self.out.feature(feature)
+
+    @property
+    def affords_large(self):
+        """Whether each thread has the time, and its stack the room, for a large array."""
+        return self.device and self.runs <= 8 and "large" not in self.forbidden
+
+    def may_privatize(self, variable):
+        return variable.copyable or (variable.room > 0 and self.affords_large)
+
+    def may_reduce(self, variable):
+        return variable.copyable or (not variable.dimensions and self.affords_large)
+
     def having(self, *rights):
         return [each for each in self.variables if each.right in rights]
 
@@ -161,7 +186,7 @@ class Scope:
     def inside(self, forbid=(), allow=()):
         """The scope of a construct's body."""
         forbidden = self.forbidden.difference(allow).union(forbid)
-        return self.but(forbidden=forbidden, outermost=False, may_share_work=False)
+        return self.but(forbidden=forbidden, outermost=False, may_share_work=False, mailbox="")
 
     def without(self, *kinds):
         return self.but(forbidden=self.forbidden.union(kinds))

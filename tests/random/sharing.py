@@ -34,6 +34,8 @@ def guarded(s, variable):
 def reduction(s, constructs, variable, modifier=""):
     """Reduces the variable in each of the constructs, which stand in each other."""
     variable = summed(s, variable)
+    if variable.length > 1:
+        s.on_device("array_reduction")
     recipe = recipes.reduction_recipe(s, variable, variable.operator)
     for construct in constructs:
         variable = bind(s, construct, "reduction", modifier + recipe, variable,
@@ -44,6 +46,8 @@ def reduction(s, constructs, variable, modifier=""):
 def private(s, construct, variable, first):
     """Unless it is `first`, the copy must be filled before it is used."""
     recipe = recipes.private_recipe(s, variable, first)
+    if variable.length > 1:
+        s.on_device("large_" * bool(variable.room) + "first" * first + "private")
     if s.heap and construct.kind not in ("simd", "loop", "target") and s.chance(0.05):
         construct.list("allocate", f"1: {variable.name}")
     twin = "{}.copy()" if first else f"Memory('{variable.element}', {variable.length})"
@@ -65,7 +69,7 @@ class Privates:
         self.first, self.blank, self.values = [], [], []
         copies = construct.kind not in ("simd", "loop")
         for variable in sources:
-            if not variable.copyable or not s.chance(0.2):
+            if not s.may_privatize(variable) or not s.chance(0.7 if variable.room else 0.2):
                 continue
             if copies and s.chance(0.6):
                 self.first.append(private(s, construct, variable, first=True))
@@ -95,7 +99,7 @@ class Iterations:
             owned, scalar = variable.right is Right.OWN, variable.length == 1
             small = variable.copyable
             possible = {"read": owned and place > 0, "guard": True,
-                        "slice": variable.rows >= self.count, "reduce": small,
+                        "slice": variable.rows >= self.count, "reduce": s.may_reduce(variable),
                         "lastprivate": owned and small, "first_and_last": owned and small,
                         "conditional": owned and scalar,
                         "linear": owned and scalar and variable.element != "f64"}

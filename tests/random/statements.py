@@ -113,15 +113,26 @@ def sequential_nest(s):
         block(s.also(values=nest.values(s)).times(nest.trips))
 
 
+def in_callee(s):
+    return s.seeing(s.having(Right.OWN, Right.READ, Right.SUM), called=s.device)
+
+
 @statement(lambda s: 1.5 * s.calls)
 def call(s, body=block):
     """Moves the body into a function, which orphans its constructs."""
     def function():
-        inner = s.seeing(s.having(Right.OWN, Right.READ, Right.SUM))
+        inner = in_callee(s)
         body(inner)
         return memory.expression(inner)
 
     assign(s, outline(s, function))
+
+
+def define_function(s, name, parameters, lines):
+    parameters = ", ".join(f"{each}: {s.out.types[each]}" for each in parameters)
+    head = f"func {name}({parameters}) -> i64 linkage(internal)"
+    head += s.pick("", " attributes [noinline]")
+    recipes.publish(s, name, "\n".join([head + " {", *lines, "}"]))
 
 
 def outline(s, write):
@@ -130,10 +141,7 @@ def outline(s, write):
     with out.top_level() as lines, out.isolated() as used:
         returned = write()
         out.op(f"return {returned}")
-    parameters = ", ".join(f"{each}: {out.types[each]}" for each in used)
-    head = f"func {name}({parameters}) -> i64 linkage(internal)"
-    head += s.pick("", " attributes [noinline]")
-    recipes.publish(s, name, "\n".join([head + " {", *lines, "}"]))
+    define_function(s, name, used, lines)
     if s.chance(0.1):
         slot = out.define("ptr", f"select {out.compare('eq', '%zero', 0)}, {name}, null")
         types = ", ".join(out.types[each] for each in used)

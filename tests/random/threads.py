@@ -31,7 +31,7 @@ def fork(s, construct):
     readable, shared, sums = s.having(Right.READ), [], s.guarded()
     for place, variable in enumerate(s.shuffled(s.exclusive())):
         way = s.weighted({"share": 7, "read": 3 * (variable.right is Right.OWN and place > 0),
-                          "reduce": 2 * variable.copyable})
+                          "reduce": 2 * s.may_reduce(variable)})
         if way == "share":
             shared.append(variable)
         elif way == "read":
@@ -44,7 +44,10 @@ def fork(s, construct):
 
 def parallel_head(s):
     construct = Construct("parallel")
-    if s.chance(0.5):
+    if s.thread_count and s.chance(0.8):
+        s.out.feature("mapped_threads")
+        construct.add(f"num_threads({s.out.define('i32', f'load i32, {s.thread_count}')})")
+    elif s.chance(0.5):
         counts = (1, 2, 3, 5, 7, 32, 33, 45, 70) if s.device else (1, 2, 3, 4, 5)
         construct.add(f"num_threads({memory.size(s, *counts)})")
     if s.chance(0.1):
@@ -61,7 +64,7 @@ def threadprivate(s, construct):
     """Perhaps a global of which each thread gets a copy. The primary's outlives the region."""
     if not s.chance(0.15):
         return []
-    variable = memory.declare(s, s.pick(1, 4), is_global=True)
+    variable = memory.declare(s, s.pick(1, 4), memory.as_global)
     memory.fill(s, of_this_thread(s, variable), memory.expression(s))
     recipe = recipes.private_recipe(s.but(heap=False), variable, first=False)
     construct.list("copyin", f"{recipe} {variable.name}")
@@ -83,12 +86,24 @@ def parallel(s):
     construct = parallel_head(s)
     persistent = threadprivate(s, construct) if s.outermost and not s.device else []
     inner, privates, team = fork(s, construct)
+    mailbox = s.out.define("ptr", "alloca ptr") if s.device and s.chance(0.2) else ""
     with s.out.region(construct):
-        inner = privates.enter(in_new_team(inner))
-        own = [memory.declare(inner, s.pick(1, 1, 4)) for _ in range(s.pick(0, 0, 1))]
+        inner = privates.enter(in_new_team(inner)).but(mailbox=mailbox)
+        lengths = (1, 4, 24) if s.device else (1, 1, 4)
+        count = 1 if mailbox else s.pick(0, 0, 1)
+        own = [memory.declare(inner, s.pick(*lengths)) for _ in range(count)]
         phases(inner.also(own + [of_this_thread(s, each) for each in persistent]), team, False)
     for variable in persistent:
         statements.assign(s, memory.digest(s, of_this_thread(s, variable)))
+
+
+def beside_parallel(s):
+    """The body of a kernel that has a few stores before or after its one region."""
+    s.out.feature("beside")
+    before, after = s.pick((1, 0), (0, 1), (1, 1), (3, 2))
+    for write in [statements.assign] * before + [parallel] + [statements.assign] * after:
+        with s.out.optional():
+            write(s)
 
 
 @statement(lambda s: parallel_weight(s) / 10)
@@ -139,7 +154,7 @@ def phase(s, team, closed):
     for place, variables in enumerate(hands, 1):
         on_every_worker(s)
         statements.perhaps_stall(s)
-        construct = s.weighted(CONSTRUCTS)
+        construct = s.weighted(constructs_for(s))
         wait = s.chance(0.7 if place == len(hands) else 0.2)
         with s.out.optional() as kept:
             if not variables and team.sums and s.runs < 30 and s.chance(0.5):
@@ -201,8 +216,10 @@ def sections(s, variables, wait):
 
 def single(s, variables, wait):
     construct = Construct("single", *nowait(wait))
-    copied = [each for each in s.having(Right.OWN) if wait and s.chance(0.4)]
+    copied = [each for each in s.having(Right.OWN) if wait and s.chance(0.7 if s.device else 0.4)]
     for variable in copied:
+        if variable.length > 1:
+            s.on_device("copyprivate")
         recipe = recipes.private_recipe(s.but(heap=False), variable, first=False)
         construct.list("copyprivate", f"{recipe} {variable.name}")
     s = loops.frozen(s.seeing(each for each in s.variables if each not in copied))
@@ -217,14 +234,41 @@ def single(s, variables, wait):
     return wait
 
 
+def on_last_thread(s):
+    count = s.out.define("i32", "call @omp_get_num_threads()")
+    return f"omp.masked filter({s.out.define('i32', f'sub {count}, 1')})"
+
+
 def masked(s, variables, wait):
-    head = s.pick("omp.master", "omp.masked", "omp.masked filter")
-    if head.endswith("filter"):
-        count = s.out.define("i32", "call @omp_get_num_threads()")
-        head += f"({s.out.define('i32', f'sub {count}, 1')})"
+    head = s.pick("omp.master", "omp.masked", None) or on_last_thread(s)
     with s.out.region(head):
         block(loops.frozen(s).also(variables))
     return False
 
 
+def lend(s, variables, wait):
+    """The last thread changes a variable of its own, and the first reads it through a pointer."""
+    s.out.feature("lent_address")
+    lent = s.pick(*s.having(Right.OWN))
+    s = loops.frozen(s.seeing(each for each in s.variables if each != lent))
+    with s.out.region(on_last_thread(s)):
+        memory.fill(s, lent, memory.expression(s), "stir")
+        s.out.op(f"store {lent.name}, {s.mailbox}")
+    s.out.op("omp.barrier")
+    with s.out.region("omp.master"):
+        borrowed = lent.renamed(s.out.define("ptr", f"load ptr, {s.mailbox}", lent.name))
+        statements.assign(s.also(variables), memory.digest(s, borrowed))
+        block(s.also([*variables, borrowed.read_only()]))
+    s.out.op("omp.barrier")
+    memory.fill(s, lent, memory.expression(s))  # so that all threads have the same again
+    return True
+
+
 CONSTRUCTS = {wsloop: 14, loop: 1, by_hand: 1, scope: 1, sections: 2, single: 4, masked: 1.5}
+
+
+def constructs_for(s):
+    """On a GPU it takes an effort to let other threads see a thread's own variables."""
+    if s.device and s.having(Right.OWN):
+        return CONSTRUCTS | {single: 14, lend: 20 * bool(s.mailbox)}
+    return CONSTRUCTS

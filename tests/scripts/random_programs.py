@@ -5,6 +5,9 @@ import sys
 from harness import script, tools
 
 RUNNER = tools.TESTS / "random/run.py"
+sys.path.append(str(RUNNER.parent))
+
+from program import OF_KERNELS  # noqa: E402
 
 
 class RandomPrograms(script.ScriptTest):
@@ -14,13 +17,16 @@ class RandomPrograms(script.ScriptTest):
         self.assertRegex(summary, f"^0 of {count} programs failed")
         for feature in features:
             self.assertRegex(summary, rf"\b{feature} [1-9]\d")
+        return summary
 
     def test_host(self):
         self.check("host", 100, "--only=none-O0")
         self.check("host", 20, "--only=none-O2")
 
     def test_kernels(self):
-        self.check("kernel", 64, "--in-turn", "--batch=8")
+        summary = self.check("kernel", 64, "--in-turn", "--batch=8")
+        for feature in OF_KERNELS:
+            self.assertRegex(summary, rf"\b{feature} [1-9]")
 
     def test_maps(self):
         self.check("maps", 120, "--in-turn", "--batch=15",
