@@ -43,8 +43,10 @@ constexpr StringLiteral queries[] = {
 constexpr StringLiteral readingPrefixes[] = {
     "__mulsc3", "__muldc3", "__divsc3", "__divdc3", "_FortranAcpow", "_FortranAzpow",
     "_FortranAMod", "_FortranAScale", "_FortranAExponent", "_FortranAPointerIs",
-    "_FortranAIsContiguous", "_FortranANorm2", "_FortranAIndex1", "_FortranAScan1",
-    "_FortranAVerify1"};
+    "_FortranAIsContiguous", "_FortranANorm2_", "_FortranAIndex1", "_FortranAScan1",
+    "_FortranAVerify1", "_FortranACharacterCompareScalar", "_FortranASize", "_FortranALboundDim",
+    "_FortranAIsAssumedSize", "_FortranAFraction", "_FortranASetExponent", "_FortranASpacing",
+    "_FortranARRSpacing"};
 
 // OpenMP's routines, after their `omp_`.
 constexpr StringLiteral routinesWithoutParameters[] = {

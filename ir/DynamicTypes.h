@@ -17,10 +17,14 @@ inline bool hasDynamicType(MapInfoOp map) {
 /// Whether the symbol is flang's run-time description of a derived type.
 inline bool isTypeDescription(llvm::StringRef name) { return name.contains("EXdtX"); }
 
+/// Whether the symbol is a description's table of the procedures that the language calls by itself:
+/// final subroutines, and defined assignment, input and output.
+inline bool isTableOfSpecials(llvm::StringRef name) { return name.contains("EXsX"); }
+
 /// Whether the symbol is one of a description's tables of procedures: the type-bound ones, the
 /// special ones such as final subroutines, or the defaults of procedure pointers.
 inline bool isBindingTable(llvm::StringRef name) {
-  return name.contains("EXvX") || name.contains("EXsX") || name.contains("EXpX");
+  return name.contains("EXvX") || isTableOfSpecials(name) || name.contains("EXpX");
 }
 
 } // namespace davit

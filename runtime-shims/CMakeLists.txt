@@ -12,12 +12,19 @@ endfunction()
 
 # davit_runtime(<name> <folder> <compiler option>...)
 function(davit_runtime runtime folder)
-  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   file(GLOB headers CONFIGURE_DEPENDS ${folder}/*.h simt/Interface.h)
   foreach(source IN LISTS sources)
     cmake_path(GET source STEM name)
-    add_custom_command(OUTPUT ${name}.${runtime}.bc DEPENDS ${source} ${headers} VERBATIM
-      COMMAND ${DAVIT_CLANG} -std=c++20 -fno-exceptions -fno-rtti -Wall -Wextra ${ARGN}
+    # A kernel takes in much of Fortran's runtime at once, so that is optimized for size.
+    set(own_options "")
+    set(own_headers "")
+    if(source MATCHES "/fortran/[^/]*$")
+      set(own_options -Os)
+      file(GLOB own_headers CONFIGURE_DEPENDS ${folder}/fortran/*.h Fortran*.h)
+    endif()
+    add_custom_command(OUTPUT ${name}.${runtime}.bc DEPENDS ${source} ${headers} ${own_headers} VERBATIM
+      COMMAND ${DAVIT_CLANG} -std=c++20 -fno-exceptions -fno-rtti -Wall -Wextra ${ARGN} ${own_options}
               $<IF:$<BOOL:${DAVIT_WERROR}>,-Werror,-Wno-error>
               -I${Davit_SOURCE_DIR} -emit-llvm -c ${source} -o ${name}.${runtime}.bc)
     list(APPEND parts ${name}.${runtime}.bc)
@@ -48,7 +55,7 @@ add_custom_target(davit-device-runtime DEPENDS nvptx.inc simt.inc maps.inc maps-
 add_dependencies(davit-generated davit-device-runtime)
 
 # Never built. They tell the linter and editors how these files are compiled.
-file(GLOB gpu_sources CONFIGURE_DEPENDS gpu/*.cpp)
+file(GLOB_RECURSE gpu_sources CONFIGURE_DEPENDS gpu/*.cpp)
 add_library(DavitDeviceRuntimeSources OBJECT EXCLUDE_FROM_ALL ${gpu_sources})
 target_compile_options(DavitDeviceRuntimeSources PRIVATE -std=c++20 -ffreestanding
                        -Wno-return-type-c-linkage -I${Davit_SOURCE_DIR})

@@ -4,6 +4,7 @@
 #include "lower/device/DeviceFormat.h"
 #include "lower/gpu/DeviceCalls.h"
 #include "lower/link/Bindings.h"
+#include "lower/link/gpu/FortranTypes.h"
 #include "lower/link/gpu/Legalize.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
@@ -42,7 +43,8 @@ void dropCompilerSettings(llvm::Module &module) {
 }
 
 Error addBitcode(DeviceProgram &program, llvm::MemoryBufferRef bitcode) {
-  auto library = llvm::parseBitcodeFile(bitcode, program.module().getContext());
+  // Lazily, since a program needs few of the functions.
+  auto library = llvm::getLazyBitcodeModule(bitcode, program.module().getContext());
   if (!library)
     return llvm::createFileError(bitcode.getBufferIdentifier(), library.takeError());
   dropCompilerSettings(**library);
@@ -115,6 +117,7 @@ Error completeProgram(DeviceProgram &program, const DeviceLinkOptions &options) 
     return problem;
   };
   stopInUnusableBindings(module, problemWith);
+  defineFortranTypes(module);
   if (Error error = program.seal())
     return error;
   if (Error error = errorsAtUses(module, problemWith))

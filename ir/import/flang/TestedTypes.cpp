@@ -6,6 +6,9 @@
 // target` procedure, which any file may call. The map runtime then puts the addresses of the
 // device's copies into the descriptors that it sends. With unified memory no descriptor is sent, so
 // device code uses the host's descriptions instead.
+//
+// A GPU's Fortran runtime also reads descriptions, to copy, free or print records. It needs the
+// device's copy even of one that only the host's descriptors mention.
 
 #include "ir/import/flang/Mends.h"
 
@@ -35,6 +38,32 @@ bool readsDescription(Op op, Type ofDescription) {
   return (op.is<GepOp>() && op.as<GepOp>().type() == ofDescription) ||
          llvm::is_contained({"_FortranAClassIs", "_FortranAExtendsTypeOf", "_FortranASameTypeAs"},
                             op.as<CallOp>().callee().symbol().str());
+}
+
+/// Whether the type is that of a descriptor with an addendum, which ends in `ptr, [1 x i64]`.
+bool describesRecords(Type type) {
+  constexpr size_t headerMembers = 7;
+  return type.is(Type::Struct) && type.size() >= headerMembers + 2 &&
+         type.member(type.size() - 2).is(Type::Pointer) &&
+         type.member(type.size() - 1).is(Type::Array);
+}
+
+/// Whether the op makes, reads or maps a descriptor of records.
+bool handlesRecords(Op op) {
+  return describesRecords(op.as<AllocaOp>().type()) || describesRecords(op.as<GepOp>().type()) ||
+         llvm::any_of(op.as<TargetOp>().maps(),
+                      [](Value map) { return describesRecords(mapOf(map).type()); });
+}
+
+/// Whether the op calls a part of flang's runtime that may look into records.
+bool mayReadComponents(Op op) {
+  constexpr StringRef families[] = {"Allocatable", "Assign",     "Cshift",    "Destroy",
+                                    "Eoshift",     "Initialize", "MoveAlloc", "Pack",
+                                    "PointerAl",   "PointerDe",  "Push",      "Reshape",
+                                    "Spread",      "Transpose",  "Unpack",    "ioOutputDe"};
+  StringRef callee = op.as<CallOp>().callee().symbol().str();
+  return callee.consume_front("_FortranA") &&
+         llvm::any_of(families, [&](StringRef family) { return callee.starts_with(family); });
 }
 
 /// Whether a procedure that is bound to the type is declared for the device.
@@ -88,19 +117,22 @@ void declareTestedTypes(Module &module) {
       compared.insert(symbol.word());
     testsAny |= readsDescription(op, descriptions.front().second.type());
   }
-  descriptions.remove_if([&](const auto &each) {
+  Descriptions tested = descriptions;
+  tested.remove_if([&](const auto &each) {
     return !testsAny && !compared.contains(each.first) && !bindsDeviceCode(module, each.second);
   });
 
+  const bool readsAny =
+      testsAny || (llvm::any_of(code, mayReadComponents) && llvm::any_of(code, handlesRecords));
+
   Builder builder(module);
-  if (isUnified) {
+  if (isUnified)
     for (const Op op : code)
-      useHostDescriptions(builder, op, descriptions);
-    return;
-  }
-  for (const GlobalOp description : llvm::make_second_range(descriptions))
-    edit(builder, description,
-         [](auto &fields) { fields.declareTarget = DeclareTargetKind::Enter; });
+      useHostDescriptions(builder, op, tested);
+  for (const auto &[symbol, description] : descriptions)
+    if (readsAny || (!isUnified && tested.contains(symbol)))
+      edit(builder, description,
+           [](auto &fields) { fields.declareTarget = DeclareTargetKind::Enter; });
 }
 
 } // namespace davit::importer

@@ -91,6 +91,12 @@ struct FirOp {
   bool isInDataEnvironment() const {
     return enclosing({"omp.parallel", "omp.teams", "omp.task", "omp.taskloop"}) != nullptr;
   }
+  /// Whether the op is or stands in a target region, or in a `declare target` procedure.
+  bool isInDeviceCode() const {
+    const FirOp *function = enclosing({"func.func"});
+    return name == "omp.target" || enclosing({"omp.target"}) ||
+           (function && function->attributes().contains("omp.declare_target"));
+  }
   /// Visits the ops that are nested in this one, in the order in which they stand.
   void walk(llvm::function_ref<void(const FirOp &)> visit) const;
 

@@ -32,12 +32,14 @@ void mendHlfir(std::optional<Hlfir> &hlfir, std::string &mended, LazySource sour
     hlfir.emplace(mended, newValueCount);
   };
   refuseAllMemory(*hlfir, diagnostics);
+  if (isForGpu)
+    refuseOnGpu(*hlfir, diagnostics);
   apply([&](Hlfir &text) { chooseReductions(text, diagnostics); });
   apply(mendWorkshare);
   apply(mendEquivalences);
   apply(keepDynamicTypeOfPrivates);
   apply([&](Hlfir &text) { privatizeInTasks(text, source); });
-  apply([&](Hlfir &text) { mendPrivateRecords(text, isForGpu); });
+  apply(mendPrivateRecords);
   apply(mendAbsentInIntrinsics);
   apply(mendAbsentArguments);
   apply(mendAssociations);

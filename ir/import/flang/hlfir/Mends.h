@@ -52,7 +52,8 @@ void mapAllocatableComponents(Hlfir &hlfir);
 void mendEquivalences(Hlfir &hlfir);
 void keepDynamicTypeOfPrivates(Hlfir &hlfir);
 void mapDynamicTypes(Hlfir &hlfir);
-void mendPrivateRecords(Hlfir &hlfir, bool isForGpu);
+void mendPrivateRecords(Hlfir &hlfir);
+void refuseOnGpu(Hlfir &hlfir, Diagnostics &diagnostics);
 void chooseReductions(Hlfir &hlfir, Diagnostics &diagnostics);
 void mendDeferredPrivates(Hlfir &hlfir, Diagnostics &diagnostics);
 void privatizeInTasks(Hlfir &hlfir, LazySource source);
@@ -60,8 +61,6 @@ void mendWorkshare(Hlfir &hlfir);
 
 // Parts of those edits that have files of their own.
 
-/// Calls the final subroutines for a contiguous variable without allocatable components.
-void callFinalSubroutines(const Hlfir &hlfir, FirBuilder &builder, FirValue variable);
 /// A task, and the declarations of the variables that it gets copies of.
 using TaskVariables = std::pair<const FirOp *, llvm::SmallVector<const FirOp *, 4>>;
 /// Outer tasks must come first.

@@ -3,8 +3,8 @@
 // lie in an array of inner records: it may leave their descriptors undefined, and does not allocate
 // them as the original's are.
 //
-// Even for plain records flang calls its runtime to assign and free them, which no GPU can do. So
-// in a target region their bits are copied instead. The same is done wherever the runtime's
+// Even for plain records flang calls its runtime to assign and free them, which is slow on a GPU.
+// So in a target region their bits are copied instead. The same is done wherever the runtime's
 // assignment would first finalize a copy that has no value yet.
 //
 // Most constructs make their copies by an `omp.private` recipe. For `single`, `sections` and
@@ -26,9 +26,8 @@ struct Needs {
   bool initialization = false, cloning = false, destruction = false, finalization = false;
 };
 
-/// `isOnGpu` says that the code cannot call the runtime, and so goes by the declared type.
-Needs needsOf(const Hlfir &hlfir, const FirType &type, bool isOnGpu = false) {
-  if (type.isPolymorphic() && !type.isPointer() && !isOnGpu)
+Needs needsOf(const Hlfir &hlfir, const FirType &type) {
+  if (type.isPolymorphic() && !type.isPointer())
     return {.initialization = true, .cloning = true, .destruction = true, .finalization = true};
   const FirOp *info = hlfir.infoOf(type);
   if (type.isPointer() || !info || info->has("no_destroy"))
@@ -71,10 +70,8 @@ void freeInnerArrays(const Hlfir &hlfir, FirBuilder &builder, FirValue variable)
 }
 
 /// Ends the life of a copy, but does not free it.
-void destroy(const Hlfir &hlfir, FirBuilder &builder, FirValue copy, bool isOnGpu) {
-  const Needs needs = needsOf(hlfir, FirType(copy.type), isOnGpu);
-  if (isOnGpu && !needs.cloning)
-    return callFinalSubroutines(hlfir, builder, copy);
+void destroy(const Hlfir &hlfir, FirBuilder &builder, FirValue copy) {
+  const Needs needs = needsOf(hlfir, FirType(copy.type));
   // A final subroutine must still find the components.
   if (!needs.finalization)
     freeInnerArrays(hlfir, builder, copy);
@@ -101,8 +98,8 @@ void extend(Hlfir &hlfir, const FirOp &recipe, const FirRegion &region, const Fi
 }
 
 /// Adds missing initialization and destruction. Returns whether it now reads the original.
-bool mendRecipe(Hlfir &hlfir, const FirOp &recipe, bool isOnGpu) {
-  Needs needs = needsOf(hlfir, FirType(recipe.property("type")), isOnGpu);
+bool mendRecipe(Hlfir &hlfir, const FirOp &recipe) {
+  Needs needs = needsOf(hlfir, FirType(recipe.property("type")));
   const FirRegion &init = recipe.regions[0], &copy = recipe.regions[1],
                   &dealloc = recipe.regions[2];
   // The assignment of a firstprivate copy allocates for itself.
@@ -128,7 +125,7 @@ bool mendRecipe(Hlfir &hlfir, const FirOp &recipe, bool isOnGpu) {
              if (isDeallocated)
                prepareDeallocation(hlfir, builder, own[0]);
              else
-               destroy(hlfir, builder, own[0], isOnGpu);
+               destroy(hlfir, builder, own[0]);
            });
   return needs.cloning;
 }
@@ -171,16 +168,10 @@ void avoidRuntime(Hlfir &hlfir, const FirOp &recipe) {
   });
 }
 
-bool isInDeviceCode(const FirOp &op) {
-  const FirOp *function = op.enclosing({"func.func"});
-  return op.name == "omp.target" || op.enclosing({"omp.target"}) ||
-         (function && function->attributes().contains("omp.declare_target"));
-}
-
 llvm::DenseSet<const FirOp *> recipesOfTargets(const Hlfir &hlfir) {
   llvm::DenseSet<const FirOp *> recipes;
   for (const FirOp &op : hlfir.allOps())
-    if (op.has("private_syms") && isInDeviceCode(op))
+    if (op.has("private_syms") && op.isInDeviceCode())
       for (const importer::Attr name : op.elements("private_syms"))
         recipes.insert(hlfir.lookup(name.symbol()));
   return recipes;
@@ -259,7 +250,7 @@ void assignAsNew(Hlfir &hlfir, const FirOp &declaration) {
   hlfir.erase(*first);
 }
 
-void mendCopiesInFunction(Hlfir &hlfir, const FirVariable &variable, bool isForGpu) {
+void mendCopiesInFunction(Hlfir &hlfir, const FirVariable &variable) {
   // A stack of the declarations in scope, each with the op at whose end its scope ends.
   llvm::SmallVector<std::pair<const FirOp *, const FirOp *>> visible;
   for (const FirOp *declaration : variable.declarations) {
@@ -271,10 +262,9 @@ void mendCopiesInFunction(Hlfir &hlfir, const FirVariable &variable, bool isForG
     if (!construct)
       continue;
 
-    const bool isOnGpu = isForGpu && isInDeviceCode(*construct);
     const FirValue copy = declaration->results[0];
     const FirType type(copy.type);
-    const Needs needs = needsOf(hlfir, type, isOnGpu);
+    const Needs needs = needsOf(hlfir, type);
     const FirOp &memory = *hlfir.definition(declaration->operands[0]);
     if (type.isPolymorphic())
       keepDynamicType(hlfir, *declaration, original->results[0]);
@@ -298,27 +288,27 @@ void mendCopiesInFunction(Hlfir &hlfir, const FirVariable &variable, bool isForG
       if (type.isAllocatable())
         prepareDeallocation(hlfir, builder, copy);
       else
-        destroy(hlfir, builder, copy, isOnGpu);
+        destroy(hlfir, builder, copy);
     }
   }
 }
 
 } // namespace
 
-void mendPrivateRecords(Hlfir &hlfir, bool isForGpu) {
+void mendPrivateRecords(Hlfir &hlfir) {
   const llvm::DenseSet<const FirOp *> ofTargets = recipesOfTargets(hlfir);
   llvm::StringSet<> cloningRecipes;
   for (const FirOp &op : hlfir.opsNamed("omp.private")) {
     if (ofTargets.contains(&op) || needsOf(hlfir, FirType(op.property("type"))).finalization)
       avoidRuntime(hlfir, op);
-    if (mendRecipe(hlfir, op, isForGpu && ofTargets.contains(&op)))
+    if (mendRecipe(hlfir, op))
       cloningRecipes.insert(op.property("sym_name"));
   }
   for (const FirOp &op : hlfir.allOps())
     waitForClones(hlfir, op, cloningRecipes);
   for (const FirVariable &variable : hlfir.variables())
     if (needsOf(hlfir, FirType(variable.declarations[0]->results[0].type)).destruction)
-      mendCopiesInFunction(hlfir, variable, isForGpu);
+      mendCopiesInFunction(hlfir, variable);
 }
 
 } // namespace davit::hlfir
