@@ -2,6 +2,7 @@
 
 #include "analysis/ConstructGraph.h"
 #include "analysis/Constructs.h"
+#include "analysis/TeamLevel.h"
 
 namespace davit {
 namespace {
@@ -48,19 +49,23 @@ Op findBeside(const EffectAnalysis &effects, Op construct, Op inner) {
   return {};
 }
 
-ModeChoice chooseMode(const ConstructGraph &graph, const EffectAnalysis &effects, Op target) {
-  const auto generic = [](const char *reason, Op obstacle) {
-    return ModeChoice{KernelMode::Generic, reason + describe(obstacle), obstacle};
+ModeChoice chooseMode(ModuleAnalysis &analysis, TeamLevel &teamLevel, Op target) {
+  const ConstructGraph &graph = analysis.graph();
+  const EffectAnalysis &effects = analysis.effects();
+  const auto choose = [](KernelMode mode, const char *reason, Op obstacle) {
+    return ModeChoice{mode, reason + describe(obstacle), obstacle};
   };
   // What `host` ops hide is checked once they have emitted it (see lower/gpu/GpuModule.h).
-  const EffectSummary &teamLevel = effects.inside(target);
-  if (const Op call = teamLevel.shows(Effect::CallsUnknown))
-    return generic("team-level code cannot be guarded, since a parallel region may lie behind ",
-                   call);
-  if (!teamLevel.shows(Effect::Forks))
+  const EffectSummary found = teamLevel.inside(target);
+  if (const Op call = found.shows(Effect::CallsUnknown))
+    return choose(KernelMode::Generic,
+                  "team-level code cannot be guarded, since a parallel region may lie behind ",
+                  call);
+  if (!found.shows(Effect::Forks))
     return {KernelMode::Generic, "it has no parallel region"};
-  if (const Op fence = teamLevel.shows(Effect::Fences))
-    return generic(
+  if (const Op fence = found.shows(Effect::Fences))
+    return choose(
+        KernelMode::Generic,
         "team-level code cannot be guarded, since its loads may see other teams' stores by ",
         fence);
 
@@ -69,22 +74,29 @@ ModeChoice chooseMode(const ConstructGraph &graph, const EffectAnalysis &effects
   const auto isForkingLoop = [&](Op op) {
     return isAnyOf<DistributeOp, LoopOp>(op) && effects.inside(op).shows(Effect::Forks);
   };
-  if (const Edge *loop = teams ? findNested(graph, league, isForkingLoop) : nullptr) {
-    const Op region = effects.inside(loop->site).shows(Effect::Forks);
-    return {KernelMode::GenericSpmd,
-            "its distributed loop has team-level code round " + describe(region), region};
-  }
+  if (const Edge *loop = teams ? findNested(graph, league, isForkingLoop) : nullptr)
+    return choose(KernelMode::GenericSpmd, "its distributed loop has team-level code round ",
+                  effects.inside(loop->site).shows(Effect::Forks));
 
-  const Edge *parallel = findNested(graph, league, isAnyOf<ParallelOp>);
-  if (!parallel || !runsOnce(*parallel, league))
-    return generic("outside a distributed loop, a branch, loop, call or construct leads to ",
-                   parallel ? parallel->site : teamLevel.shows(Effect::Forks));
-  Op beside = findBeside(effects, league, parallel->site);
+  // Guards cost no more than waking workers, unless a loop without a region repeats them.
+  const auto guarded = [&](const char *reason, Op obstacle) {
+    const Op write = teamLevel.repeatedWrite(target);
+    return write
+               ? choose(KernelMode::Generic,
+                        "a serial loop of its team-level code would need a guard for each run of ",
+                        write)
+               : choose(KernelMode::GenericSpmd, reason, obstacle);
+  };
+  const Edge *region = findNested(graph, league, [&](Op op) { return teamLevel.isRegion(op); });
+  if (!region || !runsOnce(*region, league))
+    return guarded("a branch, loop, call or construct leads to ",
+                   region ? region->site : found.shows(Effect::Forks));
+  Op beside = findBeside(effects, league, region->site);
   if (!beside && teams)
     beside = findBeside(effects, target, league);
   if (beside)
-    return generic("beside its parallel region it runs ", beside);
-  if (findNested(graph, parallel->site, isAnyOf<DistributeOp>))
+    return guarded("beside its parallel region it runs ", beside);
+  if (!region->site.is<ParallelOp>() || findNested(graph, region->site, isAnyOf<DistributeOp>))
     return {KernelMode::Spmd, "it is one loop, shared among all teams and their threads"};
   return {KernelMode::Spmd, "it does nothing outside its one parallel region"};
 }
@@ -93,9 +105,10 @@ ModeChoice chooseMode(const ConstructGraph &graph, const EffectAnalysis &effects
 
 ModeChoices chooseKernelModes(ModuleAnalysis &analysis, bool forceGeneric) {
   ModeChoices choices;
+  TeamLevel teamLevel(analysis);
   for (const Op kernel : llvm::make_filter_range(analysis.constructs(), isAnyOf<TargetOp>))
     choices[kernel] = forceGeneric ? ModeChoice{KernelMode::Generic, "that mode was asked for"}
-                                   : chooseMode(analysis.graph(), analysis.effects(), kernel);
+                                   : chooseMode(analysis, teamLevel, kernel);
   return choices;
 }
 

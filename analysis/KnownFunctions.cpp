@@ -37,8 +37,7 @@ constexpr StringLiteral queries[] = {
     "omp_get_level", "omp_get_active_level", "omp_in_parallel", "omp_get_team_size",
     "omp_get_ancestor_thread_num", "omp_is_initial_device", "omp_get_device_num",
     "omp_get_num_devices", "omp_get_initial_device", "__kmpc_global_thread_num",
-    "__kmpc_bound_thread_num", "__kmpc_bound_num_threads", "__davit_warp_lanes",
-    "__davit_shuffle_down"};
+    "__kmpc_bound_thread_num", "__kmpc_bound_num_threads", "__davit_shuffle_down"};
 // The functions of the compilers' own runtimes that only read, by the starts of their names.
 constexpr StringLiteral readingPrefixes[] = {
     "__mulsc3", "__muldc3", "__divsc3", "__divdc3", "_FortranAcpow", "_FortranAzpow",

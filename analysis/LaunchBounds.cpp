@@ -1,6 +1,7 @@
 #include "analysis/LaunchBounds.h"
 
 #include "analysis/Constructs.h"
+#include "analysis/SpreadLoops.h"
 #include "ir/Queries.h"
 
 #include <llvm/ADT/SetVector.h>
@@ -33,10 +34,12 @@ bool isHarmless(Op op) {
   return op.has(Trait::Pure);
 }
 
-/// Which of the region's variables the host may read, in its own memory.
+/// Which of the region's variables the host may read.
 enum class Reads {
   /// Copies that the region never changes: the device sees the same values.
   UnchangedCopies,
+  /// Those, and integers at fixed places in mapped variables that the region never changes.
+  UnchangedVariables,
   /// Any that is mapped, and temporaries. OpenMP has the host evaluate the clauses of `teams`.
   Mapped,
 };
@@ -55,8 +58,13 @@ public:
       if (map.pointerAddress())
         continue;
       mapped.insert(argument);
-      if (map.byCopy() && map.bounds().empty() && uses.of(argument) == AddressUse::Read)
+      if (!map.bounds().empty() || uses.of(argument) != AddressUse::Read)
+        continue;
+      if (map.byCopy())
         unchangedCopies.insert(argument);
+      // A target task may run after others that change the variable.
+      else if (has(map.mapType(), MapType::To) && !NowaitClause(target) && !DependClause(target))
+        unchangedVariables.insert(argument);
     }
     findTemporaries(target);
   }
@@ -71,6 +79,7 @@ public:
     return false;
   }
 
+  Value ifKnown(Value value, Reads reads) { return accept(value, reads) ? value : Value(); }
   llvm::SmallVector<Op> takeOps() { return ops.takeVector(); }
 
 private:
@@ -108,6 +117,9 @@ private:
         reads == Reads::Mapped && (temporaries.contains(op.result()) || destinationOf(op));
     if (load && unchangedCopies.contains(load.address()))
       return ops.insert(op);
+    if (load && reads == Reads::UnchangedVariables)
+      return load.type().is(Type::Integer) && collectFixedPlace(load.address(), depth) &&
+             ops.insert(op);
     if (depth >= maxDepth || !(load || isOfTemporary || isHarmless(op)))
       return false;
 
@@ -117,6 +129,17 @@ private:
     if (known)
       ops.insert(op);
     return known;
+  }
+
+  bool collectFixedPlace(Value address, unsigned depth) {
+    const auto step = address.definingOp().as<GepOp>();
+    if (!step)
+      return unchangedVariables.contains(address);
+    const auto varies = [&](Value operand) { return operand != step.base() && !operand.integer(); };
+    if (depth >= maxDepth || anyOperand(step, varies) || !collectFixedPlace(step.base(), depth + 1))
+      return false;
+    ops.insert(step);
+    return true;
   }
 
   bool collectContents(Value address, Reads reads, unsigned depth) {
@@ -131,21 +154,77 @@ private:
            (writer ? collect(writer, reads, depth) : mapped.contains(object));
   }
 
-  llvm::DenseSet<Value> passed, mapped, unchangedCopies;
+  llvm::DenseSet<Value> passed, mapped, unchangedCopies, unchangedVariables;
   /// The region's slots that are written once and then only read, each with the op that writes it.
   llvm::DenseMap<Value, Op> temporaries;
   llvm::SetVector<Op, llvm::SmallVector<Op>> ops;
 };
 
+/// Whether making or combining the op's copies takes more than a few instructions.
+bool hasCostlyCopies(Op op) {
+  const auto isCostly = [&](Symbol name) {
+    const auto recipe = op.module().lookup(name).as<PrivateOp>();
+    const bool isAggregate = recipe.type().is(Type::Array) || recipe.type().is(Type::Struct);
+    return !recipe.init().empty() || (recipe.firstprivate() && isAggregate);
+  };
+  return ReductionClause(op) || AllocateClause(op) ||
+         llvm::any_of(PrivateClause(op).privateSyms(), isCostly) ||
+         llvm::any_of(LastprivateClause(op).lastprivateSyms(), isCostly);
+}
+
 /// Follows a chain of sole constructs from `teams` down to a loop that the teams share.
-LoopNestOp distributedLoop(TeamsOp teams, const EffectAnalysis &effects) {
-  bool distributed = false;
-  for (Op op = soleConstructIn(teams, effects); op; op = soleConstructIn(op, effects)) {
-    if (op.is<LoopNestOp>())
-      return distributed ? op.as<LoopNestOp>() : LoopNestOp{};
-    distributed |= op.is<DistributeOp>() || op.is<LoopOp>();
+void findLoop(ModuleAnalysis &analysis, TargetOp target, Evaluator &evaluator,
+              LaunchBounds &bounds) {
+  const EffectAnalysis &effects = analysis.effects();
+  Op op = bounds.teams, shared;
+  bool isCheap = !hasCostlyCopies(target);
+  for (; op && !op.is<LoopNestOp>(); op = soleConstructIn(op, effects)) {
+    shared = sharesAmongTeams(op) ? op : shared;
+    isCheap &= !hasCostlyCopies(op);
   }
-  return {};
+  if (!op || !shared)
+    return;
+  llvm::SmallVector<Value> operands;
+  op.forEachOperand([&](Value operand) { operands.push_back(operand); });
+  if (!evaluator.accept(operands, Reads::UnchangedCopies))
+    return;
+  bounds.loop = op.as<LoopNestOp>();
+  bounds.threadsShareLoop = wrapsWsloop(shared) || planSpread(analysis, shared);
+  bounds.teamsAreCheap = isCheap;
+  bounds.teamChunk =
+      evaluator.ifKnown(DistScheduleClause(shared).distChunk(), Reads::UnchangedCopies);
+  bounds.threadChunk =
+      evaluator.ifKnown(ScheduleClause(wrappedBy(shared)).chunk(), Reads::UnchangedCopies);
+}
+
+/// Adds the regions that stand in the op's team-level code. False if that code may start others.
+bool collectRegions(ModuleAnalysis &analysis, Op owner, LaunchBounds &bounds) {
+  const auto hidesRegions = [&](Op op) {
+    if (op.is<ParallelOp>() && op.as<ParallelOp>().numThreads())
+      bounds.numThreads.push_back(op.as<ParallelOp>().numThreads());
+    else if (op.is<ParallelOp>() || planSpread(analysis, op))
+      bounds.hasDefaultRegion = true;
+    else if (isAnyOf<CallOp, HostOp>(op))
+      return bool(analysis.effects().of(op).shows(foreignCode | Effect::RunsConstruct));
+    else
+      return !collectRegions(analysis, op, bounds);
+    return false;
+  };
+  for (unsigned i = 0; i < owner.regionCount(); ++i)
+    if (findInside(owner.region(i), hidesRegions))
+      return false;
+  return true;
+}
+
+void findThreads(ModuleAnalysis &analysis, TargetOp target, LaunchBounds &bounds) {
+  bounds.hasOtherThreads = !collectRegions(analysis, target, bounds);
+  if (!bounds.hasOtherThreads && !bounds.numThreads.empty()) {
+    Evaluator evaluator(target, analysis.addressUses());
+    bounds.hasOtherThreads = !evaluator.accept(bounds.numThreads, Reads::UnchangedVariables);
+    bounds.threadOps = evaluator.takeOps();
+  }
+  if (bounds.hasOtherThreads)
+    bounds.numThreads.clear();
 }
 
 } // namespace
@@ -156,28 +235,16 @@ TeamsOp teamsIn(TargetOp target) {
 
 LaunchBounds findLaunchBounds(ModuleAnalysis &analysis, TargetOp target) {
   LaunchBounds bounds{.teams = teamsIn(target)};
-  const Op league = bounds.teams ? Op(bounds.teams) : Op(target);
-  const ParallelOp parallel = soleConstructIn(league, analysis.effects()).as<ParallelOp>();
-  if (!bounds.teams && !parallel)
+  findThreads(analysis, target, bounds);
+  if (!bounds.teams)
     return bounds;
 
   // The stricter rule goes first, because an op that was accepted once is not examined again.
   Evaluator evaluator(target, analysis.addressUses());
-  const auto ifKnown = [&](Value value, Reads reads) {
-    return evaluator.accept(value, reads) ? value : Value();
-  };
-  bounds.numThreads = ifKnown(parallel.numThreads(), Reads::UnchangedCopies);
-  if (bounds.teams) {
-    if (const LoopNestOp loop = distributedLoop(bounds.teams, analysis.effects())) {
-      llvm::SmallVector<Value> operands;
-      loop.forEachOperand([&](Value operand) { operands.push_back(operand); });
-      if (evaluator.accept(operands, Reads::UnchangedCopies))
-        bounds.loop = loop;
-    }
-    bounds.numTeams = ifKnown(bounds.teams.numTeams(), Reads::Mapped);
-    bounds.threadLimit = ifKnown(bounds.teams.threadLimit(), Reads::Mapped);
-    bounds.condition = ifKnown(bounds.teams.ifExpr(), Reads::Mapped);
-  }
+  findLoop(analysis, target, evaluator, bounds);
+  bounds.numTeams = evaluator.ifKnown(bounds.teams.numTeams(), Reads::Mapped);
+  bounds.threadLimit = evaluator.ifKnown(bounds.teams.threadLimit(), Reads::Mapped);
+  bounds.condition = evaluator.ifKnown(bounds.teams.ifExpr(), Reads::Mapped);
   bounds.ops = evaluator.takeOps();
   return bounds;
 }

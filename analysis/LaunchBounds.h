@@ -15,13 +15,27 @@ struct LaunchBounds {
   TeamsOp teams{};
   /// The clauses of `teams`. Each is null if it is not given or the host cannot evaluate it.
   Value numTeams{}, threadLimit{}, condition{};
-  /// The clause of the kernel's only `parallel`.
-  Value numThreads{};
   /// The only loop that the teams share, if the host can evaluate all its bounds.
   LoopNestOp loop{};
+  /// Whether the threads of each team share that loop too.
+  bool threadsShareLoop = false;
+  /// The chunk sizes of its `dist_schedule` and `schedule`, if they are given and can be evaluated.
+  Value teamChunk{}, threadChunk{};
+  /// Whether a team has nothing to set up, copy or combine round its share of the loop.
+  bool teamsAreCheap = false;
   /// The ops of the region that compute those values, each after those that it uses. Besides
   /// constants they use only the arguments of the region's `values` and `map` clauses.
   llvm::SmallVector<Op> ops{};
+
+  /// The `num_threads` of the kernel's parallel regions. It is empty unless the host knows all the
+  /// regions, and can evaluate all these clauses.
+  llvm::SmallVector<Value> numThreads{};
+  /// Whether another region has no such clause.
+  bool hasDefaultRegion = false;
+  /// Whether some region may have a `num_threads` that the host cannot evaluate.
+  bool hasOtherThreads = false;
+  /// The ops for `numThreads`. Their loads stand for what the device would read.
+  llvm::SmallVector<Op> threadOps{};
 };
 
 /// The `teams` that stands directly in the region, or null.

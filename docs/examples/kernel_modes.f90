@@ -29,10 +29,12 @@ program main
   end do
 
   !$omp target
-  grid(1, 1) = 1
-  !$omp parallel do
   do i = 2, 8
-    grid(1, i) = grid(1, 1) + i
+    grid(1, i) = grid(1, i - 1) + 1
+  end do
+  !$omp parallel do
+  do i = 1, 8
+    grid(2, i) = grid(1, i)
   end do
   !$omp end target
 

@@ -56,9 +56,13 @@ Explanation::Explanation(const Module &module, const Options &options)
       modes(chooseKernelModes(analysis, options.genericKernels)),
       kernelNames(nameKernels(analysis.constructs(), tagOf(module))),
       components(findComponents(graph.whole())) {
-  for (const auto &[target, choice] : modes)
+  KernelReports reports(analysis);
+  for (const auto &[target, choice] : modes) {
     if (choice.obstacle)
       obstacles.insert(choice.obstacle);
+    details[target] = {reports.launchOf(target.as<TargetOp>()),
+                       reports.warningsOf(target.as<TargetOp>())};
+  }
   const auto isObstacle = [&](const Edge &edge) { return obstacles.contains(edge.site); };
   for (const Op node : graph.ops())
     relevant.push_back(node.has(Trait::Construct) || llvm::any_of(graph.edges(node), isObstacle));
@@ -91,6 +95,20 @@ bool Explanation::isShown(const Edge &edge) const {
   return isRelevant(edge.target) || (edge.kind != Edge::Uses && obstacles.contains(edge.site));
 }
 
+std::string Explanation::textOf(const Warning &warning) const {
+  return "the loop at " + placeOf(warning.loop) + " " + warning.text;
+}
+
+llvm::SmallVector<std::string> Explanation::linesOf(Op kernel) const {
+  const ModeChoice &choice = modes.find(kernel)->second;
+  llvm::SmallVector<std::string> lines{"kernel " + kernelNames.lookup(kernel),
+                                       nameOf(choice.mode).str() + ": " + reasonOf(choice),
+                                       "launch: " + details.at(kernel).launch.description};
+  for (const Warning &warning : details.at(kernel).warnings)
+    lines.push_back("warning: " + textOf(warning));
+  return lines;
+}
+
 void Explanation::printTree(llvm::raw_ostream &out) const {
   for (const Op node : graph.ops())
     if (node.has(Trait::TopLevel) && isRelevant(node))
@@ -102,11 +120,9 @@ void Explanation::printTree(llvm::raw_ostream &out) const {
 void Explanation::printBranch(llvm::raw_ostream &out, Op node, unsigned depth) const {
   out.indent(2 * depth) << titleOf(node) << "  " << placeOf(node)
                         << (!depth && isRecursive(node) ? "  (recursive)\n" : "\n");
-  if (const auto *kernel = modes.find(node); kernel != modes.end()) {
-    out.indent(2 * depth + 2) << "| kernel " << kernelNames.lookup(node) << '\n';
-    out.indent(2 * depth + 2) << "| " << nameOf(kernel->second.mode) << ": "
-                              << reasonOf(kernel->second) << '\n';
-  }
+  if (modes.contains(node))
+    for (const std::string &line : linesOf(node))
+      out.indent(2 * depth + 2) << "| " << line << '\n';
   for (const Edge &edge : graph.edges(node)) {
     if (edge.kind == Edge::Nests)
       printBranch(out, edge.site, depth + 1);
@@ -120,7 +136,8 @@ void Explanation::printBranch(llvm::raw_ostream &out, Op node, unsigned depth) c
 std::string Explanation::styleOf(Op node) const {
   std::string style = "label=<" + (node ? dotLabel(node) : "through a pointer");
   if (const auto *kernel = modes.find(node); kernel != modes.end())
-    style += ("<br/><b>" + nameOf(kernel->second.mode) + "</b>>, style=filled, fillcolor=\"" +
+    style += ("<br/><b>" + nameOf(kernel->second.mode) + "</b><br/><font point-size=\"9\">" +
+              asHtml(details.at(node).launch.description) + "</font>>, style=filled, fillcolor=\"" +
               colorOf(kernel->second.mode) + "\"")
                  .str();
   else
@@ -162,6 +179,15 @@ void Explanation::printJson(llvm::raw_ostream &out) const {
     json.attribute("location", asUtf8(placeOf(target)));
     json.attribute("mode", nameOf(choice.mode));
     json.attribute("reason", asUtf8(reasonOf(choice)));
+    const Details &found = details.at(target);
+    json.attribute("launch", llvm::json::Object{{"teams", found.launch.teams},
+                                                {"threads", found.launch.threads},
+                                                {"description", found.launch.description}});
+    llvm::json::Array warnings;
+    for (const Warning &warning : found.warnings)
+      warnings.push_back(llvm::json::Object{{"location", asUtf8(placeOf(warning.loop))},
+                                            {"message", asUtf8(textOf(warning))}});
+    json.attribute("warnings", std::move(warnings));
     json.objectEnd();
   }
   json.arrayEnd();

@@ -1,9 +1,9 @@
-// `davit explain`: a module's constructs and the modes of its kernels, in three forms.
+// `davit explain`: a module's constructs and how its kernels run, in three forms.
 
 #pragma once
 
 #include "analysis/ConstructGraph.h"
-#include "analysis/KernelModes.h"
+#include "lower/cli/KernelReport.h"
 #include "lower/cli/Options.h"
 
 #include <llvm/ADT/DenseSet.h>
@@ -25,11 +25,20 @@ public:
 private:
   using Edge = ConstructGraph::Edge;
 
+  /// What is said of a kernel beside its name and mode.
+  struct Details {
+    LaunchReport launch;
+    llvm::SmallVector<Warning> warnings;
+  };
+
   std::string placeOf(Op op) const;
   std::string reasonOf(const ModeChoice &choice) const;
   bool isRelevant(Op node) const { return relevant[graph.nodeOf(node)]; }
   bool isRecursive(Op function) const;
   bool isShown(const Edge &edge) const;
+  std::string textOf(const Warning &warning) const;
+  /// The lines under a target region in the tree.
+  llvm::SmallVector<std::string> linesOf(Op kernel) const;
   void printBranch(llvm::raw_ostream &out, Op node, unsigned depth) const;
   std::string styleOf(Op node) const;
 
@@ -38,6 +47,7 @@ private:
   const ConstructGraph &graph;
   ModeChoices modes;
   llvm::MapVector<Op, std::string> kernelNames;
+  llvm::DenseMap<Op, Details> details;
   /// By node: whether it is a construct, or leads to one or to an obstacle.
   std::vector<bool> relevant;
   std::vector<uint32_t> components;

@@ -10,8 +10,6 @@ using llvm::Value;
 constexpr llvm::StringLiteral bundleName = "davit.fork";
 constexpr uint64_t wordBytes = 8;
 
-Value *threadsOf(const CallInst &fork) { return fork.getOperandBundle(bundleName)->Inputs[0]; }
-
 /// The word at which each of the body's parameters starts when they are packed, and then the end.
 llvm::SmallVector<uint64_t> packedOffsets(const Function &body) {
   llvm::SmallVector<uint64_t> offsets = {0};
@@ -53,12 +51,14 @@ llvm::SmallVector<CallInst *> forksIn(Function &function) {
                                 [](CallInst *call) { return isFork(*call); });
 }
 
-uint32_t constantThreadCount(const CallInst &fork) {
+Value *threadsOf(const CallInst &fork) { return fork.getOperandBundle(bundleName)->Inputs[0]; }
+
+uint32_t mostThreadsOf(const CallInst &fork) {
   Value *threads = threadsOf(fork);
   if (auto *underCondition = llvm::dyn_cast<llvm::SelectInst>(threads))
     threads = underCondition->getTrueValue();
   auto *constant = llvm::dyn_cast<llvm::ConstantInt>(threads);
-  return constant && !constant->isNegative() ? constant->getZExtValue() : 0;
+  return !constant ? maxBlockSize : constant->isNegative() ? 0 : constant->getZExtValue();
 }
 
 void ForkExpander::expand(Function &function, TeamCode code, bool isKernel) {

@@ -12,8 +12,9 @@ void emitFork(llvm::IRBuilderBase &ir, llvm::Function *body, llvm::ArrayRef<llvm
               llvm::Value *threads);
 bool isFork(const llvm::CallBase &call);
 llvm::SmallVector<llvm::CallInst *> forksIn(llvm::Function &function);
-/// The most threads that `fork` asks for, if a constant says so; otherwise 0.
-uint32_t constantThreadCount(const llvm::CallInst &fork);
+llvm::Value *threadsOf(const llvm::CallInst &fork);
+/// The most threads that `fork` may ask for; 0 stands for the default.
+uint32_t mostThreadsOf(const llvm::CallInst &fork);
 
 class ForkExpander {
 public:

@@ -2,6 +2,7 @@
 
 #include "lower/gpu/Guards.h"
 #include "lower/gpu/KernelEntry.h"
+#include "lower/gpu/Stateless.h"
 #include "lower/gpu/TeamStorage.h"
 
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -98,17 +99,25 @@ void finishGpuModule(llvm::Module &module, llvm::ArrayRef<GpuKernel> kernels,
   }
 
   SlotUses uses(module);
-  ForkExpander forks;
+  llvm::DenseMap<Function *, TeamCode> teamCode;
   for (Function *function : functions) {
     const bool hasWorkers = mainThreadCode.lookup(function) && effects.mayFork(*function);
     const TeamCode code = allThreadCode.contains(function) ? TeamCode::AllThreads
                           : hasWorkers                     ? TeamCode::MainThread
                                                            : TeamCode::None;
+    teamCode[function] = code;
     placeSlots(*function, code, isKernel.contains(function), uses);
     if (code == TeamCode::AllThreads)
       guardSideEffects(*function, effects);
-    forks.expand(*function, code, isKernel.contains(function));
   }
+
+  const StatelessKernels stateless(module);
+  for (auto [kernel, itsTraits] : llvm::zip_equal(kernels, traits))
+    itsTraits.isStateless =
+        kernel.mode != KernelMode::Generic && stateless.rewrite(*kernel.function);
+  ForkExpander forks;
+  for (Function &function : module)
+    forks.expand(function, teamCode.lookup(&function), isKernel.contains(&function));
 
   Function *dispatcher =
       sharedRegions.empty() ? nullptr : createSharedDispatcher(sharedRegions, forks);

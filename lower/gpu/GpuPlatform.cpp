@@ -6,6 +6,7 @@
 #include "lower/device/DeviceFormat.h"
 #include "lower/device/Uses.h"
 #include "lower/gpu/Forks.h"
+#include "lower/gpu/Spread.h"
 #include "lower/openmp/Atomics.h"
 #include "lower/openmp/Closure.h"
 #include "lower/openmp/Loops.h"
@@ -121,6 +122,8 @@ void GpuPlatform::lower(FunctionLowering &fn, Op op, Emit usual) {
   fn.handle(op, [&] {
     if (op.is<ParallelOp>())
       lowerParallel(fn, op.as<ParallelOp>());
+    else if (const Spread plan = planSpread(fn.module.analysis, op))
+      lowerSpreadLoop(fn, op, plan);
     else if (op.is<TeamsOp>())
       lowerTeams(fn, op.as<TeamsOp>());
     else if (op.is<TaskOp>())

@@ -185,7 +185,8 @@ Function *createSharedDispatcher(const Regions &regions, ForkExpander &forks) {
 void emitKernelEntry(const GpuKernel &kernel, const KernelTraits &traits, ForkExpander &forks,
                      Function *sharedDispatcher, GpuModuleOptions options) {
   GlobalVariable *environment = createEnvironment(kernel, traits);
-  emitStartAndEnd(kernel, environment, traits, forks, sharedDispatcher);
+  if (!traits.isStateless)
+    emitStartAndEnd(kernel, environment, traits, forks, sharedDispatcher);
   if (options.isEmulated)
     emitSimtStub(*kernel.function, environment, options.hasUnifiedMemory);
   else

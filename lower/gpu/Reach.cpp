@@ -14,7 +14,7 @@ constexpr size_t mostListedRegions = 8;
 void addOwnRegions(KernelTraits &traits, Function &function) {
   for (CallInst *fork : forksIn(function)) {
     traits.regions.insert(fork->getCalledFunction());
-    traits.mostThreads = std::max(traits.mostThreads, constantThreadCount(*fork));
+    traits.mostThreads = std::max(traits.mostThreads, mostThreadsOf(*fork));
   }
 }
 

@@ -16,7 +16,8 @@ struct KernelTraits {
   /// Whether the callees have too many regions to list. `regions` then has only the kernel's own.
   bool reachesMany = false;
   bool callsUnknown = false; ///< Such a callee may open regions of other files.
-  uint32_t mostThreads = 0;  ///< The largest constant `num_threads`.
+  uint32_t mostThreads = 0;  ///< The most that a `num_threads` may ask for.
+  bool isStateless = false;  ///< It never starts the device runtime: see Stateless.h.
 
   bool mayFork() const { return callsUnknown || reachesMany || !regions.empty(); }
 };

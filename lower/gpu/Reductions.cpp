@@ -6,6 +6,7 @@
 #include "lower/gpu/GpuPlatform.h"
 
 #include "lower/device/Device.h"
+#include "lower/gpu/Spread.h"
 #include "lower/openmp/Atomics.h"
 #include "lower/openmp/Recipes.h"
 #include "lower/openmp/Team.h"
@@ -30,7 +31,8 @@ bool canCombineAtomically(FunctionLowering &fn, DeclareReductionOp recipe) {
 }
 
 /// Returns a slot that, in the first lane, holds the combination of the warp's copies.
-llvm::Value *combineInWarp(FunctionLowering &fn, const Reduction &reduction, llvm::Value *lane) {
+llvm::Value *combineInWarp(FunctionLowering &fn, const Reduction &reduction, Worker thread,
+                           llvm::Value *lane) {
   llvm::IRBuilder<> &b = fn.b;
   llvm::Type *type = fn.type(reduction.recipe.type()), *i32 = b.getInt32Ty();
   const uint64_t words = llvm::divideCeil(fn.module.sizeOf(type), 4);
@@ -39,7 +41,9 @@ llvm::Value *combineInWarp(FunctionLowering &fn, const Reduction &reduction, llv
   b.CreateStore(llvm::Constant::getNullValue(padded), mine);
   b.CreateStore(b.CreateLoad(type, reduction.own), mine);
 
-  llvm::Value *lanes = callRuntime(fn, "__davit_warp_lanes");
+  llvm::Value *lanes =
+      smaller(b, b.CreateTrunc(b.CreateSub(thread.count, b.CreateSub(thread.number, lane)), i32),
+              b.getInt32(warpSize));
   const auto exchange = [&](llvm::Value *round) {
     llvm::Value *distance = b.CreateShl(b.getInt32(1), b.CreateTrunc(round, i32));
     for (uint64_t i = 0; i < words; ++i) {
@@ -60,7 +64,7 @@ llvm::Value *combineInWarp(FunctionLowering &fn, const Reduction &reduction, llv
 void GpuPlatform::combine(FunctionLowering &fn, Op construct, llvm::ArrayRef<Reduction> reductions,
                           Level level) {
   for (const Reduction &reduction : reductions) {
-    if (level == Level::Team)
+    if (level == Level::Team || isSpreadBody(fn))
       combineInTeam(fn, construct, reduction);
     else
       combineFromOneThread(fn, construct, reduction);
@@ -86,9 +90,10 @@ void GpuPlatform::combineInTeam(FunctionLowering &fn, Op construct, const Reduct
   llvm::Value *lane = b.CreateAnd(thread.number, stride - 1);
   Reduction share = reduction;
   if (stride > 1)
-    share.own = combineInWarp(fn, reduction, lane);
+    share.own = combineInWarp(fn, reduction, thread, lane);
 
-  if (canCombineAtomically(fn, reduction.recipe))
+  // The original of a spread loop may belong to all teams, unless its recipe is by reference.
+  if (canCombineAtomically(fn, reduction.recipe) || (isSpreadBody(fn) && !reduction.recipe.byRef()))
     return fn.emitIf(b.CreateIsNull(lane), [&] { combineFromOneThread(fn, construct, share); });
   // The threads take turns between barriers: a lock would make all teams wait for each other.
   const auto combine = [&] { combineInto(fn, share.recipe, share.original, share.own); };

@@ -99,6 +99,9 @@ void emitRegionBody(FunctionLowering &fn, const KernelSignature &signature,
   for (const auto [parameter, meaning] : llvm::zip_equal(signature.parameters, meanings))
     for (const Value argument : parameter.arguments)
       fn.bind(argument, meaning);
+  for (const auto [value, argument] : llvm::zip(op.values(), op.valuesArguments()))
+    if (value.integer())
+      fn.bind(argument, fn.value(value));
   // A GPU's launch sets the limit. `teams` sets its own, as libomp would count teams as threads.
   if (op.threadLimit() && !isGpu(fn.module.device) && !teamsIn(op))
     callRuntimeAt(fn, op, "__kmpc_set_thread_limit",

@@ -1,5 +1,5 @@
 // A parameter is a pointer or an i64, which is all that libomptarget can pass. A variable that the
-// region never uses gets no parameter, but is still mapped.
+// region never uses gets no parameter, but is still mapped. Nor does a constant integer get one.
 
 #include "lower/offload/KernelSignature.h"
 
@@ -25,7 +25,7 @@ public:
 
   void addValues() {
     for (const auto [value, argument] : llvm::zip(op.values(), op.valuesArguments()))
-      if (used.contains(argument))
+      if (used.contains(argument) && !value.integer())
         addValue(value, argument);
     for (const auto [value, argument] : llvm::zip(op.isDevicePtr(), op.isDevicePtrArguments()))
       addValue(value, argument);

@@ -1,28 +1,55 @@
 #include "lower/offload/LaunchSize.h"
 
-#include "analysis/LaunchBounds.h"
+#include "lower/device/Device.h"
 #include "lower/offload/MapTree.h"
 #include "lower/offload/Section.h"
+#include "lower/offload/TargetTask.h"
 #include "lower/openmp/LoopNest.h"
+#include "lower/runtime/Runtime.h"
 
 namespace davit {
 namespace {
 
-/// Emits the region's ops that compute the bounds, over the host's own values and variables.
-void evaluate(FunctionLowering &fn, TargetOp op, const LaunchBounds &bounds) {
+/// Which value a load of a mapped variable gives.
+enum class Copy : uint8_t { OfHost, OfDevice };
+
+/// Where the device has the variable already, the kernel will see that value and not the host's.
+llvm::Value *emitDeviceValue(FunctionLowering &fn, TargetOp op, llvm::Value *address,
+                             llvm::Type *type) {
+  llvm::AllocaInst *value = fn.slotWith(fn.b.CreateAlignedLoad(type, address, llvm::Align(1)));
+  emitIfAsked(fn, op, [&] {
+    callRuntime(fn, "__davit_read_if_present",
+                {sourceLocation(fn, op), emitDevice(fn, op), value, address,
+                 fn.b.getInt64(fn.module.sizeOf(type))});
+  });
+  return fn.load(value);
+}
+
+/// Emits ops of the region, over the host's own values and variables.
+void evaluate(FunctionLowering &fn, TargetOp op, llvm::ArrayRef<Op> steps, Copy copy) {
+  const llvm::DebugLoc location = fn.b.getCurrentDebugLocation();
   for (const auto [value, argument] : llvm::zip(op.values(), op.valuesArguments()))
     fn.bind(argument, fn.value(value));
-  llvm::DenseMap<Value, Value> variables;
+  llvm::DenseMap<Value, MapInfoOp> maps;
   for (const auto [handle, argument] : llvm::zip(op.maps(), op.mapsArguments()))
-    variables[argument] = mapOf(handle).variable();
-  for (const Op step : bounds.ops) {
+    maps[argument] = mapOf(handle);
+  for (const Op step : steps) {
     const LoadOp load = step.as<LoadOp>();
     step.forEachOperand([&](Value operand) {
-      if (llvm::Value *variable = fn.value(variables.lookup(operand)))
-        fn.bind(operand, load ? emitReadable(fn, variable, fn.type(load.type())) : variable);
+      const MapInfoOp map = maps.lookup(operand);
+      if (llvm::Value *variable = fn.value(map.variable()))
+        fn.bind(operand, load || copy == Copy::OfDevice
+                             ? emitReadable(fn, variable, fn.type(load ? load.type() : map.type()))
+                             : variable);
     });
-    fn.lower(step);
+    const MapInfoOp map = maps.lookup(objectAt(load.address()));
+    if (map && copy == Copy::OfDevice && !map.byCopy() && !has(map.mapType(), MapType::Always))
+      fn.bind(load.result(),
+              emitDeviceValue(fn, op, fn.value(load.address()), fn.type(load.type())));
+    else
+      fn.lower(step);
   }
+  fn.b.SetCurrentDebugLocation(location);
 }
 
 void requireKnown(FunctionLowering &fn, Op op, llvm::StringRef clause, Value given, Value known) {
@@ -32,17 +59,6 @@ void requireKnown(FunctionLowering &fn, Op op, llvm::StringRef clause, Value giv
                      "'values' or from mapped variables");
 }
 
-/// The lower of two limits, where 0 is none.
-llvm::Value *tighter(FunctionLowering &fn, llvm::Value *limit, Value other) {
-  if (!other)
-    return limit;
-  llvm::Value *given = fn.integer(other, fn.b.getInt64Ty());
-  llvm::Value *one = fn.b.getInt64(1);
-  // Subtracting 1 wraps 0 round to the largest unsigned number.
-  return choose(fn.b, fn.b.CreateICmpULT(fn.b.CreateSub(given, one), fn.b.CreateSub(limit, one)),
-                given, limit);
-}
-
 } // namespace
 
 LaunchSize emitLaunchSize(FunctionLowering &fn, TargetOp op) {
@@ -50,18 +66,17 @@ LaunchSize emitLaunchSize(FunctionLowering &fn, TargetOp op) {
   requireKnown(fn, bounds.teams, "num_teams", bounds.teams.numTeams(), bounds.numTeams);
   requireKnown(fn, bounds.teams, "thread_limit", bounds.teams.threadLimit(), bounds.threadLimit);
   requireKnown(fn, bounds.teams, "if", bounds.teams.ifExpr(), bounds.condition);
-  const llvm::DebugLoc location = fn.b.getCurrentDebugLocation();
-  evaluate(fn, op, bounds);
-  fn.b.SetCurrentDebugLocation(location);
+  const auto wide = [&](Value value) {
+    llvm::Value *given = fn.value(value);
+    return fn.b.CreateIntCast(given, fn.b.getInt64Ty(), !given->getType()->isIntegerTy(1));
+  };
 
-  llvm::Value *none = fn.b.getInt64(0), *one = fn.b.getInt64(1);
-  llvm::Value *teams = bounds.teams ? tighter(fn, none, bounds.numTeams) : one;
-  if (bounds.condition)
-    teams = choose(fn.b, fn.value(bounds.condition), teams, one);
-  llvm::Value *threads = none;
-  for (const Value limit : {op.threadLimit(), bounds.threadLimit, bounds.numThreads})
-    threads = tighter(fn, threads, limit);
-  return {teams, threads, bounds.loop ? LoopNest(fn, bounds.loop).iterations().end : none};
+  evaluate(fn, op, bounds.threadOps, Copy::OfDevice);
+  llvm::Value *wanted = emitWantedThreads(fn.b, bounds, wide);
+  evaluate(fn, op, bounds.ops, Copy::OfHost);
+  llvm::Value *trips = bounds.loop ? LoopNest(fn, bounds.loop).iterations().end : nullptr;
+  const bool isEmulated = parseDevice(fn.module.options.offload) == DeviceKind::Simt;
+  return emitLaunchShape(fn.b, op, bounds, {wide, wanted, trips, isEmulated});
 }
 
 } // namespace davit

@@ -11,7 +11,40 @@ bool isConstant(llvm::Value *value, uint64_t number) {
   return constant && constant->equalsInt(number);
 }
 
-/// The distance between the bounds is taken as unsigned, which is exact even at the type's limits.
+void addUnrollHints(FunctionLowering &fn, LoopNestOp op,
+                    llvm::SmallVectorImpl<llvm::Metadata *> &hints) {
+  llvm::LLVMContext &context = fn.module.context;
+  if (op.unroll() == UnrollKind::Full)
+    hints.push_back(loopHint(context, "unroll.full"));
+  else if (op.unrollFactor())
+    hints.push_back(loopHint(context, "unroll.count", fn.b.getInt32(uint32_t(op.unrollFactor()))));
+  else if (op.unroll() != UnrollKind::None)
+    hints.push_back(loopHint(context, "unroll.enable"));
+}
+
+/// The index of one collapsed loop, which takes the values from 0 to `last`.
+struct Counter {
+  llvm::Value *index, *step, *last;
+};
+
+/// Gives the phi of each index its next value. Returns whether the outermost has passed its end.
+llvm::Value *advance(llvm::IRBuilderBase &b, llvm::ArrayRef<Counter> counters) {
+  llvm::Value *carry = nullptr;
+  for (const auto &[index, step, last] : llvm::reverse(counters)) {
+    // A step is at most 2^31, so adding the carry cannot wrap.
+    llvm::Value *move = carry ? b.CreateNUWAdd(step, b.CreateZExt(carry, step->getType())) : step;
+    carry = b.CreateICmpUGT(move, b.CreateNUWSub(last, index));
+    llvm::Value *next = b.CreateAdd(index, move);
+    if (index != counters.front().index)
+      next = b.CreateSelect(carry, b.CreateAdd(next, b.CreateNot(last)), next);
+    llvm::cast<llvm::PHINode>(index)->addIncoming(next, b.GetInsertBlock());
+  }
+  return carry;
+}
+
+} // namespace
+
+// The distance between the bounds is taken as unsigned, which is exact even at the type's limits.
 llvm::Value *countTrips(llvm::IRBuilderBase &b, LoopNestOp op, llvm::Value *first,
                         llvm::Value *bound, llvm::Value *step) {
   llvm::Type *type = first->getType();
@@ -30,19 +63,6 @@ llvm::Value *countTrips(llvm::IRBuilderBase &b, LoopNestOp op, llvm::Value *firs
   llvm::Value *trips = b.CreateAdd(b.CreateZExtOrTrunc(steps, b.getInt64Ty()), b.getInt64(1));
   return choose(b, b.CreateICmp(empty, high, low), b.getInt64(0), trips);
 }
-
-void addUnrollHints(FunctionLowering &fn, LoopNestOp op,
-                    llvm::SmallVectorImpl<llvm::Metadata *> &hints) {
-  llvm::LLVMContext &context = fn.module.context;
-  if (op.unroll() == UnrollKind::Full)
-    hints.push_back(loopHint(context, "unroll.full"));
-  else if (op.unrollFactor())
-    hints.push_back(loopHint(context, "unroll.count", fn.b.getInt32(uint32_t(op.unrollFactor()))));
-  else if (op.unroll() != UnrollKind::None)
-    hints.push_back(loopHint(context, "unroll.enable"));
-}
-
-} // namespace
 
 llvm::Value *divideRoundingUp(llvm::IRBuilderBase &b, llvm::Value *count, llvm::Value *size) {
   if (isConstant(size, 1))
@@ -115,17 +135,69 @@ void LoopNest::run(Range range, const Hooks &hooks) {
     fn.emitIf(fn.b.CreateICmpULT(range.begin, range.end), [&] { runRows(range, hooks); });
 }
 
+llvm::SmallVector<llvm::Value *, 4> LoopNest::indicesOf(llvm::Value *number) const {
+  llvm::IRBuilder<> &b = fn.b;
+  llvm::SmallVector<llvm::Value *, 4> indices(collapsed);
+  for (size_t depth = collapsed - 1; depth > 0; --depth) {
+    llvm::Value *trips = loopAt(depth).trips;
+    if (number->getType() != trips->getType()) // the number is less than this limit
+      trips = b.CreateTrunc(smaller(b, trips, b.getInt64(UINT32_MAX)), number->getType());
+    indices[depth] = b.CreateURem(number, trips);
+    number = b.CreateUDiv(number, trips);
+  }
+  indices[0] = number;
+  return indices;
+}
+
+// The step is split into one for each collapsed loop, and those are added with carries. Each index
+// has 32 bits if its variable has no more, since wider arithmetic costs a GPU twice the registers.
+void LoopNest::run(Range range, Stride stride, const Hooks &hooks) {
+  llvm::IRBuilder<> &b = fn.b;
+  const bool isWhole = isConstant(range.begin, 0) && range.end == total;
+  llvm::Value *first = b.CreateNUWAdd(range.begin, b.CreateZExt(stride.first, b.getInt64Ty()));
+  fn.emitIf(b.CreateICmpULT(first, range.end), [&] {
+    const auto starts = indicesOf(isWhole ? stride.first : first), steps = indicesOf(stride.step);
+    llvm::SmallVector<Counter, 4> counters;
+    for (size_t depth = 0; depth < collapsed; ++depth) {
+      const Loop loop = loopAt(depth);
+      llvm::Type *type = b.getIntNTy(loop.first->getType()->getIntegerBitWidth() <= 32 ? 32 : 64);
+      counters.push_back({b.CreateZExtOrTrunc(starts[depth], type),
+                          b.CreateZExt(steps[depth], type),
+                          b.CreateTrunc(b.CreateSub(loop.trips, b.getInt64(1)), type)});
+    }
+
+    llvm::BasicBlock *before = b.GetInsertBlock(), *loop = fn.block("loop"),
+                     *after = fn.block("loop.end");
+    fn.continueIn(loop);
+    const auto carried = [&](llvm::Value *initial) {
+      llvm::PHINode *phi = b.CreatePHI(initial->getType(), 2);
+      phi->addIncoming(initial, before);
+      return phi;
+    };
+    llvm::PHINode *number = carried(first);
+    for (Counter &counter : counters)
+      counter.index = carried(counter.index);
+    for (size_t depth = 0; depth < collapsed; ++depth)
+      current[depth] = valueAt(loopAt(depth), counters[depth].index);
+    const auto inside = [&] { runInside(collapsed, hooks); };
+    hooks.iteration ? hooks.iteration(number, inside) : inside();
+
+    llvm::Value *isOver = advance(b, counters);
+    llvm::Value *step = b.CreateZExt(stride.step, b.getInt64Ty());
+    if (!isWhole)
+      isOver = b.CreateICmpUGE(step, b.CreateNUWSub(range.end, number));
+    number->addIncoming(b.CreateAdd(number, step), b.GetInsertBlock());
+    closeLoop(collapsed - 1, b.CreateCondBr(b.CreateNot(isOver), loop, after), hooks);
+    fn.continueIn(after);
+  });
+}
+
 // A row is a run of the innermost collapsed loop. Only the first and last can be partial.
 void LoopNest::runRows(Range range, const Hooks &hooks) {
   llvm::IRBuilder<> &b = fn.b;
   assert(collapsed > 1 && "a single loop has no rows");
   const size_t inner = collapsed - 1;
-  llvm::SmallVector<llvm::Value *, 4> start(collapsed);
-  start[0] = range.begin;
-  for (size_t depth = inner; depth > 0; --depth) {
-    start[depth] = b.CreateURem(start[0], loopAt(depth).trips);
-    start[0] = b.CreateUDiv(start[0], loopAt(depth).trips);
-  }
+  const llvm::SmallVector<llvm::Value *, 4> start = indicesOf(range.begin);
 
   llvm::BasicBlock *before = b.GetInsertBlock(), *row = fn.block("row"),
                    *after = fn.block("row.end");
@@ -182,11 +254,14 @@ void LoopNest::runLoop(size_t depth, llvm::Value *firstIndex, Range counted, con
         variable->addIncoming(b.CreateAdd(variable, loop.step, "", false, isSigned),
                               b.GetInsertBlock());
       });
+  closeLoop(depth, latch, hooks);
+}
 
+void LoopNest::closeLoop(size_t depth, llvm::BranchInst *latch, const Hooks &hooks) {
   llvm::SmallVector<llvm::Metadata *> hints;
   if (depth + 1 == current.size())
     addUnrollHints(fn, op, hints);
-  if (isShared && hooks.annotate)
+  if (depth + 1 == collapsed && hooks.annotate)
     hooks.annotate(latch, hints);
   setLoopHints(latch, hints);
 }

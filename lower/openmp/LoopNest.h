@@ -2,7 +2,8 @@
 //
 // A nest numbers the iterations of its collapsed loops from zero, in 64 bits, so that schedules
 // need not know of bounds, steps or types. It runs any range of those numbers as nested loops:
-// dividing once to find where the range starts, and then only counting.
+// dividing once to find where the range starts, and then only counting. The same holds for every
+// n-th number of a range, which is what a GPU's thread runs.
 
 #pragma once
 
@@ -17,6 +18,12 @@ struct Range {
 
 /// Emits the code for a chunk of iterations, which may be empty.
 using ChunkBody = llvm::function_ref<void(Range)>;
+
+/// Every `step`-th iteration of a range, from its `first` on. Both are i32s of at most 2^31.
+struct Stride {
+  llvm::Value *first, *step;
+};
+using StrideBody = llvm::function_ref<void(Range, Stride)>;
 
 /// The nest inside a loop wrapper, however many wrappers deep.
 LoopNestOp nestOf(Op wrapper);
@@ -40,6 +47,7 @@ public:
   /// The trip count of one of the op's own loops.
   llvm::Value *tripCount(size_t loop) const { return loops[loop].trips; }
   void run(Range range, const Hooks &hooks);
+  void run(Range range, Stride stride, const Hooks &hooks);
 
 private:
   /// A loop that takes the values `first + step * i` for `i` below `trips`.
@@ -48,6 +56,9 @@ private:
   };
   Loop loopAt(size_t depth) const;
   llvm::Value *valueAt(const Loop &loop, llvm::Value *index) const;
+  /// The index of each collapsed loop in the iteration with that number.
+  llvm::SmallVector<llvm::Value *, 4> indicesOf(llvm::Value *number) const;
+  void closeLoop(size_t depth, llvm::BranchInst *latch, const Hooks &hooks);
   void runRows(Range range, const Hooks &hooks);
   void runLoop(size_t depth, llvm::Value *firstIndex, Range counted, const Hooks &hooks);
   void runInside(size_t depth, const Hooks &hooks);
@@ -64,6 +75,9 @@ private:
   llvm::Value *total;
 };
 
+/// The trip count, as an i64, of one loop of the nest.
+llvm::Value *countTrips(llvm::IRBuilderBase &b, LoopNestOp op, llvm::Value *first,
+                        llvm::Value *bound, llvm::Value *step);
 llvm::Value *divideRoundingUp(llvm::IRBuilderBase &b, llvm::Value *count, llvm::Value *size);
 /// A size that a clause gives, as an i64 that is at least one.
 llvm::Value *positiveSize(FunctionLowering &fn, Value size);

@@ -5,6 +5,7 @@
 
 #include "lower/openmp/Loops.h"
 
+#include "analysis/SpreadLoops.h"
 #include "lower/openmp/Scan.h"
 #include "lower/openmp/Schedules.h"
 #include "lower/openmp/Simd.h"
@@ -16,9 +17,9 @@ namespace {
 /// Who shares the iterations of `omp.loop`.
 Level bindingOf(FunctionLowering &fn, LoopOp op) {
   const Binding binding = fn.take<BindClause>(op).bind();
-  const Op outer = binding == Binding::None ? enclosingConstruct(op) : Op();
-  if (binding == Binding::Teams || outer.is<TeamsOp>())
+  if (sharesAmongTeams(op))
     return Level::League;
+  const Op outer = binding == Binding::None ? enclosingConstruct(op) : Op();
   return binding == Binding::Parallel || outer.is<ParallelOp>() ? Level::Team : Level::Thread;
 }
 
@@ -54,6 +55,9 @@ public:
 
   std::optional<Range> taskRange;
   FromCreator fromCreator;
+  /// Set for a loop that is spread; see `emitSpreadLoop`.
+  std::optional<Worker> spreadThread;
+  llvm::function_ref<void(Emit)> aroundSpread;
 
 private:
   /// Notes what the wrapper does to the loop, and returns who shares its variables' originals.
@@ -78,8 +82,8 @@ private:
   }
 
   void emitNest(LoopNestOp op) {
-    if (amongThreads && anySharing(&DataSharing::needsEntryBarrier))
-      emitBarrier(fn, amongThreads);
+    if ((amongThreads || spreadThread) && anySharing(&DataSharing::needsEntryBarrier))
+      emitBarrier(fn, spreadThread ? amongTeams : amongThreads);
     LoopNest nest(fn, op);
     Lanes lanes(fn, simd, anyOrder,
                 llvm::all_of(sharings, std::mem_fn(&DataSharing::copiesAreFlat)));
@@ -98,19 +102,31 @@ private:
       lanes.emitVersions([&] { nest.run(chunk, hooks); });
       copyOutAfter(chunk, nest);
     };
+    const auto iterationAlone = [&](llvm::Value *number, Emit inside) {
+      iteration(number, inside);
+      copyOutAfter({number, fn.b.CreateNUWAdd(number, fn.b.getInt64(1))}, nest);
+    };
+    const auto runStrided = [&](Range range, Stride stride) {
+      lanes.emitVersions([&] { nest.run(range, stride, {iterationAlone, {}, annotate}); });
+    };
+    Share body{runChunk};
+    if (platformOf(fn).interleavesIterations() && !anySharing(&DataSharing::tracksStores))
+      body.strided = runStrided;
 
     if (anySharing(&DataSharing::scans)) {
       copyOutAfter(Scan(fn, op, sharings).emit(nest, hooks, amongThreads), nest);
+    } else if (spreadThread) {
+      aroundSpread([&] { spreadAmongAll(fn, amongTeams, *spreadThread, nest.iterations(), body); });
     } else if (!amongThreads) {
-      share(nest, runChunk);
+      share(nest, body);
     } else {
       beginDoacross(fn, amongThreads, nest);
-      cancelled = emitCancellable(fn, amongThreads, [&] { share(nest, runChunk); });
+      cancelled = emitCancellable(fn, amongThreads, [&] { share(nest, body); });
       endDoacross(fn, amongThreads);
     }
   }
 
-  void share(const LoopNest &nest, ChunkBody body) {
+  void share(const LoopNest &nest, Share body) {
     const Range range = taskRange.value_or(nest.iterations());
     const bool inOrder = anySharing(&DataSharing::tracksStores) || OrderedClause(amongThreads);
     if (amongTeams && amongThreads)
@@ -121,7 +137,7 @@ private:
     else if (amongThreads)
       shareAmongThreads(fn, amongThreads, range, inOrder, body);
     else
-      body(range);
+      body.chunk(range);
   }
 
   /// Where one thread must run all iterations, they go with the first chunk.
@@ -165,6 +181,14 @@ void emitTaskIterations(FunctionLowering &fn, TaskloopOp op, DataSharing &sharin
   composite.fromCreator = std::move(fromCreator);
   composite.taskRange = range;
   composite.emitInside(op, sharing);
+}
+
+void emitSpreadLoop(FunctionLowering &fn, Op top, Worker thread,
+                    llvm::function_ref<void(Emit)> around) {
+  Composite composite(fn);
+  composite.spreadThread = thread;
+  composite.aroundSpread = around;
+  composite.emitWrapper(top);
 }
 
 void lowerOp(FunctionLowering &fn, WsloopOp op) { Composite(fn).emitWrapper(op); }

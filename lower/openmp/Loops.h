@@ -11,6 +11,12 @@ namespace davit {
 void emitTaskIterations(FunctionLowering &fn, TaskloopOp op, DataSharing &sharing, Range range,
                         FromCreator fromCreator);
 
+/// Emits a loop among teams in the region that a GPU starts for it, so that the team's threads
+/// share its iterations. `thread` is the running one. `around` emits the iterations by calling its
+/// argument.
+void emitSpreadLoop(FunctionLowering &fn, Op top, Worker thread,
+                    llvm::function_ref<void(Emit)> around);
+
 /// These bracket a worksharing loop. They do nothing unless its `ordered` clause counts loops.
 void beginDoacross(FunctionLowering &fn, Op loop, const LoopNest &nest);
 void endDoacross(FunctionLowering &fn, Op loop);

@@ -23,6 +23,8 @@ constexpr size_t mostBlocksSearched = 256;
 constexpr int64_t defaultLanes = 8;
 // Each thread ends a dynamic loop by trying every counter, which is a cache miss for each.
 constexpr uint64_t mostCounters = 8;
+// With 1,024 threads in each, this many teams can number their threads in 32 bits.
+constexpr uint64_t mostStridingTeams = 1 << 21;
 
 llvm::Value *sizeOf(llvm::IRBuilderBase &b, Range range) {
   const auto *begin = llvm::dyn_cast<llvm::Constant>(range.begin);
@@ -189,6 +191,37 @@ bool isLeftToDavit(ScheduleClause clause) {
   return !clause || clause.schedule() == ScheduleKind::Auto;
 }
 
+/// Round robin among at most 2^31 workers.
+void takeTurns(FunctionLowering &fn, Range range, Worker worker, llvm::Value *size, Share body) {
+  llvm::IRBuilder<> &b = fn.b;
+  if (size != b.getInt64(1) || !body.strided)
+    return shareRoundRobin(fn, range, worker, size, body.chunk);
+  body.strided(range, {b.CreateTrunc(worker.number, b.getInt32Ty()),
+                       b.CreateTrunc(worker.count, b.getInt32Ty())});
+}
+
+/// One loop in which all threads of all teams take turns.
+void strideOverGrid(FunctionLowering &fn, Range range, Worker thread, llvm::Value *size,
+                    Share body) {
+  llvm::IRBuilder<> &b = fn.b;
+  const Worker team = platformOf(fn).worker(fn, Level::League);
+  llvm::Value *teams = smaller(b, team.count, b.getInt64(mostStridingTeams));
+  fn.emitIf(b.CreateICmpULT(team.number, b.getInt64(mostStridingTeams)), [&] {
+    llvm::Value *number = b.CreateNUWAdd(b.CreateNUWMul(team.number, thread.count), thread.number);
+    takeTurns(fn, range, {number, b.CreateNUWMul(teams, thread.count)}, size, body);
+  });
+}
+
+/// Shares the range as `dist_schedule` says, or else in blocks.
+void cutForTeams(FunctionLowering &fn, Op op, Range range, Share body) {
+  const auto clause = fn.take<DistScheduleClause>(op);
+  const Worker team = platformOf(fn).worker(fn, Level::League);
+  if (clause.distChunk())
+    takeTurns(fn, range, team, positiveSize(fn, clause.distChunk()), body);
+  else
+    body.chunk(blockOf(fn, range, team));
+}
+
 } // namespace
 
 Range blockOf(FunctionLowering &fn, Range range, Worker worker) {
@@ -249,7 +282,7 @@ void Platform::dispatch(FunctionLowering &fn, Op loop, Range range, Schedule kin
     shareByRuntime(fn, loop, range, fn.b.getInt32(uint32_t(kind)), chunk, body);
 }
 
-void shareAmongThreads(FunctionLowering &fn, Op op, Range range, bool inOrder, ChunkBody body) {
+void shareAmongThreads(FunctionLowering &fn, Op op, Range range, bool inOrder, Share body) {
   Platform &platform = platformOf(fn);
   const auto clause = fn.take<ScheduleClause>(op);
   const ScheduleKind kind = clause.schedule();
@@ -264,45 +297,48 @@ void shareAmongThreads(FunctionLowering &fn, Op op, Range range, bool inOrder, C
       ordered || kind == ScheduleKind::Runtime || platform.dispatchesEveryLoop(fn.module.options);
   const bool counts = !isStatic && !needsRuntime && canUseCounters(fn, op);
   if (counts && kind == ScheduleKind::Dynamic)
-    shareDynamically(fn, op, range, chunk, inOrder, body);
+    shareDynamically(fn, op, range, chunk, inOrder, body.chunk);
   else if (counts)
-    shareGuided(fn, op, range, chunk, body);
+    shareGuided(fn, op, range, chunk, body.chunk);
   else if (needsRuntime || !isStatic)
     platform.dispatch(fn, op, range, runtimeKind(clause, chunk, ordered, inOrder),
-                      chunk ? chunk : fn.b.getInt64(1), body);
+                      chunk ? chunk : fn.b.getInt64(1), body.chunk);
   else if (chunk)
-    shareRoundRobin(fn, range, platform.worker(fn, Level::Team), chunk, body);
+    takeTurns(fn, range, platform.worker(fn, Level::Team), chunk, body);
   else
-    body(blockOf(fn, range, platform.worker(fn, Level::Team)));
+    body.chunk(blockOf(fn, range, platform.worker(fn, Level::Team)));
 }
 
-void shareAmongTeams(FunctionLowering &fn, Op op, Range range, ChunkBody body) {
-  const auto clause = fn.take<DistScheduleClause>(op);
-  const Worker team = platformOf(fn).worker(fn, Level::League);
-  if (clause.distChunk())
-    shareRoundRobin(fn, range, team, positiveSize(fn, clause.distChunk()), body);
-  else if (!clause && platformOf(fn).interleavesIterations())
-    shareRoundRobin(fn, range, team, fn.b.getInt64(1), body);
-  else
-    body(blockOf(fn, range, team));
-}
-
-void shareAmongAll(FunctionLowering &fn, DistributeOp teams, WsloopOp threads, Range range,
-                   bool inOrder, ChunkBody body) {
+void shareAmongTeams(FunctionLowering &fn, Op op, Range range, Share body) {
   Platform &platform = platformOf(fn);
-  if (!platform.interleavesIterations() || DistScheduleClause(teams) ||
-      !isLeftToDavit(ScheduleClause(threads)) || OrderedClause(threads))
-    return shareAmongTeams(fn, teams, range, [&](Range share) {
-      shareAmongThreads(fn, threads, share, inOrder, body);
-    });
+  if (DistScheduleClause(op) || !platform.interleavesIterations())
+    return cutForTeams(fn, op, range, body);
+  takeTurns(fn, range, platform.worker(fn, Level::League), fn.b.getInt64(1), body);
+}
 
-  // One loop that strides over the whole grid.
-  fn.take<ScheduleClause>(threads);
-  const Worker team = platform.worker(fn, Level::League), thread = platform.worker(fn, Level::Team);
-  llvm::Value *number =
-      fn.b.CreateNUWAdd(fn.b.CreateNUWMul(team.number, thread.count), thread.number);
-  shareRoundRobin(fn, range, {number, fn.b.CreateNUWMul(team.count, thread.count)},
-                  fn.b.getInt64(1), body);
+// Without `dist_schedule` the teams' chunks are Davit's to choose. For a static schedule on a GPU,
+// each holds one chunk for every thread.
+void shareAmongAll(FunctionLowering &fn, DistributeOp teams, WsloopOp threads, Range range,
+                   bool inOrder, Share body) {
+  Platform &platform = platformOf(fn);
+  const ScheduleClause clause(threads);
+  const bool isStatic = isLeftToDavit(clause) || clause.schedule() == ScheduleKind::Static;
+  const auto inTeam = [&](Range share) { shareAmongThreads(fn, threads, share, inOrder, body); };
+  if (!platform.interleavesIterations() || DistScheduleClause(teams) || !isStatic ||
+      OrderedClause(threads))
+    return cutForTeams(fn, teams, range, {inTeam});
+  llvm::Value *chunk = chunkSize(fn, threads, fn.take<ScheduleClause>(threads));
+  strideOverGrid(fn, range, platform.worker(fn, Level::Team), chunk ? chunk : fn.b.getInt64(1),
+                 body);
+}
+
+void spreadAmongAll(FunctionLowering &fn, Op teams, Worker thread, Range range, Share body) {
+  llvm::Value *one = fn.b.getInt64(1);
+  const auto inTeam = [&](Range share) { takeTurns(fn, share, thread, one, body); };
+  if (DistScheduleClause(teams))
+    cutForTeams(fn, teams, range, {inTeam});
+  else
+    strideOverGrid(fn, range, thread, one, body);
 }
 
 } // namespace davit

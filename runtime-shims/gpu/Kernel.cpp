@@ -43,12 +43,16 @@ bool enterRegion(uint32_t threads) {
   return true;
 }
 
+void awaitRegionEnd(bool tookPart) {
+  while (hardware::barrier(tookPart ? Barrier::Join : Barrier::Idle))
+    ;
+}
+
 /// Waits for the end of the running region, whether or not the caller took part in it.
 void join() {
-  Barrier reason = self().level ? Barrier::Join : Barrier::Idle;
+  bool tookPart = self().level;
   self() = {0, 1};
-  while (hardware::barrier(reason))
-    ;
+  awaitRegionEnd(tookPart);
 }
 
 } // namespace
@@ -98,6 +102,23 @@ bool __davit_enter_parallel(int32_t requested) {
 
 void __davit_leave_parallel() { join(); }
 
+// A kernel of those modes that keeps no state calls these in their place.
+
+uint32_t __davit_thread() { return hardware::thread(); }
+void __davit_team_barrier() { hardware::alignedBarrier(); }
+
+uint32_t __davit_region_size(int32_t requested) {
+  uint32_t all = hardware::blockSize();
+  return requested > 0 && static_cast<uint32_t>(requested) < all ? requested : all;
+}
+
+void __davit_region_barrier(const Location *location, uint32_t threads) {
+  if (threads > 1)
+    hardware::barrier(Barrier::Region, location);
+}
+
+void __davit_join(bool tookPart) { awaitRegionEnd(tookPart); }
+
 // Generic mode: the main thread.
 
 /// Whether a parallel region started here would get workers. If not, the caller runs it alone.
@@ -140,15 +161,17 @@ void __kmpc_end_serialized_parallel(const Location *, int32_t) { --self().level;
 int32_t __kmpc_global_thread_num(const Location *) { return 0; }
 
 void __kmpc_barrier(const Location *location, int32_t) {
-  if (threadCount() > 1)
-    hardware::barrier(Barrier::Region, location);
+  __davit_region_barrier(location, threadCount());
 }
 
-/// How many threads of the innermost region are in the caller's warp.
-uint32_t __davit_warp_lanes() {
-  uint32_t rest = threadCount() - threadNumber() / warpSize * warpSize;
-  return rest < warpSize ? rest : warpSize;
+/// Until `__davit_show_region` gets the result back, the thread acts as if it were in no region.
+uint32_t __davit_hide_region() {
+  uint32_t state = __builtin_bit_cast(uint32_t, self());
+  self() = {0, 1};
+  return state;
 }
+
+void __davit_show_region(uint32_t state) { self() = __builtin_bit_cast(Thread, state); }
 
 /// The `value` of the thread `distance` lanes up, if any. All `lanes` threads must call this.
 uint32_t __davit_shuffle_down(uint32_t value, uint32_t distance, uint32_t lanes) {

@@ -36,7 +36,9 @@ struct RuntimeSchedule {
 inline Team &team() { return teamShared<Team>(); }
 
 /// Whether the caller is a Generic kernel's main thread, outside any parallel region.
-inline bool isMainThread() { return self().level == 0 && team().hasWorkers; }
+inline bool isMainThread() {
+  return self().level == 0 && team().hasWorkers && hardware::thread() >= team().threadLimit;
+}
 
 void resetTeamStack();
 void resetDispatch();

@@ -8,16 +8,19 @@
 namespace davit::device {
 namespace {
 
-enum class Schedule : uint8_t { Static, Dynamic, Guided };
+/// `Blocks` is `static` without a chunk size: one block each, of which the first have one more.
+enum class Schedule : uint8_t { Blocks, Static, Dynamic, Guided };
 
 /// The team's current loop.
 struct Loop {
   uint64_t count;
   uint64_t chunk;
-  uint64_t next; ///< The first iteration not handed out yet.
+  uint64_t next; ///< The first iteration not handed out yet; for `Static`, the size of a round.
   uint64_t turn; ///< The chunk whose ordered regions may run.
   Schedule schedule;
   bool isOrdered;
+  /// The size of each thread's first chunk. No thread has to claim that one, so all get work.
+  uint64_t firstRound;
 };
 
 struct CurrentChunks {
@@ -36,6 +39,30 @@ Loop &loop() { return teamShared<Loop>(); }
 Mailbox &mailbox() { return teamShared<Mailbox>(); }
 uint64_t &currentChunk() { return teamShared<CurrentChunks>().first[hardware::thread()]; }
 
+/// Where that thread's first chunk starts; `count` if the loop ends before.
+uint64_t startInFirstRound(const Loop &of, uint32_t thread) {
+  if (of.schedule == Schedule::Blocks) {
+    uint64_t longer = of.count - of.chunk * threadCount();
+    return thread * of.chunk + (thread < longer ? thread : longer);
+  }
+  uint64_t start = 0;
+  return __builtin_mul_overflow(of.firstRound, thread, &start) || start > of.count ? of.count
+                                                                                   : start;
+}
+
+/// The size of the chunk that starts at `first`.
+uint64_t sizeAt(const Loop &of, uint64_t first) {
+  uint64_t rest = of.count - first, size = of.chunk;
+  if (of.schedule == Schedule::Blocks)
+    return size + (first < (of.count - size * threadCount()) * (size + 1));
+  if (of.schedule == Schedule::Guided) {
+    bool isInFirstRound = first < startInFirstRound(of, threadCount());
+    uint64_t share = isInFirstRound ? of.firstRound : rest / (2ULL * threadCount());
+    size = share > size ? share : size;
+  }
+  return size < rest ? size : rest;
+}
+
 /// Decodes libomp's `sched_type`.
 Loop describeLoop(int32_t type, uint64_t count, int64_t chunk) {
   enum { StaticChunked = 33, Static, Dynamic, Guided, Runtime, Auto, OrderedOffset = 32 };
@@ -51,31 +78,31 @@ Loop describeLoop(int32_t type, uint64_t count, int64_t chunk) {
   Schedule schedule = type == Dynamic                        ? Schedule::Dynamic
                       : type == Guided || type == GuidedSimd ? Schedule::Guided
                                                              : Schedule::Static;
-  uint64_t size = chunk > 0 ? chunk : 1;
   if (type == Static || (type == StaticChunked && chunk <= 0))
-    size = count / threadCount() + (count % threadCount() != 0);
-  return {count, size, 0, 0, schedule, isOrdered};
+    return {count, count / threadCount(), 0, 0, Schedule::Blocks, isOrdered, 0};
+  uint64_t size = chunk <= 0 ? 1 : static_cast<uint64_t>(chunk) < count ? chunk : count;
+  Loop described{count, size, 0, 0, schedule, isOrdered, 0};
+  described.firstRound = sizeAt(described, 0);
+  described.next = startInFirstRound(described, threadCount());
+  return described;
 }
 
-uint64_t chunkEnd(uint64_t first) {
-  uint64_t rest = loop().count - first;
-  uint64_t size = loop().schedule == Schedule::Guided ? rest / (2ULL * threadCount()) : 0;
-  size = size > loop().chunk ? size : loop().chunk;
-  return first + (size < rest ? size : rest);
-}
+uint64_t chunkEnd(uint64_t first) { return first + sizeAt(loop(), first); }
 
 /// The calling thread's next chunk; at least `count` if there is none.
 uint64_t claimChunk() {
-  if (loop().schedule == Schedule::Static) {
-    bool isFirst = currentChunk() == noChunk;
-    uint64_t first = 0;
-    bool overflows =
-        __builtin_mul_overflow(loop().chunk, isFirst ? threadNumber() : threadCount(), &first) ||
-        __builtin_add_overflow(first, isFirst ? 0 : currentChunk(), &first);
-    return overflows ? noChunk : first;
-  }
+  const Loop &current = loop();
+  if (currentChunk() == noChunk)
+    return startInFirstRound(current, threadNumber());
+  if (current.schedule == Schedule::Blocks)
+    return noChunk;
+  if (current.schedule == Schedule::Static)
+    return current.next < current.count - currentChunk() ? currentChunk() + current.next : noChunk;
+  // Each thread adds once more after the end, which cannot wrap unless the loop is enormous.
+  if (current.schedule == Schedule::Dynamic && current.count < noChunk / (2 * maxBlockSize))
+    return __atomic_fetch_add(&loop().next, current.chunk, __ATOMIC_RELAXED);
   uint64_t first = __atomic_load_n(&loop().next, __ATOMIC_RELAXED);
-  while (first < loop().count &&
+  while (first < current.count &&
          !__atomic_compare_exchange_n(&loop().next, &first, chunkEnd(first), false,
                                       __ATOMIC_RELAXED, __ATOMIC_RELAXED))
     ;

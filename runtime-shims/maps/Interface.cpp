@@ -61,6 +61,14 @@ int32_t __davit_launch(void *where, int64_t device, const MapInfo *maps, int64_t
   return !Construct(where, device, maps, count, words).launch({kernel, teams, threads, trips});
 }
 
+void __davit_read_if_present(void *where, int64_t number, char *into, const char *address,
+                             int64_t size) {
+  const Device device(where, number);
+  if (const char *copy =
+          device.exists() ? Device::mappedAddress(address, device.number()) : nullptr)
+    device.read(into, copy, size);
+}
+
 void __davit_unmap_variable(char *address, int64_t size) {
   for (int number = 0; number < Device::count(); ++number) {
     const Device device(nullptr, number);

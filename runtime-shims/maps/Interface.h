@@ -123,6 +123,10 @@ int32_t __davit_launch(void *where, int64_t device, const MapInfo *maps, int64_t
                        const int64_t *words, void *kernel, int32_t teams, int32_t threads,
                        int64_t trips);
 
+/// If the device has the bytes at `address`, copies them from there to `into`.
+void __davit_read_if_present(void *where, int64_t device, char *into, const char *address,
+                             int64_t size);
+
 void __davit_map_element(Expansion *expansion, const MapInfo *maps, int64_t count,
                          const int64_t *words);
 

@@ -54,12 +54,9 @@ simt::GridShape chooseShape(const Launch &launch) {
   threads = limit(limit(threads, maxBlockSize), kernel.maxThreads);
   threads = limit(threads, static_cast<int64_t>(settings().maxThreads));
 
-  uint64_t teams = launch.teams;
-  if (!teams) {
-    uint64_t tripsPerTeam = kernel.isSpmd() ? threads : 1;
-    teams = std::clamp<uint64_t>((launch.tripCount - 1) / tripsPerTeam + 1, 2, 4);
-    teams = launch.tripCount ? teams : 4;
-  }
+  uint64_t teams = launch.teams ? launch.teams : 4;
+  if (launch.tripCount) // The loop has suggested that many, and no clause demands them.
+    teams = std::clamp<uint64_t>(teams, 2, 4);
   teams = limit(limit(teams, 1 << 16), static_cast<int64_t>(settings().maxTeams));
   return {static_cast<uint32_t>(teams), static_cast<uint32_t>(threads)};
 }

@@ -14,9 +14,25 @@ func @pong() { call @ping()  call @forks() }
 func @writes(%p: ptr) { store i32 1, %p }
 func @reads(%p: ptr) -> i32 { %x = load i32, %p  return %x }
 func @hides() { call @elsewhere() }
+func @repeats(%p: ptr) { omp.loop_nest %i : i32 = 0 to 9 step 1 { store %i, %p } call @forks() }
+func @orphan(%p: ptr) { omp.loop bind(teams) { omp.loop_nest %i : i32 = 0 to 9 step 1 { yield } } }
+func @shares(%p: ptr) { omp.wsloop { omp.loop_nest %i : i32 = 0 to 9 step 1 { store %i, %p } } }
+omp.declare_reduction @add : i32 init(%a, %b) { yield 0 } combiner(%a, %b) { yield %a }
 """
 REGION = "omp.parallel { yield }"
 LOOP = "omp.loop_nest %%i : i32 = 0 to 9 step 1 { %s }"
+STORE = "store i32 1, %p "
+CYCLE = "br ^top ^top: %s cond_br %%c, ^top, ^end ^end: yield"
+SIMD = "omp.distribute { omp.simd { %s } }"
+
+
+def among_teams(wrappers, body=STORE, before=""):
+    return "omp.teams { %s %s }" % (before, wrappers.replace("%s", LOOP % body))
+
+
+def composite(trips, teams="", threads=""):
+    return (f"omp.teams {{ omp.parallel {{ omp.distribute {teams} {{ omp.wsloop {threads} {{ "
+            f"omp.loop_nest %i : i32 = 0 to {trips} step 1 {{ yield }} }} }} }} }}")
 
 
 def distributed(body):
@@ -41,22 +57,80 @@ KERNELS = [
     (distributed("call %p() signature(()) " + REGION), "generic", "the call through a pointer"),
     (distributed("omp.flush " + REGION), "generic", "other teams' stores by the 'omp.flush'"),
     (distributed("call @writes(%p)"), "generic", "it has no parallel region"),
-    ("store i32 1, %p " + REGION, "generic", "beside its parallel region it runs the 'store'"),
-    ("call @writes(%p) omp.teams { " + REGION + " }", "generic", "it runs the call of 'writes'"),
-    (REGION + REGION, "generic", "it runs the 'omp.parallel'"),
-    ("call @forks()", "generic", "call or construct leads to the 'omp.parallel' at a.dvt:4:17"),
-    (LOOP % REGION, "generic", "a branch, loop, call or construct"),
+    ("store i32 1, %p " + REGION, "generic-spmd", "beside its parallel region it runs the 'store'"),
+    ("call @writes(%p) omp.teams { " + REGION + " }", "generic-spmd",
+     "it runs the call of 'writes'"),
+    (REGION + REGION, "generic-spmd", "it runs the 'omp.parallel'"),
+    ("call @forks()", "generic-spmd", "call or construct leads to the 'omp.parallel' at a.dvt:4:17"),
+    (LOOP % REGION, "generic-spmd", "a branch, loop, call or construct"),
     ("br ^top ^top: " + REGION + " cond_br %c, ^top, ^end ^end: yield",
-     "generic", "a branch, loop"),
+     "generic-spmd", "a branch, loop"),
     ("cond_br %c, ^yes, ^no ^yes: " + REGION + " yield ^no: yield",
-     "generic", "a branch, loop"),
+     "generic-spmd", "a branch, loop"),
+    (LOOP % (STORE + REGION), "generic-spmd", "a branch, loop"),
+    (LOOP % "call @reads(%p)" + REGION, "spmd", "its one parallel region"),
+    (LOOP % STORE + REGION, "generic", "would need a guard for each run of the 'store'"),
+    (REGION + CYCLE % STORE, "generic", "a serial loop of its team-level code"),
+    ("call @repeats(%p)", "generic", "for each run of the 'store' at a.dvt:10:"),
+    (among_teams("omp.loop { %s }"), "spmd", "shared among all teams and their threads"),
+    (among_teams(SIMD), "spmd", "shared among all teams and their threads"),
+    (among_teams(SIMD, "call @elsewhere()"), "spmd", "shared among all teams and their threads"),
+    (among_teams(STORE + "omp.loop { %s }"), "generic-spmd", "it runs the 'store'"),
+    (among_teams("omp.loop { %s }", REGION), "generic-spmd", "its distributed loop has team-level"),
+    ("omp.teams { call @orphan(%p) }", "generic-spmd", "leads to the 'omp.loop' at a.dvt:11:"),
+]
+
+# The body of a target region, and the description of its launch.
+LAUNCHES = [
+    (STORE, "1 team of 1 thread"),
+    (REGION, "1 team of 128 threads"),
+    ("omp.parallel num_threads(i32 48) { yield }", "1 team of 48 threads"),
+    ("omp.parallel num_threads(i32 48) { yield } " + REGION, "1 team of 128 threads"),
+    ("omp.parallel num_threads(%n) { yield }", "1 team, of as many threads as 'num_threads' says"),
+    ("%m = load i32, %p  omp.parallel num_threads(%m) { yield }",
+     "1 team of 1024 threads, the most that a 'num_threads' in it may ask for"),
+    ("omp.teams { " + REGION + " }", "3200 teams of 128 threads"),
+    ("omp.teams num_teams(i32 7) thread_limit(i32 64) { " + REGION + " }", "7 teams of 64 threads"),
+    ("omp.teams num_teams(%n) { " + REGION + " }",
+     "as many teams as 'num_teams' says, of 128 threads"),
+    (distributed(REGION), "9 teams of 128 threads"),
+    (composite(1000), "32 teams of 32 threads"),
+    (composite(128000), "1000 teams of 128 threads"),
+    (composite(128000, threads="schedule(static, i32 4)"), "1000 teams of 32 threads"),
+    (composite(128000, teams="dist_schedule(static, i32 2000)"), "64 teams of 128 threads"),
+    (composite(1 << 30), "32768 teams of 128 threads"),
+    (composite(1 << 30, threads="reduction(@add %p -> %sum)"), "3200 teams of 128 threads"),
+    (composite("%n"), "up to 32768 teams of up to 128 threads, by the length of its loop"),
+]
+
+# The body of a target region, and the end of its only warning.
+WARNINGS = [
+    (composite(1000), None),
+    (distributed(REGION), None),
+    (among_teams(SIMD, "store i32 1, %own", "%own = alloca i32"), None),
+    (distributed(STORE), "one thread of each team, because it has no 'parallel' or 'simd'"),
+    (CYCLE % STORE, "runs on one thread, because it is in no parallel region"),
+    ("omp.wsloop { " + LOOP % STORE + " }", "runs on one thread, because it is in no parallel region"),
+    ("call @shares(%p)", "at a.dvt:12:25 runs on one thread, because it is in no parallel region"),
+    ("omp.parallel { call @shares(%p) }", None),
+    ("omp.parallel { omp.parallel { omp.wsloop { " + LOOP % STORE + " } } }",
+     "because its parallel region is nested"),
+    ("omp.parallel num_threads(i32 1) { omp.wsloop { " + LOOP % STORE + " } }",
+     "because of 'num_threads(1)'"),
+    (composite(1000, teams="dist_schedule(static, i32 1)"), "has chunks of one iteration"),
+    (among_teams("omp.distribute { omp.simd safelen(8) { %s } }"),
+     "'safelen' limits how many iterations may run at once"),
+    (among_teams(SIMD, "omp.ordered simd { yield }"), "may have to keep their order"),
+    (among_teams("omp.loop { %s }", "call @elsewhere()"), "which may have a parallel region"),
+    (among_teams(SIMD + " call @reads(%own)", "store i32 1, %own", "%own = alloca i32"),
+     "may write a variable of the team that is used outside the loop"),
 ]
 
 
 def module(bodies):
-    targets = "".join("omp.target values(%%q -> %%p, %%d -> %%c) { %s }\n" % body
+    targets = "".join("omp.target values(%%q -> %%p, %%d -> %%c, %%k -> %%n) { %s }\n" % body
                       for body in bodies)
-    return HELPERS + "func @f(%q: ptr, %d: i1) {\n" + targets + "}\n"
+    return HELPERS + "func @f(%q: ptr, %d: i1, %k: i32) {\n" + targets + "}\n"
 
 
 class Explain(script.ScriptTest):
@@ -69,7 +143,7 @@ class Explain(script.ScriptTest):
         kernels = self.kernels(text)
         device = self.output("lower", "--offload=simt", "--device", "a.dvt")
         self.assertEqual(len(kernels), len(KERNELS))
-        for line, (kernel, (body, mode, reason)) in enumerate(zip(kernels, KERNELS), 11):
+        for line, (kernel, (body, mode, reason)) in enumerate(zip(kernels, KERNELS), 15):
             with self.subTest(body):
                 self.assertEqual((kernel["mode"], kernel["location"]), (mode, f"a.dvt:{line}:1"))
                 self.assertIn(reason, kernel["reason"])
@@ -79,6 +153,30 @@ class Explain(script.ScriptTest):
         forced = self.kernels(text, "--kernel-mode=generic")
         self.assertEqual({(kernel["mode"], kernel["reason"]) for kernel in forced},
                          {("generic", "that mode was asked for")})
+
+    def test_launches(self):
+        kernels = self.kernels(module(body for body, _ in LAUNCHES))
+        tree = self.output("explain", "a.dvt")
+        for kernel, (body, description) in zip(kernels, LAUNCHES, strict=True):
+            with self.subTest(body):
+                teams = re.match(r"(\d+) team", description)
+                threads = re.search(r"of (\d+) thread", description)
+                self.assertEqual(kernel["launch"], {"description": description,
+                                                    "teams": teams and int(teams[1]),
+                                                    "threads": threads and int(threads[1])})
+                self.assertIn(f"| launch: {description}\n", tree)
+
+    def test_loops_on_one_thread(self):
+        kernels = self.kernels(module(body for body, _ in WARNINGS))
+        tree = self.output("explain", "a.dvt")
+        for kernel, (body, end) in zip(kernels, WARNINGS, strict=True):
+            with self.subTest(body):
+                self.assertEqual(len(kernel["warnings"]), 1 if end else 0)
+                for warning in kernel["warnings"]:
+                    self.assertRegex(warning["location"], r"^a\.dvt:\d+:\d+$")
+                    self.assertIn(f"the loop at {warning['location']} ", warning["message"])
+                    self.assertTrue(warning["message"].endswith(end), warning["message"])
+                    self.assertIn(f"| warning: {warning['message']}\n", tree)
 
     def test_a_weak_callee_may_be_replaced(self):
         text = module([distributed("call @weak() " + REGION)]) + "func @weak() "
@@ -91,7 +189,8 @@ class Explain(script.ScriptTest):
         picture = self.output("explain", "--dot", "a.dvt")
         node = {name: number
                 for number, name in re.findall(r"(?m)^(\d+) \[label=<func @(\w+)", picture)}
-        self.assertEqual(set(node), {"f", "forks", "ping", "pong", "hides", "elsewhere"})
+        self.assertEqual(set(node), {"f", "forks", "ping", "pong", "hides", "elsewhere", "repeats",
+                                     "orphan", "shares"})
         self.assertRegex(picture, rf"(?m)^{node['hides']}->{node['elsewhere']} .*penwidth=2")
 
     def test_long_chain_under_many_kernels(self):
