@@ -33,7 +33,7 @@ function(davit_runtime runtime folder)
                      COMMAND ${DAVIT_LLVM_LINK} ${parts} -o ${runtime}.bc)
 endfunction()
 
-set(gpu_options -O2 -ffreestanding -fconvergent-functions -fvisibility=hidden
+set(gpu_options -O2 -ffreestanding -fconvergent-functions -fvisibility=hidden -ffp-contract=off
     -Wno-atomic-alignment -Wno-return-type-c-linkage)
 davit_runtime(nvptx gpu ${gpu_options} --target=nvptx64-nvidia-cuda -march=sm_70 -nogpulib
               --cuda-feature=+ptx63)

@@ -101,7 +101,12 @@ llvm::Expected<std::string> linkExecutable(const Options &options, Words files,
   // ld makes the stack executable for such an object by itself, but lld needs an option.
   if (result && llvm::StringRef(result->messages).contains("requires an executable stack")) {
     words.push_back("-Wl,-z,execstack");
-    result = runTool({std::move(words)});
+    result = runTool({words});
+  }
+  // Before gcc 13, libgcc lacks the conversions to `bf16`, whose names all end like this.
+  if (result && !result->succeeded && llvm::StringRef(result->messages).contains("fbf2")) {
+    llvm::append_values(words, "--rtlib=compiler-rt", "--unwindlib=libgcc");
+    result = runTool({words});
   }
   if (!result)
     return result.takeError();

@@ -17,6 +17,15 @@ int32_t oldestDriverFor(llvm::StringRef cubin) {
 
 } // namespace
 
+// The back end reads the module's layout, but with LLVM's asserts on it demands that the machine's
+// is the same, and a machine has no setter for it.
+void adoptLayout(llvm::TargetMachine &machine, const llvm::Module &module) {
+  struct Access : llvm::TargetMachine {
+    using TargetMachine::DL;
+  };
+  const_cast<llvm::DataLayout &>(machine.*&Access::DL) = module.getDataLayout();
+}
+
 llvm::Expected<Image> buildCubin(llvm::Module &module, llvm::TargetMachine &machine,
                                  const DeviceLinkOptions &options) {
   llvm::Expected<std::string> assembler = findTool(options.ptxas, {"ptxas"});

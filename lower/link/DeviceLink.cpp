@@ -44,7 +44,10 @@ Expected<Image> buildImage(DeviceProgram &program, const DeviceLinkOptions &opti
                           isNvidia ? program.device() : "", featuresOf(program.device()));
   if (!machine)
     return machine.takeError();
-  module.setDataLayout((*machine)->createDataLayout());
+  if (isNvidia)
+    adoptLayout(**machine, module);
+  else
+    module.setDataLayout((*machine)->createDataLayout());
 
   if (Error error = program.addLibraries(options.libraries))
     return error;

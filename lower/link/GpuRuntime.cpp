@@ -61,6 +61,7 @@ Error addLibdevice(DeviceProgram &program, const DeviceLinkOptions &options) {
                                    "' cannot be read: " + file.getError().message());
   if (Error error = addBitcode(program, **file))
     return error;
+  choosePreciseMath(program.module());
   return program.seal();
 }
 
@@ -101,6 +102,7 @@ Error completeProgram(DeviceProgram &program, const DeviceLinkOptions &options) 
   llvm::Module &module = program.module();
   bool isNvidia = module.getTargetTriple().isNVPTX();
   redirectCLibrary(module);
+  roundBfloatsLikeHost(module);
   expandWideConversions(module);
   declareAtomicHelpers(module);
   std::vector<std::string> imports = findImports(module);
@@ -110,6 +112,7 @@ Error completeProgram(DeviceProgram &program, const DeviceLinkOptions &options) 
   if (Error error = addBitcode(program, {runtime, "the device runtime"}))
     return error;
   legalizeAtomics(module);
+  keepDenormalsInAtomics(module);
   const auto problemWith = [&](const llvm::GlobalObject &object) {
     std::string problem = program.problemWith(object);
     if (problem.empty() && object.isDeclaration() && llvm::is_contained(imports, object.getName()))

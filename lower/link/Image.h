@@ -25,6 +25,9 @@ struct Image {
 llvm::Expected<Image> buildSharedObject(llvm::Module &module, llvm::TargetMachine &machine,
                                         const DeviceLinkOptions &options);
 
+/// Gives NVPTX's `machine` the data layout of `module`, which follows the host's.
+void adoptLayout(llvm::TargetMachine &machine, const llvm::Module &module);
+
 /// Compiles `module` to a cubin for libomptarget's CUDA plugin.
 llvm::Expected<Image> buildCubin(llvm::Module &module, llvm::TargetMachine &machine,
                                  const DeviceLinkOptions &options);

@@ -5,6 +5,7 @@
 #include "analysis/KnownFunctions.h"
 #include "analysis/LaunchBounds.h"
 #include "ir/DynamicTypes.h"
+#include "lower/device/DataLayout.h"
 #include "lower/device/DeviceFormat.h"
 #include "lower/device/Uses.h"
 #include "lower/gpu/CallEffects.h"
@@ -173,7 +174,7 @@ void Offloading::emitDeviceModule(DeviceWriter write) {
   llvm::Module &module = deviceModule.emplace(host.output.getName(), host.context);
   module.setSourceFileName(host.output.getSourceFileName());
   module.setTargetTriple(tripleOf(kind, hostTriple(host.output)));
-  module.setDataLayout(module.getTargetTriple().computeDataLayout());
+  module.setDataLayout(deviceLayout(module.getTargetTriple(), host.output.getDataLayout()));
 
   ModuleLowering device(host.analysis, module, host.options, host.handlers, deviceDiagnostics);
   lowerForDevice(device, host.options.offload);

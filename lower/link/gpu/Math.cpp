@@ -1,9 +1,12 @@
-// Turns the math that NVPTX has no instruction for into calls of CUDA's libdevice.
+// Turns the math that NVPTX has no instruction for into calls of CUDA's libdevice, and makes exact
+// operations give the host's bits.
 
 #include "lower/link/gpu/Legalize.h"
 
 #include "analysis/KnownFunctions.h"
 #include "lower/link/gpu/Instructions.h"
+
+#include <llvm/Analysis/ValueTracking.h>
 
 namespace davit::gpu {
 namespace {
@@ -22,9 +25,9 @@ StringRef libdeviceName(const Instruction &instruction) {
   if (!call)
     return "";
   StringRef name = intrinsic::getBaseName(call->getIntrinsicID()).drop_front(strlen("llvm."));
-  constexpr StringRef missing[] = {"acos",  "asin", "atan", "atan2", "cos",    "cosh",   "exp",
-                                   "exp10", "exp2", "log",  "log10", "log2",   "pow",    "powi",
-                                   "sin",   "sinh", "tan",  "tanh",  "llrint", "llround"};
+  constexpr StringRef missing[] = {"acos",  "asin", "atan", "atan2", "cos",    "cosh",    "exp",
+                                   "exp10", "exp2", "log",  "log10", "log2",   "pow",     "powi",
+                                   "sin",   "sinh", "tan",  "tanh",  "llrint", "llround", "ldexp"};
   if (name == "lrint" || name == "lround")
     return name == "lrint" ? "llrint" : "llround";
   return llvm::is_contained(missing, name) ? name : "";
@@ -93,7 +96,30 @@ Value *emitReplacement(Instruction &instruction) {
   return callForEachElement(ir, name, instruction.getType(), operands);
 }
 
+/// The value that replaces `instruction`, or null.
+Value *emitThroughFloat(Instruction &instruction) {
+  llvm::Type *type = instruction.getType();
+  if (!type->getScalarType()->isBFloatTy())
+    return nullptr;
+  llvm::IRBuilder<> ir(&instruction);
+  llvm::Type *single = type->getWithNewType(ir.getFloatTy());
+  if (llvm::isa<llvm::SIToFPInst, llvm::UIToFPInst>(instruction))
+    return ir.CreateFPTrunc(ir.CreateCast(llvm::cast<llvm::CastInst>(instruction).getOpcode(),
+                                          instruction.getOperand(0), single),
+                            type);
+  const auto *call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
+  if (!call || call->getIntrinsicID() != intrinsic::fma || call->hasAllowContract())
+    return nullptr;
+  const auto wide = [&](unsigned index) {
+    return ir.CreateFPExt(call->getArgOperand(index), single);
+  };
+  return ir.CreateFPTrunc(ir.CreateIntrinsic(single, intrinsic::fma, {wide(0), wide(1), wide(2)}),
+                          type);
+}
+
 } // namespace
+
+void roundBfloatsLikeHost(llvm::Module &module) { replaceInstructions(module, emitThroughFloat); }
 
 bool redirectMathToLibdevice(llvm::Module &module) {
   replaceInstructions(module, emitReplacement);
@@ -110,6 +136,18 @@ bool redirectMathToLibdevice(llvm::Module &module) {
     isNeeded |= function.isDeclaration() && name.starts_with("__nv_") && !function.use_empty();
   }
   return isNeeded;
+}
+
+// libdevice asks for its settings by name. LLVM answers the rest, and this one with no.
+void choosePreciseMath(llvm::Module &module) {
+  replaceInstructions(module, [](Instruction &instruction) -> Value * {
+    auto *call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+    StringRef setting;
+    const bool asks = call && call->getCalledOperand()->getName() == "__nvvm_reflect" &&
+                      llvm::getConstantStringInfo(call->getArgOperand(0), setting);
+    return asks && setting == "__CUDA_PREC_SQRT" ? llvm::ConstantInt::get(call->getType(), 1)
+                                                 : nullptr;
+  });
 }
 
 } // namespace davit::gpu

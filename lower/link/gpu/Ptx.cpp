@@ -5,7 +5,6 @@
 #include "lower/device/DeviceFormat.h"
 
 #include <llvm/ADT/SetVector.h>
-#include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/Transforms/Utils/ValueMapper.h>
 
@@ -15,76 +14,6 @@ namespace {
 using llvm::Constant;
 using llvm::GlobalVariable;
 using llvm::StringRef;
-
-bool hasPtxForm(llvm::Type *type) {
-  if (type->isIntegerTy())
-    return llvm::is_contained({8U, 16U, 32U, 64U}, type->getIntegerBitWidth());
-  if (type->isFloatingPointTy())
-    return type->getScalarSizeInBits() <= 64;
-  return llvm::all_of(type->subtypes(), hasPtxForm);
-}
-
-bool mentionsX87(llvm::Type *type) {
-  return type->isX86_FP80Ty() || llvm::any_of(type->subtypes(), mentionsX87);
-}
-
-/// Rebuilds a constant as a packed struct, with bytes for each number that PTX has no type for.
-class Relayout {
-public:
-  explicit Relayout(const llvm::Module &module)
-      : context(module.getContext()), layout(module.getDataLayout()) {}
-
-  Constant *run(Constant *value) {
-    place(value, 0);
-    padTo(layout.getTypeAllocSize(value->getType()));
-    return llvm::ConstantStruct::getAnon(context, parts, /*Packed=*/true);
-  }
-
-private:
-  void place(Constant *value, uint64_t offset) {
-    llvm::Type *type = value->getType();
-    if (value->isNullValue() || llvm::isa<llvm::UndefValue>(value))
-      return;
-    if (hasPtxForm(type) || !type->isAggregateType()) {
-      padTo(offset);
-      append(hasPtxForm(type) ? value : bytesOf(value));
-      return;
-    }
-    auto *record = llvm::dyn_cast<llvm::StructType>(type);
-    for (unsigned i = 0; Constant *member = value->getAggregateElement(i); ++i)
-      place(member, offset + (record ? layout.getStructLayout(record)->getElementOffset(i)
-                                     : i * layout.getTypeAllocSize(member->getType())));
-  }
-
-  Constant *bytesOf(Constant *number) const {
-    llvm::Type *type = number->getType();
-    auto *bits = llvm::dyn_cast_or_null<llvm::ConstantInt>(llvm::ConstantFoldCastOperand(
-        llvm::Instruction::BitCast, number,
-        llvm::IntegerType::get(context, layout.getTypeSizeInBits(type)), layout));
-    if (!bits) // a constant expression over an address
-      return number;
-    llvm::SmallVector<uint8_t> bytes(layout.getTypeStoreSize(type));
-    llvm::StoreIntToMemory(bits->getValue(), bytes.data(), bytes.size());
-    return llvm::ConstantDataArray::get(context, bytes);
-  }
-
-  void padTo(uint64_t offset) {
-    assert(offset >= end && "parts are placed in order and do not overlap");
-    if (offset > end)
-      append(Constant::getNullValue(
-          llvm::ArrayType::get(llvm::Type::getInt8Ty(context), offset - end)));
-  }
-
-  void append(Constant *part) {
-    parts.push_back(part);
-    end += layout.getTypeAllocSize(part->getType());
-  }
-
-  llvm::LLVMContext &context;
-  const llvm::DataLayout &layout;
-  llvm::SmallVector<Constant *> parts;
-  uint64_t end = 0;
-};
 
 // Initializers may refer to each other in a cycle, as the type info of a linked list does. PTX then
 // needs a forward declaration, which LLVM does not emit. So the reference goes to an external
@@ -152,13 +81,26 @@ std::string declareAhead(StringRef ptx) {
   return text;
 }
 
+/// LLVM passes an integer of 65 to 127 bits as `.b128`, which needs PTX 8.3. It accesses such a
+/// parameter in halves, so an array of bytes does as well.
+std::string passAsBytes(StringRef ptx) {
+  constexpr StringRef wide = ".param .b128 ";
+  std::string text;
+  for (size_t at = 0; (at = ptx.find(wide)) != StringRef::npos;) {
+    const size_t end = ptx.find_first_of(",;)\n", at);
+    text +=
+        (ptx.take_front(at) + ".param .align 16 .b8 " + ptx.slice(at + wide.size(), end) + "[16]")
+            .str();
+    ptx = ptx.substr(end);
+  }
+  return text + ptx.str();
+}
+
 } // namespace
 
 llvm::Expected<std::string> emitPtx(llvm::Module &module, llvm::TargetMachine &machine) {
-  for (const llvm::Function &function : module)
-    if (mentionsX87(function.getFunctionType()))
-      return llvm::createStringError("'" + function.getName() +
-                                     "' takes or returns an 80-bit float, which PTX cannot pass");
+  if (llvm::Error error = legalizeOddTypes(module))
+    return error;
   for (llvm::GlobalValue &value : module.global_values())
     if (format::isReserved(value.getName()))
       value.setName(format::identifierOf(value.getName()));
@@ -167,18 +109,14 @@ llvm::Expected<std::string> emitPtx(llvm::Module &module, llvm::TargetMachine &m
     for (StringRef protector : {"ssp", "sspstrong", "sspreq"})
       function.removeFnAttr(llvm::Attribute::getAttrKindFromName(protector));
 
+  spellOutInitializers(module);
   llvm::DenseMap<GlobalVariable *, bool> isOpen;
-  for (GlobalVariable &variable : module.globals()) {
-    if (variable.hasInitializer() && !hasPtxForm(variable.getValueType())) {
-      variable.setAlignment(module.getDataLayout().getPreferredAlign(&variable));
-      variable.replaceInitializer(Relayout(module).run(variable.getInitializer()));
-    }
+  for (GlobalVariable &variable : module.globals())
     breakCircles(variable, isOpen);
-  }
   llvm::Expected<std::string> ptx = emitAssembly(module, machine);
   if (!ptx)
     return ptx.takeError();
-  return declareAhead(*ptx);
+  return passAsBytes(declareAhead(*ptx));
 }
 
 } // namespace davit::gpu
