@@ -238,6 +238,7 @@ fi
 mkdir -p "$logs" && work=$(mktemp -d) && mkdir "$work/running" || exit 2
 trap 'rm -rf "$work"' EXIT
 trap interrupt INT TERM HUP
+(cd "$logs" && rm -f summary.txt interrupted.log device.log bench.log modes.log random.log tests.log)
 # shellcheck disable=SC3045 # Every sh has this option. A core file would hold all of LLVM.
 ulimit -c 0
 choose "$@" >"$work/chosen"
