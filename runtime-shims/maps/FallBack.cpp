@@ -50,7 +50,7 @@ void explainRefusal(Message &message) {
   driver().forEachGpu(
       [&](Driver::Gpu gpu) { error = std::max(error, CurrentContext(gpu).status()); });
   if (error == Driver::Success)
-    message.add("libomptarget does not accept the GPU; it may have been built without CUDA");
+    message.add("libomptarget does not accept the GPU or the cubin; it may lack its CUDA plugin");
   else
     message.add("the GPU cannot be used: %s", driver().describe(error));
 }

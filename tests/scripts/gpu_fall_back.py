@@ -67,8 +67,9 @@ class FallBack(script.ScriptTest):
                           .replace("BEFORE", before))
 
     def assembler(self):
-        if shutil.which("ptxas"):
-            return []
+        return [] if shutil.which("ptxas") else self.stand_in()
+
+    def stand_in(self):
         (self.folder / self.write("copy-ptx", COPY_PTX)).chmod(0o755)
         return ["--ptxas", self.folder / "copy-ptx"]
 
@@ -148,6 +149,10 @@ class FallBack(script.ScriptTest):
         self.build()
         result = self.start(fail="cuDevicePrimaryCtxRetain=46")
         self.assertFails(result, 2, WARNING + "the GPU cannot be used: mock error 46")
+
+    def test_an_image_that_libomptarget_refuses(self):
+        self.build("sm_90", *self.stand_in())
+        self.assertFails(self.start(), 2, WARNING + "libomptarget does not accept the GPU or the")
 
     def test_policies(self):
         self.build()

@@ -113,7 +113,7 @@ class Numbers(script.ScriptTest):
         types = [generator.type() for _ in range(400)]
         program = self.write("globals.dvt", "\n".join([
             "global @anchor : i8 = 1 declare_target(enter)",
-            "global @sparse : {f16, [5000 x f16], ptr} = [1.0, zero, @anchor] declare_target(enter)",
+            "global @gap : {f16, [5000 x f16], ptr} = [1.0, zero, @anchor] declare_target(enter)",
             *(f"global @g{index} : {name} = {draw()} declare_target(enter)"
               for index, (name, draw) in enumerate(types)),
             "func @f() { omp.target { } }"]))
@@ -128,7 +128,7 @@ class Numbers(script.ScriptTest):
                            f"%n{index}_{at} = ptrtoint %end{index}_{at} to i64\n"
                            f"store %n{index}_{at}, %out volatile"
                            for index, (name, _) in enumerate(types) for at in (1, 2))
-        program = self.write("layouts.dvt", f"func @f(%out: ptr) declare_target(enter) {{{stores}}}")
+        program = self.write("sizes.dvt", f"func @f(%out: ptr) declare_target(enter) {{{stores}}}")
         text = self.output("lower", "-O1", "--offload=sm_90", *options, program)
         return [int(number) for number in re.findall(r"store volatile i64 (\d+)", text)]
 
