@@ -57,24 +57,37 @@ void defineCall(Function &call) {
   }
 }
 
+/// Whether its records only ever have their bits copied, as `DerivedType::isPlain` says at run
+/// time.
+bool isPlain(const llvm::GlobalVariable *description) {
+  constexpr unsigned needsNoDestruction = 12, hasNoDefinedAssignment = 14;
+  return llvm::all_of(std::array{needsNoDestruction, hasNoDefinedAssignment}, [&](unsigned member) {
+    const llvm::Constant *flag = description->getInitializer()->getAggregateElement(member);
+    return flag && flag->isOneValue();
+  });
+}
+
 } // namespace
 
 std::vector<std::string> defineFortranTypes(llvm::Module &module) {
   if (Function *call = module.getFunction("__davit_fortran_call"))
     defineCall(*call);
-  Function *lookUp = module.getFunction("__davit_fortran_type");
-  if (!lookUp)
-    return {};
+  llvm::SmallVector<llvm::GlobalVariable *> descriptions;
+  for (llvm::GlobalVariable &variable : module.globals())
+    if (variable.hasInitializer() && isTypeDescription(variable.getName()) &&
+        variable.getValueType()->isStructTy())
+      descriptions.push_back(&variable);
 
-  std::vector<std::string> names;
   llvm::IRBuilder<> ir(module.getContext());
-  beginBody(ir, *lookUp, nullPointer(ir));
-  for (llvm::GlobalVariable &description : module.globals()) {
-    if (!description.hasInitializer() || !isTypeDescription(description.getName()) ||
-        !description.getValueType()->isStructTy())
-      continue;
-    addCase(ir, ir.getInt64(names.size()), [&] { return &description; });
-    names.push_back(description.getName().str());
+  if (Function *hasParts = module.getFunction("__davit_fortran_has_parts"))
+    beginBody(ir, *hasParts, ir.getInt1(!llvm::all_of(descriptions, isPlain)));
+  std::vector<std::string> names;
+  if (Function *lookUp = module.getFunction("__davit_fortran_type")) {
+    beginBody(ir, *lookUp, nullPointer(ir));
+    for (llvm::GlobalVariable *description : descriptions) {
+      addCase(ir, ir.getInt64(names.size()), [&] { return description; });
+      names.push_back(description->getName().str());
+    }
   }
   return names;
 }

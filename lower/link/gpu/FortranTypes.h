@@ -6,7 +6,7 @@
 
 namespace davit::gpu {
 
-/// Defines the two functions that runtime-shims/gpu/fortran/Types.cpp declares, if they are used.
+/// Defines the functions that runtime-shims/gpu/fortran/Types.* declare, if they are used.
 /// Returns the names of the types' descriptions, in the order in which the device numbers them.
 std::vector<std::string> defineFortranTypes(llvm::Module &module);
 

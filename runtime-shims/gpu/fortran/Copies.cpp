@@ -117,14 +117,11 @@ private:
 } // namespace
 
 Copier::Copier(const Descriptor &to, const Descriptor &from, Kind kind)
-    : type(typeOf(to)), toBytes(to.elementBytes), fromBytes(from.elementBytes),
-      characterBytes(to.characterBytes()), kind(kind) {
-  if (type && type->isPlain())
-    type = nullptr;
-}
+    : type(elaborateTypeOf(to)), toBytes(to.elementBytes), fromBytes(from.elementBytes),
+      characterBytes(to.characterBytes()), kind(kind) {}
 
 [[gnu::noinline]] void Copier::operator()(char *to, const char *from) const {
-  if (type) {
+  if (__davit_fortran_has_parts() && type) {
     if (kind == Construct)
       initializeRecord(*type, to);
     copyRecord(*type, to, from, kind);

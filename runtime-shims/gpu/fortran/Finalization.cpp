@@ -94,7 +94,7 @@ struct Pending {
 } // namespace
 
 [[gnu::noinline]] void finalize(const Descriptor &variable) {
-  const DerivedType *type = variable.base ? typeOf(variable) : nullptr;
+  const DerivedType *type = elaborateTypeOf(variable);
   if (!needsFinalization(type))
     return;
   for (Pending *top = Pending::create(variable, nullptr)->begin(*type); top;)

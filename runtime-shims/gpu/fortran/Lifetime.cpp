@@ -66,7 +66,7 @@ void initialize(const Descriptor &variable) {
 }
 
 void freeComponents(const Descriptor &variable) {
-  const DerivedType *type = variable.base ? typeOf(variable) : nullptr;
+  const DerivedType *type = elaborateTypeOf(variable);
   for (size_t i = 0, count = hasParts(type) ? variable.size() : 0; i < count; ++i)
     emptyRecord(*type, element(variable, i));
 }
@@ -78,7 +78,7 @@ void deallocate(Descriptor &variable) {
 }
 
 [[gnu::noinline]] bool owns(const Descriptor &variable, const char *address) {
-  const DerivedType *type = typeOf(variable);
+  const DerivedType *type = elaborateTypeOf(variable);
   for (size_t i = 0, count = hasParts(type) ? variable.size() : 0; i < count; ++i) {
     for (Walk walk(*type, element(variable, i)); walk.advance();) {
       const Descriptor *part = enterParts(walk);

@@ -100,6 +100,15 @@ static_assert(sizeof(DerivedType) == 440);
 /// The device's description of the variable's type; null unless it holds records.
 const DerivedType *typeOf(const Descriptor &variable);
 
+/// False if all the program's types are plain. The optimizer then drops the code for the others.
+extern "C" bool __davit_fortran_has_parts();
+
+/// Like `typeOf`, but null for a plain type too.
+[[gnu::always_inline]] inline const DerivedType *elaborateTypeOf(const Descriptor &variable) {
+  const DerivedType *type = variable.base ? typeOf(variable) : nullptr;
+  return type && __davit_fortran_has_parts() && !type->isPlain() ? type : nullptr;
+}
+
 inline Descriptor &descriptorAt(const char *address) {
   return *reinterpret_cast<Descriptor *>(const_cast<char *>(address));
 }

@@ -5,6 +5,10 @@
 //
 // Such a map gets a mapper here. It is marked `attach_auto`, so a record that is on the device
 // already stays as the program has arranged it, and costs nothing for each element.
+//
+// The original of a private copy on `target` does not bring its components either. A GPU cannot
+// read them from the host, and a map of the original would find stale values if that is mapped
+// already. So the host makes a copy, which is mapped with the same mappers.
 
 #include "ir/import/flang/hlfir/Mends.h"
 
@@ -90,11 +94,55 @@ void Mappers::write(StringRef symbol, StringRef record, const FirOp &user) {
   });
 }
 
+/// Replaces `map`, by which flang passes the original of a private copy.
+void mapCopyOfOriginal(Hlfir &hlfir, Mappers &mappers, const FirOp &target, const FirOp &map) {
+  const FirValue original = map.operands[0];
+  const FirType type(original.type);
+  const std::string mapper = mappers.propertyFor(type, target);
+  const auto replace = [&](FirValue old, FirValue handle) {
+    for (const FirUse use : hlfir.uses(old))
+      if (use.user == &target)
+        hlfir.replace(use, handle);
+  };
+  // With a name, the importer does not turn the map into one by copy.
+  constexpr StringRef name = R"(, name = "private")";
+  const StringRef held = map.property("var_type");
+
+  FirBuilder before = FirBuilder::before(hlfir, target), after = FirBuilder::after(hlfir, target);
+  const FirValue copy = before.spill(before.create("fir.load", original, held));
+  if (type.box.empty()) {
+    before.assignNew(original, copy);
+    replace(map.results[0], before.map(copy, {}, {}, held, mapper + name, "to"));
+    return freeAllComponents(hlfir, after, copy);
+  }
+  before.allocateLike(original, copy);
+  before.assignToAllocated(original, copy);
+  const FirValue data = before.mapData(copy, mapper + name, "to");
+  replace(map.segment(MapMembers)[0], data);
+  replace(map.results[0],
+          before.map(copy, {}, data, held, ", members_index = [[0]]" + name, "always|to"));
+  freeAllComponents(hlfir, after, copy);
+  after.freeAllocated(copy);
+}
+
+void mapCopiesOfOriginals(Hlfir &hlfir, Mappers &mappers, const FirOp &target) {
+  const llvm::ArrayRef<FirValue> maps = target.segment(TargetMaps);
+  for (const auto [symbol, index] : llvm::zip(target.elements("private_syms"),
+                                              target.properties.peek("private_maps").integers())) {
+    const FirOp &recipe = *hlfir.lookup(symbol.symbol());
+    if (size_t(index) < maps.size() && readsComponents(recipe) &&
+        !FirType(recipe.property("type")).isPolymorphic())
+      mapCopyOfOriginal(hlfir, mappers, target, *hlfir.definition(maps[index]));
+  }
+}
+
 } // namespace
 
-void mapAllocatableComponents(Hlfir &hlfir) {
+void mapAllocatableComponents(Hlfir &hlfir, bool isForGpu) {
   Mappers mappers(hlfir);
   for (const FirOp &target : hlfir.opsNamed("omp.target")) {
+    if (isForGpu && !target.has("nowait"))
+      mapCopiesOfOriginals(hlfir, mappers, target);
     for (const auto [handle, argument] :
          llvm::zip_equal(target.segment(TargetMaps), mapArguments(target))) {
       const FirOp *map = hlfir.definition(handle);

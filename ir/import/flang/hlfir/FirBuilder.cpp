@@ -176,6 +176,22 @@ void FirBuilder::allocateLike(FirValue original, FirValue own) {
   });
 }
 
+void FirBuilder::assignToAllocated(FirValue original, FirValue own) {
+  const FirType type(original.type);
+  // Between allocatable scalars, flang would assign only the descriptor.
+  const std::string plain = (type.box.split('<').first + "<" + type.data + ">").str();
+  const auto load = [&](FirValue slot) {
+    return convert(create("fir.load", slot, type.box), plain);
+  };
+  const FirValue from = load(original);
+  ifAllocated(describe(from), [&](FirValue) { assignNew(from, load(own)); });
+}
+
+void FirBuilder::freeAllocated(FirValue own) {
+  ifAllocated(describe(own),
+              [&](FirValue address) { create("fir.freemem", convert(address, "!fir.heap<i8>")); });
+}
+
 void FirBuilder::countTo(FirValue count, llvm::function_ref<void(FirValue)> body) {
   const FirValue one = integer("1");
   const FirValue bounds[] = {integer("0"), create("arith.subi", {count, one}, "index"), one};
@@ -264,22 +280,23 @@ FirValue FirBuilder::component(FirValue record, size_t number, StringRef type) {
 }
 
 FirValue FirBuilder::map(FirValue variable, llvm::ArrayRef<FirValue> pointer,
-                         llvm::ArrayRef<FirValue> members, StringRef type, const Twine &more) {
+                         llvm::ArrayRef<FirValue> members, StringRef type, const Twine &more,
+                         StringRef flags) {
   llvm::SmallVector<FirValue> operands = {variable};
   llvm::append_range(operands, pointer);
   llvm::append_range(operands, members);
   return create("omp.map.info", operands, pointer.empty() ? variable.type : pointer[0].type,
                 "map_capture_type = #omp<variable_capture_kind(ByRef)>, map_type = "
-                "#omp<clause_map_flags to|from|implicit>, " +
-                    segments({1, pointer.size(), members.size(), 0}) + ", var_type = " + type +
-                    more);
+                "#omp<clause_map_flags " +
+                    flags + ">, " + segments({1, pointer.size(), members.size(), 0}) +
+                    ", var_type = " + type + more);
 }
 
-FirValue FirBuilder::mapData(FirValue descriptor, const Twine &more) {
+FirValue FirBuilder::mapData(FirValue descriptor, const Twine &more, StringRef flags) {
   const FirType type(descriptor.type);
   const FirValue pointer = create("fir.box_offset", descriptor,
                                   "!fir.llvm_ptr<!fir.ref<" + type.data + ">>", "field = 0 : i32");
-  return map(descriptor, pointer, {}, type.element, more);
+  return map(descriptor, pointer, {}, type.element, more, flags);
 }
 
 void FirBuilder::declareMapper(StringRef symbol, StringRef record,

@@ -54,6 +54,9 @@ public:
   /// Allocates a variable with the bounds, length and dynamic type that the descriptor at
   /// `original` has, and stores its descriptor at `own`.
   void allocateLike(FirValue original, FirValue own);
+  /// These give such a variable the original's value, and free it.
+  void assignToAllocated(FirValue original, FirValue own);
+  void freeAllocated(FirValue own);
   /// Repeats `body` for the address of each element of a contiguous variable, if it is allocated.
   void forEachElement(FirValue variable, llvm::function_ref<void(FirValue)> body);
   /// Assigns to a variable that has no value yet, and so is not finalized first.
@@ -71,12 +74,13 @@ public:
   FirValue spill(FirValue value);
 
   FirValue component(FirValue record, size_t number, StringRef type);
-  /// An implicit map in both directions. `pointer` and `members` may be empty; `more` has further
-  /// properties, each after a comma.
+  static constexpr StringRef implicitMap = "to|from|implicit";
+  /// `pointer` and `members` may be empty; `more` has further properties, each after a comma.
   FirValue map(FirValue variable, llvm::ArrayRef<FirValue> pointer,
-               llvm::ArrayRef<FirValue> members, StringRef type, const Twine &more);
-  /// An implicit map of the data of the descriptor at that address. The importer adds the bounds.
-  FirValue mapData(FirValue descriptor, const Twine &more);
+               llvm::ArrayRef<FirValue> members, StringRef type, const Twine &more,
+               StringRef flags = implicitMap);
+  /// A map of the data of the descriptor at that address. The importer adds the bounds.
+  FirValue mapData(FirValue descriptor, const Twine &more, StringRef flags = implicitMap);
   /// `body` gets the address of an element.
   void declareMapper(StringRef symbol, StringRef record, llvm::function_ref<void(FirValue)> body);
   /// Makes a region of a recipe. It gets the original's address and the copy's, or only the latter.

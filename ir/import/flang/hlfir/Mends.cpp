@@ -45,7 +45,7 @@ void mendHlfir(std::optional<Hlfir> &hlfir, std::string &mended, LazySource sour
   apply(mendAssociations);
   apply([&](Hlfir &text) { mendDeferredPrivates(text, diagnostics); });
   apply(addMappersToUpdates);
-  apply(mapAllocatableComponents);
+  apply([&](Hlfir &text) { mapAllocatableComponents(text, isForGpu); });
   apply([&](Hlfir &text) { moveOnlyComponents(text, source); });
   apply(mapDynamicTypes);
 }

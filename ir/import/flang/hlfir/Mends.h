@@ -48,7 +48,7 @@ void refuseAllMemory(Hlfir &hlfir, Diagnostics &diagnostics);
 void mendAssociations(Hlfir &hlfir);
 void moveOnlyComponents(Hlfir &hlfir, LazySource source);
 void addMappersToUpdates(Hlfir &hlfir);
-void mapAllocatableComponents(Hlfir &hlfir);
+void mapAllocatableComponents(Hlfir &hlfir, bool isForGpu);
 void mendEquivalences(Hlfir &hlfir);
 void keepDynamicTypeOfPrivates(Hlfir &hlfir);
 void mapDynamicTypes(Hlfir &hlfir);
@@ -61,6 +61,10 @@ void mendWorkshare(Hlfir &hlfir);
 
 // Parts of those edits that have files of their own.
 
+/// Whether a private copy's recipe follows the original's allocatable components.
+bool readsComponents(const FirOp &recipe);
+/// Frees the allocatable components of a variable, at any depth, and finalizes nothing.
+void freeAllComponents(const Hlfir &hlfir, FirBuilder &builder, FirValue variable);
 /// A task, and the declarations of the variables that it gets copies of.
 using TaskVariables = std::pair<const FirOp *, llvm::SmallVector<const FirOp *, 4>>;
 /// Outer tasks must come first.

@@ -295,6 +295,11 @@ void mendCopiesInFunction(Hlfir &hlfir, const FirVariable &variable) {
 
 } // namespace
 
+void freeAllComponents(const Hlfir &hlfir, FirBuilder &builder, FirValue variable) {
+  freeInnerArrays(hlfir, builder, variable);
+  builder.callRuntime(freeComponents, builder.describe(variable));
+}
+
 void mendPrivateRecords(Hlfir &hlfir) {
   const llvm::DenseSet<const FirOp *> ofTargets = recipesOfTargets(hlfir);
   llvm::StringSet<> cloningRecipes;

@@ -18,12 +18,7 @@ bool setsDefaultOfScalars(const Directive &directive) {
 /// components would read them when the region runs, by when they may have changed or gone.
 void refuseDeepCopies(Hlfir &hlfir, const FirOp &target, Diagnostics &diagnostics) {
   for (const importer::Attr name : target.elements("private_syms")) {
-    const FirOp &recipe = *hlfir.lookup(name.symbol());
-    const FirType type(recipe.property("type"));
-    const StringRef allocated = type.element.split("!fir.heap<").second;
-    const bool isFirstprivate = !recipe.regions[1].ops.empty();
-    if (!type.isPointer() && !allocated.empty() &&
-        (isFirstprivate || allocated.contains("!fir.type<")))
+    if (readsComponents(*hlfir.lookup(name.symbol())))
       diagnostics.error(hlfir.place(target),
                         "a deferred region cannot have its own copy of a record with allocatable "
                         "components; list the components' data as separate variables, or put "
@@ -32,6 +27,14 @@ void refuseDeepCopies(Hlfir &hlfir, const FirOp &target, Diagnostics &diagnostic
 }
 
 } // namespace
+
+bool readsComponents(const FirOp &recipe) {
+  const FirType type(recipe.property("type"));
+  const StringRef allocated = type.element.split("!fir.heap<").second;
+  const bool isFirstprivate = !recipe.regions[1].ops.empty();
+  return !type.isPointer() && !allocated.empty() &&
+         (isFirstprivate || allocated.contains("!fir.type<"));
+}
 
 // The option also makes each scalar that a region uses firstprivate, even a string, and each team
 // then shares the index of a serial loop with the others. Any `defaultmap` for scalars stops that.

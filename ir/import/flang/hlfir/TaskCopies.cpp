@@ -81,19 +81,8 @@ std::string Copier::writeRecipe(const FirOp &declaration, StringRef slotType) {
     return symbol;
   }
   const auto init = [&](Slots slots) { builder.allocateLike(slots[0], slots[1]); };
-  const auto copy = [&](Slots slots) {
-    // Between allocatable scalars, flang would assign only the descriptor.
-    const std::string plain = (type.box.split('<').first + "<" + type.data + ">").str();
-    const FirValue from = builder.convert(load(slots[0]), plain);
-    builder.ifAllocated(builder.describe(from), [&](FirValue) {
-      builder.assignNew(from, builder.convert(load(slots[1]), plain));
-    });
-  };
-  const auto dealloc = [&](Slots own) {
-    builder.ifAllocated(builder.describe(own[0]), [&](FirValue address) {
-      builder.create("fir.freemem", builder.convert(address, "!fir.heap<i8>"));
-    });
-  };
+  const auto copy = [&](Slots slots) { builder.assignToAllocated(slots[0], slots[1]); };
+  const auto dealloc = [&](Slots own) { builder.freeAllocated(own[0]); };
   builder.declareFirstprivate(symbol, held, init, copy, dealloc);
   return symbol;
 }
