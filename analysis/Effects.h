@@ -82,7 +82,6 @@ enum class AddressUse : uint8_t {
   // Only GPU code needs these, since no thread there can reach another thread's stack.
   WrittenByOne, ///< Written by a call, an atomic, or a store that may also write another object.
   Forked,       ///< Passed to the threads of a parallel region.
-  Published,    ///< Shown to the team by `copyprivate`.
 };
 using AddressUseSet = EnumSet<AddressUse>;
 

@@ -1,5 +1,5 @@
-# The GPU device runtime, for each platform, and the host's map runtime. Each is compiled to bitcode
-# and wrapped as a C++ string literal that the device link step includes.
+# The GPU runtime's two parts, for each platform, and the host's map runtime. Each is compiled to
+# bitcode and wrapped as a C++ string literal that the device link step includes.
 find_program(DAVIT_CLANG clang++ HINTS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH REQUIRED)
 find_program(DAVIT_LLVM_LINK llvm-link HINTS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH REQUIRED)
 find_program(DAVIT_OPT opt HINTS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH REQUIRED)
@@ -13,7 +13,7 @@ endfunction()
 # davit_runtime(<name> <folder> <compiler option>...)
 function(davit_runtime runtime folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-  file(GLOB headers CONFIGURE_DEPENDS ${folder}/*.h simt/Interface.h)
+  file(GLOB headers CONFIGURE_DEPENDS ${folder}/*.h Plan.h gpu/Hardware.h s*/Interface.h)
   foreach(source IN LISTS sources)
     cmake_path(GET source STEM name)
     # A kernel takes in much of Fortran's runtime at once, so that is optimized for size.
@@ -35,11 +35,15 @@ endfunction()
 
 set(gpu_options -O2 -ffreestanding -fconvergent-functions -fvisibility=hidden -ffp-contract=off
     -Wno-atomic-alignment -Wno-return-type-c-linkage)
-davit_runtime(nvptx gpu ${gpu_options} --target=nvptx64-nvidia-cuda -march=sm_70 -nogpulib
-              --cuda-feature=+ptx63)
-davit_runtime(simt gpu ${gpu_options} -fPIC -fno-stack-protector)
-davit_embed(${CMAKE_CURRENT_BINARY_DIR}/nvptx.bc nvptx)
-davit_embed(${CMAKE_CURRENT_BINARY_DIR}/simt.bc simt)
+set(nvptx_options --target=nvptx64-nvidia-cuda -march=sm_70 -nogpulib --cuda-feature=+ptx63)
+set(simt_options -fPIC -fno-stack-protector)
+foreach(platform nvptx simt)
+  foreach(part gpu storage)
+    davit_runtime(${platform}-${part} ${part} ${gpu_options} ${${platform}_options})
+    davit_embed(${CMAKE_CURRENT_BINARY_DIR}/${platform}-${part}.bc ${platform}-${part})
+    list(APPEND gpu_runtimes ${platform}-${part}.inc)
+  endforeach()
+endforeach()
 
 # Only the map runtime's entry points stay external. A JIT gets it as bitcode, objects as assembly.
 davit_runtime(map-parts maps -Os -fPIC -fno-stack-protector -fvisibility=hidden)
@@ -50,12 +54,12 @@ add_custom_command(OUTPUT maps.bc maps.s DEPENDS map-parts.bc VERBATIM
 davit_embed(${CMAKE_CURRENT_BINARY_DIR}/maps.bc maps)
 davit_embed(${CMAKE_CURRENT_BINARY_DIR}/maps.s maps-assembly)
 davit_embed(${CMAKE_CURRENT_SOURCE_DIR}/maps/MoveRuns.dvt MoveRuns)
-add_custom_target(davit-device-runtime DEPENDS nvptx.inc simt.inc maps.inc maps-assembly.inc
+add_custom_target(davit-device-runtime DEPENDS ${gpu_runtimes} maps.inc maps-assembly.inc
                   MoveRuns.inc)
 add_dependencies(davit-generated davit-device-runtime)
 
 # Never built. They tell the linter and editors how these files are compiled.
-file(GLOB_RECURSE gpu_sources CONFIGURE_DEPENDS gpu/*.cpp)
+file(GLOB_RECURSE gpu_sources CONFIGURE_DEPENDS gpu/*.cpp storage/*.cpp)
 add_library(DavitDeviceRuntimeSources OBJECT EXCLUDE_FROM_ALL ${gpu_sources})
 target_compile_options(DavitDeviceRuntimeSources PRIVATE -std=c++20 -ffreestanding
                        -Wno-return-type-c-linkage -I${Davit_SOURCE_DIR})

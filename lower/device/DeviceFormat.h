@@ -40,6 +40,8 @@ inline constexpr llvm::StringLiteral useKey = "davit.use";
 /// An attribute of a declaration: the host's module had no body for it, but may get one later. Its
 /// value is the number of the `omp.requires` under which it is called.
 inline constexpr llvm::StringLiteral awaitedKey = "davit-awaited";
+/// An attribute of the function that a GPU's threads start in. Its value is the kernel's name.
+inline constexpr llvm::StringLiteral kernelKey = "davit-kernel";
 /// A call of an undefined function with this prefix stands for something that a GPU cannot run. The
 /// rest of the name is the error that the link step reports if a kernel reaches the call.
 inline constexpr llvm::StringLiteral refusalPrefix = "davit.refused: ";

@@ -44,6 +44,20 @@ inline void enterIf(llvm::IRBuilderBase &ir, llvm::Value *condition) {
   ir.SetInsertPoint(llvm::SplitBlockAndInsertIfThen(condition, ir.GetInsertPoint(), false));
 }
 
+/// Keeps the fixed-size slots in the entry block when later steps split it.
+inline void gatherFixedSlots(llvm::Function &function) {
+  llvm::BasicBlock &entry = function.getEntryBlock();
+  for (llvm::Instruction &instruction : llvm::make_early_inc_range(entry))
+    if (auto *slot = llvm::dyn_cast<llvm::AllocaInst>(&instruction); slot && slot->isStaticAlloca())
+      if (slot != &entry.front())
+        slot->moveBefore(entry.begin());
+}
+
+/// A builder for what the function does first, after making its fixed-size slots.
+inline llvm::IRBuilder<> builderAtStart(llvm::Function &function) {
+  return {&function.front(), function.front().getFirstNonPHIOrDbgOrAlloca()};
+}
+
 /// Creates a variable in team-shared memory, and returns its address in address space 0.
 inline llvm::Constant *createTeamVariable(llvm::Module &module, llvm::Type *type,
                                           llvm::Align alignment, const llvm::Twine &name) {

@@ -9,6 +9,8 @@ using llvm::Value;
 
 constexpr llvm::StringLiteral bundleName = "davit.fork";
 constexpr uint64_t wordBytes = 8;
+// Longer lists of arguments than this go on the team's stack.
+constexpr uint64_t sharedWords = 32;
 
 /// The word at which each of the body's parameters starts when they are packed, and then the end.
 llvm::SmallVector<uint64_t> packedOffsets(const Function &body) {
@@ -86,9 +88,15 @@ void ForkExpander::emitForWorkers(llvm::IRBuilder<> &ir, CallInst &fork) {
   emitSerialized(ir, fork);
 
   llvm::SmallVector<uint64_t> offsets = packedOffsets(*body);
-  ir.SetInsertPoint(fork.getFunction()->getEntryBlock().begin());
-  Value *words = ir.CreateAlloca(llvm::ArrayType::get(ir.getPtrTy(), offsets.back()));
   ir.SetInsertPoint(withWorkers);
+  const bool isShort = offsets.back() <= sharedWords;
+  if (isShort && !arguments)
+    arguments =
+        createTeamVariable(*body->getParent(), llvm::ArrayType::get(ir.getPtrTy(), sharedWords),
+                           llvm::Align(wordBytes), "region_arguments");
+  Value *words = arguments;
+  if (!isShort)
+    words = callRuntime(ir, "__davit_push_team_frame", {ir.getInt64(offsets.back() * wordBytes)});
   for (auto [capture, offset] : llvm::zip_first(fork.args(), offsets))
     ir.CreateAlignedStore(capture, ir.CreateConstGEP1_64(ir.getPtrTy(), words, offset),
                           llvm::Align(wordBytes));
@@ -97,6 +105,8 @@ void ForkExpander::emitForWorkers(llvm::IRBuilder<> &ir, CallInst &fork) {
               {nullPointer(ir), zero, /*if*/ ir.getInt32(1), threadsOf(fork), /*proc_bind*/ zero,
                nullPointer(ir), tokenOf(body), words, ir.getInt64(offsets.back()),
                /*strict*/ zero});
+  if (!isShort)
+    callRuntime(ir, "__davit_pop_team_stack", {words});
 }
 
 llvm::Constant *ForkExpander::tokenOf(Function *body) {

@@ -32,6 +32,7 @@ public:
 private:
   void emitForWorkers(llvm::IRBuilder<> &ir, llvm::CallInst &fork);
 
+  llvm::Constant *arguments = nullptr; ///< Where a main thread leaves them for its workers.
   llvm::DenseMap<llvm::Function *, llvm::Function *> wrappers;
   llvm::DenseMap<llvm::Function *, int64_t> numbers; ///< Negative, unlike any wrapper's address.
 };

@@ -98,7 +98,8 @@ void finishGpuModule(llvm::Module &module, llvm::ArrayRef<GpuKernel> kernels,
       copyByValueParameters(function);
   }
 
-  SlotUses uses(module);
+  TeamStorage storage(module, llvm::map_to_vector(kernels, std::mem_fn(&GpuKernel::function)),
+                      options.isEmulated);
   llvm::DenseMap<Function *, TeamCode> teamCode;
   for (Function *function : functions) {
     const bool hasWorkers = mainThreadCode.lookup(function) && effects.mayFork(*function);
@@ -106,7 +107,7 @@ void finishGpuModule(llvm::Module &module, llvm::ArrayRef<GpuKernel> kernels,
                           : hasWorkers                     ? TeamCode::MainThread
                                                            : TeamCode::None;
     teamCode[function] = code;
-    placeSlots(*function, code, isKernel.contains(function), uses);
+    storage.placeSlots(*function, code);
     if (code == TeamCode::AllThreads)
       guardSideEffects(*function, effects);
   }

@@ -14,7 +14,8 @@
 namespace davit {
 
 struct GpuKernel {
-  /// Takes the launch environment, on `simt` three launch sizes, and then its own parameters.
+  /// Takes the launch environment, on `simt` three launch sizes, its own parameters, and
+  /// last its provisions (runtime-shims/Plan.h).
   llvm::Function *function;
   KernelMode mode;
   bool hasThreadLimit;

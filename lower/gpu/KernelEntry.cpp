@@ -158,12 +158,12 @@ void emitSimtStub(Function &kernel, GlobalVariable *environment, bool hasUnified
   auto *types = llvm::StructType::get(ir.getContext(), stub->getFunctionType()->params());
   Value *arguments =
       storeAsStruct(ir, llvm::SmallVector<Value *>(llvm::make_pointer_range(stub->args())));
-  Value *launch =
-      storeAsStruct(ir, {ir.CreateGlobalString(stub->getName()), environment,
-                         createUnpacker(kernel, types), arguments, stub->getArg(1), stub->getArg(2),
-                         stub->getArg(3), ir.getInt64(hasUnifiedMemory)});
-  // The device link step fills in the size of team-shared memory.
-  callRuntime(ir, "__davit_simt_launch", {launch, ir.getInt64(0)});
+  Value *launch = storeAsStruct(
+      ir, {ir.CreateGlobalString(stub->getName()), environment, createUnpacker(kernel, types),
+           arguments, stub->getArg(1), stub->getArg(2), stub->getArg(3),
+           ir.getInt64(hasUnifiedMemory), stub->getArg(stub->arg_size() - 1)});
+  // The device link step fills in the layout of team-shared memory, and the size of the stack.
+  callRuntime(ir, "__davit_simt_launch", {launch, nullPointer(ir), ir.getInt64(0)});
   ir.CreateRetVoid();
 }
 

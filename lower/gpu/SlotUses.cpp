@@ -11,20 +11,10 @@ using llvm::Value;
 using enum AddressUse;
 
 SlotUses::SlotUses(llvm::Module &module) {
-  const llvm::Function *copyPrivate = module.getFunction("__kmpc_copyprivate");
-  if (copyPrivate)
-    for (const llvm::User *call : copyPrivate->users())
-      copyPrivateLists.insert_range(
-          llvm::make_filter_range(call->operand_values(), llvm::IsaPred<llvm::AllocaInst>));
-  llvm::SmallVector<const Value *> loaded;
   for (const llvm::Function &function : module) {
-    for (const llvm::Instruction &instruction : llvm::instructions(function)) {
+    for (const llvm::Instruction &instruction : llvm::instructions(function))
       if (isa<llvm::AllocaInst>(instruction))
         follow(instruction);
-      else if (copyPrivate && isa<llvm::LoadInst>(instruction) &&
-               instruction.getType()->isPointerTy())
-        follow(*loaded.emplace_back(&instruction));
-    }
     for (const llvm::Argument &parameter : function.args())
       if (!function.isDeclaration() && parameter.getType()->isPointerTy())
         follow(parameter);
@@ -34,7 +24,6 @@ SlotUses::SlotUses(llvm::Module &module) {
     argument |= parameter.without(Written);
     argument.addIf(parameter.hasAny(Written), WrittenByOne);
   });
-  publishesLoaded = llvm::any_of(loaded, [&](const Value *each) { return has(*each, Published); });
 }
 
 void SlotUses::follow(const Value &root) {
@@ -58,9 +47,6 @@ AddressUseSet SlotUses::classify(const Value &root, const llvm::Use &use) {
   const AddressUseSet plain = useBy(use);
   if (plain.hasAny(Written))
     return soleObjectWritten(user) == &root ? Written : WrittenByOne;
-  if (const auto *store = llvm::dyn_cast<llvm::StoreInst>(&user);
-      store && copyPrivateLists.contains(llvm::getUnderlyingObject(store->getPointerOperand())))
-    return {Escapes, Published};
   const auto *call = llvm::dyn_cast<llvm::CallBase>(&user);
   if (!plain.hasAny(Escapes) || !call || !call->isArgOperand(&use))
     return plain;
@@ -71,8 +57,6 @@ AddressUseSet SlotUses::classify(const Value &root, const llvm::Use &use) {
     return Read;
   if (!callee || index >= callee->arg_size())
     return Escapes;
-  if (callee->getName() == "__kmpc_copyprivate")
-    return {Escapes, Published};
   if (isFork(*call) || definedCallee(*call)) {
     uses.inherit(&root, callee->getArg(index));
     return isFork(*call) ? Forked : callee->isInterposable() ? Escapes : Read;

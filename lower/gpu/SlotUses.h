@@ -6,7 +6,6 @@
 #include "analysis/Effects.h"
 #include "analysis/Summaries.h"
 
-#include <llvm/ADT/SmallPtrSet.h>
 #include <llvm/IR/Instructions.h>
 
 namespace davit::gpu {
@@ -26,11 +25,6 @@ public:
     return has(slot, {AddressUse::Escapes, AddressUse::WrittenByOne});
   }
 
-  /// Whether `copyprivate` may pass the address to the other threads of a parallel region.
-  bool isPublished(const llvm::AllocaInst &slot) const {
-    return has(slot, AddressUse::Published) || (publishesLoaded && has(slot, AddressUse::Escapes));
-  }
-
 private:
   bool has(const llvm::Value &root, AddressUseSet any) const {
     return uses.lookup(&root).hasAny(any);
@@ -38,10 +32,6 @@ private:
   void follow(const llvm::Value &root);
   AddressUseSet classify(const llvm::Value &root, const llvm::Use &use);
 
-  /// The slots that are passed to `copyprivate`: variables, and lists of their addresses.
-  llvm::SmallPtrSet<const llvm::Value *, 4> copyPrivateLists;
-  /// Whether it gets an address that was loaded from memory, which may be any that has escaped.
-  bool publishesLoaded = false;
   /// For each slot and pointer parameter.
   Summaries<const llvm::Value *, AddressUseSet> uses;
 };

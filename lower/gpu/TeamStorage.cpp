@@ -1,9 +1,9 @@
 #include "lower/gpu/TeamStorage.h"
 
-#include "lower/scalar/Slots.h"
+#include "lower/gpu/AddressFlow.h"
+#include "lower/gpu/MovedSlots.h"
 
-#include "lower/scalar/Alignment.h"
-#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/CycleInfo.h>
 
 namespace davit::gpu {
 namespace {
@@ -15,23 +15,6 @@ using llvm::Instruction;
 using llvm::Value;
 using Slots = llvm::SmallVector<AllocaInst *>;
 
-// The alignment of the blocks that the team stack and the heap return.
-constexpr uint64_t runtimeAlignment = 16;
-
-uint64_t bytesOf(const AllocaInst &slot) { return *slot.getAllocationSize(slot.getDataLayout()); }
-
-uint64_t paddingFor(llvm::Align alignment) {
-  return alignment.value() > runtimeAlignment ? alignment.value() - runtimeAlignment : 0;
-}
-
-Value *alignBlock(llvm::IRBuilder<> &ir, Value *block, llvm::Align alignment) {
-  return paddingFor(alignment) == 0 ? block : alignUp(ir, block, alignment);
-}
-
-Value *emitPaddedSize(llvm::IRBuilder<> &ir, AllocaInst &slot) {
-  return ir.CreateAdd(emitBytesOf(ir, slot), ir.getInt64(paddingFor(slot.getAlign())));
-}
-
 /// Removes the slots of fixed size from the list, and returns them.
 Slots takeFixed(Slots &slots) {
   Slots fixed = llvm::filter_to_vector(slots, std::mem_fn(&AllocaInst::isStaticAlloca));
@@ -39,29 +22,58 @@ Slots takeFixed(Slots &slots) {
   return fixed;
 }
 
-/// Puts the slots that fit the budget into static shared memory, smallest first.
-void placeStatically(Slots &slots) {
-  Slots fixed = takeFixed(slots);
-  std::sort(fixed.begin(), fixed.end(),
-            [](AllocaInst *a, AllocaInst *b) { return bytesOf(*a) < bytesOf(*b); });
-  uint64_t used = 0;
-  for (AllocaInst *slot : fixed) {
-    used = llvm::alignTo(used, slot->getAlign()) + bytesOf(*slot);
-    if (used > staticSharedBytes) {
-      slots.push_back(slot);
-      continue;
-    }
-    auto *type = llvm::ArrayType::get(llvm::Type::getInt8Ty(slot->getContext()),
-                                      std::max<uint64_t>(bytesOf(*slot), 1));
-    replaceSlot(slot, createTeamVariable(*slot->getModule(), type, slot->getAlign(), "team_slot"));
-  }
-}
+/// Hands out a kernel's static shared memory.
+class StaticMemory {
+public:
+  explicit StaticMemory(llvm::Module &owner) : module(owner) {}
 
-/// LLVM treats these calls like `malloc` and `free`, and would delete a block that is only a mark.
-Value *notBuiltin(llvm::CallInst *call) {
-  call->addFnAttr(llvm::Attribute::NoBuiltin);
-  call->getCalledFunction()->addFnAttr(llvm::Attribute::NoBuiltin);
-  return call;
+  /// Takes the slots that fit out of the list, smallest first.
+  void place(Slots &slots) {
+    Slots fixed = takeFixed(slots);
+    std::sort(fixed.begin(), fixed.end(),
+              [](AllocaInst *a, AllocaInst *b) { return bytesOf(*a) < bytesOf(*b); });
+    for (AllocaInst *slot : fixed) {
+      if (Value *variable = take(bytesOf(*slot), slot->getAlign()))
+        replaceSlot(slot, variable);
+      else
+        slots.push_back(slot);
+    }
+  }
+
+  /// The block's `free` stays, and does nothing.
+  void place(llvm::CallInst &block) {
+    const uint64_t bytes = llvm::cast<llvm::ConstantInt>(block.getArgOperand(0))->getZExtValue();
+    if (Value *variable = take(bytes, llvm::Align(device::blockAlignment))) {
+      block.replaceAllUsesWith(variable);
+      block.eraseFromParent();
+    }
+  }
+
+private:
+  Value *take(uint64_t bytes, llvm::Align alignment) {
+    if (bytes > staticSharedBytes || llvm::alignTo(used, alignment) + bytes > staticSharedBytes)
+      return nullptr;
+    used = llvm::alignTo(used, alignment) + bytes;
+    auto *type = llvm::ArrayType::get(llvm::Type::getInt8Ty(module.getContext()),
+                                      std::max<uint64_t>(bytes, 1));
+    return createTeamVariable(module, type, alignment, "team_slot");
+  }
+
+  llvm::Module &module;
+  uint64_t used = 0;
+};
+
+/// The calls of `malloc` with a constant size that the kernel makes at most once.
+llvm::SmallVector<Instruction *> findFixedBlocks(Function &kernel) {
+  auto calls = llvm::filter_to_vector(findAll<Instruction>(kernel), [](Instruction *call) {
+    return libraryCallee(*call) == "malloc" && llvm::isa<llvm::CallInst>(call) &&
+           call->getType()->isPointerTy() && llvm::isa<llvm::ConstantInt>(call->getOperand(0));
+  });
+  llvm::CycleInfo cycles;
+  if (!calls.empty())
+    cycles.compute(kernel);
+  llvm::erase_if(calls, [&](Instruction *call) { return cycles.getCycle(call->getParent()); });
+  return calls;
 }
 
 /// One function's part of the team stack. Freeing a block frees all that came after it, so the
@@ -72,12 +84,23 @@ public:
   TeamStackFrame(Function &function, bool isAlwaysTeamLevel)
       : function(function), ir(function.getContext()), isAlwaysTeamLevel(isAlwaysTeamLevel) {}
 
-  void place(Slots slots) {
-    Value *frame = placeFixed(takeFixed(slots));
+  /// With `keepsApart` each slot gets a block of its own, so that the emulator sees an overrun.
+  void place(Slots slots, bool keepsApart) {
+    const Slots fixed = takeFixed(slots);
+    ir.SetInsertPointPastAllocas(&function);
+    if (!isAlwaysTeamLevel)
+      isMainThread = callRuntime(ir, "__davit_is_main_thread");
+    llvm::ArrayRef<AllocaInst *> rest = fixed;
+    Value *frame = placeFixed(rest.take_front(keepsApart ? 1 : rest.size()));
+    while (keepsApart && rest.size() > 1)
+      placeFixed((rest = rest.drop_front()).front());
     for (AllocaInst *slot : slots) {
       ir.SetInsertPoint(slot);
-      replaceSlot(slot, alignBlock(ir, allocate(emitPaddedSize(ir, *slot)), slot->getAlign()));
+      addresses.emplace_back(
+          slot, alignBlock(ir, pushArray(emitPaddedSize(ir, *slot)), slot->getAlign()));
     }
+    for (const auto &[slot, address] : addresses)
+      replaceSlot(slot, address);
     if (!slots.empty())
       followStackRestores();
     for (Instruction *exit : findAll<llvm::ReturnInst>(function)) {
@@ -87,7 +110,7 @@ public:
   }
 
 private:
-  Value *placeFixed(const Slots &slots) {
+  Value *placeFixed(llvm::ArrayRef<AllocaInst *> slots) {
     llvm::SmallVector<uint64_t> offsets;
     uint64_t bytes = 0;
     llvm::Align alignment;
@@ -96,14 +119,14 @@ private:
       bytes = offsets.back() + bytesOf(*slot);
       alignment = std::max(alignment, slot->getAlign());
     }
-    ir.SetInsertPointPastAllocas(&function);
-    Value *frame = allocate(ir.getInt64(bytes + paddingFor(alignment)));
+    bytes += paddingFor(alignment);
+    Value *frame = push("__davit_push_team_frame", ir.getInt64(bytes), [&] {
+      return llvm::IRBuilder<>(&function.front().front())
+          .CreateAlloca(ir.getInt8Ty(), ir.getInt64(bytes));
+    });
     Value *start = alignBlock(ir, frame, alignment);
-    llvm::SmallVector<Value *> addresses;
-    for (uint64_t offset : offsets)
-      addresses.push_back(ir.CreateConstInBoundsGEP1_64(ir.getInt8Ty(), start, offset));
-    for (auto [slot, address] : llvm::zip_equal(slots, addresses))
-      replaceSlot(slot, address);
+    for (const auto [slot, offset] : llvm::zip_equal(slots, offsets))
+      addresses.emplace_back(slot, ir.CreateConstInBoundsGEP1_64(ir.getInt8Ty(), start, offset));
     return frame;
   }
 
@@ -112,13 +135,13 @@ private:
       if (save->getIntrinsicID() != llvm::Intrinsic::stacksave)
         continue;
       ir.SetInsertPoint(save);
-      releaseWith(*save, allocate(ir.getInt64(0)));
+      releaseWith(*save, pushArray(ir.getInt64(0)));
     }
   }
 
   /// Returns the team stack to `mark` wherever the thread's stack is restored to `saved`.
   void releaseWith(Value &saved, Value *mark) {
-    for (llvm::User *user : saved.users()) {
+    for (llvm::User *user : llvm::to_vector(saved.users())) {
       ir.SetInsertPoint(llvm::cast<Instruction>(user));
       if (auto *restore = dyn_cast<llvm::IntrinsicInst>(user);
           restore && restore->getIntrinsicID() == llvm::Intrinsic::stackrestore)
@@ -144,56 +167,46 @@ private:
     }
   }
 
-  Value *allocate(Value *bytes) {
+  Value *pushArray(Value *bytes) {
+    return push("__davit_push_team_array", bytes,
+                [&] { return ir.CreateAlloca(ir.getInt8Ty(), bytes); });
+  }
+
+  /// `makeOwn` makes the slot that any other thread than the main one uses in place of the block.
+  Value *push(RuntimeFunction onTeamStack, Value *bytes,
+              llvm::function_ref<AllocaInst *()> makeOwn) {
     if (isAlwaysTeamLevel)
-      return notBuiltin(callRuntime(ir, "__kmpc_alloc_shared", {bytes}));
-    Value *own = nullPointer(ir);
+      return callRuntime(ir, onTeamStack, {bytes});
+    Instruction *next = &*ir.GetInsertPoint(), *onMain = nullptr, *elsewhere = nullptr;
+    llvm::SplitBlockAndInsertIfThenElse(isMainThread, next->getIterator(), &onMain, &elsewhere);
+    ir.SetInsertPoint(onMain);
+    Value *shared = callRuntime(ir, onTeamStack, {bytes}), *own = nullPointer(ir);
+    ir.SetInsertPoint(elsewhere);
     if (bytes != ir.getInt64(0)) {
-      AllocaInst *slot = ir.CreateAlloca(ir.getInt8Ty(), bytes);
-      slot->setAlignment(llvm::Align(runtimeAlignment));
+      AllocaInst *slot = makeOwn();
+      slot->setAlignment(llvm::Align(device::blockAlignment));
       own = slot;
     }
-    return callRuntime(ir, "__davit_share_slot", {own, bytes});
+    ir.SetInsertPoint(next);
+    llvm::PHINode *block = ir.CreatePHI(ir.getPtrTy(), 2);
+    block->addIncoming(shared, onMain->getParent());
+    block->addIncoming(own, elsewhere->getParent());
+    return block;
   }
 
   void release(Value *block) {
-    if (isAlwaysTeamLevel)
-      notBuiltin(callRuntime(ir, "__kmpc_free_shared", {block, ir.getInt64(0)}));
-    else
-      callRuntime(ir, "__davit_unshare_slot", {block});
+    if (!isAlwaysTeamLevel)
+      enterIf(ir, isMainThread);
+    callRuntime(ir, "__davit_pop_team_stack", {block});
   }
 
   Function &function;
   llvm::IRBuilder<> ir;
   bool isAlwaysTeamLevel;
+  Value *isMainThread = nullptr;
+  llvm::SmallVector<std::pair<AllocaInst *, Value *>> addresses;
   llvm::DenseMap<Value *, Value *> twins;
 };
-
-/// The block is freed when the function returns, or when the slot is made again.
-void placeOnHeap(AllocaInst *slot) {
-  Function &function = *slot->getFunction();
-  llvm::IRBuilder<> ir(&*function.getEntryBlock().begin());
-  Value *holder = ir.CreateAlloca(ir.getPtrTy());
-  ir.CreateStore(nullPointer(ir), holder);
-  auto places = llvm::to_vector_of<Instruction *>(findAll<llvm::ReturnInst>(function));
-  places.push_back(slot);
-  for (Instruction *place : places) {
-    ir.SetInsertPoint(place);
-    callRuntime(ir, "__davit_free", {ir.CreateLoad(ir.getPtrTy(), holder)});
-  }
-  Value *block = callRuntime(ir, "__davit_allocate", {emitPaddedSize(ir, *slot)});
-  ir.CreateStore(block, holder);
-  replaceSlot(slot, alignBlock(ir, block, slot->getAlign()));
-}
-
-/// Keeps the fixed-size slots in the entry block when later steps split it.
-void gatherFixedSlots(Function &function) {
-  llvm::BasicBlock &entry = function.getEntryBlock();
-  for (Instruction &instruction : llvm::make_early_inc_range(entry))
-    if (auto *slot = dyn_cast<AllocaInst>(&instruction); slot && slot->isStaticAlloca())
-      if (slot != &entry.front())
-        slot->moveBefore(entry.begin());
-}
 
 } // namespace
 
@@ -209,23 +222,38 @@ void copyByValueParameters(Function &function) {
   }
 }
 
-void placeSlots(Function &function, TeamCode code, bool isKernel, const SlotUses &uses) {
-  gatherFixedSlots(function);
-  Slots shared, published;
-  for (AllocaInst *slot : findAll<AllocaInst>(function)) {
-    if (uses.isPublished(*slot) && !isKernel && code != TeamCode::AllThreads)
-      published.push_back(slot);
-    else if (code == TeamCode::AllThreads
-                 ? uses.needsOneCopy(*slot)
-                 : code == TeamCode::MainThread && uses.mayReachWorkers(*slot))
-      shared.push_back(slot);
+TeamStorage::TeamStorage(llvm::Module &module, llvm::ArrayRef<Function *> kernels,
+                         bool isForEmulator)
+    : uses(module), isEmulated(isForEmulator) {
+  llvm::SmallVector<Instruction *> blocks;
+  for (Function *kernel : kernels) {
+    fixedBlocks[kernel] = {};
+    blocks.append(findFixedBlocks(*kernel));
   }
-  if (isKernel)
-    placeStatically(shared);
+  if (blocks.empty())
+    return;
+  const Audiences audiences = findAudiences(blocks, CallTargets(module), Extent::OneFile);
+  for (Instruction *block : blocks)
+    if (!audiences.at(block).hasAny(Audience::Anyone))
+      fixedBlocks[block->getFunction()].push_back(llvm::cast<llvm::CallInst>(block));
+}
+
+void TeamStorage::placeSlots(Function &function, TeamCode code) {
+  gatherFixedSlots(function);
+  if (code == TeamCode::None)
+    return;
+  Slots shared = llvm::filter_to_vector(findAll<AllocaInst>(function), [&](AllocaInst *slot) {
+    return code == TeamCode::AllThreads ? uses.needsOneCopy(*slot) : uses.mayReachWorkers(*slot);
+  });
+  const bool isKernel = fixedBlocks.contains(&function);
+  if (isKernel) {
+    StaticMemory memory(*function.getParent());
+    memory.place(shared);
+    for (llvm::CallInst *block : fixedBlocks.at(&function))
+      memory.place(*block);
+  }
   if (!shared.empty())
-    TeamStackFrame(function, isKernel || code == TeamCode::AllThreads).place(shared);
-  for (AllocaInst *slot : published)
-    placeOnHeap(slot);
+    TeamStackFrame(function, isKernel || code == TeamCode::AllThreads).place(shared, isEmulated);
   gatherFixedSlots(function);
 }
 

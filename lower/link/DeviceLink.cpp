@@ -62,10 +62,16 @@ Expected<Image> buildImage(DeviceProgram &program, const DeviceLinkOptions &opti
     return error;
   if (Error error = optimize(module, **machine))
     return error;
+  gpu::Plans plans;
+  if (Error error = isCpu ? Error::success() : gpu::planMemory(program).moveInto(plans))
+    return error;
   if (program.device() == "simt")
     gpu::instrumentForSimt(module);
-  return isNvidia ? buildCubin(module, **machine, options)
-                  : buildSharedObject(module, **machine, options);
+  Expected<Image> image = isNvidia ? buildCubin(module, **machine, options)
+                                   : buildSharedObject(module, **machine, options);
+  if (image)
+    image->plans = std::move(plans);
+  return image;
 }
 
 Expected<LinkedFiles> linkFiles(llvm::ArrayRef<llvm::MemoryBufferRef> inputs,
@@ -100,6 +106,7 @@ Expected<LinkedFiles> linkFiles(llvm::ArrayRef<llvm::MemoryBufferRef> inputs,
     // Keep LLVM's empty dummy entry: without it the section may not exist, and has no bounds.
     llvm::appendToUsed(
         host, llvm::to_vector_of<llvm::GlobalValue *>(globalsIn(host, format::entrySection)));
+    gpu::definePlans(host, image->plans, llvm::GlobalValue::ExternalLinkage);
     registerImage(host, *image, begin, end, *files);
   }
   if (Error error = emitObject(host, **machine).moveInto(linked.object))
@@ -133,6 +140,7 @@ Error linkModule(llvm::Module &host, const DeviceLinkOptions &options) {
     return image.takeError();
 
   linkMapRuntime(host, std::move(*runtime));
+  gpu::definePlans(host, image->plans, llvm::GlobalValue::InternalLinkage);
   startOffloadRuntime(host);
   eraseDeviceCode(host);
   registerUnloadableImage(host, *image, takeEntries(host));

@@ -6,6 +6,8 @@
 #include "lower/link/Bindings.h"
 #include "lower/link/gpu/FortranTypes.h"
 #include "lower/link/gpu/Legalize.h"
+#include "lower/link/memory/Placement.h"
+#include "lower/link/memory/StorageCalls.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
 
@@ -17,11 +19,21 @@ using llvm::Function;
 using llvm::StringRef;
 
 alignas(4) constexpr char nvptxRuntime[] =
-#include "runtime-shims/nvptx.inc"
+#include "runtime-shims/nvptx-gpu.inc"
     ;
 alignas(4) constexpr char simtRuntime[] =
-#include "runtime-shims/simt.inc"
+#include "runtime-shims/simt-gpu.inc"
     ;
+alignas(4) constexpr char nvptxStorage[] =
+#include "runtime-shims/nvptx-storage.inc"
+    ;
+alignas(4) constexpr char simtStorage[] =
+#include "runtime-shims/simt-storage.inc"
+    ;
+
+template <size_t Size> llvm::MemoryBufferRef embedded(const char (&bitcode)[Size]) {
+  return {StringRef(bitcode, Size - 1), "the device runtime"};
+}
 
 void redirectCLibrary(llvm::Module &module) {
   for (Function &function : llvm::make_early_inc_range(module)) {
@@ -72,7 +84,8 @@ std::vector<std::string> findImports(const llvm::Module &module) {
   for (const Function &function : module)
     if (function.isDeclaration() &&
         !(function.isIntrinsic() && isGpuIntrinsic(function.getName())) &&
-        !isRealMathFunction(function.getName()) && function.getName() != "__davit_simt_launch")
+        !isRealMathFunction(function.getName()) && function.getName() != "__davit_simt_launch" &&
+        storageCallNamed(function.getName()) == StorageCall::None)
       names.push_back(function.getName().str());
   return names;
 }
@@ -102,15 +115,15 @@ Error completeProgram(DeviceProgram &program, const DeviceLinkOptions &options) 
   llvm::Module &module = program.module();
   bool isNvidia = module.getTargetTriple().isNVPTX();
   redirectCLibrary(module);
+  checkUntestedMallocs(module);
   roundBfloatsLikeHost(module);
   expandWideConversions(module);
   declareAtomicHelpers(module);
   std::vector<std::string> imports = findImports(module);
   declareStop(module);
-  StringRef runtime = isNvidia ? StringRef(nvptxRuntime, sizeof(nvptxRuntime) - 1)
-                               : StringRef(simtRuntime, sizeof(simtRuntime) - 1);
-  if (Error error = addBitcode(program, {runtime, "the device runtime"}))
+  if (Error error = addBitcode(program, isNvidia ? embedded(nvptxRuntime) : embedded(simtRuntime)))
     return error;
+  describeStorageCalls(module);
   legalizeAtomics(module);
   keepDenormalsInAtomics(module);
   const auto problemWith = [&](const llvm::GlobalObject &object) {
@@ -129,6 +142,23 @@ Error completeProgram(DeviceProgram &program, const DeviceLinkOptions &options) 
     return error;
   return isNvidia && redirectMathToLibdevice(module) ? addLibdevice(program, options)
                                                      : Error::success();
+}
+
+llvm::Expected<Plans> planMemory(DeviceProgram &program) {
+  llvm::Module &module = program.module();
+  placeThreadVariables(module);
+  llvm::Expected<Plans> plans = planKernels(module);
+  const auto takesProvisions = [](const PlannedKernel &kernel) {
+    return kernel.plan.has(device::KernelPlan::TakesProvisions);
+  };
+  if (plans && llvm::any_of(*plans, takesProvisions))
+    if (Error error =
+            addBitcode(program, module.getTargetTriple().isNVPTX() ? embedded(nvptxStorage)
+                                                                   : embedded(simtStorage)))
+      return error;
+  if (Error error = plans ? program.seal() : Error::success())
+    return error;
+  return plans;
 }
 
 } // namespace davit::gpu

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "lower/link/DeviceProgram.h"
+#include "lower/link/memory/Plans.h"
 
 #include <davit/DeviceLink.h>
 
@@ -14,5 +15,9 @@ llvm::Expected<std::string> findLibdevice(const DeviceLinkOptions &options);
 
 /// Links the runtime into `program`, fits the code to the device, and seals the program.
 llvm::Error completeProgram(DeviceProgram &program, const DeviceLinkOptions &options);
+
+/// After optimization: gives each variable its place, and links in the runtime that provides
+/// memory.
+llvm::Expected<Plans> planMemory(DeviceProgram &program);
 
 } // namespace davit::gpu

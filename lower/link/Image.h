@@ -4,6 +4,7 @@
 
 #include "lower/codegen/Codegen.h"
 #include "lower/link/InputFiles.h"
+#include "lower/link/memory/Plans.h"
 
 #include <davit/DeviceLink.h>
 
@@ -15,6 +16,9 @@ struct Image {
   /// `bytes`, in this order, starting at `importOffset`.
   std::vector<std::string> imports;
   size_t importOffset = 0;
+
+  /// One for each kernel of a GPU.
+  gpu::Plans plans;
 
   /// Only a cubin has these. runtime-shims/maps/GpuCode.h describes them.
   std::string target, ptx;

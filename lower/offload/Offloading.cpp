@@ -139,6 +139,8 @@ void finishForGpu(ModuleLowering &device, const llvm::MapVector<Op, llvm::Functi
     emitted.emplace(device.output);
   llvm::SmallVector<GpuKernel> kernels;
   for (const auto &[op, function] : functions) {
+    function->addFnAttr(format::kernelKey, function->getName());
+    noteUse(*function, op.location());
     const bool hasLimit =
         ThreadLimitClause(op) || findLaunchBounds(device.analysis, op.as<TargetOp>()).threadLimit;
     const bool isUnguardable =
@@ -213,7 +215,8 @@ void Offloading::emitDeviceModule(DeviceWriter write) {
   bitcode = write(module);
 }
 
-/// A kernel first takes the runtime's launch environment, and on `simt` a `LaunchSize`.
+/// A kernel first takes the runtime's launch environment, and on `simt` a `LaunchSize`. On a GPU
+/// its last parameter points to what the launch provides.
 llvm::Function *Offloading::emitKernel(ModuleLowering &device, TargetOp op, llvm::StringRef name) {
   const KernelSignature signature(device, op);
   llvm::SmallVector<llvm::Type *> types{llvm::PointerType::get(device.context, 0)};
@@ -221,6 +224,8 @@ llvm::Function *Offloading::emitKernel(ModuleLowering &device, TargetOp op, llvm
     types.append(3, llvm::Type::getInt64Ty(device.context));
   const size_t hidden = types.size();
   types.append(parameterTypes(device, signature));
+  if (isGpu(device.device))
+    types.push_back(llvm::PointerType::get(device.context, 0));
 
   auto *kernel = llvm::Function::Create(
       llvm::FunctionType::get(llvm::Type::getVoidTy(device.context), types, false),
@@ -239,7 +244,8 @@ llvm::Function *Offloading::emitKernel(ModuleLowering &device, TargetOp op, llvm
   device.lines.describe(kernel, op.location());
 
   FunctionLowering fn(device, kernel, op);
-  const llvm::SmallVector<llvm::Value *> parameters(llvm::ArrayRef(fn.parameters()).slice(hidden));
+  const llvm::SmallVector<llvm::Value *> parameters(
+      llvm::ArrayRef(fn.parameters()).slice(hidden, signature.parameters.size()));
   if (isGpu(device.device))
     emitRegionBody(fn, signature, parameters);
   else
@@ -252,12 +258,22 @@ llvm::Constant *Offloading::handleOf(TargetOp op) {
   llvm::Constant *&handle = handles[op];
   if (handle)
     return handle;
-  // Only its address matters, so it must not be merged with another.
-  llvm::GlobalVariable *byte =
-      host.createConstant(llvm::ConstantInt::get(llvm::Type::getInt8Ty(host.context), 0),
-                          kernelNames[op] + ".region_id");
-  byte->setUnnamedAddr(llvm::GlobalValue::UnnamedAddr::None);
-  return handle = byte;
+  // It holds the address of the kernel's plan, which the device link step defines.
+  llvm::Constant *plan = llvm::ConstantPointerNull::get(llvm::PointerType::get(host.context, 0));
+  if (kind != DeviceKind::Cpu) {
+    const std::string name = kernelNames[op] + device::planSuffix;
+    llvm::Type *byte = llvm::Type::getInt8Ty(host.context);
+    plan = host.output.getOrInsertGlobal(name, byte, [&] {
+      auto *declared = new llvm::GlobalVariable(host.output, byte, /*isConstant=*/true,
+                                                llvm::GlobalValue::ExternalLinkage, nullptr, name);
+      declared->setVisibility(llvm::GlobalValue::HiddenVisibility);
+      host.changes.adopt(declared);
+      return declared;
+    });
+  }
+  llvm::GlobalVariable *own = host.createConstant(plan, kernelNames[op] + ".region_id");
+  own->setUnnamedAddr(llvm::GlobalValue::UnnamedAddr::None); // It must not be merged with another.
+  return handle = own;
 }
 
 bool Offloading::finish() {

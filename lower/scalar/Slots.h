@@ -13,10 +13,19 @@ inline llvm::Value *emitBytesOf(llvm::IRBuilderBase &ir, llvm::AllocaInst &slot)
                       ir.getInt64(each));
 }
 
-inline void replaceSlot(llvm::AllocaInst *slot, llvm::Value *storage) {
-  for (llvm::User *user : llvm::make_early_inc_range(slot->users()))
+/// The slot must have a constant size.
+inline uint64_t bytesOf(const llvm::AllocaInst &slot) {
+  return *slot.getAllocationSize(slot.getDataLayout());
+}
+
+inline void eraseLifetimeMarkers(llvm::AllocaInst &slot) {
+  for (llvm::User *user : llvm::make_early_inc_range(slot.users()))
     if (auto *marker = llvm::dyn_cast<llvm::LifetimeIntrinsic>(user))
       marker->eraseFromParent();
+}
+
+inline void replaceSlot(llvm::AllocaInst *slot, llvm::Value *storage) {
+  eraseLifetimeMarkers(*slot);
   slot->replaceAllUsesWith(storage);
   slot->eraseFromParent();
 }

@@ -22,8 +22,6 @@ int __davit_printf(const char *format, ...) {
 }
 
 int __davit_puts(const char *text) { return __davit_printf("%s\n", text); }
-void *__davit_malloc(size_t bytes) { return hardware::allocate(bytes); }
-void __davit_free(void *block) { hardware::release(block); }
 void __davit_abort() { hardware::fail("the kernel called abort"); }
 
 /// The `error` directive.

@@ -79,7 +79,7 @@ void __kmpc_doacross_post(const Location *, int32_t, const int64_t *iteration) {
 void __kmpc_doacross_fini(const Location *location, int32_t thread) {
   __kmpc_barrier(location, thread);
   if (threadCount() > 1 && threadNumber() == 0)
-    hardware::release(progress());
+    __davit_free(progress());
 }
 
 } // extern "C"

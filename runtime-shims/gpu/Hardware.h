@@ -22,8 +22,6 @@ namespace davit::device::hardware {
 #ifdef __NVPTX__
 
 extern "C" {
-void *malloc(size_t);
-void free(void *);
 void __assertfail(const char *message, const char *file, unsigned line, const char *function,
                   size_t characterSize);
 bool barrierOr(uint32_t barrier, bool vote) __asm__("llvm.nvvm.barrier.cta.red.or.all");
@@ -34,6 +32,16 @@ inline uint32_t blockSize() { return __nvvm_read_ptx_sreg_ntid_x(); }
 inline uint32_t block() { return __nvvm_read_ptx_sreg_ctaid_x(); }
 inline uint32_t gridSize() { return __nvvm_read_ptx_sreg_nctaid_x(); }
 inline bool isStack(const void *address) { return __nvvm_isspacep_local(address); }
+inline bool isTeamShared(const void *address) { return __nvvm_isspacep_shared(address); }
+inline bool seemsAlone() {
+  uint32_t lanes = 0;
+  __asm__ volatile("activemask.b32 %0;" : "=r"(lanes));
+  return lanes == 1;
+}
+inline int64_t stackDepth() {
+  volatile char marker = 0;
+  return -reinterpret_cast<intptr_t>(&marker);
+}
 
 inline void alignedBarrier() { __syncthreads(); }
 inline bool barrier(Barrier reason, const Location * = nullptr) {
@@ -50,8 +58,13 @@ inline void awaitWrite(const void *, uint32_t nanoseconds) {
   __asm__ volatile("nanosleep.u32 %0;" : : "r"(nanoseconds));
 }
 
-inline void *allocate(size_t bytes) { return malloc(bytes); }
-inline void release(void *block) { free(block); }
+inline void teamFence() { __nvvm_membar_cta(); }
+inline void deviceFence() { __nvvm_membar_gl(); }
+
+constexpr size_t gapBytes = 0;
+inline void allow(void *, size_t) {}
+inline void forbid(void *, size_t) {}
+
 inline uint64_t nanoseconds() { return __nvvm_read_ptx_sreg_globaltimer(); }
 [[noreturn]] inline void fail(const char *message) {
   __assertfail(message, "davit", 0, "device runtime", 1);
@@ -65,6 +78,11 @@ inline uint32_t blockSize() { return __davit_simt_block_size(); }
 inline uint32_t block() { return __davit_simt_block(); }
 inline uint32_t gridSize() { return __davit_simt_grid_size(); }
 inline bool isStack(const void *address) { return __davit_simt_is_stack(address); }
+inline bool isTeamShared(const void *address) { return __davit_simt_is_team_shared(address); }
+/// A guess: whether the caller runs team-level code, and so no other thread does the same.
+inline bool seemsAlone() { return thread() % warpSize == 0; }
+/// Grows as the thread's stack does. Only differences have a meaning.
+inline int64_t stackDepth() { return __davit_simt_use_stack(0); }
 
 /// A barrier that every thread of the block reaches at the same place in the code.
 inline void alignedBarrier() { __davit_simt_barrier(Barrier::Team, nullptr); }
@@ -80,11 +98,24 @@ inline uint32_t shuffleDown(uint32_t value, uint32_t distance, uint32_t lanes) {
 /// Yields to other threads in a loop that polls `address`. May return before the value changes.
 inline void awaitWrite(const void *address, uint32_t) { __davit_simt_await_write(address); }
 
-inline void *allocate(size_t bytes) { return __davit_simt_allocate(bytes); }
-inline void release(void *block) { __davit_simt_free(block); }
+/// These order the caller's accesses as its team sees them, or as all teams do.
+inline void teamFence() { __atomic_signal_fence(__ATOMIC_SEQ_CST); }
+inline void deviceFence() { teamFence(); }
+
+/// An allocator leaves this gap between blocks, and tells which bytes the program may touch.
+constexpr size_t gapBytes = emulatedGapBytes;
+inline void allow(void *address, size_t bytes) { __davit_simt_allow(address, bytes); }
+inline void forbid(void *address, size_t bytes) { __davit_simt_forbid(address, bytes); }
+
 inline uint64_t nanoseconds() { return __davit_simt_nanoseconds(); }
 [[noreturn]] inline void fail(const char *message) { __davit_simt_fail(message); }
 
 #endif
+
+/// Yields while `word` has the value `seen`. May return before it changes.
+template <class T> void awaitChange(const T &word, T seen, uint32_t nanoseconds) {
+  if (__atomic_load_n(&word, __ATOMIC_RELAXED) == seen)
+    awaitWrite(&word, nanoseconds);
+}
 
 } // namespace davit::device::hardware

@@ -26,7 +26,6 @@ uint32_t workerCount() { return mainThread() ? hardware::blockSize() - warpSize 
 void startTeam(uint32_t threadLimit, bool hasWorkers) {
   team() = {threadLimit, threadLimit, hasWorkers};
   teamShared<RuntimeSchedule>() = {1, 1};
-  resetTeamStack();
   resetDispatch();
 }
 
@@ -124,16 +123,12 @@ void __davit_join(bool tookPart) { awaitRegionEnd(tookPart); }
 /// Whether a parallel region started here would get workers. If not, the caller runs it alone.
 bool __davit_can_fork(int32_t requested) { return isMainThread() && grantThreads(requested) > 1; }
 
+/// `arguments` lies in memory that the workers can read.
 void __kmpc_parallel_60(const Location *, int32_t, int32_t, int32_t requested, int32_t, void *,
-                        void *token, void **arguments, int64_t count, int32_t) {
-  size_t bytes = count * sizeof(void *);
-  auto *shared = static_cast<void **>(__kmpc_alloc_shared(bytes));
-  for (int64_t i = 0; i < count; ++i)
-    shared[i] = arguments[i];
-  work() = {token, shared, grantThreads(requested)};
+                        void *token, void **arguments, int64_t, int32_t) {
+  work() = {token, arguments, grantThreads(requested)};
   hardware::barrier(Barrier::Team);
   join();
-  __kmpc_free_shared(shared, bytes);
 }
 
 // Generic mode: the other threads. The compiler emits the loop round these calls.

@@ -27,23 +27,40 @@ uint32_t &lockOf(const void *address) {
   return addressLocks[reinterpret_cast<uintptr_t>(address) % addressLockCount];
 }
 
+// The heap must know of the locks that a program can hold while it allocates.
+
+void take(uint32_t &lock, uint32_t owner = 1) {
+  acquireLock(lock, owner);
+  __davit_count_lock(1);
+}
+
+bool tryToTake(uint32_t &lock, uint32_t owner = 1) {
+  const bool isTaken = tryLock(lock, owner);
+  if (isTaken)
+    __davit_count_lock(1);
+  return isTaken;
+}
+
+void give(uint32_t &lock) {
+  __davit_count_lock(-1);
+  releaseLock(lock);
+}
+
 } // namespace
 
 extern "C" {
 
-void __kmpc_critical(const Location *, int32_t, uint32_t *lock) { acquireLock(*lock); }
-void __kmpc_critical_with_hint(const Location *, int32_t, uint32_t *lock, uint32_t) {
-  acquireLock(*lock);
-}
-void __kmpc_end_critical(const Location *, int32_t, uint32_t *lock) { releaseLock(*lock); }
+void __kmpc_critical(const Location *, int32_t, uint32_t *lock) { take(*lock); }
+void __kmpc_critical_with_hint(const Location *, int32_t, uint32_t *lock, uint32_t) { take(*lock); }
+void __kmpc_end_critical(const Location *, int32_t, uint32_t *lock) { give(*lock); }
 void __kmpc_flush(const Location *) { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
 
 void omp_init_lock(uint32_t *lock) { *lock = 0; }
 void omp_init_lock_with_hint(uint32_t *lock, uintptr_t) { *lock = 0; }
 void omp_destroy_lock(uint32_t *) {}
-void omp_set_lock(uint32_t *lock) { acquireLock(*lock); }
-void omp_unset_lock(uint32_t *lock) { releaseLock(*lock); }
-int32_t omp_test_lock(uint32_t *lock) { return tryLock(*lock); }
+void omp_set_lock(uint32_t *lock) { take(*lock); }
+void omp_unset_lock(uint32_t *lock) { give(*lock); }
+int32_t omp_test_lock(uint32_t *lock) { return tryToTake(*lock); }
 
 void omp_init_nest_lock(NestLock *lock) { *lock = {0, 0}; }
 void omp_init_nest_lock_with_hint(NestLock *lock, uintptr_t) { *lock = {0, 0}; }
@@ -51,17 +68,17 @@ void omp_destroy_nest_lock(NestLock *) {}
 
 void omp_set_nest_lock(NestLock *lock) {
   if (!owns(*lock))
-    acquireLock(lock->owner, threadIdentity());
+    take(lock->owner, threadIdentity());
   ++lock->depth;
 }
 
 void omp_unset_nest_lock(NestLock *lock) {
   if (--lock->depth == 0)
-    releaseLock(lock->owner);
+    give(lock->owner);
 }
 
 int32_t omp_test_nest_lock(NestLock *lock) {
-  return owns(*lock) || tryLock(lock->owner, threadIdentity()) ? ++lock->depth : 0;
+  return owns(*lock) || tryToTake(lock->owner, threadIdentity()) ? ++lock->depth : 0;
 }
 
 void __davit_lock_address(const void *address) { acquireLock(lockOf(address)); }

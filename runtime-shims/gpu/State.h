@@ -5,6 +5,7 @@
 #pragma once
 
 #include "runtime-shims/gpu/Hardware.h"
+#include "runtime-shims/storage/Interface.h"
 
 namespace davit::device {
 
@@ -40,7 +41,6 @@ inline bool isMainThread() {
   return self().level == 0 && team().hasWorkers && hardware::thread() >= team().threadLimit;
 }
 
-void resetTeamStack();
 void resetDispatch();
 
 /// Waits until another thread stores `wanted` in `word`, backing off so as not to starve it.
@@ -67,9 +67,6 @@ inline void releaseLock(uint32_t &lock) { __atomic_store_n(&lock, 0, __ATOMIC_RE
 
 extern "C" {
 void __kmpc_barrier(const Location *location, int32_t);
-void *__kmpc_alloc_shared(size_t bytes);
-void __kmpc_free_shared(void *block, size_t);
-void *__davit_allocate(size_t bytes);
 }
 
 } // namespace davit::device

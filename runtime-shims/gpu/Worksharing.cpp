@@ -136,10 +136,6 @@ bool nextChunkInTeam(uint64_t &first, uint64_t &end) {
   return true;
 }
 
-struct CopySource {
-  void *variables;
-};
-
 } // namespace
 
 void resetDispatch() { mailbox().owner = 0; }
@@ -195,17 +191,17 @@ int32_t __kmpc_masked(const Location *, int32_t, int32_t filter) {
 
 void __kmpc_end_masked(const Location *, int32_t) {}
 
-/// Other threads read `variables` and what it points to, so the compiler keeps both off the stack.
+/// The source is always thread 0. The link step moves what that thread publishes off its stack.
 [[gnu::always_inline]] void __kmpc_copyprivate(const Location *location, int32_t thread, size_t,
                                                void *variables, void (*copy)(void *, void *),
                                                int32_t ranSingle) {
   if (threadCount() == 1)
     return;
   if (ranSingle)
-    teamShared<CopySource>().variables = variables;
+    __davit_publish(variables);
   __kmpc_barrier(location, thread);
   if (!ranSingle)
-    copy(variables, teamShared<CopySource>().variables);
+    copy(variables, __davit_published());
   __kmpc_barrier(location, thread);
 }
 

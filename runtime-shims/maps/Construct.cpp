@@ -19,6 +19,10 @@ uint64_t flagsForRuntime(const Map &map) {
   return (map.flags & libomptargetFlags & ~Parameter) | (map.has(Member) ? Call::isMember : 0);
 }
 
+void passAddress(Call &call, char *address) {
+  call.add(address, {address, 8}, Literal | Parameter);
+}
+
 /// Whether the map must be passed to libomptarget.
 bool concernsRuntime(const Map &map, const Map &block) {
   if (!map.isData() || block.isScattered)
@@ -313,7 +317,7 @@ bool Construct::launch(const Kernel &kernel) {
     Call call;
     for (const Map &map : list)
       call.add(map.base, map.range(), map.flags & libomptargetFlags, map.name);
-    return device.launch(kernel, call);
+    return run(kernel, call);
   }
 
   bool isCounted = false;
@@ -334,11 +338,24 @@ bool Construct::launch(const Kernel &kernel) {
   return hasRun;
 }
 
+/// Adds a GPU kernel's last argument, and runs it.
+bool Construct::run(const Kernel &kernel, Call &call) const {
+  const device::KernelPlan *plan = kernel.plan();
+  Provider *provider = plan && plan->has(device::KernelPlan::TakesProvisions) && device.exists()
+                           ? &Table::of(device).provider
+                           : nullptr;
+  if (plan)
+    passAddress(call, provider ? provider->acquire(device, kernel) : nullptr);
+  const bool hasRun = device.launch(kernel, call);
+  if (provider)
+    provider->release();
+  return hasRun;
+}
+
 /// Launches the kernel once its data is mapped, passing device addresses as literals.
 bool Construct::launchMapped(const Kernel &kernel) const {
   Call call;
   Array<char *> descriptors, alignedCopies;
-  const auto pass = [&](char *address) { call.add(address, {address, 8}, Literal | Parameter); };
   for (const Map &map : list) {
     const std::optional<Shift> shift = list.blockOf(map).shift;
     if (map.has(PassesDescriptor) && map.contents) {
@@ -346,20 +363,20 @@ bool Construct::launchMapped(const Kernel &kernel) const {
       aimHolder(map, copy, shifted(map.base, shift.value_or(0)));
       call.add(copy, {copy, map.holder.size}, Private | To | Parameter);
     } else if (map.has(PassesDescriptor)) {
-      pass(nullptr);
+      passAddress(call, nullptr);
     }
     if (map.has(Private) && map.isOveraligned() && device.exists()) {
       const auto [memory, placed] = device.allocateLike(map.range(), alignmentIn(map.flags));
       alignedCopies.add(memory);
       device.write(shifted(map.range().begin, placed), map.range().begin, map.range().size);
-      pass(shifted(map.base, placed));
+      passAddress(call, shifted(map.base, placed));
     } else if (!map.isData()) {
       call.add(map.base, map.range(), map.flags & libomptargetFlags, map.name);
     } else if (map.has(Parameter)) {
-      pass(shifted(map.base, shift.value_or(0)));
+      passAddress(call, shifted(map.base, shift.value_or(0)));
     }
   }
-  const bool hasRun = device.launch(kernel, call);
+  const bool hasRun = run(kernel, call);
   for (char *copy : descriptors)
     std::free(copy);
   for (char *memory : alignedCopies)

@@ -34,6 +34,7 @@ private:
   void exitWith(Table *table, Ending ending);
   bool fetchesItself(const Table &table, const Map &map, Ending ending) const;
   void updateOne(const Table *table, const Map &map, Call &call) const;
+  bool run(const Kernel &kernel, Call &call) const;
   bool launchMapped(const Kernel &kernel) const;
   void dropFlags(uint64_t flags);
 

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "runtime-shims/Plan.h"
 #include "runtime-shims/maps/Memory.h"
 
 #include <optional>
@@ -35,6 +36,9 @@ struct Kernel {
   void *handle;
   int32_t teams, threads;
   int64_t trips;
+
+  /// Null unless the kernel is a GPU's.
+  const device::KernelPlan *plan() const { return *static_cast<device::KernelPlan **>(handle); }
 };
 
 /// libomptarget's functions that take a list of maps.

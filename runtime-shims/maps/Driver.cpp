@@ -26,6 +26,9 @@ void start(void *library) {
   find(found.releaseContext, "cuDevicePrimaryCtxRelease_v2");
   find(found.pushContext, "cuCtxPushCurrent_v2");
   find(found.popContext, "cuCtxPopCurrent_v2");
+  find(found.memoryInfo, "cuMemGetInfo_v2");
+  find(found.limit, "cuCtxGetLimit");
+  find(found.setLimit, "cuCtxSetLimit");
   find(found.createLink, "cuLinkCreate_v2");
   find(found.addToLink, "cuLinkAddData_v2");
   find(found.completeLink, "cuLinkComplete");

@@ -13,6 +13,8 @@ struct Driver {
   enum Result : int { Success = 0, StubLibrary = 34, NoDevice = 100 }; // NOLINT(*-enum-size)
   /// The driver's `CUdevice_attribute`.
   enum Attribute : int { CapabilityMajor = 75, CapabilityMinor = 76 }; // NOLINT(*-enum-size)
+  /// The driver's `CUlimit`.
+  enum Limit : int { StackSize = 0 }; // NOLINT(*-enum-size)
   /// The driver's `CUdevice`. It is not OpenMP's device number.
   using Gpu = int;
   struct Context;
@@ -51,6 +53,9 @@ struct Driver {
   Result (*releaseContext)(Gpu gpu);
   Result (*pushContext)(Context *context);
   Result (*popContext)(Context **context);
+  Result (*memoryInfo)(size_t *free, size_t *total);
+  Result (*limit)(size_t *value, Limit which);
+  Result (*setLimit)(Limit which, size_t value);
   Result (*createLink)(unsigned optionCount, int *options, void **values, Link **link);
   Result (*addToLink)(Link *link, int kind, const void *data, size_t size, const char *name,
                       unsigned optionCount, int *options, void **values);

@@ -11,7 +11,7 @@ namespace {
 /// Each shared library and JIT module has its own copy of this code, with no symbol in common. To
 /// share one table, they store its address in libomptarget, as the mapping of this impossible host
 /// address. The last digit is a version: raise it when the layout of `Table` changes.
-const char *tableKey() { return shifted(nullptr, 0x7a71'7ab1'e000'0001); }
+const char *tableKey() { return shifted(nullptr, 0x7a71'7ab1'e000'0002); }
 
 /// A storage's device addresses keep the alignment of the host's, up to this many bytes at least.
 constexpr uint64_t storageAlignment = 256;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "runtime-shims/maps/Device.h"
+#include "runtime-shims/maps/Provider.h"
 #include "runtime-shims/maps/Shape.h"
 
 #include <pthread.h>
@@ -96,6 +97,9 @@ public:
   Attachment &addAttachment(Range range, Shift shift);
   /// Removes the attachments in the range whose enclosing data is no longer mapped where it was.
   void removeStaleAttachments(const Device &device, Range range);
+
+  /// It has a lock of its own.
+  Provider provider;
 
 private:
   void remove(Attachment &attachment);

@@ -4,23 +4,17 @@
 #include <omp-tools.h>
 
 #include <algorithm>
-#include <cstdlib>
-#include <cstring>
 #include <map>
 #include <mutex>
 
 namespace davit::simt {
 namespace {
 
-struct Allocation {
-  AddressRange range;
-  bool isOnHeap;
-};
+using Ranges = std::map<uintptr_t, AddressRange>;
 
 struct Registry {
   std::mutex mutex;
-  std::map<uintptr_t, Allocation> allocations;
-  size_t heapUsed = 0;
+  Ranges allocations, heapBlocks;
   bool isToldOfAllocations = false;
 };
 
@@ -35,7 +29,7 @@ void onDataOperation(ompt_scope_endpoint_t endpoint, ompt_data_t *, ompt_data_t 
   std::scoped_lock lock(registry().mutex);
   AddressRange range(destination, bytes);
   if (operation == ompt_target_data_alloc && endpoint == ompt_scope_end && destination)
-    registry().allocations[range.begin] = {range, false};
+    registry().allocations[range.begin] = range;
   if (operation == ompt_target_data_delete && endpoint == ompt_scope_begin)
     registry().allocations.erase(reinterpret_cast<uintptr_t>(source));
 }
@@ -73,14 +67,18 @@ int widenToObject(dl_phdr_info *object, size_t, void *range) {
   return 1;
 }
 
+std::optional<AddressRange> findIn(const Ranges &ranges, uintptr_t address) {
+  std::scoped_lock lock(registry().mutex);
+  auto next = ranges.upper_bound(address);
+  if (next == ranges.begin() || address >= std::prev(next)->second.end)
+    return std::nullopt;
+  return std::prev(next)->second;
+}
+
 } // namespace
 
 std::optional<AddressRange> findAllocation(uintptr_t address) {
-  std::scoped_lock lock(registry().mutex);
-  auto next = registry().allocations.upper_bound(address);
-  if (next == registry().allocations.begin() || address >= std::prev(next)->second.range.end)
-    return std::nullopt;
-  return std::prev(next)->second.range;
+  return findIn(registry().allocations, address);
 }
 
 AddressRange findImage(const void *address) {
@@ -94,26 +92,18 @@ bool knowsAllocations() {
   return registry().isToldOfAllocations;
 }
 
-void *allocateOnHeap(size_t bytes, size_t heapBytes) {
+void addHeapBlock(AddressRange block) {
   std::scoped_lock lock(registry().mutex);
-  void *block = bytes <= heapBytes - registry().heapUsed ? std::malloc(bytes) : nullptr;
-  if (!block)
-    return nullptr;
-  AddressRange range(block, bytes);
-  registry().allocations[range.begin] = {range, true};
-  registry().heapUsed += bytes;
-  return std::memset(block, 0xff, bytes);
+  registry().heapBlocks[block.begin] = block;
 }
 
-bool freeOnHeap(void *block) {
+void removeHeapBlock(uintptr_t start) {
   std::scoped_lock lock(registry().mutex);
-  auto found = registry().allocations.find(reinterpret_cast<uintptr_t>(block));
-  if (found == registry().allocations.end() || !found->second.isOnHeap)
-    return false;
-  registry().heapUsed -= found->second.range.end - found->second.range.begin;
-  registry().allocations.erase(found);
-  std::free(block);
-  return true;
+  registry().heapBlocks.erase(start);
+}
+
+std::optional<AddressRange> findHeapBlock(uintptr_t address) {
+  return findIn(registry().heapBlocks, address);
 }
 
 } // namespace davit::simt

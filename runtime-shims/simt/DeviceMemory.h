@@ -1,4 +1,5 @@
-// The emulated GPU's global memory: what libomptarget has allocated on it, and its heap.
+// The emulated GPU's global memory: what libomptarget has allocated on it, and the blocks
+// that kernels have allocated on the heap.
 //
 // libomptarget's host plugin takes device memory from malloc, so only its OMPT callbacks reveal
 // which memory is the device's. All functions here are thread-safe.
@@ -30,9 +31,8 @@ AddressRange findImage(const void *address);
 /// False if libomptarget reports nothing, as under OMP_TOOL=disabled or beside another tool.
 bool knowsAllocations();
 
-/// Null if the heap would grow past `heapBytes`.
-void *allocateOnHeap(size_t bytes, size_t heapBytes);
-/// False if `block` did not come from `allocateOnHeap`.
-bool freeOnHeap(void *block);
+void addHeapBlock(AddressRange block);
+void removeHeapBlock(uintptr_t start);
+std::optional<AddressRange> findHeapBlock(uintptr_t address);
 
 } // namespace davit::simt

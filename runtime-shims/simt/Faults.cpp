@@ -6,6 +6,7 @@
 #include <cinttypes>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <sstream>
 
 namespace davit::simt {
@@ -52,19 +53,59 @@ const Thread *findWaiter(const Block &block) {
 
 } // namespace
 
-void Grid::checkGlobalAccess(AddressRange range, device::Access access) {
-  if (image.contains(range))
-    return;
-  for (const AddressRange &allocation : recent)
-    if (allocation.contains(range))
-      return;
-  std::optional<AddressRange> allocation = findAllocation(range.begin);
-  if (allocation && allocation->contains(range)) {
-    recent[nextRecent++ % recent.size()] = *allocation;
-    return;
+int64_t Grid::useStack(int64_t bytes) {
+  running->stackUsed += bytes;
+  if (running->stackUsed > int64_t(stackBytes))
+    fail("stack overflow: the launch gives each thread " + std::to_string(stackBytes) + " bytes");
+  return running->stackUsed;
+}
+
+void Grid::allow(void *address, size_t bytes) {
+  const AddressRange range(address, bytes), shared = running->block->memoryRange();
+  std::memset(address, 0xff, bytes);
+  if (shared.contains(range))
+    std::memset(&running->block->isAllowed[range.begin - shared.begin], 1, bytes);
+  else if (heap.contains(range))
+    addHeapBlock(range);
+}
+
+void Grid::forbid(void *address, size_t bytes) {
+  const AddressRange range(address, bytes), shared = running->block->memoryRange();
+  if (shared.contains(range)) {
+    std::memset(&running->block->isAllowed[range.begin - shared.begin], 0, bytes);
+  } else if (heap.contains(range)) {
+    removeHeapBlock(range.begin);
+    recent = {};
   }
-  std::string fault =
-      allocation ? "past the end of a device allocation" : describeStrayAddress(range);
+}
+
+// These two say what is wrong with an access, if anything is.
+
+std::string Grid::checkTeamAccess(AddressRange range) const {
+  const Block &block = *running->block;
+  const char *first = &block.isAllowed[range.begin - block.memoryRange().begin];
+  return std::memchr(first, 0, range.end - range.begin) ? "outside every team-shared variable" : "";
+}
+
+std::string Grid::checkGlobalAccess(AddressRange range) {
+  const bool isOnHeap = heap.begin <= range.begin && range.begin < heap.end;
+  const auto holdsIt = [&](const AddressRange &known) { return known.contains(range); };
+  if (holdsIt(image) || std::ranges::any_of(recent, holdsIt))
+    return "";
+  std::optional<AddressRange> allocation =
+      isOnHeap ? findHeapBlock(range.begin) : findAllocation(range.begin);
+  if (!allocation)
+    return isOnHeap ? "in a part of the heap that is not allocated" : describeStrayAddress(range);
+  if (!holdsIt(*allocation))
+    return "past the end of a device allocation";
+  recent[nextRecent++ % recent.size()] = *allocation;
+  return "";
+}
+
+void Grid::checkAccess(AddressRange range, device::Access access) {
+  const std::string fault = running->block->memoryRange().contains(range)
+                                ? checkTeamAccess(range)
+                                : checkGlobalAccess(range);
   if (fault.empty())
     return;
   bool isRead = access == device::Access::Read || access == device::Access::AtomicRead;

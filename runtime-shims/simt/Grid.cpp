@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <span>
 
 namespace davit::simt {
 namespace {
@@ -15,10 +16,9 @@ using boost::context::stack_context;
 using device::Barrier;
 using device::warpSize;
 
-// Enough to show races between teams, and few enough that the stacks stay in the cache.
-constexpr size_t residentBlocks = 4;
-// CUDA's largest stack for a thread, plus room for the emulator's own frames.
-constexpr size_t stackBytes = size_t{512 + 36} * 1024;
+// `useStack` enforces a GPU's limit. This leaves room for larger frames, and for the emulator's
+// own.
+constexpr size_t fiberBytes = 2 * device::mostStackBytes + 38 * 1024UL;
 
 /// Lends out stacks, which are kept from launch to launch. Launches never overlap.
 struct StackPool {
@@ -29,7 +29,7 @@ struct StackPool {
 
   static stack_context allocate() {
     if (spare().empty())
-      return boost::context::protected_fixedsize_stack(stackBytes).allocate();
+      return boost::context::protected_fixedsize_stack(fiberBytes).allocate();
     stack_context stack = spare().back();
     spare().pop_back();
     return stack;
@@ -40,14 +40,18 @@ struct StackPool {
 
 } // namespace
 
-Grid::Grid(const device::Launch &launch, GridShape shape, size_t teamMemoryBytes, uint64_t seed)
-    : launch(launch), shape(shape), teamMemoryBytes(teamMemoryBytes),
+Grid::Grid(const device::Launch &launch, GridShape shape, const device::ImageLayout &layout,
+           uint64_t stackBytes, uint64_t seed)
+    : launch(launch), shape(shape), layout(layout), stackBytes(stackBytes),
       image(findImage(launch.environment)),
-      checksHostMemory(!launch.seesHostMemory && knowsAllocations()), random(seed) {}
+      checksHostMemory(!launch.seesHostMemory && knowsAllocations()), random(seed) {
+  if (const device::Provisions *given = launch.provisions)
+    heap = {given->heap.memory, given->heap.units * device::Heap::unitBytes};
+}
 
 void Grid::run() {
   while (nextBlock < shape.blocks || !resident.empty()) {
-    while (nextBlock < shape.blocks && resident.size() < residentBlocks)
+    while (nextBlock < shape.blocks && resident.size() < device::emulated::residentTeams)
       startBlock();
     if (runnable.empty())
       reportDeadlock();
@@ -68,9 +72,12 @@ void Grid::startBlock() {
   Block &block = resident.emplace_back();
   block.id = nextBlock++;
   block.unfinished = block.expectedAtBarrier = shape.threads;
-  block.memory.resize(teamMemoryBytes / sizeof(Block::Line) + 1);
+  block.memory.resize(layout.teamMemoryBytes / sizeof(Block::Line) + 1);
   // Hardware does not clear this memory. All ones shows misuse: a NaN, or an invalid pointer.
   std::memset(block.memory.data(), 0xff, block.memory.size() * sizeof(Block::Line));
+  block.isAllowed.resize(block.memory.size() * sizeof(Block::Line));
+  for (const auto [offset, bytes] : std::span(layout.variables, layout.variableCount))
+    std::memset(&block.isAllowed[offset], 1, bytes);
   block.threads.resize(shape.threads);
   for (uint32_t id = 0; id < shape.threads; ++id) {
     Thread &thread = block.threads[id];
@@ -180,8 +187,7 @@ void Grid::access(const void *address, uint64_t bytes, uint64_t alignment, devic
     wake(*running);
     suspend(Thread::State::Runnable);
   }
-  if (!running->block->memoryRange().contains(range))
-    checkGlobalAccess(range, access);
+  checkAccess(range, access);
 
   // Waking waiters before the write is safe: no other thread runs until this one has written.
   if (awaitingWrite.empty() || access == Access::Read || access == Access::AtomicRead)

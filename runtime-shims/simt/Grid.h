@@ -30,6 +30,7 @@ struct Thread {
   device::Barrier reason = device::Barrier::Idle; ///< Valid in the state `AtBarrier`.
   const device::Location *location = nullptr;
   uint32_t shuffled = 0; ///< The thread's input to a shuffle, and afterwards its result.
+  int64_t stackUsed = 0; ///< What its frames would take on a GPU.
   boost::context::stack_context stack;
   boost::context::fiber fiber;
 
@@ -46,6 +47,7 @@ struct Block {
   uint32_t id = 0;
   std::vector<Thread> threads;
   std::vector<Line> memory;
+  std::vector<char> isAllowed; ///< For each byte of `memory`.
   uint32_t unfinished = 0;
   uint32_t expectedAtBarrier = 0; ///< All threads except the retired ones.
   uint32_t atBarrier = 0;
@@ -62,7 +64,8 @@ struct GridShape {
 
 class Grid {
 public:
-  Grid(const device::Launch &launch, GridShape shape, size_t teamMemoryBytes, uint64_t seed);
+  Grid(const device::Launch &launch, GridShape shape, const device::ImageLayout &layout,
+       uint64_t stackBytes, uint64_t seed);
   void run();
 
   // These act for the running thread.
@@ -73,7 +76,10 @@ public:
   uint32_t shuffleDown(uint32_t value, uint32_t distance, uint32_t lanes);
   void awaitWrite(const void *address);
   void access(const void *address, uint64_t bytes, uint64_t alignment, device::Access access);
-  void forgetAllocations() { recent = {}; }
+  device::Provisions *provisions() const { return launch.provisions; }
+  int64_t useStack(int64_t bytes);
+  void allow(void *address, size_t bytes);
+  void forbid(void *address, size_t bytes);
   [[noreturn]] void fail(const std::string &message) const { fail(*running, message); }
 
 private:
@@ -82,15 +88,18 @@ private:
   void suspend(Thread::State state);
   void wake(Thread &thread);
   void releaseBarrier(Block &block);
-  void checkGlobalAccess(AddressRange range, device::Access access);
+  std::string checkTeamAccess(AddressRange range) const;
+  std::string checkGlobalAccess(AddressRange range);
+  void checkAccess(AddressRange range, device::Access access);
   std::string describeStrayAddress(AddressRange range) const;
   [[noreturn]] void reportDeadlock() const;
   [[noreturn]] void fail(const Thread &thread, const std::string &message) const;
 
   const device::Launch &launch;
   GridShape shape;
-  size_t teamMemoryBytes;
-  AddressRange image;
+  const device::ImageLayout &layout;
+  uint64_t stackBytes;
+  AddressRange image, heap;
   bool checksHostMemory;
 
   uint32_t nextBlock = 0;

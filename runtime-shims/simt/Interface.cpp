@@ -31,7 +31,7 @@ uint64_t readSetting(const char *name, uint64_t fallback) {
 /// The last three variables have the same meanings and defaults as in libomptarget's CUDA plugin.
 struct Settings {
   uint64_t seed = readSetting("DAVIT_SIMT_SEED", 0);
-  uint64_t heapBytes = readSetting("LIBOMPTARGET_HEAP_SIZE", uint64_t{8} << 20);
+  uint64_t stackBytes = readSetting("LIBOMPTARGET_STACK_SIZE", defaultStackBytes);
   uint64_t maxTeams = readSetting("OMP_NUM_TEAMS", 0);
   uint64_t maxThreads = readSetting("OMP_TEAMS_THREAD_LIMIT", 0);
 };
@@ -67,13 +67,16 @@ uint64_t launchCount = 0;
 
 } // namespace
 
-void __davit_simt_launch(const Launch *launch, uint64_t teamMemoryBytes) {
+void __davit_simt_launch(const Launch *launch, const ImageLayout *layout, uint64_t frameBytes) {
   std::scoped_lock lock(deviceMutex);
   if (launchCount++ == 0 && !simt::knowsAllocations())
     std::fputs("simt: warning: OMPT is off or taken by another tool, so accesses to unmapped "
                "memory go unnoticed\n",
                stderr);
-  simt::Grid running(*launch, chooseShape(*launch), teamMemoryBytes,
+  // The driver enlarges the stack to what ptxas has counted.
+  const uint64_t stackBytes = std::max(
+      {settings().stackBytes, frameBytes, launch->provisions ? launch->provisions->stackBytes : 0});
+  simt::Grid running(*launch, chooseShape(*launch), *layout, stackBytes,
                      settings().seed * 0x9e3779b97f4a7c15 + launchCount);
   grid = &running;
   running.run();
@@ -89,6 +92,12 @@ char *__davit_simt_team_memory() { return grid->thread().block->memory.front().b
 bool __davit_simt_is_stack(const void *address) {
   return grid->thread().stackRange().contains({address, 1});
 }
+
+bool __davit_simt_is_team_shared(const void *address) {
+  return grid->thread().block->memoryRange().contains({address, 1});
+}
+
+Provisions *__davit_simt_provisions() { return grid->provisions(); }
 
 bool __davit_simt_barrier(Barrier reason, const Location *location) {
   return grid->barrier(reason, location);
@@ -106,17 +115,9 @@ void __davit_simt_access(const void *address, uint64_t bytes, uint64_t alignment
   grid->access(address, bytes, alignment, access);
 }
 
-void *__davit_simt_allocate(size_t bytes) {
-  return simt::allocateOnHeap(bytes, settings().heapBytes);
-}
-
-void __davit_simt_free(void *block) {
-  if (!block)
-    return;
-  if (!simt::freeOnHeap(block))
-    grid->fail("free of memory that no kernel allocated");
-  grid->forgetAllocations();
-}
+int64_t __davit_simt_use_stack(int64_t bytes) { return grid->useStack(bytes); }
+void __davit_simt_allow(void *address, size_t bytes) { grid->allow(address, bytes); }
+void __davit_simt_forbid(void *address, size_t bytes) { grid->forbid(address, bytes); }
 
 uint64_t __davit_simt_nanoseconds() {
   return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();

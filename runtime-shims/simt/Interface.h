@@ -4,6 +4,8 @@
 // these functions. Only `__davit_simt_launch` is called from outside a kernel.
 #pragma once
 
+#include "runtime-shims/Plan.h"
+
 #include <stddef.h>
 #include <stdint.h>
 
@@ -57,10 +59,22 @@ struct Launch {
   uint64_t threadLimit;
   uint64_t tripCount;
   uint64_t seesHostMemory; ///< Nonzero under `requires unified_shared_memory`.
+  Provisions *provisions;
+};
+
+/// What the device link step adds to a launch.
+struct ImageLayout {
+  struct Variable {
+    uint64_t offset, bytes;
+  };
+  uint64_t teamMemoryBytes;
+  /// The variables in team-shared memory. Gaps lie between them.
+  uint64_t variableCount;
+  const Variable *variables;
 };
 
 extern "C" {
-void __davit_simt_launch(const Launch *launch, uint64_t teamMemoryBytes);
+void __davit_simt_launch(const Launch *launch, const ImageLayout *layout, uint64_t frameBytes);
 
 [[gnu::const]] uint32_t __davit_simt_thread();
 [[gnu::const]] uint32_t __davit_simt_block_size();
@@ -68,6 +82,8 @@ void __davit_simt_launch(const Launch *launch, uint64_t teamMemoryBytes);
 [[gnu::const]] uint32_t __davit_simt_grid_size();
 [[gnu::const]] char *__davit_simt_team_memory();
 [[gnu::const]] bool __davit_simt_is_stack(const void *address);
+[[gnu::const]] bool __davit_simt_is_team_shared(const void *address);
+[[gnu::const]] Provisions *__davit_simt_provisions();
 
 /// Waits for the block. True if the threads met at a `Barrier::Region`.
 bool __davit_simt_barrier(Barrier reason, const Location *location);
@@ -80,8 +96,12 @@ void __davit_simt_await_write(const void *address);
 /// Comes before each load and store: checks it, and may let other threads run first.
 void __davit_simt_access(const void *address, uint64_t bytes, uint64_t alignment, Access access);
 
-void *__davit_simt_allocate(size_t bytes);
-void __davit_simt_free(void *block);
+/// Counts a frame as a GPU would, when it begins and, negated, when it ends. Returns the total.
+int64_t __davit_simt_use_stack(int64_t bytes);
+/// The bytes, of the heap or of team-shared memory, become a block or cease to be one.
+void __davit_simt_allow(void *address, size_t bytes);
+void __davit_simt_forbid(void *address, size_t bytes);
+
 uint64_t __davit_simt_nanoseconds();
 [[noreturn]] void __davit_simt_fail(const char *message);
 }

@@ -81,8 +81,8 @@ Status allocateVariable(Descriptor &variable, const Descriptor *source, Report r
   if (static_cast<int64_t>(variable.elementBytes) < 0) // a string of negative length
     variable.elementBytes = 0;
   const size_t bytes = layOut(variable);
-  auto *block =
-      report.hasStat ? static_cast<char *>(hardware::allocate(bytes ? bytes : 1)) : allocate(bytes);
+  auto *block = report.hasStat ? static_cast<char *>(device::__davit_malloc(bytes ? bytes : 1))
+                               : allocate(bytes);
   if (!block)
     return report(NoMemory, "the device has no memory left for 'allocate'");
   variable.base = block;

@@ -16,7 +16,7 @@ namespace hardware = device::hardware;
 template <class T = char> T *allocate(size_t bytes = sizeof(T)) {
   return static_cast<T *>(device::__davit_allocate(bytes));
 }
-inline void release(void *block) { hardware::release(block); }
+inline void release(void *block) { device::__davit_free(block); }
 
 /// Like `memcpy`, which a GPU does byte by byte, but in words where the addresses allow.
 void copyBytes(void *to, const void *from, size_t bytes);

@@ -1,0 +1,42 @@
+// Gives the kernels of one GPU the heap and the stack that their plans ask for. Both only grow, so
+// that most launches find them ready.
+
+#pragma once
+
+#include "runtime-shims/Plan.h"
+#include "runtime-shims/maps/Device.h"
+
+#include <pthread.h>
+
+namespace davit::maps {
+
+class Provider {
+public:
+  /// Returns the device's address of provisions that meet the kernel's plan. They stay as they are
+  /// until the matching `release`.
+  char *acquire(const Device &device, const Kernel &kernel);
+  void release() { pthread_rwlock_unlock(&lock); }
+
+private:
+  struct Memory {
+    uint64_t free, total;
+  };
+  static Memory memoryOf(const device::KernelPlan &plan);
+
+  bool meets(const Kernel &kernel) const;
+  uint64_t heapWantedBy(const Kernel &kernel) const;
+  void grow(const Device &device, const Kernel &kernel);
+  void replaceHeap(const Device &device, const device::KernelPlan &plan);
+  void raiseStack(const device::KernelPlan &plan);
+
+  /// Running kernels share it.
+  pthread_rwlock_t lock = PTHREAD_RWLOCK_INITIALIZER;
+  device::Provisions provisions{};
+  char *onDevice = nullptr;
+  /// The heap for sizes that are not known before a kernel runs, and the least that the user wants.
+  uint64_t ampleHeap = 0, leastHeap = 0;
+  /// The most that has been asked for. The device may have had less to give.
+  uint64_t askedHeap = 0, askedStack = 0;
+};
+
+} // namespace davit::maps
