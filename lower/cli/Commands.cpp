@@ -252,7 +252,9 @@ llvm::Error Session::explain() {
   if (llvm::Error error = compiler.check(0, source))
     return error;
   auto timer = reporter.measure("explain");
-  const Explanation explanation(source.module, options);
+  Explanation explanation(source.module, options);
+  if (explanation.hasKernels() && options.explainFormat != ExplainFormat::Dot)
+    explanation.memory.emplace(findMemoryUse(options, compiler, source));
   return Supervisor::get().writeOutput(outputOr("-"), [&](llvm::raw_ostream &stream) {
     if (options.explainFormat == ExplainFormat::Json)
       explanation.printJson(stream);

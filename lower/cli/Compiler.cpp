@@ -141,21 +141,23 @@ llvm::Error Compiler::check(size_t input, Source &source) {
   return reporter.show(checkNesting(source.module));
 }
 
+Diagnostics Compiler::lower(size_t input, Source &source) {
+  auto timer = reporter.measure("lower");
+  if (source.lifted)
+    return source.lifted->lower(lowerOptionsFor(options));
+  if (source.host)
+    return {};
+  source.host = std::make_unique<llvm::Module>(options.inputs[input].path, source.context);
+  completeTarget(*source.host);
+  return davit::lower(source.module, *source.host, lowerOptionsFor(options));
+}
+
 llvm::Expected<std::unique_ptr<llvm::Module>> Compiler::readAndLower(size_t input,
                                                                      llvm::LLVMContext &context) {
   Source source{context};
   if (llvm::Error error = read(input, source))
     return error;
-  auto timer = reporter.measure("lower");
-  Diagnostics diagnostics;
-  if (source.lifted) {
-    diagnostics = source.lifted->lower(lowerOptionsFor(options));
-  } else if (!source.host) {
-    source.host = std::make_unique<llvm::Module>(options.inputs[input].path, context);
-    completeTarget(*source.host);
-    diagnostics = davit::lower(source.module, *source.host, lowerOptionsFor(options));
-  }
-  if (llvm::Error error = reporter.show(diagnostics))
+  if (llvm::Error error = reporter.show(lower(input, source)))
     return error;
   return std::move(source.host);
 }

@@ -39,6 +39,9 @@ public:
   /// Reads and verifies an input.
   llvm::Error check(size_t input, Source &source);
 
+  /// Lowers what has been read into `source.host`. The caller shows the diagnostics.
+  Diagnostics lower(size_t input, Source &source);
+
   /// The LLVM IR of an input, optimized as the options say.
   llvm::Expected<std::unique_ptr<llvm::Module>> lower(size_t input, llvm::LLVMContext &context);
 

@@ -103,7 +103,8 @@ llvm::SmallVector<std::string> Explanation::linesOf(Op kernel) const {
   const ModeChoice &choice = modes.find(kernel)->second;
   llvm::SmallVector<std::string> lines{"kernel " + kernelNames.lookup(kernel),
                                        nameOf(choice.mode).str() + ": " + reasonOf(choice),
-                                       "launch: " + details.at(kernel).launch.description};
+                                       "launch: " + details.at(kernel).launch.description,
+                                       "memory: " + memory->describe(kernelNames.lookup(kernel))};
   for (const Warning &warning : details.at(kernel).warnings)
     lines.push_back("warning: " + textOf(warning));
   return lines;
@@ -183,6 +184,7 @@ void Explanation::printJson(llvm::raw_ostream &out) const {
     json.attribute("launch", llvm::json::Object{{"teams", found.launch.teams},
                                                 {"threads", found.launch.threads},
                                                 {"description", found.launch.description}});
+    json.attribute("memory", memory->toJson(kernelNames.lookup(target)));
     llvm::json::Array warnings;
     for (const Warning &warning : found.warnings)
       warnings.push_back(llvm::json::Object{{"location", asUtf8(placeOf(warning.loop))},

@@ -4,6 +4,7 @@
 
 #include "analysis/ConstructGraph.h"
 #include "lower/cli/KernelReport.h"
+#include "lower/cli/MemoryReport.h"
 #include "lower/cli/Options.h"
 
 #include <llvm/ADT/DenseSet.h>
@@ -21,6 +22,10 @@ public:
   void printDot(llvm::raw_ostream &out) const;
   /// The kernels alone.
   void printJson(llvm::raw_ostream &out) const;
+
+  bool hasKernels() const { return !modes.empty(); }
+  /// The tree and the JSON need this if there are kernels. It takes a lowering, so it comes later.
+  std::optional<MemoryReports> memory;
 
 private:
   using Edge = ConstructGraph::Edge;

@@ -2,6 +2,7 @@
 
 #include "lower/cli/Toolchain.h"
 #include "lower/codegen/Codegen.h"
+#include "lower/device/Device.h"
 #include "lower/device/DeviceFormat.h"
 #include "lower/link/LinkFiles.h"
 
@@ -136,6 +137,19 @@ llvm::Expected<std::unique_ptr<llvm::Module>> extractDeviceModule(const Options 
   if (llvm::Error error = optimize(**module, **machine))
     return error;
   return module;
+}
+
+llvm::Expected<llvm::StringMap<MemoryUse>> findMemoryUse(const Options &options, Compiler &compiler,
+                                                         Source &source) {
+  if (!isGpu(options.offload))
+    return llvm::createStringError("'" + options.offload + "' is no GPU");
+  for (const Diagnostic &diagnostic : compiler.lower(0, source))
+    if (diagnostic.severity == Severity::Error)
+      return llvm::createStringError(diagnostic.str());
+  llvm::Expected<DeviceLinkOptions> linkOptions = linkOptionsFor(options);
+  if (!linkOptions)
+    return linkOptions.takeError();
+  return findMemoryUse(*source.host, *linkOptions);
 }
 
 } // namespace davit::cli

@@ -2,8 +2,10 @@
 
 #pragma once
 
+#include "lower/cli/Compiler.h"
 #include "lower/cli/Options.h"
 #include "lower/cli/Report.h"
+#include "lower/link/MemoryUse.h"
 
 #include <memory>
 
@@ -28,5 +30,9 @@ llvm::Expected<DeviceLink> linkDevices(const Options &options, Reporter &reporte
 /// The device's module that a lowered module carries, optimized as the options say.
 llvm::Expected<std::unique_ptr<llvm::Module>> extractDeviceModule(const Options &options,
                                                                   llvm::Module &host);
+
+/// Lowers the first input, which has been read, to find the memory of its kernels.
+llvm::Expected<llvm::StringMap<MemoryUse>> findMemoryUse(const Options &options, Compiler &compiler,
+                                                         Source &source);
 
 } // namespace davit::cli

@@ -42,6 +42,8 @@ inline constexpr llvm::StringLiteral useKey = "davit.use";
 inline constexpr llvm::StringLiteral awaitedKey = "davit-awaited";
 /// An attribute of the function that a GPU's threads start in. Its value is the kernel's name.
 inline constexpr llvm::StringLiteral kernelKey = "davit-kernel";
+/// An attribute of the function through which the emulator, and nothing else, calls that one.
+inline constexpr llvm::StringLiteral starterKey = "davit-starter";
 /// A call of an undefined function with this prefix stands for something that a GPU cannot run. The
 /// rest of the name is the error that the link step reports if a kernel reaches the call.
 inline constexpr llvm::StringLiteral refusalPrefix = "davit.refused: ";

@@ -1,5 +1,6 @@
 #include "lower/gpu/CallTargets.h"
 
+#include "lower/device/DeviceFormat.h"
 #include "lower/gpu/DeviceCalls.h"
 
 namespace davit::gpu {
@@ -19,7 +20,7 @@ llvm::StringRef libraryCallee(const llvm::Value &instruction) {
 
 CallTargets::CallTargets(llvm::Module &module) {
   for (Function &function : module)
-    if (function.hasAddressTaken())
+    if (function.hasAddressTaken() && !function.hasFnAttribute(format::starterKey))
       addressed[function.getFunctionType()].push_back(&function);
   for (Function &function : module)
     for (CallBase *call : findAll<CallBase>(function))

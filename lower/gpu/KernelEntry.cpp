@@ -2,6 +2,8 @@
 
 #include "lower/gpu/KernelEntry.h"
 
+#include "lower/device/DeviceFormat.h"
+
 #include <llvm/IR/DebugInfoMetadata.h>
 
 namespace davit::gpu {
@@ -129,6 +131,7 @@ Function *createUnpacker(Function &kernel, llvm::StructType *arguments) {
   llvm::IRBuilder<> ir(kernel.getContext());
   Function *unpacker =
       beginProcedure(ir, *kernel.getParent(), kernel.getName() + ".start", ir.getPtrTy());
+  unpacker->addFnAttr(format::starterKey);
   unpacker->addFnAttr(llvm::Attribute::DisableSanitizerInstrumentation);
   llvm::SmallVector<Value *> values;
   for (unsigned field = 0; field < arguments->getNumElements(); ++field)

@@ -4,13 +4,10 @@
 
 #include "lower/codegen/Codegen.h"
 #include "lower/device/DeviceFormat.h"
-#include "lower/link/Bindings.h"
 #include "lower/link/DeviceProgram.h"
-#include "lower/link/GpuRuntime.h"
 #include "lower/link/Guards.h"
 #include "lower/link/HostModule.h"
 #include "lower/link/Image.h"
-#include "lower/link/LateFunctions.h"
 #include "lower/link/LinkFiles.h"
 #include "lower/link/LocatedError.h"
 #include "lower/link/MapRuntime.h"
@@ -28,49 +25,19 @@ namespace {
 using llvm::Error;
 using llvm::Expected;
 
-/// LLVM defaults to the oldest PTX version that a GPU supports, but dynamic allocas need PTX 7.3.
-llvm::StringRef featuresOf(llvm::StringRef device) {
-  constexpr llvm::StringRef older[] = {"sm_70", "sm_72", "sm_75", "sm_80", "sm_86"};
-  return llvm::is_contained(older, device) ? "+ptx73" : "";
-}
-
-/// `host` is the module that has carried the program, if it is at hand.
 Expected<Image> buildImage(DeviceProgram &program, const DeviceLinkOptions &options,
                            llvm::Module *host = nullptr) {
+  Expected<FinishedCode> code = finishDeviceCode(program, options, host);
+  if (!code)
+    return code.takeError();
   llvm::Module &module = program.module();
-  bool isNvidia = module.getTargetTriple().isNVPTX();
-  auto machine =
-      createTargetMachine(module.getTargetTriple(), options.optimization,
-                          isNvidia ? program.device() : "", featuresOf(program.device()));
-  if (!machine)
-    return machine.takeError();
-  if (isNvidia)
-    adoptLayout(**machine, module);
-  else
-    module.setDataLayout((*machine)->createDataLayout());
-
-  if (Error error = program.addLibraries(options.libraries))
-    return error;
-  if (Error error = host ? addLateFunctions(program, *host) : Error::success())
-    return error;
-  bool isCpu = program.device() == "cpu";
-  if (isCpu) {
-    defineCpuDeviceRoutines(module);
-    stopInUnusableBindings(module, std::bind_front(&DeviceProgram::problemWith, &program));
-  }
-  if (Error error = isCpu ? program.seal() : gpu::completeProgram(program, options))
-    return error;
-  if (Error error = optimize(module, **machine))
-    return error;
-  gpu::Plans plans;
-  if (Error error = isCpu ? Error::success() : gpu::planMemory(program).moveInto(plans))
-    return error;
   if (program.device() == "simt")
     gpu::instrumentForSimt(module);
-  Expected<Image> image = isNvidia ? buildCubin(module, **machine, options)
-                                   : buildSharedObject(module, **machine, options);
+  Expected<Image> image = module.getTargetTriple().isNVPTX()
+                              ? buildCubin(module, *code->machine, options)
+                              : buildSharedObject(module, *code->machine, options);
   if (image)
-    image->plans = std::move(plans);
+    image->plans = std::move(code->plans);
   return image;
 }
 

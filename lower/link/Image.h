@@ -3,7 +3,7 @@
 #pragma once
 
 #include "lower/codegen/Codegen.h"
-#include "lower/link/InputFiles.h"
+#include "lower/link/DeviceProgram.h"
 #include "lower/link/memory/Plans.h"
 
 #include <davit/DeviceLink.h>
@@ -24,6 +24,17 @@ struct Image {
   std::string target, ptx;
   int32_t driverVersion = 0;
 };
+
+struct FinishedCode {
+  std::unique_ptr<llvm::TargetMachine> machine;
+  gpu::Plans plans;
+};
+
+/// Adds libraries and runtimes to the program, and optimizes it. `host` is the module that has
+/// carried the program, if it is at hand.
+llvm::Expected<FinishedCode> finishDeviceCode(DeviceProgram &program,
+                                              const DeviceLinkOptions &options,
+                                              llvm::Module *host = nullptr);
 
 /// Compiles `module` to a shared object for libomptarget's host plugin.
 llvm::Expected<Image> buildSharedObject(llvm::Module &module, llvm::TargetMachine &machine,

@@ -1,5 +1,6 @@
 #include "lower/link/memory/CallTree.h"
 
+#include "lower/device/DeviceFormat.h"
 #include "lower/gpu/DeviceCalls.h"
 
 #include <llvm/ADT/SCCIterator.h>
@@ -10,8 +11,9 @@ namespace davit::gpu {
 using llvm::Function;
 
 uint64_t frameBytesOf(const Function &function) {
-  // ptxas saves a return address and some registers, about this much in a small recursive function.
-  uint64_t bytes = 48;
+  // For a call, ptxas saves a return address and some registers: about this much in a small
+  // function.
+  uint64_t bytes = function.hasFnAttribute(format::kernelKey) ? 0 : 48;
   const llvm::DataLayout &layout = function.getDataLayout();
   for (const llvm::Instruction &instruction : function.getEntryBlock())
     if (const auto *slot = llvm::dyn_cast<llvm::AllocaInst>(&instruction))
