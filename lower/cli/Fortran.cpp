@@ -123,11 +123,15 @@ llvm::Expected<std::vector<Translation>> translateFortran(const Options &options
 Diagnostics importFortran(Module &module, const Translation &translation, const Input &input) {
   Diagnostics diagnostics = importMlir(module, *translation.mlir, nameOfMlir(input));
   const auto &loops = translation.loopDirectives;
-  if (!diagnostics.failed() && !loops.empty())
-    importer::mendLoopIndices(module, [&](Location place, StringRef index) {
-      const auto loop = loops.find(hlfir::sourceLine(place.file.str(), place.line));
-      return loop != loops.end() && !loop->second.lists("private", index);
-    });
+  if (diagnostics.failed() || loops.empty())
+    return diagnostics;
+  const auto loopAt = [&](Location place) {
+    return loops.find(hlfir::sourceLine(place.file.str(), place.line));
+  };
+  importer::mendLoopIndices(module, [&](Location place, StringRef index) {
+    return loopAt(place) != loops.end() && !loopAt(place)->second.lists("private", index);
+  });
+  importer::mendTeamsLoops(module, [&](Location place) { return loopAt(place) != loops.end(); });
   return diagnostics;
 }
 

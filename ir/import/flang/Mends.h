@@ -52,6 +52,10 @@ void copyPrivateOriginals(Builder &builder, TargetOp target);
 // TaskCaptures.cpp
 void mendTaskCaptures(Builder &builder, Op function);
 
+// TeamsLoops.cpp
+/// Mends the `loop` constructs among teams. The command calls this too.
+void mendTeamsLoops(Module &module, llvm::function_ref<bool(Location)> isLoopDirective);
+
 // TestedTypes.cpp
 void declareTestedTypes(Module &module);
 
