@@ -5,6 +5,7 @@
 #include "lower/gpu/Stateless.h"
 #include "lower/gpu/TeamStorage.h"
 
+#include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 namespace davit {
@@ -54,6 +55,24 @@ Summaries<Function *, bool> findMainThreadCode(llvm::Module &module,
   }
   isReached.solve();
   return isReached;
+}
+
+/// Turns `sext(i + 1)` into `sext(i) + 1` where the sum cannot wrap, so that neighbouring elements
+/// share their address arithmetic. Once LLVM has merged such sums, it no longer knows that.
+void widenIndices(Function &function) {
+  using namespace llvm::PatternMatch;
+  for (llvm::SExtInst *wide : findAll<llvm::SExtInst>(function)) {
+    auto *sum = llvm::dyn_cast<llvm::BinaryOperator>(wide->getOperand(0));
+    llvm::Value *index = nullptr, *step = nullptr;
+    const auto constant = m_CombineAnd(m_ConstantInt(), m_Value(step));
+    if (!sum || !match(sum, m_CombineOr(m_NSWAdd(m_Value(index), constant),
+                                        m_NSWSub(m_Value(index), constant))))
+      continue;
+    llvm::IRBuilder<> ir(wide);
+    wide->replaceAllUsesWith(ir.CreateBinOp(sum->getOpcode(), ir.CreateSExt(index, wide->getType()),
+                                            ir.CreateSExt(step, wide->getType())));
+    wide->eraseFromParent();
+  }
 }
 
 /// Makes every function convergent, since it may come to hold a barrier, which the optimizer must
@@ -124,6 +143,7 @@ void finishGpuModule(llvm::Module &module, llvm::ArrayRef<GpuKernel> kernels,
       sharedRegions.empty() ? nullptr : createSharedDispatcher(sharedRegions, forks);
   for (auto [kernel, itsTraits] : llvm::zip_equal(kernels, traits))
     emitKernelEntry(kernel, itsTraits, forks, dispatcher, options);
+  llvm::for_each(module, widenIndices);
   setFunctionAttributes(module);
 }
 

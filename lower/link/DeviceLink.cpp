@@ -12,6 +12,7 @@
 #include "lower/link/LocatedError.h"
 #include "lower/link/MapRuntime.h"
 #include "lower/link/gpu/Legalize.h"
+#include "lower/link/gpu/Tuning.h"
 #include "lower/scalar/HostFunctions.h"
 
 #include <llvm/Frontend/Offloading/Utility.h>
@@ -31,6 +32,8 @@ Expected<Image> buildImage(DeviceProgram &program, const DeviceLinkOptions &opti
   if (!code)
     return code.takeError();
   llvm::Module &module = program.module();
+  if (program.device() != "cpu" && options.optimization > 0)
+    gpu::tune(module);
   if (program.device() == "simt")
     gpu::instrumentForSimt(module);
   Expected<Image> image = module.getTargetTriple().isNVPTX()

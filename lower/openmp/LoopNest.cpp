@@ -11,6 +11,20 @@ bool isConstant(llvm::Value *value, uint64_t number) {
   return constant && constant->equalsInt(number);
 }
 
+bool isNatural(llvm::Value *value) {
+  const auto *constant = llvm::dyn_cast<llvm::ConstantInt>(value);
+  return constant && !constant->isNegative();
+}
+
+/// Tells LLVM that a signed variable has gone up from zero or more, which makes widening it cheap.
+void markNatural(llvm::IRBuilderBase &b, llvm::Value *variable) {
+  b.CreateAssumption(b.CreateIsNotNeg(variable));
+  if (auto *sum = llvm::dyn_cast<llvm::BinaryOperator>(variable)) {
+    sum->setHasNoSignedWrap();
+    sum->setHasNoUnsignedWrap();
+  }
+}
+
 void addUnrollHints(FunctionLowering &fn, LoopNestOp op,
                     llvm::SmallVectorImpl<llvm::Metadata *> &hints) {
   llvm::LLVMContext &context = fn.module.context;
@@ -24,22 +38,34 @@ void addUnrollHints(FunctionLowering &fn, LoopNestOp op,
 
 /// The index of one collapsed loop, which takes the values from 0 to `last`.
 struct Counter {
-  llvm::Value *index, *step, *last;
+  llvm::Value *index, *last;
+  /// Whether to allow for a step past the end of the index's type. No loop runs that long with 64
+  /// bits.
+  bool mayWrap;
 };
 
-/// Gives the phi of each index its next value. Returns whether the outermost has passed its end.
-llvm::Value *advance(llvm::IRBuilderBase &b, llvm::ArrayRef<Counter> counters) {
-  llvm::Value *carry = nullptr;
-  for (const auto &[index, step, last] : llvm::reverse(counters)) {
-    // A step is at most 2^31, so adding the carry cannot wrap.
-    llvm::Value *move = carry ? b.CreateNUWAdd(step, b.CreateZExt(carry, step->getType())) : step;
-    carry = b.CreateICmpUGT(move, b.CreateNUWSub(last, index));
-    llvm::Value *next = b.CreateAdd(index, move);
-    if (index != counters.front().index)
-      next = b.CreateSelect(carry, b.CreateAdd(next, b.CreateNot(last)), next);
-    llvm::cast<llvm::PHINode>(index)->addIncoming(next, b.GetInsertBlock());
+/// Moves the counters on by `move` iterations, an i32. Returns whether they have passed their end.
+/// What spills over from an inner loop is less than `move`, so all divisions have 32 bits.
+llvm::Value *advance(FunctionLowering &fn, llvm::MutableArrayRef<Counter> counters,
+                     llvm::Value *move) {
+  llvm::IRBuilder<> &b = fn.b;
+  llvm::Value *one = b.getInt32(1);
+  for (auto &[index, last, mayWrap] : llvm::reverse(counters)) {
+    llvm::Type *type = index->getType();
+    llvm::Value *room = b.CreateNUWSub(last, index);
+    llvm::Value *spills = b.CreateICmpUGT(b.CreateZExt(move, type), room);
+    index = b.CreateAdd(index, b.CreateZExt(move, type));
+    if (&index == &counters.front().index)
+      return mayWrap ? spills : b.CreateICmpUGT(index, last);
+    llvm::Value *excess = b.CreateAdd(move, b.CreateNot(b.CreateTrunc(room, b.getInt32Ty())));
+    llvm::Value *capped = smaller(b, last, llvm::ConstantInt::get(type, UINT32_MAX - 1));
+    llvm::Value *trips = b.CreateNUWAdd(b.CreateTrunc(capped, b.getInt32Ty()), one);
+    const auto rowsAhead = [&] { return b.CreateAdd(b.CreateUDiv(excess, trips), one); };
+    move = fn.valueIf(spills, rowsAhead, b.getInt32(0));
+    llvm::Value *rest = b.CreateSub(excess, b.CreateMul(b.CreateSub(move, one), trips));
+    index = b.CreateSelect(spills, b.CreateZExt(rest, type), index);
   }
-  return carry;
+  llvm_unreachable("a nest has an outermost loop");
 }
 
 } // namespace
@@ -149,21 +175,30 @@ llvm::SmallVector<llvm::Value *, 4> LoopNest::indicesOf(llvm::Value *number) con
   return indices;
 }
 
-// The step is split into one for each collapsed loop, and those are added with carries. Each index
-// has 32 bits if its variable has no more, since wider arithmetic costs a GPU twice the registers.
+// The step is added to the innermost index, and carried outward. Each index has 32 bits where
+// that is sure to be enough, since wider arithmetic costs a GPU twice the registers.
 void LoopNest::run(Range range, Stride stride, const Hooks &hooks) {
   llvm::IRBuilder<> &b = fn.b;
   const bool isWhole = isConstant(range.begin, 0) && range.end == total;
+  const auto staysNatural = [&](size_t depth) {
+    return !op.isUnsigned() && tileLoops.empty() && isNatural(loops[depth].first) &&
+           isNatural(loops[depth].step);
+  };
   llvm::Value *first = b.CreateNUWAdd(range.begin, b.CreateZExt(stride.first, b.getInt64Ty()));
   fn.emitIf(b.CreateICmpULT(first, range.end), [&] {
-    const auto starts = indicesOf(isWhole ? stride.first : first), steps = indicesOf(stride.step);
+    const auto starts = indicesOf(isWhole ? stride.first : first);
     llvm::SmallVector<Counter, 4> counters;
     for (size_t depth = 0; depth < collapsed; ++depth) {
       const Loop loop = loopAt(depth);
-      llvm::Type *type = b.getIntNTy(loop.first->getType()->getIntegerBitWidth() <= 32 ? 32 : 64);
+      const auto *trips = llvm::dyn_cast<llvm::ConstantInt>(loop.trips);
+      const bool isNarrow = loop.first->getType()->getIntegerBitWidth() <= 32 ||
+                            (trips && trips->getValue().isIntN(32));
+      llvm::Type *type = b.getIntNTy(isNarrow ? 32 : 64);
+      // Given a constant count and no wrapping, LLVM would widen the index again.
+      const bool isShort = !trips && staysNatural(depth);
       counters.push_back({b.CreateZExtOrTrunc(starts[depth], type),
-                          b.CreateZExt(steps[depth], type),
-                          b.CreateTrunc(b.CreateSub(loop.trips, b.getInt64(1)), type)});
+                          b.CreateTrunc(b.CreateSub(loop.trips, b.getInt64(1)), type),
+                          isNarrow && !isShort});
     }
 
     llvm::BasicBlock *before = b.GetInsertBlock(), *loop = fn.block("loop"),
@@ -175,14 +210,20 @@ void LoopNest::run(Range range, Stride stride, const Hooks &hooks) {
       return phi;
     };
     llvm::PHINode *number = carried(first);
+    llvm::SmallVector<llvm::PHINode *, 4> indices;
     for (Counter &counter : counters)
-      counter.index = carried(counter.index);
-    for (size_t depth = 0; depth < collapsed; ++depth)
+      counter.index = indices.emplace_back(carried(counter.index));
+    for (size_t depth = 0; depth < collapsed; ++depth) {
       current[depth] = valueAt(loopAt(depth), counters[depth].index);
+      if (staysNatural(depth))
+        markNatural(b, current[depth]);
+    }
     const auto inside = [&] { runInside(collapsed, hooks); };
     hooks.iteration ? hooks.iteration(number, inside) : inside();
 
-    llvm::Value *isOver = advance(b, counters);
+    llvm::Value *isOver = advance(fn, counters, stride.step);
+    for (auto [index, counter] : llvm::zip_equal(indices, counters))
+      index->addIncoming(counter.index, b.GetInsertBlock());
     llvm::Value *step = b.CreateZExt(stride.step, b.getInt64Ty());
     if (!isWhole)
       isOver = b.CreateICmpUGE(step, b.CreateNUWSub(range.end, number));

@@ -2,8 +2,8 @@
 //
 // A nest numbers the iterations of its collapsed loops from zero, in 64 bits, so that schedules
 // need not know of bounds, steps or types. It runs any range of those numbers as nested loops:
-// dividing once to find where the range starts, and then only counting. The same holds for every
-// n-th number of a range, which is what a GPU's thread runs.
+// dividing once to find where the range starts, and then only counting. It can also run every
+// n-th number of a range, as a GPU's thread does.
 
 #pragma once
 
