@@ -171,6 +171,8 @@ private:
     for (const llvm::Function *callee : targets.of(call)) {
       if (callee->isIntrinsic())
         passToIntrinsic(call, index, route);
+      else if (isSummarized(*callee))
+        passToFortran(route);
       else if (callee->isDeclaration())
         passToLibrary(call, callee->getName(), route);
       else if (index < callee->arg_size() && !callee->isInterposable())
@@ -194,13 +196,19 @@ private:
     }
   }
 
+  /// The runtime keeps neither a descriptor's address nor its data's, but may copy the data.
+  void passToFortran(Route route) {
+    if (route.loads > 1)
+      reach(Audience::Anyone);
+  }
+
   void passToLibrary(const llvm::CallBase &call, llvm::StringRef name, Route route) {
     if (name == "__davit_publish")
       reach(Audience::Team);
     else if (extent == Extent::WholeProgram) // Only what keeps no address is still undefined.
       return;
-    else if (libraryEffects(name).hasAny(Effect::CallsUnknown) || name == "_FortranAMoveAlloc" ||
-             (route.loads && !name.starts_with("_FortranA") && !name.starts_with("__kmpc_")))
+    else if (libraryEffects(name).hasAny(Effect::CallsUnknown) ||
+             (route.loads && !name.starts_with("__kmpc_")))
       reach(Audience::Anyone);
     else if (call.getType()->isPointerTy())
       flowTo(&call, route);
@@ -248,6 +256,12 @@ private:
 };
 
 } // namespace
+
+bool isSummarized(const llvm::Function &function) {
+  llvm::StringRef name = function.getName();
+  return name.consume_front("_FortranA") && !name.starts_with("PointerAssociate") &&
+         !name.starts_with("MoveAlloc");
+}
 
 Audiences findAudiences(llvm::ArrayRef<Instruction *> objects, const CallTargets &targets,
                         Extent extent) {

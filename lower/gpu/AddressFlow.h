@@ -21,6 +21,10 @@ using Audiences = llvm::DenseMap<const llvm::Value *, EnumSet<Audience>>;
 /// Whether the module has been linked, so that it holds all that a call may reach.
 enum class Extent : uint8_t { OneFile, WholeProgram };
 
+/// Whether the function is one of flang's runtime whose handling of addresses is known. Its code is
+/// too general to follow, so it must not be inlined if it calls more.
+bool isSummarized(const llvm::Function &function);
+
 /// Takes time linear in the code that the objects' addresses reach.
 Audiences findAudiences(llvm::ArrayRef<llvm::Instruction *> objects, const CallTargets &targets,
                         Extent extent);

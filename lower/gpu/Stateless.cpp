@@ -2,6 +2,7 @@
 
 #include "analysis/KnownFunctions.h"
 #include "lower/gpu/Barriers.h"
+#include "lower/gpu/CallTargets.h"
 #include "lower/gpu/Forks.h"
 
 namespace davit::gpu {
@@ -17,6 +18,13 @@ constexpr llvm::StringLiteral statelessRoutines[] = {
     "omp_get_team_num",    "omp_get_num_teams",        "omp_is_initial_device",
     "omp_get_device_num",  "__kmpc_global_thread_num", "__davit_shuffle_down",
     "__davit_enter_guard", "__davit_leave_guard"};
+
+/// The part of the runtime that provides memory has a state of its own.
+bool onlyUsesMemory(const CallBase &call) {
+  const StringRef name = libraryCallee(call);
+  return name == "malloc" || name == "free" || name.starts_with("__davit_push_team") ||
+         name == "__davit_pop_team_stack";
+}
 
 /// The uses of the state that a kernel, and the body of one of its regions, can answer themselves.
 enum class Query : uint8_t { None, ThreadNumber, ThreadCount, Barrier };
@@ -115,7 +123,7 @@ StatelessKernels::StatelessKernels(llvm::Module &module) {
       if (const Function *callee = definedCallee(*call))
         usesState.inherit(&function, callee);
       else
-        own |= !isStatelessCall(*call);
+        own |= !isStatelessCall(*call) && !onlyUsesMemory(*call);
     }
     usesState[&function] = own;
   }
@@ -125,7 +133,7 @@ StatelessKernels::StatelessKernels(llvm::Module &module) {
 bool StatelessKernels::needsState(const CallBase &call) const {
   if (const Function *callee = definedCallee(call))
     return usesState.lookup(callee);
-  return !isStatelessCall(call) && queryOf(call) == Query::None;
+  return !isStatelessCall(call) && !onlyUsesMemory(call) && queryOf(call) == Query::None;
 }
 
 bool StatelessKernels::rewrite(Function &kernel) const {

@@ -12,10 +12,6 @@ NO_GUARDS = """
 func @__davit_enter_guard() -> i1 declare_target(enter) { return true }
 func @__davit_leave_guard() declare_target(enter) { return }
 """
-NO_SHARING = """
-func @__davit_share_slot(%slot: ptr, %bytes: i64) -> ptr declare_target(enter) { return %slot }
-func @__davit_unshare_slot(%slot: ptr) declare_target(enter) { return }
-"""
 
 
 class Emulator(script.ScriptTest):
@@ -37,12 +33,6 @@ class Emulator(script.ScriptTest):
             self.assertEqual(lines[2], "1 1 1 1 1 1")  # no team-level store
             self.assertNotIn("3 3 2 2 2 2", lines)
 
-    def test_captured_variable_left_on_the_stack(self):
-        self.build(KERNELS / "constructs.dvt", self.write("mutation.dvt", NO_SHARING))
-        self.assertFault(self.run_program(),
-                         r"team 0, thread \d+: write of 8 bytes at 0x\w+, "
-                         r"on the stack of another thread \(team 0, thread 128\)")
-
     def test_refusal_in_another_file_waits_for_a_kernel_to_reach_it(self):
         self.write("wide.dvt", "func @wide(%x: f128) declare_target(enter) {\n  fneg %x\n}")
         main = "func @wide(f128) func @main() -> i32 { omp.target { %s } return 0 }"
@@ -62,16 +52,21 @@ class Emulator(script.ScriptTest):
             "team 0, thread 37: not all threads reach a barrier: this thread has left the "
             "parallel region, while thread 0 waits at the barrier at kernel.c:12",
             first + "deadlock: this thread waits for a lock",
-            "team 0, thread 128: team-shared memory is exhausted",
+            first + "the device's heap is too small even for one team",
             first + r"read of 4 bytes at 0x\w+, on the stack of another thread \(team 0, thread 1",
             first + "the kernel called abort",
             first + "free of memory that no kernel allocated",
+            r"team 0, thread \d: write of 4 bytes at 0x\w+, outside every team-shared variable",
+            r"team 0, thread \d: write of 4 bytes at 0x\w+, outside every team-shared variable",
+            first + r"write of 1 bytes at 0x\w+, in a part of the heap that is not allocated",
+            first + r"write of 1 bytes at 0x\w+, in a part of the heap that is not allocated",
+            first + "recursion has filled a thread's stack",
         ]
         for number, pattern in enumerate(faults, 1):
             with self.subTest(pattern):
                 self.assertFault(self.run_program(number), pattern)
 
-        self.assertEqual(self.run_program(7, LIBOMPTARGET_HEAP_SIZE="10000000").status, 5)
+        self.assertEqual(self.run_program(15, LIBOMPTARGET_STACK_SIZE="100000").status, 10)
         self.assertFails(self.run_program(1, OMP_TOOL="disabled"), 0, "simt: warning: OMPT is off")
         self.assertFails(self.run_program(0, DAVIT_SIMT_SEED="one"), 1,
                          "DAVIT_SIMT_SEED must be a whole number, not 'one'")

@@ -67,9 +67,12 @@ public:
   FramePlacer(Function &placed, const Audiences &audiences, uint64_t bytes)
       : function(placed), budget(bytes) {
     cycles.compute(function);
+    // The Fortran runtime shows its own variables to nobody.
+    const bool isTrusted = isSummarized(function) || function.getName().contains("5davit7fortran");
     for (Instruction *object : findAll<Instruction>(function))
       if (isObject(*object))
-        sort(*object, audiences.at(object));
+        sort(*object, isTrusted && llvm::isa<AllocaInst>(object) ? EnumSet<Audience>()
+                                                                 : audiences.at(object));
   }
 
   void run() {

@@ -1,7 +1,7 @@
 #include "lower/link/memory/StorageCalls.h"
 
-#include "lower/gpu/CallTargets.h"
-#include "lower/gpu/DeviceCalls.h"
+#include "lower/gpu/AddressFlow.h"
+#include "lower/gpu/CallEffects.h"
 
 namespace davit::gpu {
 namespace {
@@ -80,9 +80,12 @@ void checkUntestedMallocs(llvm::Module &module) {
 }
 
 void describeStorageCalls(llvm::Module &module) {
-  for (llvm::Function &function : module)
+  for (llvm::Function &function : module) {
     if (const StorageCall kind = storageCallNamed(function.getName()); kind != StorageCall::None)
       describe(function, kind);
+    else if (isSummarized(function) && llvm::any_of(llvm::instructions(function), definedCallee))
+      function.addFnAttr(Attribute::NoInline);
+  }
 }
 
 } // namespace davit::gpu

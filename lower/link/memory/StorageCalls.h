@@ -27,7 +27,8 @@ StorageCall storageCallOf(const llvm::Instruction &instruction);
 /// A `malloc` whose result is not compared with null, like each of flang's, becomes a call that
 /// cannot return it.
 void checkUntestedMallocs(llvm::Module &module);
-/// Tells the optimizer what the declared functions do.
+/// Tells the optimizer what the declared functions do, and keeps the calls of flang's runtime that
+/// `findAudiences` relies on.
 void describeStorageCalls(llvm::Module &module);
 
 } // namespace davit::gpu
