@@ -341,6 +341,8 @@ bool Construct::launch(const Kernel &kernel) {
 /// Adds a GPU kernel's last argument, and runs it.
 bool Construct::run(const Kernel &kernel, Call &call) const {
   const device::KernelPlan *plan = kernel.plan();
+  if (plan && !plan->has(device::KernelPlan::Emulated) && device.exists())
+    Table::of(device).provider.selectContext(device);
   Provider *provider = plan && plan->has(device::KernelPlan::TakesProvisions) && device.exists()
                            ? &Table::of(device).provider
                            : nullptr;

@@ -24,6 +24,8 @@ void start(void *library) {
   find(found.attribute, "cuDeviceGetAttribute");
   find(found.retainContext, "cuDevicePrimaryCtxRetain");
   find(found.releaseContext, "cuDevicePrimaryCtxRelease_v2");
+  find(found.getContext, "cuCtxGetCurrent");
+  find(found.setContext, "cuCtxSetCurrent");
   find(found.pushContext, "cuCtxPushCurrent_v2");
   find(found.popContext, "cuCtxPopCurrent_v2");
   find(found.memoryInfo, "cuMemGetInfo_v2");

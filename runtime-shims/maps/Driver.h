@@ -51,6 +51,8 @@ struct Driver {
   Result (*attribute)(int *value, Attribute which, Gpu gpu);
   Result (*retainContext)(Context **context, Gpu gpu);
   Result (*releaseContext)(Gpu gpu);
+  Result (*getContext)(Context **context);
+  Result (*setContext)(Context *context);
   Result (*pushContext)(Context *context);
   Result (*popContext)(Context **context);
   Result (*memoryInfo)(size_t *free, size_t *total);

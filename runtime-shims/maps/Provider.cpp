@@ -1,6 +1,5 @@
 #include "runtime-shims/maps/Provider.h"
 
-#include "runtime-shims/maps/Driver.h"
 #include "runtime-shims/simt/Interface.h"
 
 #include <bit>
@@ -28,7 +27,19 @@ uint64_t setting(const char *name) {
 
 } // namespace
 
-// Here and below, libomptarget has just made the device's context current, for a transfer.
+void Provider::selectContext(const Device &device) {
+  Driver::Context *known = context;
+  if (known) {
+    driver().setContext(known);
+  } else if (driver().works()) {
+    char *byte = device.allocate(1);
+    device.write(byte, "", 1);
+    driver().getContext(&known);
+    device.free(byte);
+    context = known;
+  }
+}
+
 Provider::Memory Provider::memoryOf(const KernelPlan &plan) {
   if (plan.has(KernelPlan::Emulated))
     return {device::emulated::memoryBytes, device::emulated::memoryBytes};

@@ -5,13 +5,19 @@
 
 #include "runtime-shims/Plan.h"
 #include "runtime-shims/maps/Device.h"
+#include "runtime-shims/maps/Driver.h"
 
 #include <pthread.h>
+
+#include <atomic>
 
 namespace davit::maps {
 
 class Provider {
 public:
+  /// Makes the CUDA context of the GPU current in this thread. libomptarget does so for a transfer,
+  /// but not for a launch.
+  void selectContext(const Device &device);
   /// Returns the device's address of provisions that meet the kernel's plan. They stay as they are
   /// until the matching `release`.
   char *acquire(const Device &device, const Kernel &kernel);
@@ -29,6 +35,7 @@ private:
   void replaceHeap(const Device &device, const device::KernelPlan &plan);
   void raiseStack(const device::KernelPlan &plan);
 
+  std::atomic<Driver::Context *> context = nullptr;
   /// Running kernels share it.
   pthread_rwlock_t lock = PTHREAD_RWLOCK_INITIALIZER;
   device::Provisions provisions{};

@@ -96,6 +96,8 @@ std::string Grid::checkGlobalAccess(AddressRange range) {
       isOnHeap ? findHeapBlock(range.begin) : findAllocation(range.begin);
   if (!allocation)
     return isOnHeap ? "in a part of the heap that is not allocated" : describeStrayAddress(range);
+  if (!isOnHeap && allocation->contains(heap)) // Its bitmap comes first.
+    allocation->end = heap.begin;
   if (!holdsIt(*allocation))
     return "past the end of a device allocation";
   recent[nextRecent++ % recent.size()] = *allocation;

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstring>
 #include <span>
+#include <utility>
 
 namespace davit::simt {
 namespace {
@@ -53,7 +54,7 @@ void Grid::run() {
   while (nextBlock < shape.blocks || !resident.empty()) {
     while (nextBlock < shape.blocks && resident.size() < device::emulated::residentTeams)
       startBlock();
-    if (runnable.empty())
+    if (runnable.empty() && !pollAgain())
       reportDeadlock();
 
     // Short turns expose races between a read and its write. Long ones let a thread get far ahead.
@@ -66,6 +67,19 @@ void Grid::run() {
     if (!running->fiber)
       finishThread();
   }
+}
+
+// On a GPU, waiting threads poll, and so also notice a change of something other than the word that
+// they watch. They get that chance here, for as long as it leads to anything.
+bool Grid::pollAgain() {
+  if (!std::exchange(hasProgressed, false))
+    return false;
+  for (Block &block : resident)
+    for (Thread &thread : block.threads)
+      if (thread.state == Thread::State::AwaitingWrite)
+        wake(thread);
+  awaitingWrite.clear();
+  return !runnable.empty();
 }
 
 void Grid::startBlock() {
@@ -188,6 +202,7 @@ void Grid::access(const void *address, uint64_t bytes, uint64_t alignment, devic
     suspend(Thread::State::Runnable);
   }
   checkAccess(range, access);
+  hasProgressed |= access == Access::Write || access == Access::AtomicWrite;
 
   // Waking waiters before the write is safe: no other thread runs until this one has written.
   if (awaitingWrite.empty() || access == Access::Read || access == Access::AtomicRead)

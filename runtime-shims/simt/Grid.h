@@ -83,6 +83,7 @@ public:
   [[noreturn]] void fail(const std::string &message) const { fail(*running, message); }
 
 private:
+  bool pollAgain();
   void startBlock();
   void finishThread();
   void suspend(Thread::State state);
@@ -106,6 +107,7 @@ private:
   std::list<Block> resident;
   std::vector<Thread *> runnable;
   std::unordered_multimap<const void *, Thread *> awaitingWrite;
+  bool hasProgressed = false; ///< Whether anything was written since the last `pollAgain`.
   Thread *running = nullptr;
   boost::context::fiber scheduler;
   std::mt19937_64 random;

@@ -40,7 +40,7 @@ bool takeQuota(uint64_t units) {
 /// Has one thread of the team at a time call `ask`, until `isDone`.
 template <class Test, class Ask> void askUntil(Test isDone, Ask ask) {
   while (!isDone()) {
-    if (!replace(team().isAsking, 0U, 1U)) {
+    if (load(team().isAsking) || !replace(team().isAsking, 0U, 1U)) {
       hardware::awaitChange(team().isAsking, 1U, pause / 8);
       continue;
     }

@@ -44,7 +44,10 @@ void __davit_free(void *block) {
   char *header = static_cast<char *>(block) - Heap::headerBytes;
   const uint64_t offset =
       reinterpret_cast<uintptr_t>(header) - reinterpret_cast<uintptr_t>(heap().memory);
-  if (offset / Heap::unitBytes >= heap().units || offset % Heap::unitBytes != 0)
+  const bool isOnHeap = offset / Heap::unitBytes < heap().units;
+  if (isOnHeap && offset % Heap::unitBytes == sizeof(StackLink)) // on a stack that has overflowed
+    return;
+  if (!isOnHeap || offset % Heap::unitBytes != 0)
     hardware::fail("free of memory that no kernel allocated");
   const uint64_t units = *reinterpret_cast<uint64_t *>(header);
   hardware::forbid(header, units * Heap::unitBytes);

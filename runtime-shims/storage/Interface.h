@@ -33,7 +33,7 @@ void *__davit_allocate(size_t bytes);
 void *__davit_allocate_variable(size_t bytes);
 /// Returns null if the block does not fit.
 void *__davit_malloc(size_t bytes);
-/// Also takes null, and blocks that the compiler has moved to the stack or to team-shared memory.
+/// Also takes null, and blocks that the compiler has moved to a stack or to team-shared memory.
 void __davit_free(void *block);
 /// Notes that the team has taken (1) or released (-1) a lock that other teams may wait for.
 void __davit_count_lock(int32_t change);

@@ -6,11 +6,8 @@
 namespace davit::device {
 namespace {
 
+using storage::StackLink;
 using storage::team;
-
-struct alignas(blockAlignment) HeapBlock {
-  void *below;
-};
 
 struct Stack {
   StackTop &top;
@@ -30,15 +27,15 @@ struct Stack {
   }
 
   void *pushOnHeap(size_t bytes) const {
-    auto *block = static_cast<HeapBlock *>(
-        __davit_allocate(__builtin_elementwise_add_sat(bytes, sizeof(HeapBlock))));
+    auto *block = static_cast<StackLink *>(
+        __davit_allocate(__builtin_elementwise_add_sat(bytes, sizeof(StackLink))));
     block->below = top.heapBlock;
     top.heapBlock = block;
     return block + 1;
   }
 
   void pop(const void *last) const {
-    while (auto *block = static_cast<HeapBlock *>(top.heapBlock)) {
+    while (auto *block = static_cast<StackLink *>(top.heapBlock)) {
       top.heapBlock = block->below;
       __davit_free(block);
       if (block + 1 == last)

@@ -23,6 +23,11 @@ struct Team {
   int64_t mostStackDepth;
 };
 
+/// The start of each block that a stack takes from the heap.
+struct alignas(blockAlignment) StackLink {
+  void *below;
+};
+
 inline Team &team() { return teamShared<Team>(); }
 inline Heap &heap() { return team().provisions->heap; }
 

@@ -52,7 +52,7 @@ class Emulator(script.ScriptTest):
             "team 0, thread 37: not all threads reach a barrier: this thread has left the "
             "parallel region, while thread 0 waits at the barrier at kernel.c:12",
             first + "deadlock: this thread waits for a lock",
-            first + "the device's heap is too small even for one team",
+            r"team 0, thread \d+: the device's heap is too small even for one team",
             first + r"read of 4 bytes at 0x\w+, on the stack of another thread \(team 0, thread 1",
             first + "the kernel called abort",
             first + "free of memory that no kernel allocated",

@@ -77,7 +77,6 @@ public:
 
   void run() {
     gatherFixedSlots(function);
-    eraseIdleFrees();
     placeFixed();
     moveArraysToBuffer(function, arrays, takeBuffer(arrays.empty() ? 0 : arrayBufferBytes),
                        arrayAudience);
@@ -87,8 +86,10 @@ public:
   }
 
 private:
+  /// A slot of fixed size, or a block that could be one.
   struct Variable {
-    AllocaInst *slot;
+    Instruction *object;
+    uint64_t bytes;
     EnumSet<Audience> audience;
   };
 
@@ -99,7 +100,7 @@ private:
     if (llvm::isa<llvm::ConstantInt>(slot.getArraySize()) && !cycles.getCycle(slot.getParent())) {
       if (!slot.isStaticAlloca())
         slot.moveBefore(function.getEntryBlock().begin());
-      fixed.push_back({&slot, audience});
+      fixed.push_back({&slot, bytesOf(slot), audience});
     } else {
       arrays.push_back(&slot);
       arrayAudience |= audience;
@@ -109,15 +110,10 @@ private:
   void sortBlock(CallInst &call, EnumSet<Audience> audience) {
     if (audience.hasAny({Audience::Caller, Audience::Anyone}) || !hasOneBlockAtATime(call, cycles))
       return;
-    const auto *bytes = llvm::dyn_cast<llvm::ConstantInt>(call.getArgOperand(0));
-    if (!bytes) {
+    if (const auto *bytes = llvm::dyn_cast<llvm::ConstantInt>(call.getArgOperand(0)))
+      fixed.push_back({&call, bytes->getZExtValue(), audience});
+    else
       blocks.emplace_back(&call, audience);
-    } else if (bytes->getZExtValue() <= budget) {
-      AllocaInst *slot = createBuffer(function, bytes->getZExtValue());
-      call.replaceAllUsesWith(slot);
-      call.eraseFromParent();
-      fixed.push_back({slot, audience});
-    }
   }
 
   /// Erases the frees of blocks that have become variables, here or at team level.
@@ -137,19 +133,25 @@ private:
 
   /// The smallest variables get the stack first.
   void placeFixed() {
-    std::sort(fixed.begin(), fixed.end(),
-              [](Variable a, Variable b) { return bytesOf(*a.slot) < bytesOf(*b.slot); });
+    std::ranges::sort(fixed, {}, &Variable::bytes);
     llvm::SmallVector<AllocaInst *> forHeap, forTeam;
-    for (const auto [slot, audience] : fixed) {
-      const uint64_t bytes = bytesOf(*slot);
+    for (const auto [object, bytes, audience] : fixed) {
+      auto *slot = llvm::dyn_cast<AllocaInst>(object);
       if (audience.hasAny(Audience::Anyone) || bytes > std::max(budget, smallBytes)) {
-        forHeap.push_back(slot);
+        if (slot)
+          forHeap.push_back(slot);
         continue;
+      }
+      if (!slot) {
+        slot = createBuffer(function, bytes);
+        object->replaceAllUsesWith(slot);
+        object->eraseFromParent();
       }
       budget -= std::min(budget, bytes);
       if (audience.hasAny(Audience::Team))
         forTeam.push_back(slot);
     }
+    eraseIdleFrees();
     moveToHeap(function, forHeap);
     movePrimarysToTeam(function, forTeam);
   }
