@@ -2,7 +2,6 @@
 
 import hashlib
 import lzma
-import re
 import subprocess
 import tarfile
 import tempfile
@@ -11,19 +10,9 @@ from pathlib import Path
 from harness import tools
 
 TOP = "davit-gpu-bundle"  # the one folder that the archive unpacks to
-# These belong to the dynamic loader of the machine that runs the bundle.
-GLIBC = re.compile(r"lib(c|m|dl|rt|pthread)\.so\.")
 LIBRARY_FILTERS = ["--threads=0", "--x86", "--lzma2=preset=6"]
 # The executables repeat each other's runtime libraries, which one large window finds quickly.
 PROGRAM_FILTERS = ["--threads=1", "--lzma2=preset=2,dict=32MiB"]
-
-
-def libraries_of(executables):
-    """The shared libraries that the executables load, by their names in the archive."""
-    listing = tools.run("ldd", *executables).stdout
-    return {f"lib/{name}": Path(path)
-            for name, path in sorted(re.findall(r"(\S+) => (/.*) \(0x", listing))
-            if not GLIBC.match(name)}
 
 
 def compress(files, filters, output):

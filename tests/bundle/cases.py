@@ -57,7 +57,15 @@ def fits(test, gpu):
             and MANDATORY.items() <= test.environments(gpu)[0].items())
 
 
-def of_test(name, path, gpu, overrides):
+def some_builds(directives):
+    """Has each level and each mode once: the best code of all, and the plainest."""
+    levels = directives.words("OPT", ["2"])[::-1]
+    modes = directives.words("KERNEL-MODE", ["auto"])
+    return [(levels[turn % len(levels)], modes[turn % len(modes)])
+            for turn in range(max(len(levels), len(modes)))]
+
+
+def of_test(name, path, gpu, overrides=(), all_builds=True):
     """A case for each build of a program test, with the last of its environments."""
     directives = Directives.of_file(path)
     if not fits(programs.ProgramTest(path, directives, folder=None), gpu):
@@ -66,6 +74,8 @@ def of_test(name, path, gpu, overrides):
     test = programs.ProgramTest(path, directives, folder=None)
     for _, _, options in test.configurations():
         mode = "generic" if "--kernel-mode=generic" in options else "auto"
+        if not all_builds and (options[0].removeprefix("-O"), mode) not in some_builds(directives):
+            continue
         yield Case(f"{name}{options[0]}-{mode}", partial(build_test, path, directives, options),
                    tools.BASE_ENVIRONMENT | test.environments(gpu)[-1], directives.words("ARGS"),
                    test.status, test.output, test.is_any_order, directives.lines("STDERR"))
@@ -77,15 +87,15 @@ def probe(gpu):
 
 def kernel_modes(gpu):
     for path in MODE_TESTS:
-        yield from of_test(f"modes/{path.name}", path, gpu, [])
+        yield from of_test(f"modes/{path.name}", path, gpu)
 
 
-def program_tests(gpu, overrides):
+def program_tests(gpu, overrides, all_builds):
     for path in sorted(PROGRAMS.rglob("*")):
         name = path.relative_to(PROGRAMS)
         if (path.is_file() and path.suffix not in (".expected", ".txt")
                 and "Inputs" not in name.parts and path not in (PROBE, *MODE_TESTS)):
-            yield from of_test(f"tests/{name}", path, gpu, overrides)
+            yield from of_test(f"tests/{name}", path, gpu, overrides, all_builds)
 
 
 def build_random(family, seeds, build, executable):

@@ -15,6 +15,7 @@ sys.path += [str(HERE.parent), str(HERE.parent / "random")]
 
 import archive  # noqa: E402
 import cases  # noqa: E402
+import libraries  # noqa: E402
 from harness import programs, tools  # noqa: E402
 
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "davit")
@@ -37,6 +38,8 @@ def parse_options():
                         help="just the cases with this in their names, such as bench/")
     parser.add_argument("--set", action="append", default=[], metavar="'NAME: VALUE'",
                         help="override a directive of the program tests, such as 'OPT: 2'")
+    parser.add_argument("--all-builds", action="store_true",
+                        help="build each program test at each of its levels in each of its modes")
     parser.add_argument("--random", type=int, default=80, metavar="N",
                         help="random programs of each family (default: %(default)s)")
     parser.add_argument("--without-libraries", action="store_true",
@@ -49,7 +52,7 @@ def choose(options):
     gpu = options.gpu
     chosen = [case for case in (*cases.benchmarks(gpu), *cases.kernel_modes(gpu),
                                 *cases.random_programs(gpu, options.random),
-                                *cases.program_tests(gpu, options.set))
+                                *cases.program_tests(gpu, options.set, options.all_builds))
               if any(text in case.name for text in options.only or [""])]
     if not chosen:
         raise tools.Failure("no case has such a name")
@@ -86,14 +89,11 @@ def pack(options, folder):
         files[name].write_text("".join(f"{line}\n" for line in lines))
 
     executables = [path for path in files.values() if path.name == "program"]
-    libraries = {}
+    common, others = {}, {}
     if not options.without_libraries:
-        # Only those of the probe are cached, so that the cache serves any choice of cases.
-        libraries = archive.libraries_of(executables[:1])
-        files |= {name: path for name, path in archive.libraries_of(executables).items()
-                  if name not in libraries}
+        common, others = libraries.gather(executables, folder)
     output = options.output or tools.ROOT / f"build/gpu-bundle-{options.gpu}.tar.xz"
-    archive.write(output, files, libraries, CACHE)
+    archive.write(output, files | others, common, CACHE)
     print(f"wrote {output}, {output.stat().st_size / 2**20:.1f} MiB; to run it:\n"
           f"    tar xf {output.name} && {archive.TOP}/run.sh")
     if broken := len(chosen) - len(executables):

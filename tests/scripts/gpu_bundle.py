@@ -13,6 +13,7 @@ PACK = tools.TESTS / "bundle/pack.py"
 sys.path.append(str(PACK.parent))
 
 import archive  # noqa: E402
+import libraries  # noqa: E402
 
 MODE_TEST = "modes/four_kernels.dvt-O2-auto"
 REFUSAL_TEST = "tests/target/absent.dvt-O2-auto"  # It expects a failure, and a message.
@@ -151,13 +152,18 @@ class ForHardware(BundleTest):
 
 
 class Archive(script.ScriptTest):
-    def test_libraries_are_compressed_once(self):
+    def test_libraries_suffice(self):
         source = tools.TESTS / "programs/gpu/on_device.dvt"
         self.output("build", "--offload=simt", source, "-o", "a")
-        loaded = archive.libraries_of([self.folder / "a"])
-        self.assertLessEqual({"lib/libomptarget.so.22.1", "lib/libomp.so.5"}, loaded.keys())
-        self.assertNotIn("lib/libc.so.6", loaded)
+        common, others = libraries.gather([self.folder / "a"], self.folder)
+        self.assertLessEqual({"lib/libomptarget.so.22.1", "lib/libomp.so.5"}, common.keys())
+        self.assertNotIn("lib/libc.so.6", common | others)
+        # The folder now has those that are only names, and they are found first.
+        result = self.command("./a", env={"LD_LIBRARY_PATH": str(self.folder), "LD_BIND_NOW": "1"})
+        self.assertEqual((result.stdout, result.stderr), ("omp_is_initial_device: 0\n", ""))
 
+    def test_libraries_are_compressed_once(self):
+        self.write("a", "a program")
         cache, streams = self.folder / "cache", []
         for text in "first", None, "the second":
             if text:
