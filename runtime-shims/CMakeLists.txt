@@ -13,7 +13,7 @@ endfunction()
 # davit_runtime(<name> <folder> <compiler option>...)
 function(davit_runtime runtime folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-  file(GLOB headers CONFIGURE_DEPENDS ${folder}/*.h Plan.h gpu/Hardware.h s*/Interface.h)
+  file(GLOB headers CONFIGURE_DEPENDS ${folder}/*.h *.h gpu/Hardware.h s*/Interface.h)
   foreach(source IN LISTS sources)
     cmake_path(GET source STEM name)
     # A kernel takes in much of Fortran's runtime at once, so that is optimized for size.
@@ -21,7 +21,7 @@ function(davit_runtime runtime folder)
     set(own_headers "")
     if(source MATCHES "/fortran/[^/]*$")
       set(own_options -Os)
-      file(GLOB own_headers CONFIGURE_DEPENDS ${folder}/fortran/*.h Fortran*.h)
+      file(GLOB own_headers CONFIGURE_DEPENDS ${folder}/fortran/*.h)
     endif()
     add_custom_command(OUTPUT ${name}.${runtime}.bc DEPENDS ${source} ${headers} ${own_headers} VERBATIM
       COMMAND ${DAVIT_CLANG} -std=c++20 -fno-exceptions -fno-rtti -Wall -Wextra ${ARGN} ${own_options}

@@ -18,6 +18,10 @@ struct KernelPlan {
     /// It takes an amount from the heap that only its run shows, beyond the sizes below.
     SizedAtRunTime = 2,
     Emulated = 4,
+    /// What its Fortran needs from the host (see FortranProvisions.h).
+    Prints = 1 << 8,
+    Stops = 1 << 9,
+    ReadsTypes = 1 << 10,
   };
 
   uint64_t flags;
@@ -31,6 +35,8 @@ struct KernelPlan {
   uint64_t stackBytes;
 
   bool has(Flag flag) const { return flags & flag; }
+  bool callsHost() const { return has(Prints) || has(Stops); }
+  bool usesFortran() const { return callsHost() || has(ReadsTypes); }
 };
 
 /// Device memory that kernels allocate from: a bitmap with a bit for each unit, and then the units.

@@ -36,6 +36,13 @@ bool usesThreadLocal(Op op) {
   });
 }
 
+bool isOtherInputOrOutput(llvm::StringRef callee) {
+  return callee.consume_front("_FortranAioBegin")
+             ? !llvm::is_contained({"ExternalListOutput", "ExternalFormattedOutput", "Flush"},
+                                   callee)
+             : callee == "_FortranAioOutputNamelist";
+}
+
 /// Empty if a GPU can run the op. Calls of functions that another file might define are left to the
 /// device link step.
 std::string whatCannotRun(Op op) {
@@ -49,9 +56,12 @@ std::string whatCannotRun(Op op) {
     return "a task with 'detach'";
   if (computesTooWide(op))
     return "floating-point arithmetic wider than 64 bits";
-  const Symbol callee = op.as<CallOp>().callee().symbol();
-  if (callee && callee.str().starts_with("_FortranAioBegin"))
-    return ("Fortran input and output ('" + callee.str() + "')").str();
+  const llvm::StringRef callee = op.as<CallOp>().callee().symbol().str();
+  if (isOtherInputOrOutput(callee))
+    return ("Fortran input and output other than formatted output to a unit ('" + callee + "')")
+        .str();
+  if (callee == "_FortranAioEnableHandlers") // The kernel does not wait for the host's answer.
+    return "a statement with 'iostat', 'iomsg' or 'err'";
   const llvm::StringRef intrinsic = op.as<IntrinsicOp>().intrinsic().str();
   if (op.is<IntrinsicOp>() && !isGpuIntrinsic(intrinsic))
     return ("'" + intrinsic + "'").str();

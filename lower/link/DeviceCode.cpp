@@ -43,7 +43,8 @@ finishDeviceCode(DeviceProgram &program, const DeviceLinkOptions &options, llvm:
     defineCpuDeviceRoutines(module);
     stopInUnusableBindings(module, std::bind_front(&DeviceProgram::problemWith, &program));
   }
-  if (Error error = isCpu ? program.seal() : gpu::completeProgram(program, options))
+  if (Error error =
+          isCpu ? program.seal() : gpu::completeProgram(program, options, code.fortranTypes))
     return error;
   if (Error error = optimize(module, *code.machine))
     return error;

@@ -5,6 +5,7 @@
 #include "lower/codegen/Codegen.h"
 #include "lower/device/DeviceFormat.h"
 #include "lower/link/DeviceProgram.h"
+#include "lower/link/FortranProgram.h"
 #include "lower/link/Guards.h"
 #include "lower/link/HostModule.h"
 #include "lower/link/Image.h"
@@ -39,8 +40,10 @@ Expected<Image> buildImage(DeviceProgram &program, const DeviceLinkOptions &opti
   Expected<Image> image = module.getTargetTriple().isNVPTX()
                               ? buildCubin(module, *code->machine, options)
                               : buildSharedObject(module, *code->machine, options);
-  if (image)
+  if (image) {
     image->plans = std::move(code->plans);
+    image->fortranTypes = std::move(code->fortranTypes);
+  }
   return image;
 }
 
@@ -77,6 +80,7 @@ Expected<LinkedFiles> linkFiles(llvm::ArrayRef<llvm::MemoryBufferRef> inputs,
     llvm::appendToUsed(
         host, llvm::to_vector_of<llvm::GlobalValue *>(globalsIn(host, format::entrySection)));
     gpu::definePlans(host, image->plans, llvm::GlobalValue::ExternalLinkage);
+    defineFortranProgram(host, *image, llvm::GlobalValue::ExternalLinkage);
     registerImage(host, *image, begin, end, *files);
   }
   if (Error error = emitObject(host, **machine).moveInto(linked.object))
@@ -111,6 +115,7 @@ Error linkModule(llvm::Module &host, const DeviceLinkOptions &options) {
 
   linkMapRuntime(host, std::move(*runtime));
   gpu::definePlans(host, image->plans, llvm::GlobalValue::InternalLinkage);
+  defineFortranProgram(host, *image, llvm::GlobalValue::InternalLinkage);
   startOffloadRuntime(host);
   eraseDeviceCode(host);
   registerUnloadableImage(host, *image, takeEntries(host));

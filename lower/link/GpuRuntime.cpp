@@ -111,7 +111,8 @@ Error refuseInitializedTeamMemory(const llvm::Module &module) {
 
 } // namespace
 
-Error completeProgram(DeviceProgram &program, const DeviceLinkOptions &options) {
+Error completeProgram(DeviceProgram &program, const DeviceLinkOptions &options,
+                      std::vector<std::string> &fortranTypes) {
   llvm::Module &module = program.module();
   bool isNvidia = module.getTargetTriple().isNVPTX();
   redirectCLibrary(module);
@@ -133,7 +134,7 @@ Error completeProgram(DeviceProgram &program, const DeviceLinkOptions &options) 
     return problem;
   };
   stopInUnusableBindings(module, problemWith);
-  defineFortranTypes(module);
+  fortranTypes = defineFortranTypes(module);
   if (Error error = program.seal())
     return error;
   if (Error error = errorsAtUses(module, problemWith))

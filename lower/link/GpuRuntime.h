@@ -14,7 +14,9 @@ namespace davit::gpu {
 llvm::Expected<std::string> findLibdevice(const DeviceLinkOptions &options);
 
 /// Links the runtime into `program`, fits the code to the device, and seals the program.
-llvm::Error completeProgram(DeviceProgram &program, const DeviceLinkOptions &options);
+/// `fortranTypes` gets the value for `Image`.
+llvm::Error completeProgram(DeviceProgram &program, const DeviceLinkOptions &options,
+                            std::vector<std::string> &fortranTypes);
 
 /// After optimization: gives each variable its place, and links in the runtime that provides
 /// memory.

@@ -19,6 +19,8 @@ struct Image {
 
   /// One for each kernel of a GPU.
   gpu::Plans plans;
+  /// The descriptions of Fortran's types that a GPU has, in its own order.
+  std::vector<std::string> fortranTypes;
 
   /// Only a cubin has these. runtime-shims/maps/GpuCode.h describes them.
   std::string target, ptx;
@@ -28,6 +30,7 @@ struct Image {
 struct FinishedCode {
   std::unique_ptr<llvm::TargetMachine> machine;
   gpu::Plans plans;
+  std::vector<std::string> fortranTypes;
 };
 
 /// Adds libraries and runtimes to the program, and optimizes it. `host` is the module that has

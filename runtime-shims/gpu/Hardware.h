@@ -60,6 +60,8 @@ inline void awaitWrite(const void *, uint32_t nanoseconds) {
 
 inline void teamFence() { __nvvm_membar_cta(); }
 inline void deviceFence() { __nvvm_membar_gl(); }
+inline void hostFence() { __nvvm_membar_sys(); }
+inline void awaitHost(uint32_t nanoseconds) { awaitWrite(nullptr, nanoseconds); }
 
 constexpr size_t gapBytes = 0;
 inline void allow(void *, size_t) {}
@@ -101,6 +103,11 @@ inline void awaitWrite(const void *address, uint32_t) { __davit_simt_await_write
 /// These order the caller's accesses as its team sees them, or as all teams do.
 inline void teamFence() { __atomic_signal_fence(__ATOMIC_SEQ_CST); }
 inline void deviceFence() { teamFence(); }
+/// The same as the host sees them.
+inline void hostFence() { __atomic_thread_fence(__ATOMIC_RELEASE); }
+/// Pauses in a loop that polls the host. In the emulator no other thread runs meanwhile.
+extern "C" int usleep(uint32_t microseconds);
+inline void awaitHost(uint32_t nanoseconds) { usleep(nanoseconds / 1000); }
 
 /// An allocator leaves this gap between blocks, and tells which bytes the program may touch.
 constexpr size_t gapBytes = emulatedGapBytes;

@@ -5,6 +5,7 @@
 #include "runtime-shims/maps/Construct.h"
 
 #include "runtime-shims/maps/FallBack.h"
+#include "runtime-shims/maps/FortranLaunch.h"
 #include "runtime-shims/maps/Placement.h"
 #include "runtime-shims/maps/Pointers.h"
 #include "runtime-shims/maps/Transfer.h"
@@ -346,8 +347,12 @@ bool Construct::run(const Kernel &kernel, Call &call) const {
   Provider *provider = plan && plan->has(device::KernelPlan::TakesProvisions) && device.exists()
                            ? &Table::of(device).provider
                            : nullptr;
+  char *provisions = provider ? provider->acquire(device, kernel) : nullptr;
+  std::optional<FortranLaunch> fortran;
+  if (provider && plan->usesFortran())
+    provisions = fortran.emplace(device, *plan, provisions).provisions();
   if (plan)
-    passAddress(call, provider ? provider->acquire(device, kernel) : nullptr);
+    passAddress(call, provisions);
   const bool hasRun = device.launch(kernel, call);
   if (provider)
     provider->release();

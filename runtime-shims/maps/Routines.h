@@ -15,6 +15,7 @@ struct Routines {
   int (*associate)(const void *, const void *, size_t, size_t, int);
   int (*dissociate)(const void *, int);
   char *(*allocate)(size_t, int);
+  void *(*allocatePinned)(size_t, int);
   void (*free)(void *, int);
   int (*copy)(void *, const void *, size_t, size_t, size_t, int, int);
   void (*setDefaultDevice)(int);

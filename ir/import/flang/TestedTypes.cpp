@@ -57,10 +57,10 @@ bool handlesRecords(Op op) {
 
 /// Whether the op calls a part of flang's runtime that may look into records.
 bool mayReadComponents(Op op) {
-  constexpr StringRef families[] = {"Allocatable", "Assign",     "Cshift",    "Destroy",
-                                    "Eoshift",     "Initialize", "MoveAlloc", "Pack",
-                                    "PointerAl",   "PointerDe",  "Push",      "Reshape",
-                                    "Spread",      "Transpose",  "Unpack",    "ioOutputDe"};
+  constexpr StringRef families[] = {
+      "Allocatable", "Assign",    "Cshift",    "Destroy",   "Eoshift",   "Finalize",
+      "Initialize",  "MoveAlloc", "Pack",      "PointerAl", "PointerDe", "Push",
+      "Reshape",     "Spread",    "Transpose", "Unpack",    "ioOutputDe"};
   StringRef callee = op.as<CallOp>().callee().symbol().str();
   return callee.consume_front("_FortranA") &&
          llvm::any_of(families, [&](StringRef family) { return callee.starts_with(family); });

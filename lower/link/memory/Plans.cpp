@@ -7,6 +7,8 @@
 #include "lower/link/memory/CallTree.h"
 #include "lower/link/memory/StorageCalls.h"
 
+#include <llvm/IR/AttributeMask.h>
+
 #include <bit>
 
 namespace davit::gpu {
@@ -37,18 +39,27 @@ struct Needs {
   EnumSet<Kind> kinds;
   uint64_t heapForThread = 0;
   TeamStack team, primary;
+  uint64_t fortranFlags = 0;
 
   Needs operator|(const Needs &other) const {
     return {kinds | other.kinds, std::max(heapForThread, other.heapForThread), team | other.team,
-            primary | other.primary};
+            primary | other.primary, fortranFlags | other.fortranFlags};
   }
 };
 using enum Needs::Kind;
 
+uint64_t fortranFlagOf(StorageCall kind) {
+  return kind == StorageCall::OutputChannel ? KernelPlan::Prints
+         : kind == StorageCall::StopChannel ? KernelPlan::Stops
+         : kind == StorageCall::HostTypes   ? KernelPlan::ReadsTypes
+                                            : uint64_t{0};
+}
+
 void addCall(Needs &needs, const llvm::CallBase &call, bool isRecursive, bool isEmulated) {
   needs.kinds.addIf(call.isIndirectCall(), CallThroughPointer);
   const StorageCall kind = storageCallOf(call);
-  if (kind == StorageCall::None || kind == StorageCall::CountLock)
+  needs.fortranFlags |= fortranFlagOf(kind);
+  if (kind == StorageCall::None || kind == StorageCall::CountLock || fortranFlagOf(kind))
     return;
   needs.kinds |= Provisions;
   if (kind == StorageCall::Free || kind == StorageCall::Other)
@@ -85,7 +96,8 @@ KernelPlan planOf(const Needs &needs, uint64_t frameBytes, uint64_t threads, boo
   if (needs.kinds.hasAny({Recursion, CallThroughPointer}))
     plan.stackBytes = frameBytes + device::stackMarginBytes +
                       (needs.kinds.hasAny(Recursion) ? recursionBytes : 0);
-  if (needs.kinds.hasAny(Provisions) || plan.stackBytes)
+  plan.flags |= needs.fortranFlags;
+  if (needs.kinds.hasAny(Provisions) || plan.stackBytes || plan.usesFortran())
     plan.flags |= KernelPlan::TakesProvisions;
   if (needs.kinds.hasAny(SizedAtRunTime))
     plan.flags |= KernelPlan::SizedAtRunTime;
@@ -105,6 +117,16 @@ void openAndCloseTeam(Function &kernel, const KernelPlan &plan) {
     ir.SetInsertPoint(exit);
     callRuntime(ir, "__davit_close_team");
   }
+}
+
+/// Makes the entry take Fortran's provisions, and find the device's through them.
+void openFortran(Function &entry) {
+  llvm::IRBuilder<> ir = builderAtStart(entry);
+  llvm::Argument *given = entry.getArg(entry.arg_size() - 1);
+  llvm::CallInst *ofDevice = callRuntime(ir, "__davit_open_fortran", given);
+  given->replaceUsesWithIf(ofDevice, [&](llvm::Use &use) { return use.getUser() != ofDevice; });
+  // The optimizer has marked the parameter as unused.
+  given->removeAttrs(llvm::AttributeMask(entry.getAttributes().getParamAttrs(given->getArgNo())));
 }
 
 /// Locks are counted only for the heap's sake.
@@ -135,7 +157,7 @@ llvm::Expected<Plans> planKernels(llvm::Module &program) {
 
   Plans plans;
   bool usesStorage = false;
-  for (const Function &entry : program) {
+  for (Function &entry : program) {
     if (entry.isDeclaration() || !entry.hasProtectedVisibility())
       continue;
     // Null on `simt`, if the kernel does nothing.
@@ -150,6 +172,8 @@ llvm::Expected<Plans> planKernels(llvm::Module &program) {
       openAndCloseTeam(*kernel, plan);
       usesStorage = true;
     }
+    if (plan.usesFortran())
+      openFortran(entry);
     plans.push_back({entry.getName().str(), plan});
   }
   if (!usesStorage)

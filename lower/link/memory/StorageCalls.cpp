@@ -61,6 +61,9 @@ StorageCall storageCallNamed(llvm::StringRef name) {
       .Case("push_primary_frame", PrimaryFrame)
       .Cases({"push_team_array", "push_array"}, Array)
       .Case("count_lock", CountLock)
+      .Case("output_channel", OutputChannel)
+      .Case("stop_channel", StopChannel)
+      .Case("host_types", HostTypes)
       .Cases({"pop_team_stack", "pop_primary_stack", "pop_arrays", "is_primary", "publish",
               "published", "provisions", "check_stack"},
              Other)

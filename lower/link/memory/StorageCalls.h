@@ -18,6 +18,10 @@ enum class StorageCall : uint8_t {
   PrimaryFrame,
   Array, ///< Pushes something of any size on a stack.
   CountLock,
+  // Fortran's (runtime-shims/FortranProvisions.h).
+  OutputChannel,
+  StopChannel,
+  HostTypes,
   Other,
 };
 

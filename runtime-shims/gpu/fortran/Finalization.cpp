@@ -101,4 +101,8 @@ struct Pending {
     top = top->advance();
 }
 
+extern "C" void _FortranAFinalize(const Descriptor &variable, const char *, int32_t) {
+  finalize(variable);
+}
+
 } // namespace davit::fortran

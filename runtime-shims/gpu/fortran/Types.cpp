@@ -2,6 +2,8 @@
 
 #include "runtime-shims/gpu/fortran/Types.h"
 
+#include "runtime-shims/FortranProvisions.h"
+
 namespace davit::fortran {
 
 // The device link step defines these for each program (lower/link/gpu/FortranTypes.cpp).
@@ -16,9 +18,8 @@ namespace {
 
 /// A descriptor that the host has made holds the address of the host's description.
 [[gnu::noinline]] const DerivedType *onDevice(const DerivedType *description) {
-  const void *const *ofHost = nullptr;
   for (size_t i = 0; const DerivedType *known = __davit_fortran_type(i); ++i)
-    if (description == known || (ofHost && description == ofHost[i]))
+    if (description == known || description == __davit_host_types()[i])
       return known;
   hardware::fail("a record has a dynamic type that the device does not know");
 }

@@ -1,5 +1,5 @@
 ! Final subroutines run at the same points and in the same order as on the host.
-! OUTPUT: 27 steps
+! OUTPUT: 34 steps
 include 'Inputs/traces.inc'
 module subject
   use traces
@@ -68,6 +68,29 @@ contains
     type(base), intent(out) :: x(:, :)
   end subroutine
 
+  function made(t, n) result(x)
+    type(trace), target :: t
+    integer :: n, i
+    type(base) :: x(n)
+    do i = 1, n
+      x(i)%log => t
+      x(i)%id = 50 + i
+    end do
+  end function
+
+  function made_any(t) result(x)
+    type(trace), target :: t
+    class(child), allocatable :: x
+    allocate (x)
+    call fill(t, x, 60)
+  end function
+
+  subroutine take(t, x)
+    type(trace) :: t
+    class(base), value :: x
+    call see(t, 100 * x%id)
+  end subroutine
+
   subroutine cases(t, one, two)
     type(trace), target :: t
     integer :: one, two, i
@@ -93,6 +116,9 @@ contains
     grid%id = reshape([(i, i = one, 6)], [3, 2])
     call reset(grid(::two, :))
     call see(t, grid%id)
+
+    grid(:two, 2) = made(t, two)
+    call take(t, made_any(t))
   end subroutine
 end module
 include 'Inputs/compare.inc'
