@@ -1,5 +1,6 @@
 ! The device has memory of its own: each map type and modifier moves what it says and no more.
 ! OFFLOAD: cpu simt
+! EMULATOR-ONLY: it needs three devices
 ! OUTPUT: to 1
 ! OUTPUT: from 5
 ! OUTPUT: tofrom 11
