@@ -4,6 +4,7 @@
 #include "analysis/KnownFunctions.h"
 #include "ir/Queries.h"
 
+#include <llvm/ADT/SetOperations.h>
 #include <llvm/ADT/SetVector.h>
 
 namespace davit {
@@ -42,10 +43,30 @@ AddressUseSet useBy(Op op, Value operand) {
   return uses | (isAnyOf<LoadOp, AtomicReadOp>(op) ? AddressUse::Read : AddressUse::Written);
 }
 
+/// The slots in the op that are only loaded and stored whole. Unoptimized code keeps addresses there.
+llvm::DenseSet<Value> findHolders(Op root) {
+  llvm::DenseSet<Value> holders, others;
+  root.walk([&](Op op) {
+    if (op.as<AllocaOp>().type().is(Type::Pointer))
+      holders.insert(op.result());
+    const Value stored = op.as<StoreOp>().value();
+    const Type moved = op.is<LoadOp>() ? op.result().type() : stored.type();
+    op.forEachOperand([&](Value operand) {
+      if (operand.definingOp().is<AllocaOp>() && (!moved.is(Type::Pointer) || operand == stored))
+        others.insert(operand);
+    });
+  });
+  llvm::set_subtract(holders, others);
+  return holders;
+}
+
 /// Like `objectAt`, but follows each `gep` only once, however long the chains are.
 class Objects {
 public:
-  /// The slot or block argument in which the address lies; null if it comes from anywhere else.
+  /// For each of `findHolders`, one of its loads, which stands for them all.
+  llvm::DenseMap<Value, Value> contents;
+
+  /// The slot, block argument or holder's contents in which the address lies; otherwise null.
   Value trackedAt(Value address) {
     llvm::SmallVector<Value> chain;
     for (; address.definingOp().is<GepOp>() && known.try_emplace(address).second;
@@ -53,7 +74,9 @@ public:
       chain.push_back(address);
     const Op op = address.definingOp();
     const bool isTracked = !address.constant() && (!op || op.is<AllocaOp>());
-    const Value object = isTracked ? address : known.lookup(address);
+    const Value object = isTracked          ? address
+                         : op.is<LoadOp>() ? contents.lookup(op.as<LoadOp>().address())
+                                           : known.lookup(address);
     for (const Value step : chain)
       known[step] = object;
     return object;
@@ -68,10 +91,18 @@ private:
 AddressUses::AddressUses(llvm::ArrayRef<Op> code) {
   llvm::SetVector<Op> scanned(llvm::from_range, code);
   Objects objects;
+  llvm::DenseSet<Value> holders;
   const auto scan = [&](Op op) {
     op.forEachOperand([&](Value operand) {
-      if (const Value object = objects.trackedAt(operand))
+      const Value object = objects.trackedAt(operand);
+      const auto store = op.as<StoreOp>();
+      if (object && operand == store.value() && holders.contains(store.address())) {
+        uses[object] |= AddressUse::Read;
+        if (const Value loaded = objects.contents.lookup(store.address()))
+          uses.inherit(object, loaded);
+      } else if (object) {
         uses[object] |= useBy(op, operand);
+      }
     });
     const auto call = op.as<CallOp>();
     const Block entry = call ? calleeOf(call).body().entry() : Block();
@@ -82,8 +113,15 @@ AddressUses::AddressUses(llvm::ArrayRef<Op> code) {
       }
     }
   };
-  for (size_t i = 0; i < scanned.size(); ++i)
-    Op(scanned[i]).walk(scan);
+  for (size_t i = 0; i < scanned.size(); ++i) {
+    const Op root = scanned[i];
+    holders = findHolders(root);
+    root.walk([&](Op op) {
+      if (const Value slot = op.as<LoadOp>().address(); holders.contains(slot))
+        objects.contents.try_emplace(slot, op.result());
+    });
+    root.walk(scan);
+  }
   uses.solve();
 }
 

@@ -1,5 +1,6 @@
 // What code does with its stack slots and with the addresses that it is given, through any depth of
-// calls. This is no alias analysis: an address is followed through `gep` ops and calls only.
+// calls. This is no alias analysis: an address is followed through `gep` ops, calls, and slots
+// that hold nothing but pointers.
 
 #pragma once
 

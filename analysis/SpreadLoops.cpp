@@ -50,8 +50,6 @@ private:
   llvm::StringRef checkBody() const {
     const EffectAnalysis &effects = analysis.effects();
     const EffectSummary &inside = effects.inside(top);
-    if (inside.shows(Effect::Forks))
-      return "it has a parallel region";
     if (!nest.parent().is<SimdOp>())
       return inside.shows(Effect::CallsUnknown)
                  ? "it calls code that Davit cannot see, which may have a parallel region"
@@ -186,7 +184,8 @@ Spread planSpread(ModuleAnalysis &analysis, Op op) {
   if (!sharesAmongTeams(op) || wrapsWsloop(op) ||
       !(op.is<LoopOp>() || OrderClause(op) || wrappedBy(op).is<SimdOp>()))
     return {};
-  return Planner(analysis, op).run();
+  // A parallel region in the loop makes better use of the threads.
+  return analysis.effects().inside(op).shows(Effect::Forks) ? Spread() : Planner(analysis, op).run();
 }
 
 llvm::SmallVector<Value> valuesFromOutside(Op op) {

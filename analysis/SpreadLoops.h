@@ -24,7 +24,7 @@ struct Spread {
     DeclareReductionOp recipe;
   };
 
-  /// Whether the loop's iterations may run at the same time in a team.
+  /// Whether the loop's iterations may run at the same time in a team, and have no parallel region.
   bool isConcurrent = false;
   /// What keeps such a loop on one thread all the same. It continues "because".
   llvm::StringRef hindrance{};

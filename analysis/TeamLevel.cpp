@@ -20,6 +20,23 @@ void forEachOpIn(Op owner, llvm::function_ref<void(Op)> visit) {
         visit(op);
 }
 
+/// A store into part of a variable, in the op or its regions. Even the team's own array may need a
+/// guard, if a region writes it too.
+Op findStoreToPart(Op root) {
+  Op found;
+  root.walk([&](Op op) {
+    const Value address = op.is<StoreOp>() ? op.as<StoreOp>().address() : bulkDestination(op);
+    if (!found && address.definingOp().is<GepOp>())
+      found = op;
+  });
+  return found;
+}
+
+Op sideEffectOf(Op op, const EffectSummary &effects) {
+  const Op write = effects.may(Effect::Writes);
+  return write ? write : findStoreToPart(op);
+}
+
 } // namespace
 
 bool TeamLevel::isRegion(Op op) {
@@ -101,7 +118,7 @@ void TeamLevel::addCycles(Region region, llvm::SmallVectorImpl<SerialLoop> &loop
       if (!loop.place.location().line)
         loop.place = op;
       if (!loop.write)
-        loop.write = of(op).may(Effect::Writes);
+        loop.write = sideEffectOf(op, of(op));
     }
   }
   llvm::append_range(loops, llvm::make_second_range(cycles));
@@ -119,7 +136,7 @@ llvm::SmallVector<SerialLoop> TeamLevel::serialLoops(Op op) {
     if (!isLoop || of(inner).shows(Effect::Forks))
       return loops.append(serialLoops(inner));
     const EffectSummary body = isConstruct(inner) ? inside(inner) : of(inner);
-    loops.push_back({inner, body.may(Effect::Writes)});
+    loops.push_back({inner, sideEffectOf(inner, body)});
   });
   return loops;
 }

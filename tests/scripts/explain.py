@@ -18,6 +18,8 @@ func @repeats(%p: ptr) { omp.loop_nest %i : i32 = 0 to 9 step 1 { store %i, %p }
 func @orphan(%p: ptr) { omp.loop bind(teams) { omp.loop_nest %i : i32 = 0 to 9 step 1 { yield } } }
 func @shares(%p: ptr) { omp.wsloop { omp.loop_nest %i : i32 = 0 to 9 step 1 { store %i, %p } } }
 omp.declare_reduction @add : i32 init(%a, %b) { yield 0 } combiner(%a, %b) { yield %a }
+omp.declare_reduction @grows : i32 init(%a, %b) { yield %a } combiner(%a, %b) { yield %a }
+omp.declare_reduction @by_ref : i32 by_ref init(%a, %b) { yield %b } combiner(%a, %b) { yield %a }
 """
 REGION = "omp.parallel { yield }"
 LOOP = "omp.loop_nest %%i : i32 = 0 to 9 step 1 { %s }"
@@ -89,6 +91,8 @@ LAUNCHES = [
     ("omp.parallel num_threads(%n) { yield }", "1 team, of as many threads as 'num_threads' says"),
     ("%m = load i32, %p  omp.parallel num_threads(%m) { yield }",
      "1 team of 1024 threads, the most that a 'num_threads' in it may ask for"),
+    ("omp.teams thread_limit(%n) { " + REGION + " }",
+     "3200 teams, of as many threads as 'thread_limit' allows"),
     ("omp.teams { " + REGION + " }", "3200 teams of 128 threads"),
     ("omp.teams num_teams(i32 7) thread_limit(i32 64) { " + REGION + " }", "7 teams of 64 threads"),
     ("omp.teams num_teams(%n) { " + REGION + " }",
@@ -120,6 +124,15 @@ WARNINGS = [
     (composite(1000, teams="dist_schedule(static, i32 1)"), "has chunks of one iteration"),
     (among_teams("omp.distribute { omp.simd safelen(8) { %s } }"),
      "'safelen' limits how many iterations may run at once"),
+    (among_teams("omp.loop reduction(@grows %p -> %own) { %s }", "yield"),
+     "its reduction starts from the original variable"),
+    (among_teams("omp.loop reduction(@by_ref %p -> %own) { %s }", "yield"),
+     "would take the device's lock for a reduction by reference"),
+    (among_teams(SIMD + " call @reads(%own)", "%kept = alloca ptr  store %own, %kept  "
+                 "%back = load ptr, %kept  call @reads(%back)", "%own = alloca i32"), None),
+    (among_teams(SIMD + " call @reads(%own)", "%kept = alloca ptr  store %own, %kept  "
+                 "%back = load ptr, %kept  call @writes(%back)", "%own = alloca i32"),
+     "is used outside the loop"),
     (among_teams(SIMD, "omp.ordered simd { yield }"), "may have to keep their order"),
     (among_teams("omp.loop { %s }", "call @elsewhere()"), "which may have a parallel region"),
     (among_teams(SIMD + " call @reads(%own)", "store i32 1, %own", "%own = alloca i32"),
@@ -143,7 +156,7 @@ class Explain(script.ScriptTest):
         kernels = self.kernels(text)
         device = self.output("lower", "--offload=simt", "--device", "a.dvt")
         self.assertEqual(len(kernels), len(KERNELS))
-        for line, (kernel, (body, mode, reason)) in enumerate(zip(kernels, KERNELS), 15):
+        for line, (kernel, (body, mode, reason)) in enumerate(zip(kernels, KERNELS), 17):
             with self.subTest(body):
                 self.assertEqual((kernel["mode"], kernel["location"]), (mode, f"a.dvt:{line}:1"))
                 self.assertIn(reason, kernel["reason"])
