@@ -43,7 +43,8 @@ AddressUseSet useBy(Op op, Value operand) {
   return uses | (isAnyOf<LoadOp, AtomicReadOp>(op) ? AddressUse::Read : AddressUse::Written);
 }
 
-/// The slots in the op that are only loaded and stored whole. Unoptimized code keeps addresses there.
+/// The slots in the op that are only loaded and stored whole. Unoptimized code keeps addresses
+/// there.
 llvm::DenseSet<Value> findHolders(Op root) {
   llvm::DenseSet<Value> holders, others;
   root.walk([&](Op op) {
@@ -74,7 +75,7 @@ public:
       chain.push_back(address);
     const Op op = address.definingOp();
     const bool isTracked = !address.constant() && (!op || op.is<AllocaOp>());
-    const Value object = isTracked          ? address
+    const Value object = isTracked         ? address
                          : op.is<LoadOp>() ? contents.lookup(op.as<LoadOp>().address())
                                            : known.lookup(address);
     for (const Value step : chain)

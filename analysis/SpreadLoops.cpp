@@ -185,7 +185,8 @@ Spread planSpread(ModuleAnalysis &analysis, Op op) {
       !(op.is<LoopOp>() || OrderClause(op) || wrappedBy(op).is<SimdOp>()))
     return {};
   // A parallel region in the loop makes better use of the threads.
-  return analysis.effects().inside(op).shows(Effect::Forks) ? Spread() : Planner(analysis, op).run();
+  return analysis.effects().inside(op).shows(Effect::Forks) ? Spread()
+                                                            : Planner(analysis, op).run();
 }
 
 llvm::SmallVector<Value> valuesFromOutside(Op op) {

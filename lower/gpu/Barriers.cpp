@@ -21,13 +21,13 @@ bool calls(const Instruction &instruction, llvm::ArrayRef<llvm::StringRef> names
 }
 
 bool isTeamBarrier(const Instruction &instruction) {
-  return calls(instruction, {"__davit_team_barrier", "__davit_leave_guard"});
+  return calls(instruction, {"__davit_team_barrier"});
 }
 
 bool touchesCommonMemory(const Instruction &instruction) {
   if (const auto *load = llvm::dyn_cast<llvm::LoadInst>(&instruction))
     return !llvm::isa<llvm::AllocaInst>(llvm::getUnderlyingObject(load->getPointerOperand()));
-  return !calls(instruction, {"__davit_thread", "__davit_region_size"}) &&
+  return !calls(instruction, {"__davit_thread", "__davit_region_size", "__davit_enter_guard"}) &&
          mayHave(effectsOf(instruction), atomicEffects);
 }
 
@@ -59,14 +59,6 @@ bool reachesAccess(Instruction &barrier, bool isForward) {
 } // namespace
 
 void removeIdleBarriers(llvm::Function &kernel) {
-  for (CallInst *call : findAll<CallInst>(kernel)) {
-    if (!calls(*call, {"__davit_enter_guard"}))
-      continue;
-    llvm::IRBuilder<> ir(call);
-    callRuntime(ir, "__davit_team_barrier");
-    call->replaceAllUsesWith(ir.CreateIsNull(callRuntime(ir, "__davit_thread")));
-    call->eraseFromParent();
-  }
   for (CallInst *call : findAll<CallInst>(kernel))
     if (isTeamBarrier(*call) && (!reachesAccess(*call, false) || !reachesAccess(*call, true)))
       call->eraseFromParent();

@@ -68,10 +68,11 @@ void guard(Run run) {
   BasicBlock *guarded = before->splitBasicBlock(run.first, "guard");
 
   llvm::IRBuilder<> ir(before->getTerminator());
+  callRuntime(ir, "__davit_team_barrier");
   ir.CreateCondBr(callRuntime(ir, "__davit_enter_guard"), guarded, after);
   before->getTerminator()->eraseFromParent();
   ir.SetInsertPoint(next);
-  callRuntime(ir, "__davit_leave_guard");
+  callRuntime(ir, "__davit_team_barrier");
   for (Instruction &instruction : *guarded)
     broadcast(instruction, guarded, next);
 }

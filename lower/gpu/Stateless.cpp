@@ -17,7 +17,7 @@ using llvm::Value;
 constexpr llvm::StringLiteral statelessRoutines[] = {
     "omp_get_team_num",    "omp_get_num_teams",        "omp_is_initial_device",
     "omp_get_device_num",  "__kmpc_global_thread_num", "__davit_shuffle_down",
-    "__davit_enter_guard", "__davit_leave_guard"};
+    "__davit_enter_guard", "__davit_team_barrier"};
 
 /// The part of the runtime that provides memory has a state of its own.
 bool onlyUsesMemory(const CallBase &call) {

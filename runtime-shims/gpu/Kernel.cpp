@@ -85,13 +85,10 @@ void __kmpc_target_deinit() {
 
 // SPMD and Generic-SPMD mode: every thread of the block calls these.
 
-/// True for the one thread that performs the side effects up to `__davit_leave_guard`.
-bool __davit_enter_guard() {
-  hardware::alignedBarrier();
-  return hardware::thread() == 0;
-}
+void __davit_team_barrier() { hardware::alignedBarrier(); }
 
-void __davit_leave_guard() { hardware::alignedBarrier(); }
+/// True for the one thread that performs a guard's side effects, between two team barriers.
+bool __davit_enter_guard() { return hardware::thread() == 0; }
 
 /// True for the threads that run the region. All threads then call `__davit_leave_parallel`.
 bool __davit_enter_parallel(int32_t requested) {
@@ -101,10 +98,9 @@ bool __davit_enter_parallel(int32_t requested) {
 
 void __davit_leave_parallel() { join(); }
 
-// A kernel of those modes that keeps no state calls these in their place.
+// A kernel of those modes that keeps no state calls these to run a region.
 
 uint32_t __davit_thread() { return hardware::thread(); }
-void __davit_team_barrier() { hardware::alignedBarrier(); }
 
 uint32_t __davit_region_size(int32_t requested) {
   uint32_t all = hardware::blockSize();
