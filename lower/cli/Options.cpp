@@ -70,7 +70,7 @@ constexpr Subcommand subcommands[] = {
     {"lower", Command::Lower, Lower, "FILE [-o OUT]", "Write LLVM IR (OUT.bc: bitcode)"},
     {"print", Command::Print, Print, "FILE", "Write the IR as .dvt text"},
     {"check", Command::Check, Check, "FILE...", "Verify only"},
-    {"explain", Command::Explain, Explain, "FILE", "Show the constructs, and each kernel's mode"},
+    {"explain", Command::Explain, Explain, "FILE", "Show the constructs, and how each kernel runs"},
 };
 
 Options showText(std::string text) {
@@ -192,7 +192,8 @@ llvm::Error readValues(const ArgList &arguments, Options &options) {
   if (llvm::Error error = readKernelModes(arguments, options))
     return error;
 
-  if (llvm::is_contained({Command::Run, Command::Build, Command::Link}, options.command))
+  if (llvm::is_contained({Command::Run, Command::Build, Command::Link, Command::Explain},
+                         options.command))
     options.optimizationLevel = 2;
   if (llvm::Error error = readNumber(arguments, OPT_optimize, 0, 3, options.optimizationLevel))
     return error;
