@@ -97,6 +97,8 @@ private:
       if (mayWrite) {
         written[object] = plan.scratch.size();
         plan.scratch.push_back({object, type, isSet});
+        if (!use.hasAny(AddressUse::Written) && (type.is(Type::Array) || type.is(Type::Struct)))
+          canStayShared.insert(object);
       }
       return true;
     };
@@ -149,20 +151,36 @@ private:
       for (Op op = entry.front(); op && op != outer; op = op.next())
         earlier.insert(op);
     }
-    bool isUsed = false;
+    llvm::SmallDenseSet<Value> used;
+    llvm::SmallDenseMap<Value, Op> lastStores;
+    const auto noteUse = [&](Op op, Value variable, Spread::Scratch &scratch) {
+      const Op store = lastStores.lookup(variable);
+      if (op.is<StoreOp>() && op.as<StoreOp>().value() != variable) {
+        scratch.isSet = true;
+        lastStores[variable] = op.as<StoreOp>().value().type() == scratch.type ? op : Op();
+      } else if (op.is<LoadOp>() && earlier.contains(op)) {
+        scratch.isSet = true;
+      } else if (!op.is<LoadOp>() || !store || store.block() != op.block()) {
+        used.insert(variable);
+      }
+    };
     root.walk([&](Op op) {
+      if (op.regionCount() != 0) // this may be the loop, which makes those stores stale
+        lastStores.clear();
       op.forEachOperand([&](Value operand) {
         const auto found = written.find(operand);
         if (found == written.end() || isWithin(op, nest) || isOnlyPrivatized(op, operand))
           return;
-        const bool isStored = op.is<StoreOp>() && op.as<StoreOp>().value() != operand;
-        if (found->second && (isStored || (op.is<LoadOp>() && earlier.contains(op))))
-          plan.scratch[*found->second].isSet = true;
+        if (found->second)
+          noteUse(op, operand, plan.scratch[*found->second]);
         else
-          isUsed = true;
+          used.insert(operand);
       });
     });
-    return isUsed ? llvm::StringRef(writesTeamVariable) : "";
+    llvm::erase_if(plan.scratch, [&](const Spread::Scratch &scratch) {
+      return canStayShared.contains(scratch.address) && used.erase(scratch.address);
+    });
+    return used.empty() ? "" : llvm::StringRef(writesTeamVariable);
   }
 
   ModuleAnalysis &analysis;
@@ -170,6 +188,9 @@ private:
   Spread plan{.isConcurrent = true};
   /// The place of each in `plan.scratch`; none for a sum.
   llvm::SmallDenseMap<Value, std::optional<size_t>> written;
+  /// Arrays and records that no iteration is seen to write. Other code uses them as the team's
+  /// data.
+  llvm::SmallDenseSet<Value> canStayShared;
 };
 
 } // namespace

@@ -112,6 +112,8 @@ WARNINGS = [
     (composite(1000), None),
     (distributed(REGION), None),
     (among_teams(SIMD, "store i32 1, %own", "%own = alloca i32"), None),
+    (among_teams(SIMD + " store i32 2, %own  load i32, %own", "store i32 1, %own",
+                 "%own = alloca i32"), None),
     (distributed(STORE), "one thread of each team, because it has no 'parallel' or 'simd'"),
     (CYCLE % STORE, "runs on one thread, because it is in no parallel region"),
     ("omp.wsloop { " + LOOP % STORE + " }", "runs on one thread, because it is in no parallel region"),
