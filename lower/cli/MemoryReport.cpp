@@ -18,7 +18,8 @@ std::string MemoryReports::describe(llvm::StringRef kernel) const {
   llvm::SmallVector<std::string> parts;
   const auto add = [&](uint64_t bytes, llvm::StringRef what) {
     if (bytes)
-      parts.push_back((llvm::Twine(bytes) + " bytes of " + what).str());
+      parts.push_back(
+          (llvm::Twine(bytes) + (bytes == 1 ? " byte of " : " bytes of ") + what).str());
   };
   add(std::max(plan.frameBytes, plan.stackBytes), "stack for each thread");
   add(plan.heapForThread, "heap for each thread");

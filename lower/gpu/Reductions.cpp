@@ -6,6 +6,7 @@
 #include "lower/gpu/GpuPlatform.h"
 
 #include "lower/device/Device.h"
+#include "lower/gpu/AtomicUpdates.h"
 #include "lower/gpu/Spread.h"
 #include "lower/openmp/Atomics.h"
 #include "lower/openmp/Recipes.h"
@@ -59,12 +60,25 @@ llvm::Value *combineInWarp(FunctionLowering &fn, const Reduction &reduction, Wor
   return mine;
 }
 
+/// A function that any number of threads may call at once; null if the recipe gives none.
+llvm::Function *elementwiseCombiner(FunctionLowering &fn, Op construct, DeclareReductionOp recipe) {
+  if (!recipe.byRef() || !recipe.atomic().empty())
+    return nullptr;
+  llvm::Function *combiner = emitProcedure(fn, construct, "combine_elements", 2,
+                                           [&](FunctionLowering &in, llvm::Argument *given) {
+                                             combineInto(in, recipe, &given[0], &given[1]);
+                                           });
+  return gpu::makeUpdatesAtomic(*combiner) ? combiner : nullptr;
+}
+
 } // namespace
 
 void GpuPlatform::combine(FunctionLowering &fn, Op construct, llvm::ArrayRef<Reduction> reductions,
                           Level level) {
   for (const Reduction &reduction : reductions) {
-    if (level == Level::Team || isSpreadBody(fn))
+    if (llvm::Function *combiner = elementwiseCombiner(fn, construct, reduction.recipe))
+      fn.b.CreateCall(combiner, {reduction.original, reduction.own});
+    else if (level == Level::Team || isSpreadBody(fn))
       combineInTeam(fn, construct, reduction);
     else
       combineFromOneThread(fn, construct, reduction);

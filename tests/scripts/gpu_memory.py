@@ -78,7 +78,7 @@ class Memory(script.ScriptTest):
             self.assertIn("heap by sizes that the run decides", self.plan(body)["description"])
 
     def test_fortran_arrays_of_known_size_need_no_heap(self):
-        small, large, _, _, of_team = self.plans(MEMORY / "private_arrays.f90")
+        small, large, _, _, of_team, _ = self.plans(MEMORY / "private_arrays.f90")
         self.assertNoHeap(small)
         self.assertTrue(large["sizedAtRunTime"])
         self.assertNoHeap(of_team)
@@ -92,6 +92,20 @@ class Memory(script.ScriptTest):
         source = self.write("a.dvt", copy + program(body))
         for mode in "auto", "generic":
             self.assertNoHeap(self.plans(source, f"--kernel-mode={mode}")[0])
+
+    def test_an_array_sum_takes_no_lock(self):
+        self.write("sum.f90", """
+            subroutine count(counts, keys, n)
+              integer :: n, counts(32), keys(n), i
+              !$omp target teams distribute parallel do reduction(+: counts)
+              do i = 1, n
+                counts(keys(i)) = counts(keys(i)) + 1
+              end do
+            end""")
+        code = self.output("lower", "--offload=sm_90", "--device", "sum.f90")
+        self.assertIn("atomicrmw add", code)
+        self.assertNotIn("__kmpc_critical", code)
+        self.assertNoHeap(self.plans("sum.f90")[0])
 
     def test_what_one_file_cannot_tell(self):
         self.assertIn("whatever its callees in other files need",

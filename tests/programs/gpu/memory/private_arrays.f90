@@ -9,6 +9,7 @@ program private_arrays
   call sized(n)    ! OUTPUT: sized 1024
   call reduced(n)  ! OUTPUT: reduced 2000 0 1
   call of_team()   ! OUTPUT: team 1228800
+  call several()   ! OUTPUT: several 500 999 -998 2 T F
 contains
   subroutine small()
     real(8) :: w(16), s(50000)
@@ -71,5 +72,25 @@ contains
       s(j) = sum(row) - row(32)
     end do
     print '(a,i0)', 'team ', sum(s)
+  end subroutine
+
+  subroutine several()
+    real(8) :: sums(2)
+    real :: highest(2, 2)
+    integer(8) :: lowest(3)
+    integer :: products(2), j
+    logical :: seen(2)
+    sums = 0; highest = -1; lowest = 0; products = 1; seen = .false.
+    !$omp target teams distribute parallel do reduction(+: sums) reduction(max: highest) &
+    !$omp   reduction(min: lowest) reduction(*: products) reduction(.or.: seen)
+    do j = 0, 999
+      sums(mod(j, 2) + 1) = sums(mod(j, 2) + 1) + 1
+      highest(mod(j, 2) + 1, 2) = max(highest(mod(j, 2) + 1, 2), real(j))
+      lowest(mod(j, 3) + 1) = min(lowest(mod(j, 3) + 1), int(-j, 8))
+      if (j == 700) products(2) = products(2) * 2
+      seen(1) = seen(1) .or. j == 800
+    end do
+    print '(a,4(1x,i0),2l2)', 'several', nint(sums(2)), nint(highest(2, 2)), lowest(3), &
+      products(2), seen
   end subroutine
 end program
