@@ -59,8 +59,8 @@ struct Ring {
   static constexpr uint64_t size = 4096;
 
   Packet packets[size];
-  /// How many packets the host has read.
-  uint64_t consumed;
+  /// How many packets the host has read, and how many of those it has written out.
+  uint64_t consumed, shown;
 };
 
 /// In device memory.

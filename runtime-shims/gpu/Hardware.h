@@ -62,6 +62,7 @@ inline void teamFence() { __nvvm_membar_cta(); }
 inline void deviceFence() { __nvvm_membar_gl(); }
 inline void hostFence() { __nvvm_membar_sys(); }
 inline void awaitHost(uint32_t nanoseconds) { awaitWrite(nullptr, nanoseconds); }
+inline void delayFaults(const uint64_t &, uint64_t) {}
 
 constexpr size_t gapBytes = 0;
 inline void allow(void *, size_t) {}
@@ -108,6 +109,10 @@ inline void hostFence() { __atomic_thread_fence(__ATOMIC_RELEASE); }
 /// Pauses in a loop that polls the host. In the emulator no other thread runs meanwhile.
 extern "C" int usleep(uint32_t microseconds);
 inline void awaitHost(uint32_t nanoseconds) { usleep(nanoseconds / 1000); }
+/// Has the emulator, which would abort at once, wait at a fault until the host's count is reached.
+inline void delayFaults(const uint64_t &count, uint64_t wanted) {
+  __davit_simt_delay_faults(&count, wanted);
+}
 
 /// An allocator leaves this gap between blocks, and tells which bytes the program may touch.
 constexpr size_t gapBytes = emulatedGapBytes;

@@ -36,6 +36,7 @@ public:
       takePacket();
     // So that output shows while a kernel runs, and is not lost if it then crashes.
     replayer.flush();
+    __atomic_store_n(&ring.shown, ring.consumed, __ATOMIC_RELEASE);
     return ring.consumed != first;
   }
 

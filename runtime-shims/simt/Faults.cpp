@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <sstream>
+#include <unistd.h>
 
 namespace davit::simt {
 namespace {
@@ -149,6 +150,10 @@ void Grid::reportDeadlock() const {
 }
 
 void Grid::fail(const Thread &thread, const std::string &message) const {
+  // The wait has a limit, since the host's output may be blocked.
+  const auto [count, wanted] = pendingOutput;
+  for (int left = 5000; count && __atomic_load_n(count, __ATOMIC_ACQUIRE) < wanted && left; --left)
+    usleep(1000);
   std::fflush(stdout);
   std::fprintf(stderr, "simt: error: kernel %s, team %" PRIu32 ", thread %" PRIu32 ": %s\n",
                launch.name, thread.block->id, thread.id, message.c_str());

@@ -77,6 +77,13 @@ public:
   void awaitWrite(const void *address);
   void access(const void *address, uint64_t bytes, uint64_t alignment, device::Access access);
   device::Provisions *provisions() const { return launch.provisions; }
+
+  /// What the kernel has printed is written out once the host has raised `count` to `wanted`.
+  struct {
+    const uint64_t *count = nullptr;
+    uint64_t wanted = 0;
+  } pendingOutput;
+
   int64_t useStack(int64_t bytes);
   void allow(void *address, size_t bytes);
   void forbid(void *address, size_t bytes);

@@ -119,6 +119,10 @@ int64_t __davit_simt_use_stack(int64_t bytes) { return grid->useStack(bytes); }
 void __davit_simt_allow(void *address, size_t bytes) { grid->allow(address, bytes); }
 void __davit_simt_forbid(void *address, size_t bytes) { grid->forbid(address, bytes); }
 
+void __davit_simt_delay_faults(const uint64_t *count, uint64_t wanted) {
+  grid->pendingOutput = {count, wanted};
+}
+
 uint64_t __davit_simt_nanoseconds() {
   return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
 }

@@ -102,6 +102,8 @@ int64_t __davit_simt_use_stack(int64_t bytes);
 void __davit_simt_allow(void *address, size_t bytes);
 void __davit_simt_forbid(void *address, size_t bytes);
 
+/// A fault is not reported before the host has raised `count` to `wanted`.
+void __davit_simt_delay_faults(const uint64_t *count, uint64_t wanted);
 uint64_t __davit_simt_nanoseconds();
 [[noreturn]] void __davit_simt_fail(const char *message);
 }

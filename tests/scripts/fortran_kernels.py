@@ -1,5 +1,9 @@
 """Fortran kernels that print a lot, stop the program, or break one of the language's rules."""
 
+import shutil
+import unittest
+
+from harness import mock_cuda
 from harness.script import ScriptTest, main
 
 ON_DEVICE = {"OMP_TARGET_OFFLOAD": "mandatory"}
@@ -40,6 +44,19 @@ end do
 end
 """
 
+LIBRARY = """
+subroutine NAME
+  type row
+    integer :: k(SIZE) = SIZE
+  end type
+  type(row), allocatable :: a(:)
+  allocate (a(1))
+  !$omp target
+  print *, 'NAME ', a
+  !$omp end target
+end subroutine
+"""
+
 FAULTS = {
     "a = b(:two)": "the two sides of an array assignment differ in shape",
     "free = leaf()": "a scalar is assigned to an array that is not allocated",
@@ -69,6 +86,7 @@ block
   integer, pointer :: p(:)
   integer :: m(2, 2)
   m = 1
+  print '(a)', 'so far'
   select case (number)
   {}
   end select
@@ -117,6 +135,26 @@ class FortranKernels(ScriptTest):
                 result = self.run_program(str(number))
                 self.assertNotEqual(result.status, 0)
                 self.assertIn(message, result.stderr)
+                self.assertEqual(result.stdout, "so far\n")
+
+    def test_each_shared_library_has_its_own_types_and_output(self):
+        for name, size in ("first", 1), ("other", 2):
+            self.output("build", "-c", "--offload=simt", "-o", f"{name}.o", self.write(
+                f"{name}.f90", LIBRARY.replace("NAME", name).replace("SIZE", str(size))))
+        self.output("link", "other.o", "-o", "image.o")
+        self.command("cc", "-shared", "other.o", "image.o", "-o", "other.so").expect_success()
+        self.build("call first; call other; call first\nend\n", "--offload=simt", "first.o",
+                   self.folder / "other.so")
+        self.assertEqual(self.run_program().expect_success().stdout.split(),
+                         ["first", "1", "other", "2", "2", "first", "1"])
+
+    @unittest.skipUnless(shutil.which("ptxas"), "CUDA is not installed")
+    def test_a_gpu_gets_the_same_runtime(self):
+        self.build(STOPS, "--offload=sm_90", "-O2")
+        log = self.folder / "log"
+        result = self.command("./a", env={**ON_DEVICE, **mock_cuda.environment(log)})
+        self.assertEqual(result.expect_success().stdout, "host\n")  # The mock runs no kernel.
+        self.assertEqual(len(mock_cuda.events(log, "launch")), 1)
 
 
 if __name__ == "__main__":

@@ -35,6 +35,7 @@ send(Channel &channel, const Packet::Contents &contents) {
         reinterpret_cast<const Word *>(&contents)[i];
   hardware::hostFence();
   static_cast<volatile uint64_t &>(packet.stamp) = ticket + 1;
+  hardware::delayFaults(channel.ring->shown, ticket + 1);
 }
 
 } // namespace
