@@ -75,19 +75,20 @@ struct Channel {
 /// The functions of flang's runtime that the host needs. The device link step fills this table only
 /// for a program whose kernels print or stop, so no other program depends on that runtime.
 #define DAVIT_FORTRAN_FUNCTIONS(FUNCTION)                                                          \
-  FUNCTION(beginList, "ioBeginExternalListOutput", void *, int32_t, const char *, int32_t)         \
-  FUNCTION(beginFormatted, "ioBeginExternalFormattedOutput", void *, const char *, size_t,         \
-           const Descriptor *, int32_t, const char *, int32_t)                                     \
-  FUNCTION(beginFlush, "ioBeginFlush", void *, int32_t, const char *, int32_t)                     \
-  FUNCTION(setAdvance, "ioSetAdvance", bool, void *, const char *, size_t)                         \
-  FUNCTION(setDecimal, "ioSetDecimal", bool, void *, const char *, size_t)                         \
-  FUNCTION(setDelim, "ioSetDelim", bool, void *, const char *, size_t)                             \
-  FUNCTION(setRound, "ioSetRound", bool, void *, const char *, size_t)                             \
-  FUNCTION(setSign, "ioSetSign", bool, void *, const char *, size_t)                               \
-  FUNCTION(output, "ioOutputDescriptor", bool, void *, const Descriptor &)                         \
-  FUNCTION(end, "ioEndIoStatement", int32_t, void *)                                               \
-  FUNCTION(stop, "StopStatement", void, int32_t, bool, bool)                                       \
-  FUNCTION(stopWithText, "StopStatementText", void, const char *, size_t, bool, bool)
+  FUNCTION(beginList, "_FortranAioBeginExternalListOutput", void *, int32_t, const char *,         \
+           int32_t)                                                                                \
+  FUNCTION(beginFormatted, "_FortranAioBeginExternalFormattedOutput", void *, const char *,        \
+           size_t, const Descriptor *, int32_t, const char *, int32_t)                             \
+  FUNCTION(beginFlush, "_FortranAioBeginFlush", void *, int32_t, const char *, int32_t)            \
+  FUNCTION(setAdvance, "_FortranAioSetAdvance", bool, void *, const char *, size_t)                \
+  FUNCTION(setDecimal, "_FortranAioSetDecimal", bool, void *, const char *, size_t)                \
+  FUNCTION(setDelim, "_FortranAioSetDelim", bool, void *, const char *, size_t)                    \
+  FUNCTION(setRound, "_FortranAioSetRound", bool, void *, const char *, size_t)                    \
+  FUNCTION(setSign, "_FortranAioSetSign", bool, void *, const char *, size_t)                      \
+  FUNCTION(output, "_FortranAioOutputDescriptor", bool, void *, const Descriptor &)                \
+  FUNCTION(end, "_FortranAioEndIoStatement", int32_t, void *)                                      \
+  FUNCTION(stop, "_FortranAStopStatement", void, int32_t, bool, bool)                              \
+  FUNCTION(stopWithText, "_FortranAStopStatementText", void, const char *, size_t, bool, bool)
 
 struct HostFunctions {
 #define DAVIT_MEMBER(member, name, Result, ...) Result (*member)(__VA_ARGS__);

@@ -8,7 +8,7 @@
 namespace davit {
 namespace {
 
-#define DAVIT_NAME(member, name, ...) "_FortranA" name,
+#define DAVIT_NAME(member, name, ...) name,
 constexpr llvm::StringLiteral functionNames[] = {DAVIT_FORTRAN_FUNCTIONS(DAVIT_NAME)};
 #undef DAVIT_NAME
 
