@@ -98,7 +98,7 @@ Status allocateVariable(Descriptor &variable, const Descriptor *source, Report r
 Status deallocateVariable(Descriptor &variable, Report report) {
   if (!variable.base)
     return report(NotAllocated, "the variable of 'deallocate' is not allocated");
-  if (!isContiguous(variable) || hardware::isStack(variable.base))
+  if (!isContiguous(variable))
     return report(NotWhole, "the pointer of 'deallocate' does not point to a whole allocation");
   finalize(variable);
   deallocate(variable);
