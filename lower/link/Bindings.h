@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "lower/link/LocatedError.h"
+#include "lower/device/LocatedError.h"
 
 namespace davit {
 

@@ -5,7 +5,7 @@
 #include "lower/link/DeviceProgram.h"
 
 #include "lower/device/DeviceFormat.h"
-#include "lower/link/LocatedError.h"
+#include "lower/device/LocatedError.h"
 
 #include <llvm/BinaryFormat/Magic.h>
 #include <llvm/Bitcode/BitcodeReader.h>

@@ -1,8 +1,8 @@
 #include "lower/link/LateFunctions.h"
 
 #include "lower/device/DeviceFormat.h"
+#include "lower/device/LocatedError.h"
 #include "lower/link/HostModule.h"
-#include "lower/link/LocatedError.h"
 
 #include <davit/Lower.h>
 

@@ -77,6 +77,12 @@ class Memory(script.ScriptTest):
         for body in block("%n"), "%own = alloca i8, %n  call @use(%own, %n)":
             self.assertIn("heap by sizes that the run decides", self.plan(body)["description"])
 
+    def test_descriptions(self):
+        self.assertEqual(self.plan(slot(1))["description"], "1 byte of stack for each thread")
+        self.assertIn("720128 bytes of heap for each thread", self.plan(slot(720000))["description"])
+        self.assertRegex(self.plans(MEMORY / "heap.dvt")[0]["description"],
+                         r"shared memory for each team, 5000\d+ bytes of heap for each team")
+
     def test_fortran_arrays_of_known_size_need_no_heap(self):
         small, large, _, _, of_team, _ = self.plans(MEMORY / "private_arrays.f90")
         self.assertNoHeap(small)

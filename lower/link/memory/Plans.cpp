@@ -2,8 +2,8 @@
 
 #include "analysis/Effects.h"
 #include "lower/device/DeviceFormat.h"
+#include "lower/device/LocatedError.h"
 #include "lower/gpu/DeviceCalls.h"
-#include "lower/link/LocatedError.h"
 #include "lower/link/memory/CallTree.h"
 #include "lower/link/memory/StorageCalls.h"
 

@@ -1,4 +1,4 @@
-#include "lower/link/LocatedError.h"
+#include "lower/device/LocatedError.h"
 
 #include "lower/device/DeviceFormat.h"
 
