@@ -71,6 +71,9 @@ struct Provisions {
 constexpr uint64_t fastStackBytes = 2048;
 /// Blocks on such a stack and on the heap have this alignment.
 constexpr uint64_t blockAlignment = 16;
+/// `free` ignores an address this far into a block of the heap. That is where something lies that
+/// generated code frees itself: a variable, or a block of a stack that has overflowed.
+constexpr uint64_t unfreedOffset = blockAlignment;
 /// The emulator leaves this gap after each block of a stack, to notice an overrun.
 constexpr uint64_t emulatedGapBytes = 32;
 

@@ -1,5 +1,7 @@
 #include "lower/cli/MemoryReport.h"
 
+#include "lower/offload/KernelNames.h"
+
 #include <llvm/ADT/StringExtras.h>
 
 namespace davit::cli {
@@ -7,14 +9,20 @@ namespace davit::cli {
 using device::KernelPlan;
 
 MemoryReports::MemoryReports(llvm::Expected<llvm::StringMap<MemoryUse>> found) {
-  if (llvm::Error error = std::move(found).moveInto(uses))
-    problem = llvm::json::fixUTF8(llvm::StringRef(toString(std::move(error))).split('\n').first);
+  if (!found) {
+    problem = llvm::json::fixUTF8(llvm::StringRef(toString(found.takeError())).split('\n').first);
+    return;
+  }
+  // Lowering may give the module another tag than it had when the kernels were named.
+  for (const auto &[kernel, use] : *found)
+    uses[withoutTag(kernel)] = use;
 }
 
 std::string MemoryReports::describe(llvm::StringRef kernel) const {
-  if (!uses.contains(kernel))
+  const auto found = uses.find(withoutTag(kernel));
+  if (found == uses.end())
     return "not known (" + problem + ")";
-  const auto &[plan, sharedBytes, isPartial] = uses.at(kernel);
+  const auto &[plan, sharedBytes, isPartial] = found->second;
   llvm::SmallVector<std::string> parts;
   const auto add = [&](uint64_t bytes, llvm::StringRef what) {
     if (bytes)
@@ -34,7 +42,7 @@ std::string MemoryReports::describe(llvm::StringRef kernel) const {
 
 llvm::json::Object MemoryReports::toJson(llvm::StringRef kernel) const {
   llvm::json::Object object{{"description", describe(kernel)}};
-  if (const auto found = uses.find(kernel); found != uses.end()) {
+  if (const auto found = uses.find(withoutTag(kernel)); found != uses.end()) {
     const KernelPlan &plan = found->second.plan;
     object["stack"] = std::max(plan.frameBytes, plan.stackBytes);
     object["shared"] = found->second.sharedBytes;

@@ -172,7 +172,7 @@ private:
       if (callee->isIntrinsic())
         passToIntrinsic(call, index, route);
       else if (isSummarized(*callee))
-        passToFortran(route);
+        passToFortran(call, callee->getName(), index, route);
       else if (callee->isDeclaration())
         passToLibrary(call, callee->getName(), route);
       else if (index < callee->arg_size() && !callee->isInterposable())
@@ -196,10 +196,16 @@ private:
     }
   }
 
-  /// The runtime keeps neither a descriptor's address nor its data's, but may copy the data.
-  void passToFortran(Route route) {
-    if (route.loads > 1)
+  /// The runtime may copy a descriptor's data anywhere. Only the functions named here also copy
+  /// what their argument itself points to.
+  void passToFortran(const llvm::CallBase &call, llvm::StringRef name, unsigned index,
+                     Route route) {
+    const bool keepsContents = name.starts_with("_FortranAPushDescriptor") ||
+                               name.starts_with("_FortranAPushArrayConstructorSimpleScalar");
+    if (route.loads > (keepsContents ? 0 : 1))
       reach(Audience::Anyone);
+    else if (name.starts_with("_FortranACopyAndUpdateDescriptor") && index == 1 && route.loads)
+      flowTo(call.getArgOperand(0), route.going(true));
   }
 
   void passToLibrary(const llvm::CallBase &call, llvm::StringRef name, Route route) {

@@ -38,4 +38,8 @@ llvm::MapVector<Op, std::string> nameKernels(llvm::ArrayRef<Op> constructs, cons
   return names;
 }
 
+llvm::StringRef withoutTag(llvm::StringRef kernelName) {
+  return kernelName.substr(llvm::StringRef("__omp_offloading_01234567_01234567_").size());
+}
+
 } // namespace davit

@@ -21,5 +21,7 @@ ModuleTag tagOf(const Module &module, llvm::function_ref<std::string()> salt = {
 
 /// The target regions among a module's constructs, each with the name of its kernel.
 llvm::MapVector<Op, std::string> nameKernels(llvm::ArrayRef<Op> constructs, const ModuleTag &tag);
+/// The part of such a name that is the same under any tag.
+llvm::StringRef withoutTag(llvm::StringRef kernelName);
 
 } // namespace davit

@@ -56,9 +56,10 @@ uint64_t Provider::heapWantedBy(const Kernel &kernel) const {
   const uint64_t threads = kernel.threads > 0
                                ? std::min(kernel.threads + device::warpSize, device::maxBlockSize)
                                : plan.threads;
-  // A team that runs alone has half of the heap. For many teams, the quota must hold them all.
+  // At least the sum of the two, without an overflow.
   const uint64_t forOne =
       product(2, std::max(product(plan.heapForThread, threads), plan.heapForTeam));
+  // A team that runs alone has half of the heap. For many teams, the quota must hold them all.
   const uint64_t forAll = product(product(forOne, 4), kernel.teams > 0 ? kernel.teams : INT32_MAX);
   const uint64_t forTeams = isOpen ? ampleHeap : std::min(forAll, ampleHeap);
   return std::max({product(forOne, 2), forTeams, leastHeap});
@@ -93,10 +94,11 @@ void Provider::grow(const Device &device, const Kernel &kernel) {
   }
   if (plan.stackBytes > askedStack)
     raiseStack(plan);
-  if (const uint64_t wanted = heapWantedBy(kernel); wanted > askedHeap) {
+  // While earlier kernels have left blocks on the heap, it stays, and the next launch asks again.
+  const uint64_t wanted = heapWantedBy(kernel);
+  if (wanted > askedHeap && provisions.heap.promised == 0) {
     askedHeap = wanted < ampleHeap ? std::min(std::bit_ceil(wanted), ampleHeap) : wanted;
-    if (provisions.heap.promised == 0) // Otherwise earlier kernels have left blocks on it.
-      replaceHeap(device, plan);
+    replaceHeap(device, plan);
   }
   device.write(onDevice, bytes, sizeof(provisions));
 }
@@ -105,10 +107,11 @@ void Provider::replaceHeap(const Device &device, const KernelPlan &plan) {
   Heap &heap = provisions.heap;
   if (heap.bitmap)
     device.free(reinterpret_cast<char *>(heap.bitmap));
-  // Leave the program half of what is free, unless the user has asked for more.
+  // Leave the program half of what is free, unless the user has asked for more or the heap had it.
   const uint64_t size = std::max(std::min(askedHeap, memoryOf(plan).free / 2), leastHeap);
   constexpr uint64_t unitsInLine = 8 * Heap::unitBytes; // The bitmap keeps the units aligned.
-  const uint64_t units = (size / Heap::unitBytes / unitsInLine + 1) * unitsInLine;
+  const uint64_t units =
+      std::max((size / Heap::unitBytes / unitsInLine + 1) * unitsInLine, heap.units);
   const auto bitmapBytes = int64_t(units / 8);
 
   char *memory = device.allocate(bitmapBytes + int64_t(units * Heap::unitBytes));

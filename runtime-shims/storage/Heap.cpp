@@ -45,7 +45,7 @@ void __davit_free(void *block) {
   const uint64_t offset =
       reinterpret_cast<uintptr_t>(header) - reinterpret_cast<uintptr_t>(heap().memory);
   const bool isOnHeap = offset / Heap::unitBytes < heap().units;
-  if (isOnHeap && offset % Heap::unitBytes == sizeof(StackLink)) // on a stack that has overflowed
+  if (isOnHeap && offset % Heap::unitBytes == unfreedOffset)
     return;
   if (!isOnHeap || offset % Heap::unitBytes != 0)
     hardware::fail("free of memory that no kernel allocated");

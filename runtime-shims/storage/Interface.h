@@ -38,7 +38,7 @@ void __davit_free(void *block);
 /// Notes that the team has taken (1) or released (-1) a lock that other teams may wait for.
 void __davit_count_lock(int32_t change);
 
-// Stacks. Popping a block pops all that came after it.
+// Stacks. Popping a block pops all that came after it. A block of no bytes serves as a mark.
 
 // Team-level code's. A frame's size is a constant, and a function pushes it once.
 void *__davit_push_team_frame(size_t bytes);

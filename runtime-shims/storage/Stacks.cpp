@@ -15,6 +15,8 @@ struct Stack {
   size_t bufferBytes;
 
   void *push(size_t bytes) const {
+    if (bytes == 0) // It takes nothing, so the stack can be returned to it more than once.
+      return top.heapBlock ? top.heapBlock : buffer + top.bufferUsed;
     const size_t room = bufferBytes - top.bufferUsed;
     const size_t taken = __builtin_align_up(bytes, blockAlignment) + hardware::gapBytes;
     if (top.heapBlock || bytes > room || taken > room)
@@ -36,6 +38,8 @@ struct Stack {
 
   void pop(const void *last) const {
     while (auto *block = static_cast<StackLink *>(top.heapBlock)) {
+      if (block == last)
+        return;
       top.heapBlock = block->below;
       __davit_free(block);
       if (block + 1 == last)

@@ -27,6 +27,7 @@ struct Team {
 struct alignas(blockAlignment) StackLink {
   void *below;
 };
+static_assert(sizeof(StackLink) == unfreedOffset);
 
 inline Team &team() { return teamShared<Team>(); }
 inline Heap &heap() { return team().provisions->heap; }

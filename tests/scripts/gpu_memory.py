@@ -5,7 +5,7 @@ import re
 import shutil
 import unittest
 
-from harness import mock_cuda, script, tools
+from harness import mock_cuda, script, sources, tools
 
 MEMORY = tools.TESTS / "programs/gpu/memory"
 KEEP_PTX = '#!/bin/sh\nshift $(($# - 3))\ncp "$1" kept.ptx && cp "$1" "$3"\n'
@@ -69,7 +69,8 @@ class Memory(script.ScriptTest):
             plan = self.plan(body)
             self.assertNoHeap(plan)
             self.assertEqual(plan["description"], "8000 bytes of stack for each thread")
-        for body, least in (slot(720000), 720000), (slot(4) + "store %own, @shown", 4):
+        for body, least in ((slot(720000), 720000), (block(720000), 720000),
+                            (slot(4) + "store %own, @shown", 4)):
             plan = self.plan(body)
             self.assertLess(plan["stack"], 200)
             self.assertTrue(least <= plan["heapForThread"] < least + 256, plan)
@@ -86,7 +87,7 @@ class Memory(script.ScriptTest):
     def test_fortran_arrays_of_known_size_need_no_heap(self):
         small, large, _, _, of_team, _ = self.plans(MEMORY / "private_arrays.f90")
         self.assertNoHeap(small)
-        self.assertTrue(large["sizedAtRunTime"])
+        self.assertEqual((large["heapForThread"] // 1000, large["sizedAtRunTime"]), (32, False))
         self.assertNoHeap(of_team)
         self.assertGreaterEqual(of_team["shared"], 64 * 4)
 
@@ -112,6 +113,10 @@ class Memory(script.ScriptTest):
         self.assertIn("atomicrmw add", code)
         self.assertNotIn("__kmpc_critical", code)
         self.assertNoHeap(self.plans("sum.f90")[0])
+
+    def test_marks_have_plans_too(self):
+        marked = sources.prepare(tools.TESTS / "programs/clang/offload.c", self.folder, "clang -O2")
+        self.assertNoHeap(self.plans(marked)[0])
 
     def test_what_one_file_cannot_tell(self):
         self.assertIn("whatever its callees in other files need",

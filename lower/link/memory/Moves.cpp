@@ -43,10 +43,6 @@ Value *usableBytes(llvm::IRBuilder<> &ir, uint64_t bytes, EnumSet<Audience> audi
 } // namespace
 
 AllocaInst *createBuffer(Function &function, uint64_t bytes) {
-  // `tail` says that a callee does not touch its caller's stack.
-  for (llvm::CallInst *call : findAll<llvm::CallInst>(function))
-    if (call->getTailCallKind() == llvm::CallInst::TCK_Tail)
-      call->setTailCall(false);
   llvm::IRBuilder<> ir(&function.front(), function.front().begin());
   AllocaInst *slot =
       ir.CreateAlloca(llvm::ArrayType::get(ir.getInt8Ty(), std::max<uint64_t>(bytes, 1)));

@@ -7,9 +7,9 @@
 #include "lower/link/memory/StorageCalls.h"
 #include "lower/scalar/Slots.h"
 
-#include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/CycleInfo.h>
+#include <llvm/IR/Dominators.h>
 
 namespace davit::gpu {
 namespace {
@@ -26,6 +26,8 @@ constexpr uint64_t stackBudget = uint64_t{16} * 1024;
 constexpr uint64_t leastBudget = 512;
 // A variable of this size is not worth a block of the heap.
 constexpr uint64_t smallBytes = 128;
+// No heap has room for a larger block in each thread of a team, so it is left out of the plan.
+constexpr uint64_t mostPlannedBytes = uint64_t{128} << 20;
 // The buffers that spare small run-time sizes the heap: for a function's arrays, and for one block.
 constexpr uint64_t arrayBufferBytes = 4096, blockBufferBytes = 1024;
 
@@ -62,6 +64,15 @@ bool hasOneBlockAtATime(CallInst &call, const llvm::CycleInfo &cycles) {
   return true;
 }
 
+/// Whether the threads that receive a `copyprivate` have made the allocation too. Then the block is
+/// a private copy, and they read its contents. Otherwise they may get its address, and keep that.
+bool isMadeByReceivers(CallInst &call) {
+  const llvm::DominatorTree tree(*call.getFunction());
+  return llvm::any_of(findAll<CallInst>(*call.getFunction()), [&](CallInst *other) {
+    return libraryCallee(*other) == "__davit_published" && tree.dominates(&call, other);
+  });
+}
+
 class FramePlacer {
 public:
   FramePlacer(Function &placed, const Audiences &audiences, uint64_t bytes)
@@ -76,6 +87,8 @@ public:
   }
 
   void run() {
+    if (!fixed.empty() || !arrays.empty() || !blocks.empty())
+      dropTailMarks();
     gatherFixedSlots(function);
     placeFixed();
     moveArraysToBuffer(function, arrays, takeBuffer(arrays.empty() ? 0 : arrayBufferBytes),
@@ -108,12 +121,21 @@ private:
   }
 
   void sortBlock(CallInst &call, EnumSet<Audience> audience) {
-    if (audience.hasAny({Audience::Caller, Audience::Anyone}) || !hasOneBlockAtATime(call, cycles))
+    if (audience.hasAny({Audience::Caller, Audience::Anyone}) ||
+        !hasOneBlockAtATime(call, cycles) ||
+        (audience.hasAny(Audience::Team) && !isMadeByReceivers(call)))
       return;
     if (const auto *bytes = llvm::dyn_cast<llvm::ConstantInt>(call.getArgOperand(0)))
       fixed.push_back({&call, bytes->getZExtValue(), audience});
     else
       blocks.emplace_back(&call, audience);
+  }
+
+  /// `tail` says that a callee does not touch its caller's stack, which may get new slots here.
+  void dropTailMarks() {
+    for (CallInst *call : findAll<CallInst>(function))
+      if (call->getTailCallKind() == CallInst::TCK_Tail)
+        call->setTailCall(false);
   }
 
   /// Erases the frees of blocks that have become variables, here or at team level.
@@ -131,25 +153,33 @@ private:
     }
   }
 
+  /// Returns the slot in which the block now lies, at that offset.
+  AllocaInst *replaceBlock(Instruction &block, uint64_t bytes, uint64_t offset) {
+    AllocaInst *slot = createBuffer(function, offset + bytes);
+    llvm::IRBuilder<> ir(&block);
+    block.replaceAllUsesWith(offset ? ir.CreateConstInBoundsGEP1_64(ir.getInt8Ty(), slot, offset)
+                                    : slot);
+    block.eraseFromParent();
+    return slot;
+  }
+
   /// The smallest variables get the stack first.
   void placeFixed() {
     std::ranges::sort(fixed, {}, &Variable::bytes);
     llvm::SmallVector<AllocaInst *> forHeap, forTeam;
     for (const auto [object, bytes, audience] : fixed) {
       auto *slot = llvm::dyn_cast<AllocaInst>(object);
-      if (audience.hasAny(Audience::Anyone) || bytes > std::max(budget, smallBytes)) {
-        if (slot)
-          forHeap.push_back(slot);
-        continue;
+      if (!audience.hasAny(Audience::Anyone) && bytes <= std::max(budget, smallBytes)) {
+        budget -= std::min(budget, bytes);
+        slot = slot ? slot : replaceBlock(*object, bytes, 0);
+        if (audience.hasAny(Audience::Team))
+          forTeam.push_back(slot);
+      } else if (slot) {
+        forHeap.push_back(slot);
+      } else if (storageCallOf(*object) == StorageCall::Allocate && bytes <= mostPlannedBytes) {
+        // It stays on the heap, but as a variable, whose size the plan counts.
+        forHeap.push_back(replaceBlock(*object, bytes, device::unfreedOffset));
       }
-      if (!slot) {
-        slot = createBuffer(function, bytes);
-        object->replaceAllUsesWith(slot);
-        object->eraseFromParent();
-      }
-      budget -= std::min(budget, bytes);
-      if (audience.hasAny(Audience::Team))
-        forTeam.push_back(slot);
     }
     eraseIdleFrees();
     moveToHeap(function, forHeap);
