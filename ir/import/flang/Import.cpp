@@ -45,6 +45,7 @@ void mendFunction(OpReader &op, Op function) {
   mendTargetConstructs(op.builder, function);
   mendOptionals(op.builder, function, op.take("arg_attrs").elements());
   mendTaskCaptures(op.builder, function);
+  mendInnerIndices(op.builder, function);
 }
 
 constexpr OpHook hooks[] = {

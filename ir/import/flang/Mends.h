@@ -24,6 +24,12 @@ enum DescriptorMember : uint8_t {
   DimensionStride = 2
 };
 
+inline Op enclosingConstructOf(Op op) {
+  for (op = op.parent(); op && !op.has(Trait::Construct);)
+    op = op.parent();
+  return op;
+}
+
 // Descriptors.cpp
 bool isDescriptor(Module &module, Type type);
 /// If the map is of a descriptor's data, the `gep` that addresses the data pointer; otherwise null.
@@ -32,6 +38,9 @@ GepOp descriptorOf(Module &module, MapInfoOp map);
 /// descriptor is an absent argument or is not allocated.
 Value unlessAbsent(Builder &builder, Value address);
 void mendTargetConstructs(Builder &builder, Op function);
+
+// InnerIndices.cpp
+void mendInnerIndices(Builder &builder, Op function);
 
 // LoopIndices.cpp
 /// Stores the final values of the indices of `loop` constructs. Only the source shows which those

@@ -152,6 +152,9 @@ void unmapPrivatized(Builder &builder, TargetOp target) {
     if (name.empty() || name.ends_with(".implicit_map") || map.byCopy() ||
         map.members().size() != (isDescriptor ? 1 : 0) || !has(data.mapType(), MapType::Implicit))
       continue;
+    // The index of a `loop` looks unused until its final value is stored: see LoopIndices.cpp.
+    if (map.type().is(Type::Integer) && map.bounds().empty())
+      continue;
     const Tracer::Need need = Tracer(builder.module(), users).trace(argument, isDescriptor);
     if (need == Tracer::Need::Nothing)
       mapNothing(builder, data);
