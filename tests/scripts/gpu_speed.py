@@ -68,17 +68,19 @@ class Speed(script.ScriptTest):
                     if is_dot or (program.suffix == ".f90" and not name.endswith("_s")):
                         self.assertNotRegex(code, r"ld\.global\.(?!nc)")
 
-    def test_only_unchanged_memory_is_read_only(self):
+    def test_memory_that_may_change_is_not_read_only(self):
         load = "%v = load i32, %a  "
-        for body, is_read_only in [
-                (load + "store %v, %b", True),
-                ("store i32 1, %b  " + load + "store %v, %b", False),
-                (load + "store %v, %b  omp.barrier  %w = load i32, %a  store %w, %b", False),
-                ("omp.flush  " + load + "store %v, %b", False)]:
+        # Such a load may be delayed past a write that follows it.
+        for body in [load + "store i32 0, %a  store %v, %b",
+                     load + "omp.barrier  store %v, %b",
+                     "store i32 1, %b  " + load + "store %v, %b",
+                     load + "store %v, %b  omp.barrier  %w = load i32, %a  store %w, %b",
+                     "omp.flush  " + load + "store %v, %b"]:
             with self.subTest(body):
                 ptx = self.ptx_of(self.write("a.dvt", ACCESS.format(body)))
                 code = re.search(r"(?ms)entry \w*_f_l\d+\(.*?^}", ptx)[0]
-                self.assertEqual("ld.global.nc" in code, is_read_only)
+                self.assertRegex(code, r"ld\.global\.b32")
+                self.assertNotIn("ld.global.nc", code)
 
     @unittest.skipUnless(shutil.which("nvcc") and shutil.which("ptxas"), "CUDA is not installed")
     def test_registers_beside_cuda(self):

@@ -3,10 +3,12 @@
 #include "lower/core/InstructionEffects.h"
 #include "lower/gpu/DeviceCalls.h"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/TypeBasedAliasAnalysis.h>
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/IntrinsicInst.h>
 
 namespace davit::gpu {
@@ -19,6 +21,8 @@ using llvm::Value;
 constexpr unsigned genericAddressSpace = 0, globalAddressSpace = 1;
 // Each load is compared with each write, so a kernel with more gets no read-only loads.
 constexpr size_t mostWrites = 32;
+// A loaded value is followed through at most this many instructions.
+constexpr size_t mostUsers = 256;
 
 /// Whether the value is a generic pointer into a stack or team-shared memory, or is made of one.
 bool exposesOtherMemory(const Value *value) {
@@ -80,7 +84,46 @@ bool ordersThreads(const Instruction &instruction) {
   return instruction.isAtomic() || instruction.isVolatile();
 }
 
-// A write that may overlap a load is harmless if neither that load nor a barrier can follow it.
+/// LLVM and ptxas may delay a read-only load until its value is needed, past any write or barrier.
+class Timing {
+public:
+  Timing(llvm::Function &kernel, llvm::ArrayRef<const Instruction *> all)
+      : dominators(kernel), barriers(all) {}
+
+  /// Whether the load is over before any thread of the team makes any of the writes.
+  bool isOverBefore(const LoadInst &load, llvm::ArrayRef<const Instruction *> writes) const {
+    const auto later = llvm::filter_to_vector(
+        barriers, [&](const Instruction *barrier) { return reaches(&load, barrier); });
+    const auto comesAfter = [&](const Instruction *write) {
+      const auto follows = [&](const Instruction *other) { return reaches(write, other); };
+      const auto precedes = [&](const Instruction *at) { return dominators.dominates(at, write); };
+      return !follows(&load) && llvm::none_of(barriers, follows) && llvm::any_of(later, precedes);
+    };
+    return llvm::all_of(writes, comesAfter) && isUsedUpBefore(load, later);
+  }
+
+private:
+  bool reaches(const Instruction *from, const Instruction *to) const {
+    return llvm::isPotentiallyReachable(from, to, nullptr, &dominators);
+  }
+
+  bool isUsedUpBefore(const LoadInst &load, llvm::ArrayRef<const Instruction *> later) const {
+    llvm::SmallSetVector<const Instruction *, 16> users;
+    users.insert(&load);
+    for (size_t i = 0; i < users.size(); ++i) {
+      const auto precedes = [&](const Instruction *barrier) { return reaches(barrier, users[i]); };
+      if (i == mostUsers || llvm::any_of(later, precedes))
+        return false;
+      for (const llvm::User *user : users[i]->users())
+        users.insert(llvm::cast<Instruction>(user));
+    }
+    return true;
+  }
+
+  llvm::DominatorTree dominators;
+  llvm::ArrayRef<const Instruction *> barriers;
+};
+
 void markReadOnlyLoads(llvm::Function &kernel) {
   llvm::SmallVector<const Instruction *> writes, barriers;
   for (const Instruction &instruction : llvm::instructions(kernel)) {
@@ -100,16 +143,13 @@ void markReadOnlyLoads(llvm::Function &kernel) {
   llvm::TypeBasedAAResult types(/*UsingTypeSanitizer=*/false);
   llvm::AAResults aliases(library);
   aliases.addAAResult(types);
+  const Timing timing(kernel, barriers);
   for (LoadInst *load : findAll<LoadInst>(kernel)) {
-    const auto mayChange = [&](const Instruction *write) {
-      const auto follows = [&](const Instruction *later) {
-        return llvm::isPotentiallyReachable(write, later);
-      };
-      return !areApart(*load, *write, aliases) &&
-             (follows(load) || llvm::any_of(barriers, follows));
-    };
-    if (originOf(load->getPointerOperand()).first && !isTeamShared(load->getPointerOperand()) &&
-        llvm::none_of(writes, mayChange))
+    if (!originOf(load->getPointerOperand()).first || isTeamShared(load->getPointerOperand()))
+      continue;
+    const auto overlapping = llvm::filter_to_vector(
+        writes, [&](const Instruction *write) { return !areApart(*load, *write, aliases); });
+    if (overlapping.empty() || timing.isOverBefore(*load, overlapping))
       load->setMetadata(llvm::LLVMContext::MD_invariant_load,
                         llvm::MDNode::get(kernel.getContext(), {}));
   }
