@@ -12,7 +12,7 @@ namespace {
 
 double modulo(double a, double p) {
   const double rest = fmod(a, p);
-  return rest != 0 && (rest < 0) != (p < 0) ? rest + p : rest;
+  return __builtin_copysign(rest != 0 && (rest < 0) != (p < 0) ? rest + p : rest, p);
 }
 
 double scale(double x, int64_t exponent) {
