@@ -69,7 +69,7 @@ private:
         cubin.kernels[name].name = name;
       else if (ELF64_ST_TYPE(symbol.st_info) == STT_OBJECT && symbol.st_size > 0)
         cubin.variables[name] = {symbol.st_size,
-                                 home.sh_type == SHT_NOBITS
+                                 home.sh_type == SHT_NOBITS || symbol.st_value >= home.sh_size
                                      ? ""
                                      : contents(&home).substr(symbol.st_value, symbol.st_size)};
     }
