@@ -30,6 +30,7 @@ bool takeQuota(uint64_t units) {
     } else if (state & privilegeTaken) {
       hardware::awaitChange(heap().promised, state, pause);
     } else if (replace(heap().promised, state, state | privilegeTaken)) {
+      hardware::deviceFence(); // See `settle`.
       store(heap().cursor, heap().units / 2);
       store(team().isPrivileged, 1U);
     }
@@ -79,8 +80,11 @@ void awaitPrivilege() {
 void settle() {
   const uint64_t back =
       load(team().promised) - load(team().held) + (load(team().isPrivileged) ? privilegeTaken : 0);
-  if (back != 0)
-    add(heap().promised, -back);
+  if (back == 0)
+    return;
+  // The next privileged team searches only once, so it must find this team's units free.
+  hardware::deviceFence();
+  add(heap().promised, -back);
 }
 
 } // namespace storage

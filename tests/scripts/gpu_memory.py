@@ -80,7 +80,8 @@ class Memory(script.ScriptTest):
 
     def test_descriptions(self):
         self.assertEqual(self.plan(slot(1))["description"], "1 byte of stack for each thread")
-        self.assertIn("720128 bytes of heap for each thread", self.plan(slot(720000))["description"])
+        self.assertIn("720128 bytes of heap for each thread",
+                      self.plan(slot(720000))["description"])
         self.assertRegex(self.plans(MEMORY / "heap.dvt")[0]["description"],
                          r"shared memory for each team, 5000\d+ bytes of heap for each team")
 
@@ -123,8 +124,8 @@ class Memory(script.ScriptTest):
                       self.plan(slot(8) + "call @elsewhere(%own)")["description"])
         self.assertIn("| memory: not known ('cpu' is no GPU)",
                       self.output("explain", "--offload=cpu", "a.dvt"))
-        self.assertRegex(self.plan("%own = alloca f128  %x = load f128, %own  fneg %x")["description"],
-                         r"not known \(a.dvt:\d+:\d+: error: floating-point")
+        plan = self.plan("%own = alloca f128  %x = load f128, %own  fneg %x")
+        self.assertRegex(plan["description"], r"not known \(a.dvt:\d+:\d+: error: floating-point")
 
     def test_arguments_that_no_stack_holds(self):
         self.write("a.dvt", """
@@ -168,7 +169,8 @@ class Memory(script.ScriptTest):
         self.assertEqual(self.launch(slot(64)), ([], [1024]))
         assertHeap(self.launch(block("%n"), block("%n"))[0], H100 / 32)
         assertHeap(self.launch(block("%n"), memory=4 << 30)[0], 128 << 20)
-        assertHeap(self.launch(block("%n"), env={"LIBOMPTARGET_HEAP_SIZE": str(6 << 30)})[0], 6 << 30)
+        setting = {"LIBOMPTARGET_HEAP_SIZE": str(6 << 30)}
+        assertHeap(self.launch(block("%n"), env=setting)[0], 6 << 30)
         # One team of 128 threads needs more than the usual heap.
         assertHeap(self.launch(block("%n"), slot(20 << 20))[0], H100 / 32, 4 * 128 * 20 << 20)
         sizes, stacks = self.launch(slot(64), "call @again(%n)")

@@ -40,6 +40,27 @@ TEST_CASE("one JIT loads and unloads modules whose symbols and kernels have the 
   }
 }
 
+TEST_CASE("a GPU's heap outlives the module that made it, and grows for the next") {
+  for (const int64_t bytes : {100'000, 3'000'000, 200'000}) {
+    Host host("simt");
+    host.parse("define void @fill(ptr %cell) { %own = alloca [" + std::to_string(bytes) + R"( x i8]
+                  %index = load atomic i64, ptr %cell monotonic, align 8
+                  %at = getelementptr i8, ptr %own, i64 %index
+                  store volatile i64 5, ptr %at, align 1
+                  %value = load volatile i64, ptr %at, align 1
+                  atomicrmw add ptr %cell, i64 %value monotonic
+                  ret void })");
+    host.lower([&](Ops &o) {
+      o.target([&] {
+        o.parallel(3, [&] {
+          o.code({o.cells}, [&](IRBuilder &b, Operands cells) { host.call(b, "fill", cells); });
+        });
+      });
+    });
+    CHECK_EQ(host.run(), "15");
+  }
+}
+
 TEST_CASE("modules come and go beside one that stays") {
   Host resident("cpu");
   resident.staysLoaded = true;
