@@ -1,6 +1,7 @@
 #include "analysis/SpreadLoops.h"
 
 #include "analysis/Constructs.h"
+#include "analysis/Dependences.h"
 #include "analysis/Owners.h"
 #include "analysis/Reductions.h"
 
@@ -26,6 +27,15 @@ bool isOnlyPrivatized(Op op, Value variable) {
     uses -= operand == variable && !recipe.firstprivate() && recipe.init().empty();
   }
   return uses == 0;
+}
+
+/// Whether the program can know that neighbouring iterations run in the same team.
+bool keepsNeighboursTogether(Op distribute) {
+  Value count = findOutward(distribute, isAnyOf<TeamsOp>).as<TeamsOp>().numTeams();
+  const auto target = findOutward(distribute, isAnyOf<TargetOp>).as<TargetOp>();
+  for (const auto [value, argument] : llvm::zip(target.values(), target.valuesArguments()))
+    count = count == argument ? value : count;
+  return count.integer() == 1 || DistScheduleClause(distribute).distChunk();
 }
 
 class Planner {
@@ -60,7 +70,14 @@ private:
              (callee && effects.inside(callee).shows(Effect::RunsConstruct) &&
               effects.inside(callee).shows(Effect::Synchronizes));
     };
-    return anyOpIn(nest, mayOrder) ? "its iterations may have to keep their order" : "";
+    if (anyOpIn(nest, mayOrder))
+      return "its iterations may have to keep their order";
+    // Lanes run each statement together, which a program may rely on. Threads do not.
+    if (!OrderClause(top) && !OrderClause(nest.parent()) && keepsNeighboursTogether(top) &&
+        mayCarryDependence(analysis, nest.as<LoopNestOp>()))
+      return "a statement may depend on an earlier one in another iteration; if none does, add "
+             "'order(concurrent)'";
+    return "";
   }
 
   llvm::StringRef checkClauses(Op wrapper) const {
@@ -177,6 +194,9 @@ private:
           used.insert(operand);
       });
     });
+    for (const Spread::Scratch &scratch : plan.scratch)
+      if (mayKeepAcrossRuns(nest.as<LoopNestOp>(), scratch.address, scratch.type))
+        used.insert(scratch.address);
     llvm::erase_if(plan.scratch, [&](const Spread::Scratch &scratch) {
       return canStayShared.contains(scratch.address) && used.erase(scratch.address);
     });

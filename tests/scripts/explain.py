@@ -108,6 +108,9 @@ LAUNCHES = [
     (composite("%n"), "up to 32768 teams of up to 128 threads, by the length of its loop"),
 ]
 
+IN_CHUNKS = "omp.distribute dist_schedule(static, i32 256) {} {{ omp.simd {{ %s }} }}"
+SHIFT = "%next = gep i32, %p[1]  %v = load i32, %next  store %v, %p"
+
 # The body of a target region, and the end of its only warning.
 WARNINGS = [
     (composite(1000), None),
@@ -128,6 +131,9 @@ WARNINGS = [
     (composite(1000, teams="dist_schedule(static, i32 1)"), "has chunks of one iteration"),
     (among_teams("omp.distribute { omp.simd safelen(8) { %s } }"),
      "'safelen' limits how many iterations may run at once"),
+    (among_teams(IN_CHUNKS.format(""), SHIFT), "if none does, add 'order(concurrent)'"),
+    (among_teams(IN_CHUNKS.format("order(concurrent)"), SHIFT), None),
+    (among_teams(IN_CHUNKS.format(""), "%v = load i32, %p  store %v, %p"), None),
     (among_teams("omp.loop reduction(@grows %p -> %own) { %s }", "yield"),
      "its reduction starts from the original variable"),
     (among_teams("omp.loop reduction(@by_ref %p -> %own) { %s }", "yield"),
