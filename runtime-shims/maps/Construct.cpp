@@ -355,7 +355,7 @@ bool Construct::run(const Kernel &kernel, Call &call) const {
     passAddress(call, provisions);
   const bool hasRun = device.launch(kernel, call);
   if (provider)
-    provider->release();
+    provider->release(device);
   return hasRun;
 }
 

@@ -4,6 +4,10 @@
 #include "runtime-shims/maps/Routines.h"
 
 #include <pthread.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <utility>
 
 namespace davit::maps {
 namespace {
@@ -11,15 +15,38 @@ namespace {
 using device::KernelPlan;
 using fortran::Ring;
 
-/// What this image has set up on one device. It is kept until the process ends.
+/// What this image has set up on one device.
 struct Prepared {
   int device;
   char *onDevice;
+  Ring *ring;
   Inbox *inbox;
-  const Prepared *next;
+  Prepared *next;
 };
 
-Prepared *prepare(const Device &device, char *ofDevice, const Prepared *next) {
+pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+Prepared *all = nullptr;
+std::atomic<int> launches = 0;
+/// The child of a `fork` cannot use its parent's GPU.
+pid_t owner = 0;
+
+/// Runs when the image is unloaded. Only at the process's end can kernels still be running.
+void releaseAll() {
+  if (owner != getpid())
+    return;
+  pthread_mutex_lock(&mutex);
+  if (launches == 0)
+    closeInboxes();
+  while (launches == 0 && all) {
+    Device(nullptr, all->device).free(all->onDevice);
+    if (all->ring)
+      routines().freePinned(all->ring, all->device);
+    destroy(std::exchange(all, all->next));
+  }
+  pthread_mutex_unlock(&mutex);
+}
+
+Prepared *prepare(const Device &device, char *ofDevice, Prepared *next) {
   const fortran::Program &program = fortran::__davit_fortran_program;
   const auto typeBytes = int64_t(program.typeCount * sizeof(*program.types));
   char *onDevice = device.allocate(int64_t(sizeof(fortran::Provisions)) + typeBytes);
@@ -35,13 +62,17 @@ Prepared *prepare(const Device &device, char *ofDevice, const Prepared *next) {
                                        reinterpret_cast<const void *const *>(types),
                                        {ring, 0, 0, 0}};
   device.write(onDevice, reinterpret_cast<const char *>(&provisions), sizeof(provisions));
-  return create<Prepared>(device.number(), onDevice, ring ? &openInbox(*ring) : nullptr, next);
+  return create<Prepared>(device.number(), onDevice, ring, ring ? &openInbox(*ring) : nullptr,
+                          next);
 }
 
-const Prepared &preparedFor(const Device &device, char *ofDevice) {
-  static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-  static const Prepared *all = nullptr;
+const Prepared &beginLaunch(const Device &device, char *ofDevice) {
   pthread_mutex_lock(&mutex);
+  ++launches;
+  if (owner == 0) {
+    owner = getpid();
+    std::atexit(releaseAll);
+  }
   const Prepared *found = all;
   while (found && found->device != device.number())
     found = found->next;
@@ -54,10 +85,15 @@ const Prepared &preparedFor(const Device &device, char *ofDevice) {
 } // namespace
 
 FortranLaunch::FortranLaunch(const Device &device, const KernelPlan &plan, char *ofDevice) {
-  const Prepared &prepared = preparedFor(device, ofDevice);
+  const Prepared &prepared = beginLaunch(device, ofDevice);
   onDevice = prepared.onDevice;
   if (plan.callsHost())
     listening.emplace(*prepared.inbox, plan.has(KernelPlan::Prints));
+}
+
+FortranLaunch::~FortranLaunch() {
+  listening.reset();
+  --launches;
 }
 
 } // namespace davit::maps

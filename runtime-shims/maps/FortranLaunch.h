@@ -12,6 +12,8 @@ class FortranLaunch {
 public:
   /// `ofDevice` is the device's address of its own provisions.
   FortranLaunch(const Device &device, const device::KernelPlan &plan, char *ofDevice);
+  FortranLaunch(const FortranLaunch &) = delete;
+  ~FortranLaunch();
 
   /// The kernel's last argument.
   char *provisions() const { return onDevice; }

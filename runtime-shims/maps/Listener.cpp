@@ -6,6 +6,7 @@
 #include <atomic>
 #include <pthread.h>
 #include <unistd.h>
+#include <utility>
 
 namespace davit::maps {
 namespace {
@@ -119,6 +120,12 @@ public:
     pthread_join(closing, nullptr);
   }
 
+  void removeAll() {
+    close();
+    for (Inbox *inbox = inboxes.exchange(nullptr); inbox;)
+      destroy(std::exchange(inbox, inbox->next));
+  }
+
 private:
   void start();
 
@@ -183,6 +190,7 @@ void Listener::start() {
 } // namespace
 
 Inbox &openInbox(Ring &ring) { return listener.add(ring); }
+void closeInboxes() { listener.removeAll(); }
 
 Listening::Listening(Inbox &ofDevice, bool mayPrint) : inbox(ofDevice), prints(mayPrint) {
   listener.beginLaunch();

@@ -12,6 +12,8 @@ class Inbox;
 
 /// Starts to read a ring whose memory is new.
 Inbox &openInbox(fortran::Ring &ring);
+/// Stops reading all rings. No launch may be in progress.
+void closeInboxes();
 
 /// Lives for the time of one launch.
 class Listening {

@@ -71,14 +71,38 @@ bool Provider::meets(const Kernel &kernel) const {
 
 char *Provider::acquire(const Device &device, const Kernel &kernel) {
   pthread_rwlock_rdlock(&lock);
-  if (!meets(kernel)) {
+  // Between the two locks, another launch may free the heap that this one has made.
+  for (bool isReady = meets(kernel); !isReady;) {
     pthread_rwlock_unlock(&lock);
     pthread_rwlock_wrlock(&lock);
     grow(device, kernel);
+    const uint64_t granted = askedHeap;
     pthread_rwlock_unlock(&lock);
     pthread_rwlock_rdlock(&lock);
+    isReady = askedHeap >= granted;
   }
   return onDevice;
+}
+
+void Provider::release(const Device &device) {
+  const bool shrinks = isOversized();
+  pthread_rwlock_unlock(&lock);
+  if (!shrinks || pthread_rwlock_trywrlock(&lock) != 0)
+    return;
+  char *bytes = reinterpret_cast<char *>(&provisions);
+  device.read(bytes, onDevice, sizeof(provisions));
+  if (isOversized() && provisions.heap.promised == 0) {
+    freeHeap(device);
+    provisions.heap = {};
+    askedHeap = 0;
+    device.write(onDevice, bytes, sizeof(provisions));
+  }
+  pthread_rwlock_unlock(&lock);
+}
+
+void Provider::freeHeap(const Device &device) {
+  if (provisions.heap.bitmap)
+    device.free(reinterpret_cast<char *>(provisions.heap.bitmap));
 }
 
 void Provider::grow(const Device &device, const Kernel &kernel) {
@@ -105,8 +129,7 @@ void Provider::grow(const Device &device, const Kernel &kernel) {
 
 void Provider::replaceHeap(const Device &device, const KernelPlan &plan) {
   Heap &heap = provisions.heap;
-  if (heap.bitmap)
-    device.free(reinterpret_cast<char *>(heap.bitmap));
+  freeHeap(device);
   // Leave the program half of what is free, unless the user has asked for more or the heap had it.
   const uint64_t size = std::max(std::min(askedHeap, memoryOf(plan).free / 2), leastHeap);
   constexpr uint64_t unitsInLine = 8 * Heap::unitBytes; // The bitmap keeps the units aligned.

@@ -1,4 +1,4 @@
-// Gives the kernels of one GPU the heap and the stack that their plans ask for. Both only grow, so
+// Gives the kernels of one GPU the heap and the stack that their plans ask for. Both are kept, so
 // that most launches find them ready.
 
 #pragma once
@@ -21,7 +21,8 @@ public:
   /// Returns the device's address of provisions that meet the kernel's plan. They stay as they are
   /// until the matching `release`.
   char *acquire(const Device &device, const Kernel &kernel);
-  void release() { pthread_rwlock_unlock(&lock); }
+  /// The last kernel to end frees a heap of more than the usual size, which the program may need.
+  void release(const Device &device);
 
 private:
   struct Memory {
@@ -31,8 +32,10 @@ private:
 
   bool meets(const Kernel &kernel) const;
   uint64_t heapWantedBy(const Kernel &kernel) const;
+  bool isOversized() const { return askedHeap > std::max(ampleHeap, leastHeap); }
   void grow(const Device &device, const Kernel &kernel);
   void replaceHeap(const Device &device, const device::KernelPlan &plan);
+  void freeHeap(const Device &device);
   void raiseStack(const device::KernelPlan &plan);
 
   std::atomic<Driver::Context *> context = nullptr;

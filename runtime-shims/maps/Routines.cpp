@@ -25,6 +25,7 @@ void findRoutines() {
   find(found.associate, "omp_target_associate_ptr");
   find(found.dissociate, "omp_target_disassociate_ptr");
   find(found.allocate, "omp_target_alloc");
+  find(found.freePinned, "llvm_omp_target_free_host");
   find(found.allocatePinned, "llvm_omp_target_alloc_host");
   find(found.free, "omp_target_free");
   find(found.copy, "omp_target_memcpy");

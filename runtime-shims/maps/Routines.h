@@ -16,6 +16,7 @@ struct Routines {
   int (*dissociate)(const void *, int);
   char *(*allocate)(size_t, int);
   void *(*allocatePinned)(size_t, int);
+  void (*freePinned)(void *, int);
   void (*free)(void *, int);
   int (*copy)(void *, const void *, size_t, size_t, size_t, int, int);
   void (*setDefaultDevice)(int);

@@ -58,6 +58,7 @@ Result mock::release(char *address) {
     return InvalidValue;
   found.mapped().owner->allocated -= found.mapped().size;
   munmap(address, found.mapped().size);
+  record("free gpu=%d bytes=%zu", found.mapped().owner->number, found.mapped().size);
   return Success;
 }
 

@@ -155,6 +155,10 @@ class FortranKernels(ScriptTest):
         result = self.command("./a", env={**ON_DEVICE, **mock_cuda.environment(log)})
         self.assertEqual(result.expect_success().stdout, "host\n")  # The mock runs no kernel.
         self.assertEqual(len(mock_cuda.events(log, "launch")), 1)
+        sizes = {kind: [event["bytes"] for event in mock_cuda.events(log, kind)]
+                 for kind in ("allocate", "free")}
+        [ring] = [size for size in sizes["allocate"] if size // 1024 == 256]
+        self.assertIn(ring, sizes["free"])
 
 
 if __name__ == "__main__":

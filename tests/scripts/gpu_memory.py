@@ -173,6 +173,8 @@ class Memory(script.ScriptTest):
         assertHeap(self.launch(block("%n"), env=setting)[0], 6 << 30)
         # One team of 128 threads needs more than the usual heap.
         assertHeap(self.launch(block("%n"), slot(20 << 20))[0], H100 / 32, 4 * 128 * 20 << 20)
+        # Such a heap is not kept, so the next kernel makes one of the usual size.
+        assertHeap(self.launch(slot(20 << 20), block("%n"))[0], 4 * 128 * 20 << 20, H100 / 32)
         sizes, stacks = self.launch(slot(64), "call @again(%n)")
         self.assertEqual((sizes, stacks[0]), ([], 1024))
         self.assertGreater(stacks[1], 16 * 1024)
