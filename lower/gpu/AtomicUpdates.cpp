@@ -29,7 +29,7 @@ std::optional<AtomicRMWInst::BinOp> atomicFormOf(const Instruction &operation) {
                                                      {llvm::Intrinsic::maxnum, FMax},
                                                      {llvm::Intrinsic::minnum, FMin}}};
   const auto *call = dyn_cast<llvm::IntrinsicInst>(&operation);
-  for (const auto [code, form] :
+  for (const auto &[code, form] :
        call ? llvm::ArrayRef<Form>(ofIntrinsics) : llvm::ArrayRef<Form>(ofInstructions))
     if (code == (call ? call->getIntrinsicID() : operation.getOpcode()))
       return form;
