@@ -72,7 +72,9 @@ find_device() {
 
 # Filters an output as the test harness does before it compares.
 normalize() {
-  sed 's/^[[:space:]]*//; s/[[:space:]]*$//; /^$/d' | if [ "$order" = any ]; then sort; else cat; fi
+  # Unlike sed, grep ends a last line that has no newline.
+  sed 's/^[[:space:]]*//; s/[[:space:]]*$//' | grep -a -v '^$' |
+    if [ "$order" = any ]; then sort; else cat; fi
 }
 
 # Prints what is wrong with the run in the current folder, which ended with status $1.

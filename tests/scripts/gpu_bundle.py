@@ -65,6 +65,12 @@ class OnTheEmulator(BundleTest):
         self.assertIn("PASSED in", (self.folder / "logs/summary.txt").read_text())
         self.assertEqual(list(self.temporary.iterdir()), [])
 
+    def test_output_need_not_end_in_a_newline(self):
+        real = (self.bundle / MODE_TEST / "program").rename(self.folder / "real")
+        self.replace(MODE_TEST, f'printf %s "$({real})"')
+        (self.bundle / MODE_TEST / "program").chmod(0o755)
+        self.assertRow(self.run_bundle(MODE_TEST).expect_success(), "modes", 1, 0, 0)
+
     def test_choice_of_cases(self):
         self.assertEqual(self.run_bundle("--list", "absent", MODE_TEST).stdout.split(),
                          ["device/on_device.dvt-O2-auto", MODE_TEST, REFUSAL_TEST])
