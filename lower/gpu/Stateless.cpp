@@ -26,6 +26,8 @@ bool onlyUsesMemory(const CallBase &call) {
          name == "__davit_pop_team_stack";
 }
 
+bool isFreeOfState(const CallBase &call) { return isStatelessCall(call) || onlyUsesMemory(call); }
+
 /// The uses of the state that a kernel, and the body of one of its regions, can answer themselves.
 enum class Query : uint8_t { None, ThreadNumber, ThreadCount, Barrier };
 
@@ -123,7 +125,7 @@ StatelessKernels::StatelessKernels(llvm::Module &module) {
       if (const Function *callee = definedCallee(*call))
         usesState.inherit(&function, callee);
       else
-        own |= !isStatelessCall(*call) && !onlyUsesMemory(*call);
+        own |= !isFreeOfState(*call);
     }
     usesState[&function] = own;
   }
@@ -133,7 +135,7 @@ StatelessKernels::StatelessKernels(llvm::Module &module) {
 bool StatelessKernels::needsState(const CallBase &call) const {
   if (const Function *callee = definedCallee(call))
     return usesState.lookup(callee);
-  return !isStatelessCall(call) && !onlyUsesMemory(call) && queryOf(call) == Query::None;
+  return !isFreeOfState(call) && queryOf(call) == Query::None;
 }
 
 bool StatelessKernels::rewrite(Function &kernel) const {

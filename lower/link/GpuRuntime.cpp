@@ -149,15 +149,17 @@ llvm::Expected<Plans> planMemory(DeviceProgram &program) {
   llvm::Module &module = program.module();
   placeThreadVariables(module);
   llvm::Expected<Plans> plans = planKernels(module);
+  if (!plans)
+    return plans;
   const auto takesProvisions = [](const PlannedKernel &kernel) {
     return kernel.plan.has(device::KernelPlan::TakesProvisions);
   };
-  if (plans && llvm::any_of(*plans, takesProvisions))
-    if (Error error =
-            addBitcode(program, module.getTargetTriple().isNVPTX() ? embedded(nvptxStorage)
-                                                                   : embedded(simtStorage)))
+  const llvm::MemoryBufferRef storage =
+      module.getTargetTriple().isNVPTX() ? embedded(nvptxStorage) : embedded(simtStorage);
+  if (llvm::any_of(*plans, takesProvisions))
+    if (Error error = addBitcode(program, storage))
       return error;
-  if (Error error = plans ? program.seal() : Error::success())
+  if (Error error = program.seal())
     return error;
   return plans;
 }

@@ -1,6 +1,7 @@
 #include "runtime-shims/maps/FortranLaunch.h"
 
 #include "runtime-shims/FortranProvisions.h"
+#include "runtime-shims/maps/Lock.h"
 #include "runtime-shims/maps/Routines.h"
 
 #include <pthread.h>
@@ -34,7 +35,7 @@ pid_t owner = 0;
 void releaseAll() {
   if (owner != getpid())
     return;
-  pthread_mutex_lock(&mutex);
+  const Lock lock(mutex);
   if (launches == 0)
     closeInboxes();
   while (launches == 0 && all) {
@@ -43,7 +44,6 @@ void releaseAll() {
       routines().freePinned(all->ring, all->device);
     destroy(std::exchange(all, all->next));
   }
-  pthread_mutex_unlock(&mutex);
 }
 
 Prepared *prepare(const Device &device, char *ofDevice, Prepared *next) {
@@ -67,7 +67,7 @@ Prepared *prepare(const Device &device, char *ofDevice, Prepared *next) {
 }
 
 const Prepared &beginLaunch(const Device &device, char *ofDevice) {
-  pthread_mutex_lock(&mutex);
+  const Lock lock(mutex);
   ++launches;
   if (owner == 0) {
     owner = getpid();
@@ -78,7 +78,6 @@ const Prepared &beginLaunch(const Device &device, char *ofDevice) {
     found = found->next;
   if (!found)
     found = all = prepare(device, ofDevice, all);
-  pthread_mutex_unlock(&mutex);
   return *found;
 }
 

@@ -1,5 +1,6 @@
 #include "runtime-shims/maps/Listener.h"
 
+#include "runtime-shims/maps/Lock.h"
 #include "runtime-shims/maps/Memory.h"
 #include "runtime-shims/maps/Replay.h"
 
@@ -9,21 +10,8 @@
 #include <utility>
 
 namespace davit::maps {
-namespace {
 
 using fortran::Ring;
-
-class Lock {
-public:
-  explicit Lock(pthread_mutex_t &locked) : mutex(locked) { pthread_mutex_lock(&mutex); }
-  Lock(const Lock &) = delete;
-  ~Lock() { pthread_mutex_unlock(&mutex); }
-
-private:
-  pthread_mutex_t &mutex;
-};
-
-} // namespace
 
 class Inbox {
 public:

@@ -1,10 +1,15 @@
 """The base of script tests, which drive the command in a folder of their own."""
 
+import shutil
 import tempfile
 import unittest
 from pathlib import Path
 
 from . import tools
+
+# Stands in for ptxas, and keeps what it is given. Its last three arguments are `IN -o OUT`.
+KEEP_PTX = '#!/bin/sh\nshift $(($# - 3))\ncp "$1" kept.ptx && cp "$1" "$3"\n'
+needs_cuda = unittest.skipUnless(shutil.which("ptxas"), "CUDA is not installed")
 
 
 class ScriptTest(unittest.TestCase):

@@ -55,8 +55,6 @@ VARIABLES = {8: {"shared": "0", "copied": "122", "local": "33", "row": "{1, 2, 3
              15: {"shared": "176", "local": "33"},
              19: {"copied": "22", "own": "23", "row": "{332, 2, 3}"},
              21: {"shared": "176", "copied": "22", "row": "{332, 2, 23}"}}
-# Stands in for ptxas, and keeps what it is given. Its last three arguments are `IN -o OUT`.
-KEEP_PTX = '#!/bin/sh\nshift $(($# - 3))\ncp "$1" kept.ptx && cp "$1" "$3"\n'
 
 
 class Debugging(script.ScriptTest):
@@ -95,7 +93,7 @@ class Debugging(script.ScriptTest):
                 self.assertHasLine(self.lower(f"--offload={device}", "--device"), IN_KERNEL)
 
     def test_ptx_has_lines(self):
-        assembler = self.folder / self.write("keep-ptx", KEEP_PTX)
+        assembler = self.folder / self.write("keep-ptx", script.KEEP_PTX)
         assembler.chmod(0o755)
         self.output("build", "-c", "-g", "--offload=sm_90", "sums.f90", "-o", "a.o")
         self.output("link", "a.o", "--ptxas", assembler, "-o", "b.o")

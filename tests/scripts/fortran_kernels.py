@@ -1,10 +1,7 @@
 """Fortran kernels that print a lot, stop the program, or break one of the language's rules."""
 
-import shutil
-import unittest
-
 from harness import mock_cuda
-from harness.script import ScriptTest, main
+from harness.script import ScriptTest, main, needs_cuda
 
 ON_DEVICE = {"OMP_TARGET_OFFLOAD": "mandatory"}
 
@@ -148,7 +145,7 @@ class FortranKernels(ScriptTest):
         self.assertEqual(self.run_program().expect_success().stdout.split(),
                          ["first", "1", "other", "2", "2", "first", "1"])
 
-    @unittest.skipUnless(shutil.which("ptxas"), "CUDA is not installed")
+    @needs_cuda
     def test_a_gpu_gets_the_same_runtime(self):
         self.build(STOPS, "--offload=sm_90", "-O2")
         log = self.folder / "log"

@@ -4,7 +4,6 @@ import os
 import shutil
 import sys
 import tempfile
-import unittest
 from pathlib import Path
 
 from harness import mock_cuda, script, tools
@@ -17,7 +16,6 @@ import libraries  # noqa: E402
 
 MODE_TEST = "modes/four_kernels.dvt-O2-auto"
 REFUSAL_TEST = "tests/target/absent.dvt-O2-auto"  # It expects a failure, and a message.
-NEEDS_CUDA = unittest.skipUnless(shutil.which("ptxas"), "CUDA is not installed")
 
 
 def pack(gpu, output, *names, **options):
@@ -138,7 +136,7 @@ class OnTheEmulator(BundleTest):
             self.assertIn(f"DIFFER from 80000000000.: {shown}\n", result.stdout)
 
 
-@NEEDS_CUDA
+@script.needs_cuda
 class ForHardware(BundleTest):
     def test_mock_driver(self):
         """It has only the name libcuda.so.1. It takes launches, and runs no kernel."""

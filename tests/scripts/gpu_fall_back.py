@@ -9,8 +9,6 @@ from harness import mock_cuda, script, sources, tools
 LIBRARIES = tools.LLVM_TOOLS.parent / "lib"
 RUNTIME = [f"-L{LIBRARIES}", f"-Wl,-rpath,{LIBRARIES}", "-lomptarget", "-lomp"]
 WARNING = "davit: warning: target regions run on the host, because "
-# Stands in for ptxas where no cubin is loaded. Its last three arguments are `IN -o OUT`.
-COPY_PTX = '#!/bin/sh\nshift $(($# - 3))\ncp "$1" "$3"\n'
 
 # The mock runs no kernels, so the count is that of the regions that have run on the host.
 COUNT = """
@@ -56,7 +54,6 @@ def is_installed(library):
         return False
 
 
-needs_cuda = unittest.skipUnless(shutil.which("ptxas"), "CUDA is not installed")
 needs_no_driver = unittest.skipIf(is_installed("libcuda.so") or is_installed("libcuda.so.1"),
                                   "this machine has a driver")
 
@@ -70,7 +67,7 @@ class FallBack(script.ScriptTest):
         return [] if shutil.which("ptxas") else self.stand_in()
 
     def stand_in(self):
-        (self.folder / self.write("copy-ptx", COPY_PTX)).chmod(0o755)
+        (self.folder / self.write("copy-ptx", script.KEEP_PTX)).chmod(0o755)
         return ["--ptxas", self.folder / "copy-ptx"]
 
     def build(self, gpu="sm_90", *options, **parts):
@@ -144,7 +141,7 @@ class FallBack(script.ScriptTest):
             self.folder_with("libcuda.so", "libcuda.so.1")
             self.assertOnGpu(self.start(env=path), [(0, "sm_90")])
 
-    @needs_cuda
+    @script.needs_cuda
     def test_a_gpu_that_is_taken(self):
         self.build()
         result = self.start(fail="cuDevicePrimaryCtxRetain=46")
@@ -180,7 +177,7 @@ class FallBack(script.ScriptTest):
                 self.build(clauses=clauses, before=before)
                 self.assertFails(self.start(gpus=""), 2, WARNING + "the NVIDIA driver finds no")
 
-    @needs_cuda
+    @script.needs_cuda
     def test_ptx_where_the_cubin_does_not_fit(self):
         self.build("sm_80")
         self.assertOnGpu(self.start(gpus="sm_86"), [(0, "sm_80")])
@@ -188,21 +185,21 @@ class FallBack(script.ScriptTest):
         self.assertOnGpu(self.start(gpus="sm_90"), [(0, "sm_90")], [(0, "sm_90")])
         self.assertOnGpu(self.start(gpus="sm_75,sm_90,sm_90"), [(1, "sm_90")], [(1, "sm_90")])
 
-    @needs_cuda
+    @script.needs_cuda
     def test_ptx_where_the_cubin_is_too_new_for_the_driver(self):
         if "release 12" in self.command("ptxas", "--version").stdout:
             self.skipTest("every driver that libomptarget accepts loads this CUDA's cubins")
         self.build()
         self.assertOnGpu(self.start(version=12040), [(0, "sm_90")], [(0, "sm_90")])
 
-    @needs_cuda
+    @script.needs_cuda
     def test_each_gpu_gets_its_own_cubin(self):
         self.build("sm_80", clauses="device(%last)",
                    before="%n = call @omp_get_num_devices()  %last = sub %n, 1")
         self.assertOnGpu(self.start(gpus="sm_90,sm_80"), [(1, "sm_80")], [(0, "sm_90")])
         self.assertOnGpu(self.start(gpus="sm_80,sm_90"), [(1, "sm_90")], [(1, "sm_90")])
 
-    @needs_cuda
+    @script.needs_cuda
     def test_code_for_one_architecture(self):
         self.build("sm_90a")
         self.assertOnGpu(self.start(), [(0, "sm_90")])
@@ -219,7 +216,7 @@ class FallBack(script.ScriptTest):
         result = self.start("./a.so", "./b.so", "./a.so", gpus="sm_80")
         self.assertEqual((result.stdout, result.stderr.count(WARNING)), ("2 2 2 ", 1))
 
-    @needs_cuda
+    @script.needs_cuda
     def test_images_of_which_one_fits(self):
         self.build_loader()
         self.build_library("sm_80", "old.so")
@@ -230,7 +227,7 @@ class FallBack(script.ScriptTest):
                          "error: this target construct cannot run on the device that others use: "
                          "the program was built for sm_90, but this machine has sm_80")
 
-    @needs_cuda
+    @script.needs_cuda
     @unittest.skipUnless(tools.PLUGIN.exists(), "the plugin is not built")
     def test_an_image_in_the_hosts_own_module(self):
         marked = self.folder / self.write("marked.c", MARKED)

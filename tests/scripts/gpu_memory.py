@@ -2,13 +2,10 @@
 
 import json
 import re
-import shutil
-import unittest
 
 from harness import mock_cuda, script, sources, tools
 
 MEMORY = tools.TESTS / "programs/gpu/memory"
-KEEP_PTX = '#!/bin/sh\nshift $(($# - 3))\ncp "$1" kept.ptx && cp "$1" "$3"\n'
 H100 = 80 << 30
 
 # @use keeps the optimizer from removing a variable, and keeps no address.
@@ -139,7 +136,7 @@ class Memory(script.ScriptTest):
                          "thread, which is more than a GPU can give")
 
     def test_ptx_has_only_fixed_frames_and_none_of_cudas_heap(self):
-        (self.folder / self.write("keep-ptx", KEEP_PTX)).chmod(0o755)
+        (self.folder / self.write("keep-ptx", script.KEEP_PTX)).chmod(0o755)
         for source in sorted(MEMORY.glob("*.*")):
             self.output("build", "-c", "--offload=sm_90", source, "-o", "a.o")
             self.output("link", "a.o", "--ptxas", "./keep-ptx", "-o", "b.o")
@@ -159,7 +156,7 @@ class Memory(script.ScriptTest):
         return ([size for size in sizes if size > 100000],
                 [event["stack"] for event in mock_cuda.events(log, "launch")])
 
-    @unittest.skipUnless(shutil.which("ptxas"), "CUDA is not installed")
+    @script.needs_cuda
     def test_what_a_launch_provides(self):
         def assertHeap(sizes, *expected):
             self.assertEqual([round(size / want, 1) for size, want in zip(sizes, expected)],

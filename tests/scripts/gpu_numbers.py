@@ -2,8 +2,6 @@
 
 import random
 import re
-import shutil
-import unittest
 
 from harness import elf, script, sources, tools
 from harness.directives import Directives
@@ -13,8 +11,6 @@ PROGRAMS = tools.TESTS / "programs"
 KEEP_PTX = '#!/bin/sh\nshift $(($# - 3))\ncp "$1" kept && cp "$1" "$3"\n'
 KEEP_CUBIN = '#!/bin/sh\nptxas "$@" && shift $(($# - 1)) && cp "$1" kept\n'
 TAG = re.compile(r"_[0-9a-f]{8}_[0-9a-f]{8}$")
-
-needs_cuda = unittest.skipUnless(shutil.which("ptxas"), "CUDA is not installed")
 
 
 def identifier(name):
@@ -92,7 +88,7 @@ class Numbers(script.ScriptTest):
                     compared[name] = found
         return compared
 
-    @needs_cuda
+    @script.needs_cuda
     def test_globals_of_the_test_programs(self):
         total = 0
         for program in sorted(path for folder in ("gpu", "target", "cases/target")
@@ -107,7 +103,7 @@ class Numbers(script.ScriptTest):
                     total += len(self.compare_globals([*others, program]))
         self.assertGreater(total, 20)
 
-    @needs_cuda
+    @script.needs_cuda
     def test_generated_globals(self):
         generator = Generator(1)
         types = [generator.type() for _ in range(400)]
@@ -174,7 +170,7 @@ class Numbers(script.ScriptTest):
         with self.assertRaisesRegex(tools.Failure, "computes with an 80-bit float, which a GPU"):
             self.link([program], KEEP_PTX, "--device-library=twice.bc")
 
-    @needs_cuda
+    @script.needs_cuda
     def test_exact_operations_have_exact_instructions(self):
         program = PROGRAMS / "gpu/exact_arithmetic.cpp"
         marked = sources.prepare(program, self.folder, *Directives.of_file(program).lines("CLANG"))

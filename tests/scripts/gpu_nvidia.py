@@ -1,6 +1,5 @@
 """Every test kernel compiles to PTX, and where CUDA is installed, to a cubin in an executable."""
 
-import shutil
 import unittest
 from pathlib import Path
 
@@ -12,8 +11,6 @@ PROGRAMS = sorted([*GPU.glob("*.dvt"), *GPU.glob("*.f90"),
                    *tools.TESTS.glob("programs/cases/target/*.f90")])
 MODES = ["--kernel-mode=auto", "--kernel-mode=generic"]
 USUAL_FOLDERS = ["/usr/local/cuda", "/usr/lib/cuda"]
-# Stands in for ptxas, and keeps what it is given. Its last three arguments are `IN -o OUT`.
-KEEP_PTX = '#!/bin/sh\nshift $(($# - 3))\ncp "$1" kept.ptx && cp "$1" "$3"\n'
 SINE = """
     func @sin(f64) -> f64
     func @f(%p: ptr) {
@@ -30,7 +27,7 @@ LIBDEVICE = """
 
 class Nvidia(script.ScriptTest):
     def link_to_ptx(self, program, mode, *options, gpu="sm_90", env=None):
-        assembler = self.folder / self.write("bin/keep-ptx", KEEP_PTX)
+        assembler = self.folder / self.write("bin/keep-ptx", script.KEEP_PTX)
         assembler.chmod(0o755)
         self.output("build", "-c", f"--offload={gpu}", mode, program, "-o", "a.o")
         return self.davit("link", "a.o", "--ptxas", assembler, *options, "-o", "b.o", env=env)
@@ -99,7 +96,7 @@ class Nvidia(script.ScriptTest):
         self.link_sine().expect_success()
         self.assertIn("fma.rn.f64", (self.folder / "kept.ptx").read_text())
 
-    @unittest.skipUnless(shutil.which("ptxas"), "CUDA is not installed")
+    @script.needs_cuda
     def test_ptxas_accepts_every_kernel(self):
         for program in PROGRAMS:
             if program.name == "code_shape.dvt":  # It has no main.

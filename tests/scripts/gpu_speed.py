@@ -11,8 +11,6 @@ BENCH = tools.ROOT / "bench/gpu"
 INPUTS = tools.TESTS / "scripts/Inputs"
 PROGRAMS = [BENCH / "kernels.f90", INPUTS / "gpu_kernels.f90", INPUTS / "gpu_kernels.dvt"]
 KERNEL = r"(?:triad|dot|stencil)(?:_[ns])?"
-# Stands in for ptxas, and keeps what it is given. Its last three arguments are `IN -o OUT`.
-KEEP_PTX = '#!/bin/sh\nshift $(($# - 3))\ncp "$1" kept.ptx && cp "$1" "$3"\n'
 
 # The clauses of `teams`, `parallel` and `wsloop`, the iterations, and the teams and threads.
 SHAPES = [
@@ -38,7 +36,7 @@ func @f(%x: ptr, %y: ptr) {{
 
 class Speed(script.ScriptTest):
     def ptx_of(self, program):
-        assembler = self.folder / self.write("keep-ptx", KEEP_PTX)
+        assembler = self.folder / self.write("keep-ptx", script.KEEP_PTX)
         assembler.chmod(0o755)
         self.output("build", "-c", "--offload=sm_90", program, "-o", "a.o")
         self.output("link", "a.o", "--ptxas", assembler, "-o", "b.o")
@@ -96,7 +94,7 @@ class Speed(script.ScriptTest):
                 with self.subTest(program=program.name, kernel=name):
                     self.assertLessEqual(used, 1.25 * cuda[name.removesuffix("_n")])
 
-    @unittest.skipUnless(shutil.which("ptxas"), "CUDA is not installed")
+    @script.needs_cuda
     def test_the_driver_gets_the_shapes_that_explain_shows(self):
         kernels = "".join(LAUNCH.format(*shape[:4]) for shape in SHAPES)
         self.write("a.dvt", f"func @main() -> i32 {{ {kernels} return 0 }}")
