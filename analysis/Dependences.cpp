@@ -32,7 +32,27 @@ private:
 struct Accesses {
   llvm::SmallDenseSet<size_t, 2> addresses;
   bool anyWrites = false;
+
+  /// Returns whether the accesses may now conflict.
+  bool add(size_t address, bool writes) {
+    addresses.insert(address);
+    anyWrites |= writes;
+    return anyWrites && addresses.size() > 1;
+  }
 };
+
+/// Whether the object is a variable of its own, and so overlaps no other such object.
+bool isVariable(Value object) {
+  if (object.constant() || object.definingOp())
+    return object.constant() || object.definingOp().is<AllocaOp>();
+  const Op owner = object.block().region().owner();
+  const auto target = owner.as<TargetOp>();
+  for (const auto [handle, argument] : llvm::zip(target.maps(), target.mapsArguments()))
+    if (const MapInfoOp map = mapOf(handle); argument == object)
+      return map.byCopy() || (!map.pointerAddress() && isVariable(objectAt(map.variable())));
+  return llvm::is_contained(PrivateClause(owner).privateVarsArguments(), object) ||
+         llvm::is_contained(ReductionClause(owner).reductionVarsArguments(), object);
+}
 
 bool isInCycle(Block start) {
   llvm::SmallSetVector<Block, 8> reached;
@@ -94,6 +114,8 @@ bool mayCarryDependence(ModuleAnalysis &analysis, LoopNestOp nest) {
   };
   Spellings spellings;
   llvm::DenseMap<size_t, Accesses> objects;
+  Accesses all;
+  bool followsPointer = false;
   return anyOpIn(nest, [&](Op op) {
     spellings.note(op);
     if (const auto call = op.as<CallOp>())
@@ -104,10 +126,12 @@ bool mayCarryDependence(ModuleAnalysis &analysis, LoopNestOp nest) {
     return llvm::any_of(std::array{written, read}, [&](Value address) {
       if (!address || !isCommonAddress(address))
         return false;
-      Accesses &accesses = objects[spellings.of(objectAt(address))];
-      accesses.addresses.insert(spellings.of(address));
-      accesses.anyWrites |= address == written;
-      return accesses.anyWrites && accesses.addresses.size() > 1;
+      const Value object = objectAt(address);
+      const size_t spelling = spellings.of(address);
+      const bool conflictsWithAny = all.add(spelling, address == written);
+      followsPointer |= !isVariable(object);
+      return objects[spellings.of(object)].add(spelling, address == written) ||
+             (followsPointer && conflictsWithAny);
     });
   });
 }

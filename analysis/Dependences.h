@@ -7,7 +7,7 @@
 namespace davit {
 
 /// True if the nest writes a variable and reaches it at two different expressions, or passes it to
-/// code that writes. Variables that are spelled differently are taken not to overlap.
+/// code that writes. A pointer may lead to any variable.
 bool mayCarryDependence(ModuleAnalysis &analysis, LoopNestOp nest);
 
 /// Whether an iteration may read what an earlier run of the whole loop has left in the variable.

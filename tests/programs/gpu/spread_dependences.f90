@@ -1,11 +1,13 @@
 ! In `simd`, a statement sees what an earlier statement has stored in an earlier iteration. A loop
 ! that runs again sees what it has left in an array of its team.
-! KERNELS: generic generic spmd generic generic-spmd
+! KERNELS: generic generic spmd generic generic-spmd generic
 ! SEEDS: 1
 program main
   implicit none
   integer, parameter :: n = 512
   integer :: a(0:n), b(n), kept(64), i, k, round
+  integer, target :: both(0:n)
+  integer, pointer :: ahead(:), behind(:)
 
   a = 0
   !$omp target teams distribute simd num_teams(1)
@@ -51,4 +53,17 @@ program main
   end do
   !$omp end target teams
   print '(i0)', sum(b(:64)) ! OUTPUT: 17792
+
+  ! Two pointers lead to one array.
+  both = 0
+  ahead => both(1:)
+  behind => both(:n - 1)
+  !$omp target data map(both)
+  !$omp target teams distribute simd num_teams(1)
+  do i = 1, n
+    ahead(i) = i
+    b(i) = behind(i)
+  end do
+  !$omp end target data
+  print '(i0)', sum(b) ! OUTPUT: 130816
 end program
